@@ -1,4 +1,4 @@
-"""A plain backtracker, the oracle for every solver. It uses nothing of tilesat but the data."""
+"""Plain searches, the oracle for every solver. They use nothing of tilesat but the data."""
 
 import itertools
 import math
@@ -9,42 +9,60 @@ def determinant_sign(axes, signs):
     return (-1) ** sum(a > b for a, b in itertools.combinations(axes, 2)) * math.prod(signs)
 
 
+def motions(ndim, mirrors=True):
+    """Return each (axes, signs) that moves a square or cube onto itself, the identity first."""
+    every = itertools.product(
+        itertools.permutations(range(ndim)), itertools.product((1, -1), repeat=ndim)
+    )
+    return [motion for motion in every if mirrors or determinant_sign(*motion) > 0]
+
+
+def moved(cell, axes, signs):
+    return tuple(sign * cell[axis] for axis, sign in zip(axes, signs, strict=True))
+
+
+def shifted(cell, shift, board):
+    at = (x + step for x, step in zip(cell, shift, strict=True))
+    return tuple(x % board.size[i] if i in board.wrap else x for i, x in enumerate(at))
+
+
+def shape(cells):
+    """Return some cells, moved so that the least of them is the origin."""
+    first = min(cells)
+    return frozenset(tuple(x - y for x, y in zip(cell, first, strict=True)) for cell in cells)
+
+
+def shapes(piece, ndim):
+    drawn = [(0,) * (ndim - len(cell)) + cell for cell in piece.cells]
+    turn = piece.turn or ("free" if ndim == 2 else "rotate")
+    allowed = motions(ndim, mirrors=turn == "free")[: 1 if turn == "fixed" else None]
+    return {shape([moved(cell, *motion) for cell in drawn]) for motion in allowed}
+
+
 def placements(instance):
     """Return every (piece name, frozenset of cells) that fits on the board."""
-    board, ndim, found = instance.board, instance.board.ndim, set()
-    cells = set(board.cells)
+    board, cells, found = instance.board, set(instance.board.cells), set()
     for piece in instance.pieces:
-        drawn = [(0,) * (ndim - len(cell)) + cell for cell in piece.cells]
-        turn = piece.turn or ("free" if ndim == 2 else "rotate")
-        moves = list(
-            itertools.product(
-                itertools.permutations(range(ndim)), itertools.product((1, -1), repeat=ndim)
-            )
-        )
-        if turn != "free":
-            moves = moves[:1] if turn == "fixed" else [m for m in moves if determinant_sign(*m) > 0]
-        for (axes, signs), origin in itertools.product(moves, cells):
-            laid = set()
-            for cell in drawn:
-                at = [
-                    o + s * (cell[a] - drawn[0][a])
-                    for o, a, s in zip(origin, axes, signs, strict=True)
-                ]
-                laid.add(
-                    tuple(x % board.size[i] if i in board.wrap else x for i, x in enumerate(at))
-                )
-            if len(laid) == len(drawn) and laid <= cells:
-                found.add((piece.name, frozenset(laid)))
+        for own, origin in itertools.product(shapes(piece, board.ndim), cells):
+            laid = frozenset(shifted(cell, origin, board) for cell in own)
+            if len(laid) == len(own) and laid <= cells:
+                found.add((piece.name, laid))
     return found
 
 
-def fills(instance, partial=False, maximal=False):
+class TooMany(Exception):
+    """The search would take longer than a test should."""
+
+
+def fills(instance, partial=False, maximal=False, most_nodes=math.inf):
     """Return every tiling (or partial fill, or maximal fill) as a frozenset of placements."""
-    options, found = placements(instance), []
+    options, found, nodes = placements(instance), [], itertools.count()
     skippable = set(instance.board.cells) if partial or maximal else instance.board.optional
     most = {p.name: math.inf if p.most is None else p.most for p in instance.pieces}
 
     def extend(undecided, empty, chosen):
+        if next(nodes) > most_nodes:
+            raise TooMany
         used = Counter(name for name, _ in chosen)
         if any(used[name] > most[name] for name in used):
             return
@@ -74,3 +92,56 @@ def as_set(tiling):
 def weight(instance, fill):
     weights = {piece.name: piece.weight for piece in instance.pieces}
     return math.prod(weights[name] for name, _ in fill)
+
+
+def value(instance, fill, goal):
+    """Return what a goal of `optimize` makes of a fill."""
+    weights = {piece.name: piece.weight for piece in instance.pieces}
+    if goal.endswith("weight"):
+        return sum(weights[name] for name, _ in fill)
+    return sum(len(cells) for _, cells in fill) if goal == "max-cover" else len(fill)
+
+
+def renaming(instance, motion):
+    """Return what a motion makes of each piece, or None if it does not keep the set of pieces."""
+    ndim, names = instance.board.ndim, {}
+    for piece in instance.pieces:
+        image = {shape([moved(cell, *motion) for cell in own]) for own in shapes(piece, ndim)}
+        partners = (
+            other.name
+            for other in instance.pieces
+            if other.name not in names.values()
+            and (other.least, other.most, other.weight) == (piece.least, piece.most, piece.weight)
+            and shapes(other, ndim) == image
+        )
+        names[piece.name] = next(partners, None)
+    return None if None in names.values() else names
+
+
+def symmetries(instance, mirrors):
+    """Return the maps of fills that keep the board, the pieces and the tiles placed beforehand."""
+    board, cells, placed = instance.board, instance.board.cells, as_set(instance.placed)
+    girth = [board.size[axis] if axis in board.wrap else None for axis in range(board.ndim)]
+    group = []
+    for axes, signs in motions(board.ndim, mirrors):
+        names = renaming(instance, (axes, signs))
+        if names is None or [girth[axis] for axis in axes] != girth:
+            continue
+        turned = {cell: moved(cell, axes, signs) for cell in cells}
+        for target in cells:  # Where the first cell goes settles the rest.
+            shift = [a - b for a, b in zip(target, turned[cells[0]], strict=True)]
+            image = {cell: shifted(turned[cell], shift, board) for cell in cells}
+
+            def move(fill, names=names, image=image):
+                return frozenset((names[name], frozenset(map(image.get, c))) for name, c in fill)
+
+            kept = [{*map(image.get, own)} == set(own) for own in (cells, board.optional)]
+            if all(kept) and move(placed) == placed:
+                group.append(move)
+    return group
+
+
+def orbits(instance, fills, mirrors):
+    """Return the classes of some fills up to symmetry, found by moving whole fills about."""
+    group = symmetries(instance, mirrors)
+    return {frozenset([fill, *(move(fill) for move in group)]) for fill in fills}

@@ -1,8 +1,8 @@
 """Every general solver, with presolve and without, against the plain backtracker."""
 
-import itertools
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import pytest
 import reference
@@ -72,14 +72,9 @@ def test_maximal_fills(solver, instance, presolve):
 @settings(max_examples=100)
 @given(instance=instances(9), presolve=st.booleans(), goal=st.sampled_from(GOALS))
 def test_optimum(solver, instance, presolve, goal):
-    weights = {piece.name: piece.weight for piece in instance.pieces}
     fills = reference.fills(instance, partial=goal == "max-cover", maximal=goal == "min-maximal")
 
-    def value(fill):
-        if goal.endswith("weight"):
-            return sum(weights[name] for name, _ in fill)
-        return sum(len(cells) for _, cells in fill) if goal == "max-cover" else len(fill)
-
+    value = partial(reference.value, instance, goal=goal)
     result = ask(instance, Optimize(goal), solver, presolve)
     if not fills:
         assert result.status == "untileable"
@@ -87,38 +82,6 @@ def test_optimum(solver, instance, presolve, goal):
     assert result.value == (max if goal.startswith("max") else min)(map(value, fills))
     assert reference.as_set(result.tiling) in fills
     assert value(reference.as_set(result.tiling)) == result.value
-
-
-def orbits(instance, fills, mirrors):
-    """Count orbits by moving whole fills about. Only motions that keep every piece are tried."""
-    board, cells = instance.board, instance.board.cells
-    options, group = reference.placements(instance), []
-    for axes, signs, shift in itertools.product(
-        itertools.permutations(range(board.ndim)),
-        itertools.product((1, -1), repeat=board.ndim),
-        itertools.product(*map(range, board.size)),
-    ):
-        alike = [
-            (board.size[a], a in board.wrap) == (board.size[i], i in board.wrap)
-            for i, a in enumerate(axes)
-        ]
-        if all(alike) and (mirrors or reference.determinant_sign(axes, signs) > 0):
-            image = {}
-            for cell in cells:
-                at = [s * cell[a] + t for a, s, t in zip(axes, signs, shift, strict=True)]
-                image[cell] = tuple(
-                    x % board.size[i] if i in board.wrap else x for i, x in enumerate(at)
-                )
-            if (
-                set(image.values()) == set(cells)
-                and {*map(image.get, board.optional)} == board.optional
-            ):
-                group.append(image)
-    assert all({(n, frozenset(map(g.get, c))) for n, c in options} == options for g in group)
-    return {
-        frozenset(frozenset((name, frozenset(map(g.get, c))) for name, c in fill) for g in group)
-        for fill in fills
-    }
 
 
 @pytest.mark.parametrize("solver", ["sat", "cpsat", "dlx", "bitboard", "profile", "auto"])
@@ -129,7 +92,7 @@ def test_distinct(solver, instance, mirrors, presolve, maximal):
     instance = replace(instance, pieces=[replace(p, turn="free") for p in instance.pieces])
     maximal &= solver not in ("dlx", "bitboard")
     distinct = "all" if mirrors else "rotations"
-    expected = orbits(instance, few(instance, maximal=maximal), mirrors)
+    expected = reference.orbits(instance, few(instance, maximal=maximal), mirrors)
     question = Count(distinct=distinct, maximal=maximal)
     assert ask(instance, question, solver, presolve).count == len(expected)
     if not maximal and solver == "auto":

@@ -77,8 +77,8 @@ def strict(cover: ExactCover) -> StrictCover:
     for number, (kind, least, most) in enumerate(cover.tallies):
         tally_of[kind] = number
         bounds.append((least, most))
-        own = cover.kind == kind
-        claimed += int((least * lengths[own] // cover.amount[own]).min(initial=cover.n_items))
+        if (own := cover.kind == kind).any():
+            claimed += int((least * lengths[own] // cover.amount[own]).min())
     budget = max(0, cover.n_items - claimed)
     gap_tally = len(bounds) if budget < len(gaps) else NONE
     bounds += [(0, budget)] * (gap_tally != NONE)

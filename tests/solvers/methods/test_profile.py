@@ -76,3 +76,16 @@ def test_a_hopeless_sweep_is_refused_with_its_width():
         tilesat.count("600x600", "I3", solver="profile", presolve=False)
     with pytest.raises(Declined, match=r"frontier of \d+ bits"):
         tilesat.count("30x30", "I3", solver="profile:max_states=1000")
+
+
+@pytest.mark.parametrize("solver", ["profile", "auto"])
+@pytest.mark.parametrize("presolve", [False, True])
+def test_maximal_packings_when_a_piece_has_no_supply_left(solver, presolve):
+    def count(instance, **flags):
+        return ask(instance, Count(maximal=True, **flags), solver, presolve).count
+
+    assert count(load("3x3", "I2,L3:0"), distinct="all") == 4
+    assert count(load("3x3", "O4:0"), distinct="all") == 1
+    for begun in load("1x3", "I2,L3:0"), load("A####\nAA...\n", "I3,L3:1", placed=True):
+        assert count(begun) == 2
+        assert ask(begun, Optimize("min-maximal"), solver, presolve).value == 1 + len(begun.placed)

@@ -1,0 +1,109 @@
+"""For each question, a test of answers that rests on the plain reference alone."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+
+import reference
+import reference_routes
+
+import tilesat
+from tilesat.model.route import Rules
+
+#: Cases beyond these are passed over: some solvers visit every solution.
+MOST_NODES, MOST_FILLS = 6_000, 300
+
+
+def judge_of(case):
+    """Return a function that says whether an answer to the case is right."""
+    return globals()[f"_{case.question}"](case.instance, **case.flags)
+
+
+def _fills(instance, **kind):
+    found = reference.fills(instance, **kind, most_nodes=MOST_NODES)
+    if len(found) > MOST_FILLS:
+        raise reference.TooMany
+    return found
+
+
+def _classes(instance, distinct, **kind):
+    found = _fills(instance, **kind)
+    if distinct:
+        return list(reference.orbits(instance, found, mirrors=distinct == "all"))
+    return [{fill} for fill in found]
+
+
+def _is_count(number, mod):
+    expected = number % mod if mod else number
+    return lambda result: type(result.count) is int and result.count == expected
+
+
+def _count(instance, mod=None, distinct=None, maximal=False, weighted=False):
+    classes = _classes(instance, distinct, maximal=maximal)
+    weights = (reference.weight(instance, next(iter(own))) if weighted else 1 for own in classes)
+    return _is_count(sum(weights), mod)
+
+
+def _solve(instance, certify):
+    found = _fills(instance)
+
+    def is_right(result):
+        if result.status == "tileable":
+            return reference.as_set(result.tiling) in found
+        return not found and (not certify or tilesat.verify(instance, result))
+
+    return is_right
+
+
+def _optimize(instance, goal):
+    found = _fills(instance, partial=goal == "max-cover", maximal=goal == "min-maximal")
+    value = partial(reference.value, instance, goal=goal)
+    best = (max if goal.startswith("max") else min)(map(value, found), default=None)
+
+    def is_right(result):
+        if result.status == "untileable":
+            return not found
+        fill = reference.as_set(result.tiling)
+        return fill in found and value(fill) == result.value == best
+
+    return is_right
+
+
+def _tilings(instance, limit, distinct):
+    classes = _classes(instance, distinct)
+    class_of = {fill: number for number, own in enumerate(classes) for fill in own}
+    wanted = len(classes[:limit])
+
+    def is_right(listed):
+        met = Counter(class_of.get(reference.as_set(tiling)) for tiling in listed)
+        return None not in met and len(met) == len(listed) == wanted
+
+    return is_right
+
+
+def _sample(instance, n, seed):
+    found = set(_fills(instance))
+    return lambda drawn: len(drawn) == n * bool(found) and {*map(reference.as_set, drawn)} <= found
+
+
+def _series(instance, step, weighted, recurrence):
+    board, expected = instance.board, []
+    for length in range(step, board.size[-1] + 1, step):
+        start = replace(
+            instance, board=tilesat.Board.from_grid(board.grid[..., :length], board.wrap)
+        )
+        expected.append(sum(reference.weight(start, f) if weighted else 1 for f in _fills(start)))
+    return lambda result: list(result.counts) == expected
+
+
+def _rules(kind, start=None, end=None, **more):
+    return Rules(kind, tuple(cell for cell in (start, end) if cell), **more)
+
+
+def _paths(instance, mod, **flags):
+    return _is_count(reference_routes.brute_force(instance.board, _rules(**flags)), mod)
+
+
+def _find_path(instance, **flags):
+    exists = reference_routes.brute_force(instance.board, _rules(**flags)) > 0
+    return lambda result: result.status == ("routed" if exists else "unroutable")
