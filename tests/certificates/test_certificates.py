@@ -91,3 +91,46 @@ def test_nothing_refutes_a_tileable_instance(instance, data):
         assert not (
             tileable and verify(instance, {"status": "untileable", "certificate": certificate})
         )
+
+
+def drat(*proof, encoding="pairwise"):
+    return {"format": 1, "kind": "drat", "encoding": encoding, "proof": list(proof)}
+
+
+@pytest.mark.parametrize(("board", "pieces"), [("2x3", "I2"), ("6x6", "I3"), ("3x4", "L3:4")])
+def test_a_rat_step_after_the_deletion_of_a_reason_refutes_nothing(board, pieces):
+    a = 1 + int(tilesat.export(board, pieces).partition("p cnf ")[2].split()[0])
+    b = a + 1
+    forged = drat(f"{a} 0", f"{b} -{a} 0", f"d {b} -{a} 0", f"-{b} 0", "0")
+    assert (
+        verify(board, {"status": "untileable", "certificate": forged}, pieces).status == "invalid"
+    )
+
+
+@settings(max_examples=200)
+@given(st.data())
+def test_no_mix_of_additions_and_deletions_refutes_a_tileable_board(data):
+    """Clauses over fresh variables are RAT more often than not; any clause may then be deleted."""
+    present = [line for line in tilesat.export("2x3", "I2").splitlines() if line[0] not in "cp"]
+    literals, proof = st.sampled_from([8, -8, 9, -9, 8, -8, 9, -9, 1, -1, 5, -5]), []
+    for _ in range(data.draw(st.integers(1, 8))):
+        clause = data.draw(st.lists(literals, min_size=1, max_size=2))
+        present.append(" ".join(map(str, [*clause, 0])))
+        doomed = data.draw(st.lists(st.sampled_from(present[::-1]), max_size=2))
+        proof += [present[-1], *(f"d {line}" for line in doomed)]
+    assert not verify("2x3", drat(*proof, "0"), "I2")
+
+
+def test_deleting_the_formula_refutes_nothing():
+    clauses = [line for line in tilesat.export("1x2", "I2").splitlines() if line[0] not in "cp"]
+    assert not verify("1x2", drat(*(f"d {line}" for line in clauses), "-1 0", "0"), "I2")
+
+
+def test_a_bare_certificate_is_checked_like_any_other(case, tmp_path):
+    instance, answer, tileable = case
+    (path := tmp_path / "bare.json").write_text(json.dumps(answer["certificate"]))
+    for bare in path, answer["certificate"], {"certificate": answer["certificate"]}:
+        assert (verify(instance, bare).status, verify(tileable, bare).status) == (
+            "valid",
+            "invalid",
+        )

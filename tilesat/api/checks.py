@@ -106,7 +106,8 @@ def verify(
 ) -> Verdict:
     """Check a tiling, or a certificate that there is none, without searching.
 
-    ``answer`` is a result, a tiling, or what ``--json`` printed: as a dictionary or in a file.
+    ``answer`` is a result or a tiling; or, as a dictionary or in a file, what ``--json`` printed or
+    a bare certificate.
 
     >>> from tilesat import solve
     >>> verify("4x4", solve("4x4", certify=True)).status
@@ -127,8 +128,9 @@ def verify(
 
 def _examine(instance: Instance, answer: Mapping[str, Any]) -> tuple[str | None, str]:
     """Return the fault in an answer, if any, and what holds if there is none."""
-    if answer.get("status") == "untileable":
-        certificate = answer.get("certificate")
+    bare = "kind" in answer and not answer.keys() & {"status", "tiling"}
+    if bare or answer.get("status", "untileable" * ("certificate" in answer)) == "untileable":
+        certificate = answer if bare else answer.get("certificate")
         if not isinstance(certificate, Mapping):
             return "there is no certificate to check; `solve --certify` gives one", ""
         claim = f"the {certificate.get('kind')} certificate shows that there is no tiling"

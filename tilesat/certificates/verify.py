@@ -155,6 +155,11 @@ def _check_parity(cover: Placements, items: Array, _: Mapping[str, Any]) -> None
 
 
 def _check_proof(instance: Instance, certificate: Mapping[str, Any]) -> None:
+    """Each clause that the proof adds must follow by unit propagation.
+
+    Such a clause is implied by the formula whatever has been deleted. A RAT step is not, and
+    dratify checks it wrongly after the deletion of a clause that has set a variable.
+    """
     with clock.startup():
         import dratify
 
@@ -163,7 +168,7 @@ def _check_proof(instance: Instance, certificate: Mapping[str, Any]) -> None:
     formula = dratify.parse_dimacs("\n".join([f"p cnf {cnf.n_variables} {len(lines)}", *lines]))
     proof = "\n".join(_listed(certificate, "proof", str)) + "\n"
     try:
-        outcome = dratify.check_proof(formula, proof)
+        outcome = dratify.check_proof(formula, proof, check_rat=False)
     except ValueError as error:
         raise _Flaw(f"the DRAT proof cannot be read: {error}") from None
     if not outcome.ok:
