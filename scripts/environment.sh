@@ -13,3 +13,15 @@ install() {
         --constraint "$root/constraints.txt" --editable "$root$1" >&2
     touch "$stamp"
 }
+
+# Some optional solvers have no wheel on some platforms. Their tests are then skipped.
+install_where_there_is_a_wheel() {
+    local package stamp
+    for package in "$@"; do
+        stamp=$venv/tried-$package-$(cksum <"$root/constraints.txt" | cut -d' ' -f1)
+        [ -e "$stamp" ] || "$venv/bin/pip" install --quiet --disable-pip-version-check \
+            --constraint "$root/constraints.txt" --only-binary :all: "$package" 2>/dev/null ||
+            echo "$package cannot be installed from a wheel, so its tests are skipped" >&2
+        touch "$stamp"
+    done
+}

@@ -5,11 +5,12 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from tilesat.errors import InputError
 
 StrPath = str | os.PathLike[str]
+COMPRESSIONS = ("gz", "xz", "bz2", "zst")
 
 
 @contextmanager
@@ -37,7 +38,15 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
-def write_file(path: StrPath, content: str | bytes) -> None:
-    """Write text (as UTF-8) or bytes atomically."""
+def write_file(path: StrPath, content: str | bytes, compress: bool = False) -> None:
+    """Write text (as UTF-8) or bytes atomically. ``compress`` honours an ending such as ``.gz``."""
+    data = content.encode() if isinstance(content, str) else content
+    ending: Any = Path(path).suffix[1:]
     with replacing(path) as stream:
-        stream.write(content.encode() if isinstance(content, str) else content)
+        if compress and ending in COMPRESSIONS:
+            from xopen import xopen
+
+            with xopen(stream, "wb", threads=0, format=ending) as packing:
+                packing.write(data)
+        else:
+            stream.write(data)

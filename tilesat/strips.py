@@ -15,11 +15,11 @@ each next one.
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Generic, TypeVar
 
 from tilesat.errors import InputError
+from tilesat.model.arguments import of_type, whole
 from tilesat.model.series import Recurrence, Series
 from tilesat.solvers.run import Run
 from tilesat.solvers.transfer.machine import Machine
@@ -43,25 +43,28 @@ class Automaton(Generic[State]):
         step: Callable[[State], Iterable[tuple[State, int]]],
         accept: Callable[[State], int] | None = None,
     ) -> None:
+        of_type(step, Callable, "step", "a function")
+        of_type(accept, Callable | None, "accept", "a function")
+
         def checked(state: State) -> Iterator[tuple[State, int]]:
             for move in step(state):
                 if not (isinstance(move, tuple | list) and len(move) == 2):
                     raise InputError(f"step({state!r}) gave {move!r}, not a pair (state, ways)")
-                yield _state(move[0]), _whole(move[1], f"a number of ways from {state!r}")
+                yield _state(move[0]), whole(move[1], f"a number of ways from {state!r}")
 
         def end(state: State) -> int:
-            return 1 if accept is None else _whole(accept(state), f"accept({state!r})")
+            return 1 if accept is None else whole(accept(state), f"accept({state!r})")
 
         self._machine = Machine({_state(start): 1}, [checked], end)
 
     def count(self, length: int, mod: int | None = None) -> int:
         """Return the number of walks of ``length`` steps, exactly or modulo any ``mod``."""
-        mod = None if mod is None else _whole(mod, "the modulus", least=1)
-        return self._machine.count(_whole(length, "the length", least=0), mod, Run())
+        mod = None if mod is None else whole(mod, "the modulus", least=1)
+        return self._machine.count(whole(length, "the length", least=0), mod, Run())
 
     def series(self, n: int = 20, *, recurrence: bool = True) -> Series:
         """Return the exact counts for the lengths 1 to ``n``, and their minimal recurrence."""
-        return self._machine.series(_whole(n, "n", least=0), 1, recurrence, Run())
+        return self._machine.series(whole(n, "n", least=0), 1, recurrence, Run())
 
 
 def _state(value: State) -> State:
@@ -70,13 +73,3 @@ def _state(value: State) -> State:
     except TypeError:
         raise InputError(f"a state must be hashable, such as a tuple, not {value!r}") from None
     return value
-
-
-def _whole(value: int, what: str, least: int | None = None) -> int:
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise InputError(f"{what} must be a whole number, not {value!r}") from None
-    if least is not None and number < least:
-        raise InputError(f"{what} must be at least {least}, not {number}")
-    return number

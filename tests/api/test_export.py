@@ -75,6 +75,7 @@ def test_dimacs_models_are_the_tilings(instance, encoding, shuffle):
     text = export(instance, encoding=encoding, shuffle=shuffle)
     header, *rows = [line.split() for line in text.splitlines() if line[0] != "c"]
     assert int(header[3]) == len(rows)
+    assert all(len({abs(int(x)) for x in row}) == len(row) for row in rows)
     assert int(header[2]) >= max((abs(int(x)) for row in rows for x in row), default=0)
     meaning, found = legend(text), []
     for model in projected_models(text):
@@ -87,11 +88,14 @@ def test_dimacs_models_are_the_tilings(instance, encoding, shuffle):
 @given(instances())
 def test_opb_solutions_are_the_tilings(instance):
     text = export(instance, to="opb")
-    n, m = map(int, re.match(r"\* #variable= (\d+) #constraint= (\d+)\n", text).groups())
+    header = r"\* #variable= (\d+) #constraint= (\d+) #equal= (\d+) intsize= (\d+)\n"
+    n, m, equalities, bits = map(int, re.match(header, text).groups())
+    assert equalities == len(re.findall(r" = -?\d+ ;$", text, re.M))
     constraints = []
     for line in text.splitlines()[-m:] if m else ():
         terms, relation, bound = re.fullmatch(r"((?:[+-]1 x\d+ )+)(>?=) (-?\d+) ;", line).groups()
         bound = int(bound)
+        assert terms.count("x") + abs(bound) < 2**bits
         limits = (0, -bound) if terms[0] == "-" else (bound, bound if relation == "=" else n)
         constraints.append(({int(x) for x in re.findall(r"x(\d+)", terms)}, *limits))
     meaning = legend(text)
@@ -182,3 +186,23 @@ def test_a_model_that_is_no_tiling_is_rejected():
 def test_options_that_cannot_be_honoured_are_refused(options):
     with pytest.raises(InputError):
         export("3x3", **options)
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_the_competitions_rules_for_dimacs(encoding):
+    lines = export("4x5", "L4:1,I2:2-3,I3", encoding=encoding).splitlines()
+    [shown] = [line.split()[3:] for line in lines if line.startswith("c p show")]
+    assert lines[0] == "c t pmc" and shown == [*map(str, range(1, len(shown))), "0"]
+    clauses = [line.split() for line in lines if line[0] not in "cp"]
+    assert all(len({x.lstrip("-") for x in clause}) == len(clause) for clause in clauses)
+
+
+@pytest.mark.skipif(not shutil.which("clasp"), reason="needs the program clasp")
+@pytest.mark.parametrize("to", ["opb", "dimacs"])
+def test_clasp_counts_the_tilings(to):
+    text = export("4x4", "I2,L3:2" if to == "opb" else "I2", to=to, short_header=to == "opb")
+    printed = subprocess.run(
+        ["clasp", "0", "-q"], input=text, capture_output=True, text=True
+    ).stdout
+    expected = reference.fills(tilesat.load("4x4", "I2,L3:2" if to == "opb" else "I2"))
+    assert int(re.search(r"Models *: (\d+)", printed)[1]) == len(expected)

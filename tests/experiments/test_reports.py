@@ -1,5 +1,7 @@
 import csv
 import json
+import shutil
+import subprocess
 import xml.etree.ElementTree as ET
 
 import pytest
@@ -163,3 +165,31 @@ def test_a_plot_of_nothing_but_failures_keeps_names_as_text(tmp_path):
 def test_bad_requests(request_, message):
     with pytest.raises(tilesat.InputError, match=message):
         request_(tilesat.report(small_sweep()))
+
+
+def test_a_strategy_with_a_wrong_answer_ranks_last_whatever_its_score():
+    runs = [made_up(name, "liar", 0.1, **UNTILEABLE) for name in "xyz"]
+    runs += [made_up(name, "slow", "timeout") for name in "xy"] + [made_up("z", "slow", 9.0)]
+    report = tilesat.report(runs)
+    assert [score.solver for score in report.ranking] == ["slow", "liar"]
+    assert "liar gave a wrong answer" in report.notes[0]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_every_latex_table_stays_on_the_page(tmp_path):
+    solvers = [f"cpsat:linearization_level=2,MAX_WIDTH={n},presolve=off" for n in range(5)]
+    runs = [
+        made_up(f"planted-{n}-1-density0.08-bars4.json", solver, result, family="hole-free")
+        | {"digest": f"{n:032x}", "detail": "A long sentence & more_words. " * 5}
+        for n in range(50)
+        for solver, result in zip(
+            solvers, (0.01, "timeout", "declined", "crash", "memout"), strict=True
+        )
+    ]
+    tables = [tilesat.report(runs).latex(name) for name in ("ranking", "families", "instances")]
+    body = "\n\n".join([*tables, tilesat.report(runs[:10]).latex("runs")])
+    preamble = r"\documentclass{article}\usepackage{booktabs}\setlength\parindent{0pt}"
+    (tmp_path / "a.tex").write_text(f"{preamble}\\begin{{document}}\n{body}\\end{{document}}")
+    subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, check=True, input=b"")
+    assert "Overfull" not in (tmp_path / "a.log").read_text(errors="replace")
+    assert tables[2].count("timeout") == tables[2].count("memout") == 50

@@ -3,8 +3,10 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from stunts import Stunt, eventually, gone, traced
 
@@ -205,3 +207,37 @@ def test_bad_requests_are_refused_before_anything_is_written(
     with pytest.raises(tilesat.InputError, match=message):
         bench(**{"instances": "2x2", "solvers": "sat", "output": "runs.jsonl"} | change)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("form", ["object", "file", "folder"])
+def test_a_liar_is_caught_by_the_construction_alone(tmp_path, form):
+    planted = tilesat.generate("planted", 9, 1)
+    tilesat.save(planted, tmp_path / "hard.json")
+    source = {"object": planted, "file": tmp_path / "hard.json", "folder": tmp_path}[form]
+    with pytest.warns(UserWarning, match=r"tileable \(the construction\).*wrong: stunt:deny"):
+        runs = bench(source, [Stunt(act="deny"), Stunt(act="decline")], pieces=None)
+    report = tilesat.report(runs)
+    assert [score.solver for score in report.ranking] == ["stunt:decline", "stunt:deny"]
+    assert report.disagreements and runs[0]["expected_by"] == "construction"
+
+
+def test_an_edited_instance_inherits_no_answer():
+    planted = tilesat.generate("planted", 9, 1)
+    edits = [
+        {"board": planted.board.without(np.array(planted.board.cells[:1]))},
+        {"pieces": "I4"},
+        {"meta": planted.meta | {"seed": 2}},
+        {"meta": planted.meta | {"parameters": 7}},
+    ]
+    for edit in edits:
+        with pytest.warns(UserWarning, match="the answer in its meta is ignored"):
+            [run] = bench(replace(planted, **edit), Stunt(act="deny"), pieces=None)
+        assert (run["outcome"], run["expected_status"]) == ("answer", None)
+
+
+def test_a_logged_lie_is_caught_once_the_answer_is_known(tmp_path):
+    planted, log = tilesat.generate("planted", 9, 1), tmp_path / "runs.jsonl"
+    options = {"solvers": Stunt(act="deny"), "pieces": None, "output": log}
+    assert bench(replace(planted, meta={}), **options)[0]["outcome"] == "answer"
+    with pytest.warns(UserWarning, match="DISAGREEMENT"):
+        assert bench(planted, **options)[0]["outcome"] == "wrong"

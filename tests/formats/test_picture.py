@@ -1,10 +1,13 @@
+import gzip
+import re
 import warnings
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tilesat import Board, InputError, Tiling, load
+from tilesat import Board, InputError, Tiling, count, load
+from tilesat.formats import picture
 from tilesat.formats.inverse import looks_inverted
 
 ROWS = [".###", "##.#", "####"]
@@ -205,3 +208,45 @@ def test_any_text_is_refused_or_read_without_losing_a_cell_in_silence(text, flag
     else:
         if not notes and not flags:
             assert (board.required_area, len(board.optional)) == (text.count("#"), text.count("?"))
+
+
+@pytest.mark.parametrize("free", ".·0")
+def test_a_begun_puzzle_with_no_free_cell_is_in_doubt(free):
+    text = "AA.\nA..\n...\n...\n".replace(".", free)
+    with pytest.raises(InputError, match=f"--cell-chars '?{re.escape(free)}"):
+        load(text, "L3", placed=True)
+    assert count(load(text, "L3", placed=True, cell_chars=free)).count == 2
+
+
+def test_other_pictures_with_no_free_cell():
+    assert "--cell-chars ." in read("...\n...")[1]
+    assert "--cell-chars ' '" in read("AA BB\nCCDD", "I2", placed=True)[1]
+    assert read("AA\nBB", "I2", placed=True) == (Board((2, 2)), "")
+    assert read("AA\nA.", "L3", placed=True, cell_chars="#")[0] == Board((2, 2), [(1, 1)])
+    with pytest.raises(InputError, match=r"--placed --cell-chars \."):
+        read("AA.\nA..")
+    assert looks_inverted(load("AA.\nA..\n.#\n", "L3,I4", placed=True)) is False
+    assert looks_inverted(load("AA.\nA..\n###\n", "L3", placed=True))
+
+
+SPELLINGS = {
+    "plain": "#.#?" * 25,
+    "spaces for holes": "##" + " " * 97 + "#",
+    "set apart": "    " + " ".join("#.##" * 25),
+    "CSV": ",".join(["1.000e+00", "0.000e+00"] * 50),
+    "blocks": "█░" * 50,
+    "ones": "10" * 50,
+}
+
+
+@pytest.mark.parametrize("row", SPELLINGS.values(), ids=SPELLINGS)
+@pytest.mark.filterwarnings("ignore::tilesat.InputWarning")
+def test_a_large_picture_is_refused_before_all_of_it_is_unpacked(row, tmp_path, monkeypatch):
+    monkeypatch.setattr(picture, "_PROSE_BYTES", 10)
+    monkeypatch.setenv("TILESAT_MAX_CELLS", "10000")
+    path = tmp_path / "board.txt.gz"
+    path.write_bytes(gzip.compress(f"{row}\n".encode() * 100))
+    assert load(path).board.size == (100, 100)
+    path.write_bytes(gzip.compress(f"{row}\n".encode() * 50_000)[:-9])  # Its end cannot be read.
+    with pytest.raises(InputError, match="TILESAT_MAX_CELLS"):
+        load(path)

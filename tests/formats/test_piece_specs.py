@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tilesat import InputError, Piece
-from tilesat.formats.piece_specs import parse_pieces
+from tilesat.formats.lettered import parse_pieces
 from tilesat.formats.text import InputWarning
 
 HOOK = [(0, 0), (0, 1), (1, 0)]

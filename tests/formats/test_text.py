@@ -13,15 +13,27 @@ TEXT = "#.█\n###\n"
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_encodings_and_line_ends(encoding, newline):
-    assert decode(TEXT.replace("\n", newline).encode(encoding), "file") == TEXT
+    assert decode(TEXT.replace("\n", newline).encode(encoding)) == TEXT
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_needs_its_byte_order_mark(tmp_path, encoding):
+    assert decode(("\ufeff" + TEXT).encode(encoding)) == TEXT
+    (tmp_path / "board").write_bytes(TEXT.encode(encoding))
+    with pytest.raises(InputError, match="UTF-16 without a byte-order mark: save it as UTF-8"):
+        read_text(tmp_path / "board")
 
 
 def test_windows_code_page():
-    assert decode("Pièces\n#·#\x1a".encode("cp1252"), "file") == "Pièces\n#·#"
+    assert decode("Pièces\n#·#\x1a".encode("cp1252")) == "Pièces\n#·#"
+
+
+def test_the_content_and_not_the_name_says_how_a_file_is_compressed(tmp_path):
+    for name, pack in ("plain.gz", bytes), ("other.gz", lzma.compress):
+        (tmp_path / name).write_bytes(pack(TEXT.encode()))
+        assert read_text(tmp_path / name) == TEXT
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, lzma.compress])
@@ -54,10 +66,11 @@ def test_what_is_no_text_file(tmp_path):
 
 
 @given(st.sampled_from([b"", b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf"]), st.binary())
-def test_any_bytes_give_clean_text_or_an_input_error(mark, data):
+def test_any_bytes_give_clean_text_or_an_input_error(tmp_path_factory, mark, data):
+    (path := tmp_path_factory.getbasetemp() / "file").write_bytes(mark + data)
     try:
-        text = decode(mark + data, "file")
+        text = read_text(path)
     except InputError as error:
-        assert str(error).startswith("file is")
+        assert str(path) in str(error)
     else:
         assert "\r" not in text and "\0" not in text

@@ -98,14 +98,3 @@ def test_a_bad_solver_is_reported(stunt, error, message):
 def test_a_named_solver_is_used_or_refuses(solver, error, message):
     with pytest.raises(error, match=message):
         tilesat.count("6x6", "I2", solver=solver)
-
-
-def test_every_pysat_back_end_solves():
-    from tilesat.solvers.methods.sat import BACKENDS
-
-    for backend in sorted(set(BACKENDS.values())):
-        options = {"solver": f"sat:{backend}", "presolve": False}
-        assert tilesat.solve("6x6", "I4", **options).status == "untileable", backend
-        assert tilesat.solve("6x6", "I3", **options).status == "tileable", backend
-        if not backend.startswith("kissat"):
-            assert tilesat.count("6x6", "I3", **options).count == 64, backend

@@ -6,9 +6,7 @@ the way in. In every format, variable or option ``j`` is the ``j``-th placement.
 
 from __future__ import annotations
 
-import gzip
 import json
-import lzma
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -47,10 +45,12 @@ def export(
     count_encoding: str | None = None,
     shuffle: int | None = None,
     projection: Projection | None = None,
+    short_header: bool = False,
 ) -> str:
     """Return the instance as DIMACS, OPB or DLX text, and write it to ``path`` if there is one.
 
-    A path that ends in ``.gz`` or ``.xz`` is compressed. The other options belong to DIMACS.
+    A path that ends in ``.gz`` or ``.xz`` is compressed. ``short_header`` is for readers
+    of OPB that know only ``#variable=`` and ``#constraint=``. The other options belong to DIMACS.
     ``shuffle`` seeds a renumbering of variables and a reordering of clauses. ``projection`` is how
     model counters are told the placement variables: by ``c p show`` (the default) or ``c ind``.
 
@@ -68,19 +68,21 @@ def export(
         raise InputError(f"projection is show, ind or none, not {projection!r}")
     if to != "dimacs" and {encoding, count_encoding, shuffle, projection} != {None}:
         raise InputError(f"encodings, shuffling and projection apply to dimacs, not to {to}")
+    if short_header and to != "opb":
+        raise InputError(f"a short header applies to opb, not to {to}")
     instance = load(board, pieces)
     cover, about = placements(instance.after(instance.placed)), list(_description(instance))
     if to == "dlx":
         text = dlx_text(cover, about)
     elif to == "opb":
-        text = opb_text(cover, [*about, *_legend(cover, np.arange(cover.n_options))])
+        text = opb_text(cover, [*about, *_legend(cover, np.arange(cover.n_options))], short_header)
     else:
         encoding = encoding or "pairwise"
         options = {"encoding": encoding, "count-encoding": count_encoding, "shuffle": shuffle}
         about += [f"{key} {value}" for key, value in options.items() if value is not None]
         text = _dimacs(cover, encode(cover, encoding, count_encoding), about, shuffle, projection)
     if path is not None:
-        write_file(path, _packed(text.encode(), os.fspath(path)))
+        write_file(path, text, compress=True)
     return text
 
 
@@ -153,12 +155,10 @@ def _dimacs(
         option_of = chance.permutation(n)
         clauses = _shuffled(cnf, option_of, chance)
     comments = (f"c {line}\n" for line in [*about, *_legend(cover, option_of)])
-    shown = []
-    if projection != "none":
-        prefix, variables = "c ind" if projection == "ind" else "c p show", range(1, n + 1)
-        rows = (variables[at : at + 20] for at in range(0, max(1, n), 20))
-        shown = [" ".join(map(str, [prefix, *row, "0\n"])) for row in rows]
-    return "".join([*comments, *shown, header_line(cnf), *clauses])
+    kind = ["c t pmc\n"] if projection in (None, "show") else []
+    prefix = "c ind" if projection == "ind" else "c p show"
+    shown = [] if projection == "none" else [" ".join(map(str, [prefix, *range(1, n + 1), "0\n"]))]
+    return "".join([*kind, *comments, *shown, header_line(cnf), *clauses])
 
 
 def _shuffled(cnf: Cnf, option_of: Array, chance: Chance) -> Iterator[str]:
@@ -169,9 +169,3 @@ def _shuffled(cnf: Cnf, option_of: Array, chance: Chance) -> Iterator[str]:
     blocks = [np.sort(new[np.abs(block)] * np.sign(block), axis=1) for block in cnf.blocks]
     lines = "".join(clause_lines(replace(cnf, blocks=blocks))).splitlines(keepends=True)
     return (lines[i] for i in chance.permutation(len(lines)).tolist())
-
-
-def _packed(data: bytes, name: str) -> bytes:
-    if name.endswith(".gz"):
-        return gzip.compress(data, mtime=0)
-    return lzma.compress(data) if name.endswith(".xz") else data

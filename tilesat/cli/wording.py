@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from tilesat.formats.piece_specs import in_catalogue
 from tilesat.model import catalogue
 from tilesat.model.board import Board
 from tilesat.model.instance import Instance
@@ -19,6 +18,7 @@ from tilesat.model.results import (
     Verdict,
     digits,
 )
+from tilesat.model.specs import in_catalogue
 from tilesat.model.tiling import Tiling
 
 

@@ -135,7 +135,9 @@ def _at_most(n: int, bound: int, encoding: str) -> list[list[int]]:
         # PySAT's ladder says "exactly one" whatever is asked, so give it a slack variable.
         literals.append(n + 1)
         return list(CardEnc.equals(literals, 1, encoding=EncType.ladder).clauses)
-    return list(CardEnc.atmost(literals, bound, encoding=getattr(EncType, encoding)).clauses)
+    clauses = CardEnc.atmost(literals, bound, encoding=getattr(EncType, encoding)).clauses
+    # The sorting networks repeat literals, which the SAT Competition's format forbids.
+    return [list(dict.fromkeys(clause)) for clause in clauses]
 
 
 def _literals(cover: ExactCover, kind: int) -> Array:

@@ -33,13 +33,19 @@ _LIBRARIES = ("numba", "numpy", "ortools", "pyganak", "python-sat", "scipy")
 
 
 class Subject(NamedTuple):
-    """An instance, and what the manifest beside its file says about it."""
+    """An instance, and what its manifest or its construction says about it."""
 
     instance: Instance
     name: str
     family: str
     expected_status: str | None = None
     expected_count: str | None = None
+    expected_by: str | None = None
+
+    @property
+    def expected(self) -> dict[str, Any]:
+        """The fields of a record that hold the known answer."""
+        return {key: value for key, value in self._asdict().items() if key.startswith("expected")}
 
 
 @dataclass(frozen=True)
@@ -100,8 +106,7 @@ class Job:
             "timeout": float(self.timeout),
             "memory": self.memory,
             "cold": self.cold,
-            "expected_status": self.subject.expected_status,
-            "expected_count": self.subject.expected_count,
+            **self.subject.expected,
             "seconds": round(elapsed, 6),
             "elapsed": round(elapsed, 6),
             "finished": datetime.now(UTC).isoformat(timespec="milliseconds"),

@@ -1,8 +1,9 @@
-"""Compare the answers on each instance with one another and with the manifest.
+"""Compare the answers on each instance with one another and with the known answer.
 
-A checked tiling is proof, and beats even the manifest. The manifest beats any bare claim. Where
-bare claims conflict and nothing decides, all of them are disputed: a vote would let five settings
-of one faulty solver outweigh a correct one.
+The known answer comes from a manifest or from the instance's construction. A checked tiling is
+proof, and beats even that. The known answer beats any bare claim. Where bare claims conflict and
+nothing decides, all of them are disputed: a vote would let five settings of one faulty solver
+outweigh a correct one.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tilesat.experiments.records import Outcome, Record
+from tilesat.model.arguments import check_fields
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,16 @@ class Disagreement:
     wrong: list[str]
     disputed: list[str]
 
+    def __post_init__(self) -> None:
+        check_fields(self)
+
     @property
     def verdict(self) -> str:
         """Who is at fault, in words."""
         blame = {"wrong": self.wrong, "disputed": self.disputed}
         found = [f"{word}: {' and '.join(who)}" for word, who in blame.items() if who]
-        return "; ".join(found) or "wrong: the manifest"
+        built = any("the construction" in who for who in self.claims.values())
+        return "; ".join(found) or f"wrong: the {'construction' if built else 'manifest'}"
 
     def __str__(self) -> str:
         claims = "; ".join(f"{claim} ({' and '.join(who)})" for claim, who in self.claims.items())
@@ -97,7 +103,7 @@ def _disagreement(runs: list[Record]) -> Disagreement:
     claims: dict[str, set[str]] = defaultdict(set)
     for run in runs:
         if listed := _listed(run):
-            claims[_in_words(listed)].add("the manifest")
+            claims[_in_words(listed)].add(f"the {run['expected_by'] or 'manifest'}")
         if run["status"] != "unknown":
             claims[_in_words(_claim(run))].add(run["solver"])
         elif run["outcome"] == "wrong":

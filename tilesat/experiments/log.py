@@ -9,14 +9,13 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-from tilesat import limits
 from tilesat.errors import InputError
 from tilesat.experiments.records import Record, checked
 from tilesat.files import StrPath
-from tilesat.formats.text import name_of, note, read_text
+from tilesat.formats.text import decode, name_of, note, read_bytes
 
 _OPENING = '{"format":'
 _PADDING = " \t\r\x1a\ufeff"
@@ -28,7 +27,8 @@ def read_runs(*paths: StrPath) -> list[Record]:
     runs: list[Record] = []
     for path in paths:
         torn = []
-        for number, line in enumerate(_text_of(path).split("\n"), 1):
+        text = decode(read_bytes(path)).replace("\0", "")  # A power cut can leave blocks of zeros.
+        for number, line in enumerate(text.split("\n"), 1):
             try:
                 for run in _runs_in(line):
                     if run:
@@ -41,19 +41,6 @@ def read_runs(*paths: StrPath) -> list[Record]:
             more = f" and {len(torn) - 1} more" if len(torn) > 1 else ""
             note(f"{name_of(path)}: left out the unfinished run on line {torn[0]}{more}")
     return runs
-
-
-def _text_of(path: StrPath) -> str:
-    """Read a log, even one in which a power cut has left blocks of zeros."""
-    try:
-        return read_text(path)
-    except InputError:
-        with suppress(OSError, ValueError):
-            if Path(path).is_file() and Path(path).stat().st_size <= limits.ceiling("file_bytes"):
-                data = Path(path).read_bytes()
-                if data.startswith(_OPENING.encode()):
-                    return data.replace(b"\0", b"").decode()
-        raise
 
 
 def _runs_in(text: str) -> Iterator[Record | None]:

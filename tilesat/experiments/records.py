@@ -53,6 +53,7 @@ class Record(TypedDict):
     finished: str
     versions: dict[str, str]
     machine: dict[str, Any]
+    expected_by: str | None
 
 
 _JSON_TYPES = {

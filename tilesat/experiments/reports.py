@@ -15,6 +15,7 @@ from tilesat.experiments.records import Record, checked, standing
 from tilesat.experiments.scores import Clock, Score, Scoreboard, fair_timeout
 from tilesat.experiments.tables import Table, Value, printable
 from tilesat.files import StrPath, write_file
+from tilesat.model.arguments import listed, one_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,7 +40,7 @@ def report(
     """
     records: list[Record] = []
     for source in [runs] if isinstance(runs, str | os.PathLike) else runs:
-        records += read_runs(source) if isinstance(source, str | os.PathLike) else [checked(source)]
+        records += read_runs(source) if isinstance(source, str | os.PathLike) else [source]
     result = Report(records, timeout=timeout, clock=clock)
     if output is not None:
         result.save(output)
@@ -52,8 +53,8 @@ class Report:
     def __init__(
         self, runs: list[Record], *, timeout: float | None = None, clock: Clock = "seconds"
     ) -> None:
-        _require_one_of("clock", clock, get_args(Clock))
-        if not runs:
+        one_of(clock, "clock", get_args(Clock))
+        if not (runs := [checked(run) for run in listed(runs, "runs")]):
             raise InputError("there are no runs to report on")
         marked, disagreements = judged(runs)
         #: The instances whose answers do not fit together.
@@ -84,22 +85,22 @@ class Report:
             "solvers": len(self.ranking),
         }
         start_up = "included" if self._board.clock == "elapsed" else "left out"
-        listed = ", ".join(f"{n:,} {word if n > 1 else word[:-1]}" for word, n in counts.items())
-        return f"{listed}; limit {self.timeout:g} s, start-up {start_up}"
+        sizes = ", ".join(f"{n:,} {word if n > 1 else word[:-1]}" for word, n in counts.items())
+        return f"{sizes}; limit {self.timeout:g} s, start-up {start_up}"
 
     def markdown(self, table: TableName = "ranking") -> str:
         """Return a table in Markdown."""
         return self._table(table).markdown()
 
     def latex(self, table: TableName = "ranking") -> str:
-        """Return a table as a LaTeX ``tabular``, for the package booktabs."""
+        """Return a table in LaTeX, for the package booktabs, cut into parts that fit a page."""
         return self._table(table).latex()
 
     def figure(self, plot: PlotName = "cactus", pair: tuple[str, str] | None = None) -> Figure:
         """Return a plot as a matplotlib figure. A scatter compares a ``pair``, or the best two."""
         from tilesat.experiments import plots
 
-        _require_one_of("plot", plot, get_args(PlotName))
+        one_of(plot, "plot", get_args(PlotName))
         if plot != "scatter":
             if pair:
                 raise InputError("a pair of solvers goes with the scatter plot only")
@@ -125,7 +126,7 @@ class Report:
     ) -> None:
         """Write the page (.html), a ``table`` (.csv .tex .md) or a ``plot`` (.svg .pdf .png)."""
         suffix = Path(path).suffix.lower()
-        _require_one_of(f"the ending of {path}", suffix, (".html", *_TABLE_FORMS, *_PLOT_FORMS))
+        one_of(suffix, f"the ending of {path}", (".html", *_TABLE_FORMS, *_PLOT_FORMS))
         if suffix in _PLOT_FORMS:
             from tilesat.experiments.plots import rendered
 
@@ -162,7 +163,7 @@ class Report:
     __repr__ = __str__
 
     def _table(self, name: TableName) -> Table:
-        _require_one_of("table", name, get_args(TableName))
+        one_of(name, "table", get_args(TableName))
         table: Table = getattr(self, f"_{name}_table")()
         return table
 
@@ -178,7 +179,7 @@ class Report:
 
     def _families_table(self) -> Table:
         rows = [[name, *_cells(score)] for name, own in self.families.items() for score in own]
-        return Table(["family", *_SCORE_HEADER], rows, labels=2)
+        return Table(["family", *_SCORE_HEADER], rows, labels=2, keys=(0, 1))
 
     def _instances_table(self) -> Table:
         """Return each strategy's time, or else its outcome, on each task; hardest first."""
@@ -206,9 +207,14 @@ class Report:
         """Return every field of every run, with ``stats`` and the like spread over columns."""
         flat = [dict(_flattened(run.items())) for run in self.runs]
         header = list({field: None for run in flat for field in run})
-        return Table(header, [[run.get(field) for field in header] for run in flat], len(header))
+        rows = [[run.get(field) for field in header] for run in flat]
+        return Table(
+            header, rows, len(header), keys=(header.index("instance"), header.index("solver"))
+        )
 
     def _notes(self) -> Iterator[str]:
+        for solver in self._board.disqualified:
+            yield f"{solver} gave a wrong answer, so it ranks below all that gave none"
         if len(limits := {run["timeout"] for run in self.runs}) > 1 and self.timeout < max(limits):
             yield f"some runs had up to {max(limits):g} s, but all are scored at {self.timeout:g} s"
         if missing := sum(score.unsolved.get("missing", 0) for score in self.ranking):
@@ -239,8 +245,3 @@ def _flattened(fields: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Value]]
             yield from ((f"{field}.{key}", inner) for key, inner in value.items())
         else:
             yield field, value
-
-
-def _require_one_of(name: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

@@ -6,15 +6,18 @@ The virtual best takes the fastest strategy on each task, which no choice among 
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from tilesat.errors import InputError
 from tilesat.experiments.records import Record, Task, task_of
+from tilesat.model.arguments import check_fields
 from tilesat.model.arrays import Array
 
 Clock = Literal["seconds", "elapsed"]
@@ -37,6 +40,9 @@ class Score:
     unique: int
     fastest: int
     unsolved: dict[str, int]
+
+    def __post_init__(self) -> None:
+        check_fields(self)
 
 
 def fair_timeout(runs: list[Record], wanted: float | None) -> float:
@@ -92,12 +98,18 @@ class Scoreboard:
         return dict(sorted(members.items()))
 
     def ranking(self, tasks: list[int] | slice = slice(None)) -> list[Score]:
-        """Return the scores on some tasks, lowest PAR-2 first."""
+        """Return the scores on some tasks, lowest PAR-2 first, and the `disqualified` last."""
         times, outcomes = self.times[:, tasks], self.outcomes[:, tasks]
         solved = np.isfinite(times)
         unique, fastest = solved & (solved.sum(axis=0) == 1), solved & (times == times.min(axis=0))
         scores = map(self._score, self.solvers, times, unique.sum(1), fastest.sum(1), outcomes)
-        return sorted(scores, key=lambda score: (score.par2, score.solver))
+        last = self.disqualified
+        return sorted(scores, key=lambda score: (score.solver in last, score.par2, score.solver))
+
+    @cached_property
+    def disqualified(self) -> list[str]:
+        """The strategies with a wrong answer. Their claims that nothing checks are worthless."""
+        return list(itertools.compress(self.solvers, (self.outcomes == "wrong").any(axis=1)))
 
     def virtual_best(self, tasks: list[int] | slice = slice(None)) -> Score:
         """Return the score of always picking the fastest strategy."""

@@ -13,6 +13,7 @@ from tilesat.experiments.jobs import Subject
 from tilesat.formats.load import BoardLike, PiecesLike, load
 from tilesat.formats.text import note
 from tilesat.generators.manifest import MANIFEST, Entry, read_manifest
+from tilesat.model.instance import Instance
 from tilesat.model.results import digits
 
 
@@ -36,19 +37,33 @@ def gather(
             note(f"{name} is not the instance that its manifest lists, whose answer is ignored")
             listed = None
         name = name or instance.name or f"{instance.board.label}-{instance.digest[:6]}"
-        subject = Subject(instance, name, family, *_expected(listed))
+        subject = Subject(instance, name, family, *_expected(instance, listed, name))
         if (first := subjects.setdefault(instance.digest, subject)).name != name:
             note(f"{name} is the same instance as {first.name}, and is run once")
+        if not first.expected_by:
+            subjects[instance.digest] = subject._replace(
+                name=first.name, family=first.family or family
+            )
     if not subjects:
         raise InputError("there are no instances to run")
     return list(subjects.values())
 
 
-def _expected(listed: Entry | None) -> tuple[str | None, str | None]:
-    if listed is None:
-        return None, None
-    count = None if listed.count is None else digits(listed.count)
-    return None if listed.status == "open" else listed.status, count
+def _expected(
+    instance: Instance, listed: Entry | None, name: str
+) -> tuple[str | None, str | None, str | None]:
+    """Return the status and the count that are known, and what says so."""
+    if listed and (listed.status != "open" or listed.count is not None):
+        count = None if listed.count is None else digits(listed.count)
+        return None if listed.status == "open" else listed.status, count, "manifest"
+    if "family" in instance.meta:
+        from tilesat.generators.families import constructed_status
+
+        if (status := constructed_status(instance)) != "open":
+            return status, None, "construction"
+        if "status" in instance.meta and not listed:
+            note(f"{name} is not as `generate` makes it, so the answer in its meta is ignored")
+    return None, None, None
 
 
 def _expanded(sources: Iterable[BoardLike]) -> Iterator[tuple[BoardLike, str]]:

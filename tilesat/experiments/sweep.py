@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, cast
 
 from tilesat.errors import InputError
 from tilesat.experiments.cluster import run_on_cluster
@@ -91,12 +91,17 @@ def bench(
                 runs.append(run)
                 show(run)
 
-    keys = {job.key: None for job in plan}
-    marked, disagreements = judged(run for run in runs if (task_of(run), run["strategy"]) in keys)
+    # Runs from the log may have been made before their instance's answer was known.
+    known = {job.key: job.subject.expected if job.subject.expected_by else {} for job in plan}
+    marked, disagreements = judged(
+        cast(Record, run | known[key])
+        for run in runs
+        if (key := (task_of(run), run["strategy"])) in known
+    )
     for disagreement in disagreements:
         note(f"DISAGREEMENT on {printable(str(disagreement))}")
     chosen = standing(marked, cold)
-    return [chosen[key] for key in keys]
+    return [chosen[key] for key in known]
 
 
 def _strategies(solvers: SolverLike | Iterable[SolverLike]) -> dict[str, Strategy]:

@@ -13,19 +13,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-Value = str | int | float | None
+from tilesat.experiments.latex import tabulars
 
-_LATEX = {char: "\\" + char for char in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    # At the start of a row, these would be read as part of the \\ before them.
-    "[": "{[}",
-    "*": "{*}",
-}
+Value = str | int | float | None
 
 
 def printable(text: str) -> str:
@@ -51,6 +41,8 @@ class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[Value]]
     labels: int = 1
+    #: The columns that say which row is which.
+    keys: tuple[int, ...] = (0,)
 
     def text(self) -> str:
         """Return aligned columns."""
@@ -72,12 +64,8 @@ class Table(NamedTuple):
         return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
     def latex(self) -> str:
-        """Return a ``tabular``, for the package booktabs."""
-        cells = self._cells(lambda text: text.translate(str.maketrans(_LATEX)))
-        header, *rows = (" & ".join(line) + r" \\" for line in cells)
-        begin = rf"\begin{{tabular}}{{{''.join(self._alignments('l', 'r'))}}}"
-        lines = [begin, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
-        return "\n".join(lines) + "\n"
+        """Return one ``tabular`` or more, for the package booktabs."""
+        return tabulars(self._cells(str), self.labels, self.keys)
 
     def csv(self) -> str:
         """Return CSV with numbers in full. Text that looks like a formula gets an apostrophe."""

@@ -15,11 +15,12 @@ from tilesat.errors import InputError
 from tilesat.files import StrPath, write_file
 from tilesat.formats import strict_json
 from tilesat.formats.answers import tiling_from_json
+from tilesat.formats.lettered import parse_pieces, pieces_named
 from tilesat.formats.picture import grid_from_json, grid_to_json, picture_of
-from tilesat.formats.piece_specs import DEFAULT_PIECES, in_catalogue, parse_pieces, pieces_named
 from tilesat.model.board import HOLE, OPTIONAL, Board
 from tilesat.model.instance import Instance
 from tilesat.model.piece import Piece
+from tilesat.model.specs import DEFAULT_PIECES, in_catalogue
 
 FORMAT = 1
 

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tilesat.model.arrays import Array
-from tilesat.model.board import HOLE, REQUIRED
+from tilesat.model.board import HOLE
 from tilesat.model.instance import Instance
 from tilesat.model.piece import Piece, Shape
 
@@ -22,12 +22,13 @@ _EFFORT = 10**8
 
 def looks_inverted(instance: Instance) -> bool:
     """Say whether the board is plainly untileable, while its holes are not."""
-    board, pieces = instance.board, instance.pieces
+    board, rest = instance.board, instance.after(instance.placed)
+    pieces = rest.pieces
     plain = len(board.hole_array) and not (board.wrap or len(board.optional_array))
     effort = sum(piece.area * len(piece.orientations(board.ndim)) for piece in pieces)
     if not plain or effort * math.prod(board.size) > _EFFORT:
         return False
-    return _plausible(board.grid == HOLE, pieces) and not _plausible(board.grid == REQUIRED, pieces)
+    return _plausible(board.grid == HOLE, pieces) and not _plausible(rest.board.grid > 0, pieces)
 
 
 def _plausible(cells: Array, pieces: Sequence[Piece]) -> bool:

@@ -11,11 +11,12 @@ import csv
 import itertools
 import re
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 from tilesat.errors import InputError
 from tilesat.formats.alphabets import CELL_MARKS, HOLE_MARKS, OPTIONAL_MARK
 from tilesat.formats.text import note, shortened
+from tilesat.model.arguments import check_fields
 
 BlankLines = Literal["skip", "holes", "layers"]
 
@@ -45,12 +46,11 @@ class Reading:
     letters: bool = False
 
     def __post_init__(self) -> None:
+        check_fields(self)
         if self.cell_chars == "":
             raise InputError("--cell-chars needs one or more characters")
         if self.cell_width is not None and self.cell_width < 1:
             raise InputError(f"--cell-width must be at least 1, not {self.cell_width}")
-        if self.blank_lines not in (None, *get_args(BlankLines)):
-            raise InputError(f"--blank-lines is skip, holes or layers, not {self.blank_lines!r}")
 
     def is_cell(self, character: str) -> bool:
         """Say whether the user has named a character as a cell."""

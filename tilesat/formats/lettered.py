@@ -10,18 +10,33 @@ import numpy as np
 from tilesat.errors import InputError
 from tilesat.files import StrPath
 from tilesat.formats.layout import Reading
-from tilesat.formats.picture import read_picture
+from tilesat.formats.picture import area_guard, read_picture
 from tilesat.formats.text import name_of, note, read_text
+from tilesat.model import catalogue
 from tilesat.model.board import OPTIONAL, Board, Cell
 from tilesat.model.check import misplaced
 from tilesat.model.piece import Piece
+from tilesat.model.specs import pieces_of
 from tilesat.model.tiling import Tiling
+
+
+def parse_pieces(source: object, folder: Path = Path()) -> list[Piece]:
+    """Return the pieces of specs that may name picture files, which lie in ``folder``."""
+    return pieces_of(source, lambda name: pieces_named(name, folder))
+
+
+def pieces_named(name: StrPath, folder: Path = Path()) -> Sequence[Piece]:
+    """Return the pieces of a name in the catalogue, or of a picture file in ``folder``."""
+    if isinstance(name, str) and not name.lower().endswith(".txt"):
+        return catalogue.named(name)
+    return read_pieces(folder / name)
 
 
 def read_pieces(path: StrPath) -> list[Piece]:
     """Return one piece for each letter of a picture, or one named after the file."""
     name, stem = name_of(path), Path(path).stem
-    grid, letters = read_picture(read_text(path), name, Reading(blank_lines="holes", letters=True))
+    reading = Reading(blank_lines="holes", letters=True)
+    grid, letters = read_picture(read_text(path, area_guard(name, reading)), name, reading)
     if (grid == OPTIONAL).any():
         raise InputError(f"{name}: a piece cannot have optional cells")
     if letters and sum(map(len, letters.values())) < np.count_nonzero(grid):

@@ -12,15 +12,17 @@ from typing import Any, cast
 from tilesat.errors import InputError
 from tilesat.files import StrPath
 from tilesat.formats import strict_json
+from tilesat.formats.alphabets import HOLE_MARKS
 from tilesat.formats.instance_file import from_json
 from tilesat.formats.layout import BlankLines, Reading, unfenced
-from tilesat.formats.lettered import placed_tiles, read_pieces
-from tilesat.formats.picture import read_picture
-from tilesat.formats.piece_specs import DEFAULT_PIECES, parse_pieces
+from tilesat.formats.lettered import parse_pieces, placed_tiles
+from tilesat.formats.picture import area_guard, read_picture
 from tilesat.formats.text import name_of, note, read_text, shortened, unified
-from tilesat.model.board import Board
+from tilesat.model.arrays import Array
+from tilesat.model.board import HOLE, REQUIRED, Board, Cell
 from tilesat.model.instance import Instance
 from tilesat.model.piece import Piece
+from tilesat.model.specs import DEFAULT_PIECES
 
 BoardLike = Instance | Board | StrPath | Sequence[int] | Mapping[str, Any]
 PiecesLike = Piece | StrPath | Iterable[Piece | StrPath] | None
@@ -55,7 +57,7 @@ def load(
     (Board((3, 3), holes=[(1, 1)]), 'exactly 4')
     """
     reading = Reading(cell_chars, cell_width, blank_lines, placed)
-    instance = _instance(board, None if pieces is None else _pieces(pieces), reading)
+    instance = _instance(board, None if pieces is None else parse_pieces(pieces), reading)
     if wrap is not None:
         old = instance.board
         instance = replace(
@@ -68,42 +70,30 @@ def load(
     return instance
 
 
-def _pieces(pieces: Piece | StrPath | Iterable[Piece | StrPath]) -> list[Piece]:
-    if isinstance(pieces, Piece):
-        return [pieces]
-    if isinstance(pieces, str):
-        return parse_pieces(pieces)
-    if isinstance(pieces, os.PathLike):
-        return read_pieces(pieces)
-    if isinstance(pieces, Iterable) and not isinstance(pieces, Mapping):
-        return [piece for item in pieces for piece in _pieces(item)]
-    raise InputError(f"pieces are specs such as 'I3,L3:2' or Piece objects, not {pieces!r}")
-
-
 def _instance(source: BoardLike, pieces: list[Piece] | None, reading: Reading) -> Instance:
     if isinstance(source, str) and "\n" in source:
         return _from_text(unified(source), None, pieces, reading)
     if isinstance(source, str) and _SIZE.fullmatch(source):
         return _instance([int(side) for side in re.findall("[0-9]+", source)], pieces, reading)
     if isinstance(source, str | os.PathLike):
-        return _from_text(_text_of(source), source, pieces, reading)
+        return _from_text(_text_of(source, reading), source, pieces, reading)
     if isinstance(source, Mapping):
         source = from_json(dict(source), cell_chars=reading.cell_chars)
     if isinstance(source, Instance):
-        return source if pieces is None else replace(source, pieces=pieces)
+        return source if pieces is None else replace(source, pieces=tuple(pieces))
     if isinstance(source, Sequence):
         source = Board(cast(Sequence[int], source))
     if not isinstance(source, Board):
         raise InputError(f"a board is a size, a path or a Board, not a {type(source).__name__}")
-    return Instance(source, parse_pieces(DEFAULT_PIECES) if pieces is None else pieces)
+    return Instance(source, DEFAULT_PIECES if pieces is None else pieces)
 
 
-def _text_of(path: StrPath) -> str:
+def _text_of(path: StrPath, reading: Reading) -> str:
     if isinstance(path, str) and _MEANT_AS_SIZE.fullmatch(path) and not os.path.exists(path):  # noqa: PTH110
         raise InputError(f"{shortened(path)!r} is neither a file nor a size such as 6x10 or 3x4x5")
     if not os.fspath(path):
         raise InputError("the board is empty text: give a size such as 6x10, or a file")
-    return read_text(path)
+    return read_text(path, area_guard(name_of(path), reading))
 
 
 def _from_text(
@@ -118,6 +108,23 @@ def _from_text(
             raise InputError(f"{name}: {error}") from None
         return _instance(instance, pieces, reading)
     grid, letters = read_picture(text, name, reading)
+    if not reading.cell_chars:
+        _check_free_cells(grid, letters, text, name)
     instance = _instance(Board.from_grid(grid), pieces, reading)
     tiles = placed_tiles(letters, instance.board, instance.pieces, name)
     return replace(instance, placed=tiles, name="" if file.name == "-" else file.stem)
+
+
+def _check_free_cells(grid: Array, letters: Mapping[str, list[Cell]], text: str, name: str) -> None:
+    """Question a picture that leaves nothing to cover: its holes may well be meant as cells."""
+    if (grid == REQUIRED).sum() > sum(map(len, letters.values())) or not (grid == HOLE).any():
+        return
+    mark = max(" ", *HOLE_MARKS, key=lambda mark: text.count(mark) if mark != " " else 0)
+    advice = f"use --cell-chars {mark if mark == '.' else repr(mark)} if {mark!r} is a free cell"
+    if letters and mark != " ":
+        raise InputError(
+            f"{name}: the picture has placed pieces but no free cell; {advice}, "
+            "or --cell-chars '#' if it is a hole"
+        )
+    if letters or not grid.any():
+        note(f"{name}: the picture has no free cell; {advice}")

@@ -11,11 +11,16 @@ from tilesat.encodings.cover import ExactCover
 from tilesat.model.arrays import as_lists
 
 
-def opb_text(cover: ExactCover, comments: Iterable[str] = ()) -> str:
-    """Return the OPB file of a cover."""
+def opb_text(cover: ExactCover, comments: Iterable[str] = (), short_header: bool = False) -> str:
+    """Return the OPB file of a cover. A ``short_header`` gives only the two sizes."""
     rows = list(_constraints(cover))
     n_variables = max(cover.n_options, min(1, len(rows)))
-    head = [f"#variable= {n_variables} #constraint= {len(rows)}", *comments]
+    equalities = sum(" = " in row for row in rows)
+    # The bits of the largest sum of a row's coefficients, all 1 in size, and its bound.
+    largest = max((row.count("x") + abs(int(row.split()[-1])) for row in rows), default=1)
+    sizes = f"#variable= {n_variables} #constraint= {len(rows)}"
+    more = "" if short_header else f" #equal= {equalities} intsize= {largest.bit_length()}"
+    head = [sizes + more, *comments]
     return "".join([*(f"* {line}\n" for line in head), *(f"{row} ;\n" for row in rows)])
 
 

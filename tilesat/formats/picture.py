@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,11 @@ from tilesat.model.piece import Piece
 
 #: What fills up a short row. It is a hole even where spaces are cells.
 _PADDING = "\0"
+#: Separators, and what UTF-8 and UTF-16 add to a character's first byte.
+_BETWEEN_PLACES = b'\0\t\r\n,;"[]%+' + bytes(range(0x80, 0xC0))
+_MARGINS = re.compile(rb"\n +")
+#: Room for titles and ``meta``, which do not count towards the area.
+_PROSE_BYTES = 1 << 20
 
 
 class Picture(NamedTuple):
@@ -26,6 +32,25 @@ class Picture(NamedTuple):
 
     grid: Array
     letters: dict[str, list[Cell]]
+
+
+def area_guard(name: str, reading: Reading) -> Callable[[bytes], None]:
+    """Return a function that is shown a file bit by bit, and refuses it once it must be too large.
+
+    It counts the bytes that are a place however the picture turns out to be typed. Spaces are
+    places if marks touch, and the digits of numbers such as 1.0, or of those in JSON, are not.
+    """
+    places = 0
+
+    def watch(chunk: bytes) -> None:
+        nonlocal places
+        ignored = _BETWEEN_PLACES + b" " * (b"##" not in chunk or b'"' in chunk)
+        ignored += b"0123456789eE+" * any(mark in chunk for mark in b".[")
+        places += len(_MARGINS.sub(b"", chunk).translate(None, ignored))
+        area = (places - _PROSE_BYTES) // (reading.cell_width or 1)
+        limits.enforce("cells", area, f"the area of the picture in {name}, so far,")
+
+    return watch
 
 
 def read_picture(text: str, name: str, reading: Reading) -> Picture:
@@ -152,9 +177,9 @@ def _in_doubt(doubtful: list[str], cell: str, lines: list[Line], name: str) -> I
     chars = "".join(dict.fromkeys(cell + mark))
     advice = f"--cell-chars {chars!r} if it is a cell"
     advice += f", or --cell-chars {cell!r} if it is a hole" if cell else ""
-    advice += ", or --placed if letters are pieces placed beforehand" * (
-        mark.isalpha() and bool(cell)
-    )
+    if mark.isalpha():
+        flags = "--placed" if cell else "--placed --cell-chars ."
+        advice += f", or {flags} if letters are pieces placed beforehand"
     return InputError(
         f"{name}, line {line.number}, column {line.source.find(mark) + 1}: "
         f"the meaning of {mark!r} is in doubt; use {advice}"

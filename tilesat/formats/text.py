@@ -1,29 +1,19 @@
-"""Get the text out of a file, however it was saved, and say what had to be guessed."""
+"""Read a file as text, and tell the user what had to be interpreted."""
 
 from __future__ import annotations
 
-import codecs
 import io
 import os
 import sys
 import warnings
-import zlib
-from importlib import import_module
-from pathlib import Path
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import BinaryIO
 
 from tilesat import limits
 from tilesat.errors import InputError
 from tilesat.files import StrPath
 
-_COMPRESSED = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\x00": "lzma"}
-#: UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 _CHUNK = 1 << 20
 
 
@@ -46,47 +36,58 @@ def shortened(text: str, width: int = 40) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
-def read_text(path: StrPath) -> str:
-    """Return the text of a file, or of standard input for ``-``, with lines that end in ``\\n``.
+def read_text(path: StrPath, watch: Callable[[bytes], None] = lambda chunk: None) -> str:
+    """Return the text of a file, or of standard input for ``-``. See `read_bytes` and `decode`."""
+    text = decode(read_bytes(path, watch))
+    if "\0" in text:
+        raise InputError(
+            f"{name_of(path)} is not a text file, or is UTF-16 without a byte-order mark: "
+            "save it as UTF-8"
+        )
+    return text
 
-    The file may be compressed with gzip or xz, and be in UTF-8, -16, -32 or Windows-1252.
-    """
-    name = name_of(path)
+
+def read_bytes(path: StrPath, watch: Callable[[bytes], None] = lambda chunk: None) -> bytes:
+    """Return a file's content, unpacked if it is compressed. ``watch`` may refuse it midway."""
+    from xopen import xopen
+
+    name, data, verb = name_of(path), io.BytesIO(), "read"
     try:
-        if os.fspath(path) != "-":
-            with Path(path).open("rb") as stream:
-                limits.enforce("file_bytes", os.fstat(stream.fileno()).st_size, _size_of(name))
-                data = _drain(stream, name)
-        elif sys.stdin is None:
-            raise InputError("standard input is closed")
-        elif hasattr(sys.stdin, "buffer"):
-            data = _drain(sys.stdin.buffer, name)
-        else:
-            data = sys.stdin.read().encode()
-    except InputError:
+        with _opened(path) as raw:
+            stream = xopen(raw, "rb", threads=0)
+            verb = "read" if stream is raw else "unpack"
+            while chunk := stream.read(_CHUNK):
+                watch(chunk)
+                data.write(chunk)
+                limits.enforce("file_bytes", data.tell(), f"the number of bytes in {name}")
+    except (InputError, MemoryError):
         raise
-    except (OSError, ValueError) as error:
+    except Exception as error:  # Each compression library has error classes of its own.
         cause = getattr(error, "strerror", None) or error
-        raise InputError(f"cannot read {shortened(name, 200)}: {cause}") from None
-    return decode(_unpacked(data, name), name)
+        raise InputError(f"cannot {verb} {shortened(name, 200)}: {cause}") from None
+    return data.getvalue()
 
 
-def decode(data: bytes, name: str) -> str:
-    r"""Return bytes as text, without a byte-order mark and with lines that end in ``\n``.
+def _opened(path: StrPath) -> AbstractContextManager[BinaryIO]:
+    """Open a file without its name, so that its content alone says how it is compressed."""
+    if os.fspath(path) != "-":
+        return os.fdopen(os.open(path, os.O_RDONLY), "rb")
+    if sys.stdin is None:
+        raise InputError("standard input is closed")
+    return nullcontext(getattr(sys.stdin, "buffer", None) or io.BytesIO(sys.stdin.read().encode()))
 
-    >>> decode("#.\r\n##".encode("utf-16"), "example")
+
+def decode(data: bytes) -> str:
+    r"""Return bytes as text: by their byte-order mark, or else as UTF-8 or Windows-1252.
+
+    >>> decode("#.\r\n##".encode("utf-16"))
     '#.\n##'
     """
-    encoding = _encoding_of(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        if encoding != "utf-8":
-            raise InputError(f"{name} is cut short or damaged at byte {error.start}") from None
-        text = data.decode("cp1252", "replace")
-    if "\0" in text:
-        raise InputError(f"{name} is not a text file")
-    return unified(text)
+    from bs4 import UnicodeDammit
+
+    return unified(
+        UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    )
 
 
 def unified(text: str) -> str:
@@ -94,39 +95,3 @@ def unified(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.lstrip("\ufeff").removesuffix("\x1a")
-
-
-def _encoding_of(data: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows by the zero half of its ASCII characters.
-    even, odd = data[0:4096:2].count(0), data[1:4096:2].count(0)
-    if len(data) % 2 == 0 and max(even, odd) > 4 * min(even, odd):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8"
-
-
-def _size_of(name: str) -> str:
-    return f"the number of bytes in {name}"
-
-
-def _drain(stream: BinaryIO, name: str) -> bytes:
-    """Read to the end, or to the limit: a pipe or an archive does not say how long it is."""
-    data = io.BytesIO()
-    while chunk := stream.read(_CHUNK):
-        data.write(chunk)
-        limits.enforce("file_bytes", data.tell(), _size_of(name))
-    return data.getvalue()
-
-
-def _unpacked(data: bytes, name: str) -> bytes:
-    for magic, library in _COMPRESSED.items():
-        if data.startswith(magic):
-            module = import_module(library)
-            try:
-                with module.open(io.BytesIO(data)) as stream:
-                    return _drain(stream, name)
-            except (OSError, EOFError, zlib.error, getattr(module, "LZMAError", OSError)) as error:
-                raise InputError(f"cannot unpack {name}: {error}") from None
-    return data

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
 
 from tilesat import limits
 from tilesat.errors import InputError
 from tilesat.generators.chance import Chance
-from tilesat.generators.family import Bars, Family
+from tilesat.generators.family import Bars, Family, Status
 from tilesat.generators.hole_free import hole_free
 from tilesat.generators.mutilated import chessboard, mutilated
 from tilesat.generators.planted import perturbed, planted
@@ -77,6 +78,21 @@ def generate_with_tiling(
     name = "-".join(map(str, [family, size, *[seed] * chosen.seeded, *unusual]))
     board = Board.from_grid(region.grid)
     return Instance(board, region.bars.pieces, name=name, meta=meta), region.tiling
+
+
+def constructed_status(instance: Instance) -> Status:
+    """Return the answer that an instance's construction gives, or ``"open"``.
+
+    ``meta`` only says which instance to make again. One that has been edited since, in its board,
+    its pieces or its ``meta``, differs from the one that is made, and so inherits nothing.
+    """
+    meta = instance.meta
+    with suppress(InputError, KeyError, TypeError):
+        if find(meta["family"]).answer != "either" and instance.board.size == (meta["size"],) * 2:
+            again = generate(meta["family"], meta["size"], meta["seed"], **meta["parameters"])
+            if again.digest == instance.digest:
+                return cast(Status, again.meta["status"])
+    return "open"
 
 
 def spelled(value: object) -> str:

@@ -15,6 +15,7 @@ from tilesat.files import StrPath, write_file
 from tilesat.formats import strict_json
 from tilesat.formats.text import read_text
 from tilesat.generators.family import Status
+from tilesat.model.arguments import check_fields, settle
 from tilesat.model.results import digits
 
 MANIFEST = "manifest.json"
@@ -30,6 +31,10 @@ class Entry:
     status: Status
     known_by: str = ""
     count: int | None = None
+
+    def __post_init__(self) -> None:
+        settle(self, path=Path(self.path) if isinstance(self.path, str) else self.path)
+        check_fields(self)
 
     @property
     def name(self) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from tilesat import limits
 from tilesat.errors import InputError
+from tilesat.model.arguments import listed, wholes
 from tilesat.model.arrays import Array
 from tilesat.model.display import Drawable
 
@@ -40,13 +40,12 @@ class Board(Drawable):
         optional: Iterable[Sequence[int]] | Array = (),
         wrap: Iterable[int] = (),
     ) -> None:
-        try:
-            self._size = tuple(map(operator.index, size))
-            self._wrap = tuple(sorted(set(map(operator.index, wrap))))
-        except TypeError:
-            raise InputError("a board's size and wrap are lists of whole numbers") from None
+        self._size = wholes(size, "a board's size")
+        self._wrap = tuple(sorted(set(wholes(wrap, "a board's wrap"))))
         if len(self._size) < 2 or not all(0 <= side <= _LONGEST_SIDE for side in self._size):
-            raise InputError(f"a board has two or more sides of 0 to 2^63 - 1, not {list(size)}")
+            raise InputError(
+                f"a board has two or more sides of 0 to 2^63 - 1, not {list(self._size)}"
+            )
         for axis in self._wrap:
             if not 0 <= axis < self.ndim:
                 raise InputError(f"cannot wrap axis {axis}: the axes are 0 to {self.ndim - 1}")
@@ -56,8 +55,10 @@ class Board(Drawable):
             raise InputError(f"cell {list(min(both))} is both a hole and optional")
 
     def _sorted_cells(self, cells: Iterable[Sequence[int]] | Array, what: str) -> Array:
+        if not (isinstance(cells, np.ndarray) and cells.ndim):
+            cells = listed(cells, f"a board's {what}s")
         try:
-            array = np.asarray(cells if isinstance(cells, np.ndarray) else list(cells))
+            array = np.asarray(cells)
         except ValueError:
             array = np.zeros(1)
         if len(array) == 0:
@@ -75,7 +76,10 @@ class Board(Drawable):
     @classmethod
     def from_grid(cls, grid: Array, wrap: Iterable[int] = ()) -> Board:
         """Make a board from an array of 0 (hole), 1 (cell) and 2 (optional), or of booleans."""
-        grid = np.asarray(grid)
+        try:
+            grid = np.asarray(grid)
+        except ValueError:
+            raise InputError("the rows of a grid must all have the same length") from None
         if ((grid != HOLE) & (grid != REQUIRED) & (grid != OPTIONAL)).any():
             raise InputError("a grid holds only 0 (hole), 1 (cell) and 2 (optional cell)")
         return cls(grid.shape, np.argwhere(grid == HOLE), np.argwhere(grid == OPTIONAL), wrap)

@@ -5,34 +5,57 @@ from __future__ import annotations
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any
 
 from tilesat.errors import InputError
+from tilesat.model.arguments import of_type, settle, text
 from tilesat.model.board import Board
 from tilesat.model.check import misplaced
 from tilesat.model.display import Drawable
 from tilesat.model.piece import Piece
+from tilesat.model.specs import pieces_of
 from tilesat.model.tiling import Tiling
 
+_NO_TILES = Tiling()
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, init=False)
 class Instance(Drawable):
     """A board, its pieces, and any tiles ``placed`` beforehand, which every tiling then includes.
 
-    ``name`` and ``meta`` are for people: no answer depends on them.
+    ``pieces`` are specs or `Piece` objects. ``name`` and ``meta`` are for people: no answer depends
+    on them.
+
+    >>> Instance(Board((1, 6)), "I3", placed=[("I3", [(0, 0), (0, 1), (0, 2)])]).placed.area
+    3
     """
 
     board: Board
-    pieces: Sequence[Piece]
+    pieces: tuple[Piece, ...]
     placed: Tiling = field(default_factory=Tiling)
     name: str = field(default="", compare=False)
     meta: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "pieces", tuple(self.pieces))
+    def __init__(
+        self,
+        board: Board,
+        pieces: str | Piece | Iterable[str | Piece],
+        placed: Iterable[tuple[str, Iterable[Sequence[int]]]] = _NO_TILES,
+        name: str = "",
+        meta: Mapping[str, Any] = MappingProxyType({}),
+    ) -> None:
+        settle(
+            self,
+            board=of_type(board, Board, "an instance's board", "a Board, such as Board((6, 10))"),
+            pieces=tuple(pieces_of(pieces)),
+            placed=placed if isinstance(placed, Tiling) else Tiling(placed),
+            name=text(name, "an instance's name"),
+            meta=dict(of_type(meta, Mapping, "an instance's meta", "a dictionary")),
+        )
         for name, times in Counter(piece.name for piece in self.pieces).items():
             if times > 1:
                 raise InputError(

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple, get_args
 
 from tilesat.errors import InputError
+from tilesat.model.arguments import listed, settle, text, whole, wholes
 from tilesat.model.board import Cell
 
 #: Cells in reading order, pushed against the origin.
@@ -73,15 +74,20 @@ class Piece:
     weight: int = 1
 
     def __post_init__(self) -> None:
-        if not self.name:
+        if not text(self.name, "a piece's name"):
             raise InputError("a piece needs a name")
-        if len({len(cell) for cell in self.cells}) != 1:
-            raise InputError(f"piece {self.name} needs one or more cells, all of one dimension")
-        if self.least < 0 or (self.most is not None and self.most < self.least):
-            raise InputError(f"piece {self.name} cannot be used {self.least} to {self.most} times")
+        own = f"piece {self.name}"
+        cells = [wholes(cell, f"a cell of {own}") for cell in listed(self.cells, f"{own}: cells")]
+        if len({len(cell) for cell in cells}) != 1 or not cells[0]:
+            raise InputError(f"{own} needs one or more cells, all of one dimension")
+        least = whole(self.least, f"{own}: least")
+        most = None if self.most is None else whole(self.most, f"{own}: most")
+        if least < 0 or (most is not None and most < least):
+            raise InputError(f"{own} cannot be used {least} to {most} times")
         if self.turn is not None and self.turn not in get_args(Turn):
-            raise InputError(f"piece {self.name}: turn is free, rotate or fixed, not {self.turn!r}")
-        object.__setattr__(self, "cells", normalised(self.cells))
+            raise InputError(f"{own}: turn is free, rotate or fixed, not {self.turn!r}")
+        weight = whole(self.weight, f"{own}: weight")
+        settle(self, cells=normalised(cells), least=least, most=most, weight=weight)
 
     @property
     def area(self) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal, get_args
 
-from tilesat.errors import InputError
+from tilesat.model.arguments import one_of, settle, switch, whole
 
 if TYPE_CHECKING:
     from tilesat.model.instance import Instance
@@ -63,9 +63,13 @@ class Count(Question):
     fixed_by: Symmetry | None = None
 
     def __post_init__(self) -> None:
-        if self.mod is not None and self.mod < 1:
-            raise InputError(f"the modulus must be at least 1, not {self.mod}")
-        _one_of("distinct", self.distinct, (None, *get_args(Distinct)))
+        settle(
+            self,
+            mod=None if self.mod is None else whole(self.mod, "the modulus", least=1),
+            weighted=switch(self.weighted, "weighted"),
+            maximal=switch(self.maximal, "maximal"),
+        )
+        one_of(self.distinct, "distinct", (None, *get_args(Distinct)))
 
     @property
     def partial(self) -> bool:
@@ -98,9 +102,9 @@ class Enumerate(Question):
     distinct: Distinct | None = None
 
     def __post_init__(self) -> None:
-        if self.limit is not None and self.limit < 0:
-            raise InputError(f"the limit must not be negative, but is {self.limit}")
-        _one_of("distinct", self.distinct, (None, *get_args(Distinct)))
+        if self.limit is not None:
+            settle(self, limit=whole(self.limit, "the limit", least=0))
+        one_of(self.distinct, "distinct", (None, *get_args(Distinct)))
 
 
 @dataclass(frozen=True)
@@ -112,8 +116,8 @@ class Sample(Question):
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.n < 0:
-            raise InputError(f"the number of samples must not be negative, but is {self.n}")
+        n = whole(self.n, "the number of samples", least=0)
+        settle(self, n=n, seed=whole(self.seed, "the seed"))
 
 
 @dataclass(frozen=True)
@@ -124,7 +128,7 @@ class Optimize(Question):
     goal: Goal
 
     def __post_init__(self) -> None:
-        _one_of("goal", self.goal, get_args(Goal))
+        one_of(self.goal, "goal", get_args(Goal))
 
     @property
     def partial(self) -> bool:
@@ -149,9 +153,3 @@ class Optimize(Question):
         """Return the cost of a fill."""
         used = tiling.uses()
         return sum(self.cost(piece) * used[piece.name] for piece in instance.pieces)
-
-
-def _one_of(name: str, value: object, choices: tuple[object, ...]) -> None:
-    if value not in choices:
-        listed = ", ".join(str(choice) for choice in choices if choice)
-        raise InputError(f"{name} is one of {listed}, not {value!r}")

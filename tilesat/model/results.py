@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple
 
+from tilesat.model.arguments import check_fields
 from tilesat.model.board import Cell
 from tilesat.model.display import Drawable
 from tilesat.model.instance import Instance
@@ -46,6 +47,9 @@ class Result(Drawable):
     stats: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
     steps: tuple[Step, ...] = field(default=(), repr=False, compare=False)
     instance: Instance | None = field(default=None, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        check_fields(self)
 
     def _answer(self) -> dict[str, Any]:
         raise NotImplementedError

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from tilesat.errors import InputError
+from tilesat.model.arguments import listed, of_type, settle, switch, wholes
 from tilesat.model.board import Board, Cell
 from tilesat.model.display import Drawable
 from tilesat.model.results import Result
@@ -23,6 +24,13 @@ class Route(Drawable):
 
     board: Board
     edges: tuple[Edge, ...]
+
+    def __post_init__(self) -> None:
+        of_type(self.board, Board, "a route's board", "a Board")
+        edges = [listed(edge, "an edge") for edge in listed(self.edges, "a route's edges")]
+        if any(len(edge) != 2 for edge in edges):
+            raise InputError("each edge of a route is a pair of cells")
+        settle(self, edges=tuple((wholes(a, "a cell"), wholes(b, "a cell")) for a, b in edges))
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,7 @@ class Rules:
             ends = tuple(tuple(map(operator.index, end)) for end in self.ends)
         except TypeError:
             raise InputError("an end of a path is a cell: a row and a column") from None
-        object.__setattr__(self, "ends", ends)
+        settle(self, ends=ends, nesting=switch(self.nesting, "nesting"))
         if ends and self.kind != "path":
             raise InputError(f"only a path has ends, but the kind is {self.kind}")
         if self.kind != "loops" and (self.loops is not None or not self.nesting):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from tilesat.model.arguments import check_fields
 from tilesat.model.results import Result, digits
 
 
@@ -26,6 +27,9 @@ class Recurrence:
     coefficients: tuple[int, ...]
     numerator: tuple[int, ...]
     bound: int
+
+    def __post_init__(self) -> None:
+        check_fields(self)
 
     @property
     def order(self) -> int:

@@ -9,16 +9,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tilesat.errors import InputError
+from tilesat.model.arguments import listed, text, wholes
 from tilesat.model.arrays import Array, as_lists, starts_of
 from tilesat.model.board import Cell
 from tilesat.model.display import Drawable
 
 
-class Tile(NamedTuple):
-    """One piece, laid down."""
-
+class _Tile(NamedTuple):
     piece: str
     cells: tuple[Cell, ...]
+
+
+class Tile(_Tile):
+    """One piece, laid down: the ``piece``'s name, and the ``cells`` that it covers."""
+
+    __slots__ = ()
+
+    def __new__(cls, piece: str, cells: Iterable[Sequence[int]]) -> Tile:
+        name, own = _pair((piece, cells))
+        return super().__new__(cls, name, tuple(wholes(cell, f"a cell of {name}") for cell in own))
 
 
 class Tiling(Drawable):
@@ -37,18 +46,19 @@ class Tiling(Drawable):
     cells: Array
 
     def __init__(self, tiles: Iterable[tuple[str, Iterable[Sequence[int]]]] = ()) -> None:
-        listed = [(name, list(cells)) for name, cells in tiles]
-        number = {name: i for i, name in enumerate(dict.fromkeys(name for name, _ in listed))}
+        pairs = [_pair(tile) for tile in listed(tiles, "the tiles of a tiling")]
+        number = {name: i for i, name in enumerate(dict.fromkeys(name for name, _ in pairs))}
         self.names = tuple(number)
-        self.piece = np.array([number[name] for name, _ in listed], np.int64)
-        self.start = starts_of(np.array([len(cells) for _, cells in listed], np.int64))
-        flat = [cell for _, cells in listed for cell in cells]
+        self.piece = np.array([number[name] for name, _ in pairs], np.int64)
+        self.start = starts_of(np.array([len(cells) for _, cells in pairs], np.int64))
+        flat = [cell for _, cells in pairs for cell in cells]
         try:
             self.cells = np.array(flat) if flat else np.zeros((0, 0), np.int64)
         except ValueError:
             self.cells = np.zeros(0)
-        if self.cells.ndim != 2 or self.cells.dtype.kind != "i":
+        if self.cells.ndim != 2 or self.cells.dtype.kind not in "iu":
             raise InputError("the cells of a tiling are lists of whole numbers, all of one length")
+        self.cells = self.cells.astype(np.int64, copy=False)
 
     @classmethod
     def from_arrays(cls, names: Sequence[str], piece: Array, start: Array, cells: Array) -> Tiling:
@@ -94,7 +104,7 @@ class Tiling(Drawable):
 
     def __iter__(self) -> Iterator[Tile]:
         for tile in self.to_json():
-            yield Tile(tile["piece"], tuple(sorted(map(tuple, tile["cells"]))))
+            yield Tile._make((tile["piece"], tuple(sorted(map(tuple, tile["cells"])))))
 
     def __len__(self) -> int:
         return len(self.piece)
@@ -109,3 +119,10 @@ class Tiling(Drawable):
         if len(self) > 12:
             return f"<Tiling of {self.area} cells by {len(self)} pieces>"
         return f"Tiling({[tuple(tile) for tile in self]})"
+
+
+def _pair(tile: object) -> tuple[str, list[Any]]:
+    pair = listed(tile, "a tile, which is a piece's name and its cells,")
+    if len(pair) != 2:
+        raise InputError(f"a tile is a piece's name and its cells, not {tile!r:.60}")
+    return text(pair[0], "the name in a tile"), listed(pair[1], f"the cells of a tile {pair[0]}")

@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from numbers import Integral
 from typing import Any
 
-from tilesat.errors import Declined
+from tilesat.errors import Declined, WrongAnswer
 from tilesat.model.instance import Instance
 from tilesat.model.questions import Count, Enumerate, Optimize, Question, Sample, Solve
 from tilesat.model.results import Counted, Optimal, Result, Tileable, Untileable
@@ -109,6 +110,9 @@ class _Job:
             known = number == len(parts) and not (question.mod or question.weighted)
             scale = partial(_product, total, copies) if known else None
             count = self._ask(part, question, run.relaying(at_least=scale))
+            if not isinstance(count, Integral):  # A float may have lost digits.
+                raise WrongAnswer(f"the solver gave {count!r:.60} for a count")
+            count = int(count)
             total = question.reduced(total * pow(count, copies, question.mod))
             if total == 0:
                 break

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tilesat.errors import InputError
+from tilesat.model.arguments import check_fields, of_type, whole
 from tilesat.solvers import registry
 from tilesat.solvers.base import Solver, converted
 
@@ -31,8 +32,10 @@ class Strategy:
     threads: int | None = None
 
     def __post_init__(self) -> None:
-        if self.threads is not None and self.threads < 1:
-            raise InputError(f"threads must be at least 1, not {self.threads}")
+        of_type(self.solver, Solver, "a strategy's solver", "an object of a Solver class")
+        check_fields(self)
+        if self.threads is not None:
+            whole(self.threads, "threads", least=1)
         if self.seed is not None and not 0 <= self.seed < 2**31:
             raise InputError(f"a solver's seed is from 0 to 2^31 - 1, not {self.seed}")
 

@@ -7,11 +7,13 @@ import math
 import os
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass, replace
+from numbers import Real
 from pathlib import Path
 from typing import Any, TypeVar
 
 from tilesat import clock
 from tilesat.errors import InputError, LimitReached
+from tilesat.model.arguments import settle, whole
 from tilesat.model.results import Result, Unknown
 from tilesat.solvers.run import Journal, Progress, Run
 from tilesat.solvers.worker import Send, Worker
@@ -40,8 +42,9 @@ class Resources:
     def __post_init__(self) -> None:
         for name in ("timeout", "memory", "jobs"):
             value = getattr(self, name)
-            if value is not None and not value > 0:
-                raise InputError(f"{name} must be above zero, not {value}")
+            if value is not None and not (isinstance(value, Real) and float(value) > 0):
+                raise InputError(f"{name} must be a number above zero, not {value!r}")
+        settle(self, jobs=whole(self.jobs, "jobs"))
 
     @property
     def unlimited(self) -> bool:

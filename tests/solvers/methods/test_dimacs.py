@@ -15,6 +15,7 @@ PUZZLES = [
     ("4x4", "T4:2,L4:1-2,I2:0-2"),
     ("3x3", "I3:2"),
     ("1x2", "I3"),
+    ("1x3", "I3"),
     ("0x0", "I2"),
 ]
 
@@ -30,7 +31,7 @@ def script(folder, body):
     return f"dimacs:{path}"
 
 
-@pytest.mark.parametrize("program", ["cadical", "minisat"])
+@pytest.mark.parametrize("program", ["cadical", "minisat", "clasp"])
 def test_real_programs_agree_with_brute_force(program):
     if not shutil.which(program):
         pytest.skip(f"needs {program}")
@@ -40,7 +41,8 @@ def test_real_programs_agree_with_brute_force(program):
             assert reference.as_set(result.tiling) in tilings
         else:
             assert result.status == "untileable"
-    assert solve(f"dimacs:{program}", "7x7", "I2").stats["conflicts"] > 0
+    stats = solve(f"dimacs:{program}", "7x7", "I2").stats
+    assert program == "clasp" or stats["conflicts"] > 0  # clasp prints none unasked.
 
 
 def test_arguments_seed_and_result_file(tmp_path):

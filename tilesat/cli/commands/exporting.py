@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     type=click.Choice(["show", "ind", "none"]),
     help="How to tell model counters the placement variables. [default: show]",
 )
+@click.option("--short-header", is_flag=True, help="Write the OPB header that clasp 3.3 needs.")
 @click.option(
     "--output", "-o", type=options.FILE, default="-", help="A file; .gz and .xz are compressed."
 )

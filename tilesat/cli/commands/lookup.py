@@ -63,7 +63,7 @@ def _with_answer(instance: Instance, path: str) -> Instance:
 @options.output_options(explain=False)
 def pieces(out: Output, specs: tuple[str, ...]) -> None:
     """List the pieces that have names, or draw some."""
-    from tilesat.formats.piece_specs import parse_pieces
+    from tilesat.formats.lettered import parse_pieces
     from tilesat.model.catalogue import SETS
 
     chosen = parse_pieces(",".join(specs or ["I1", "I2", *SETS]))

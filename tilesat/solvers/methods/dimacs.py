@@ -29,8 +29,9 @@ from tilesat.solvers.base import Solver, converted
 from tilesat.solvers.run import Run
 
 _STATISTIC = re.compile(r"^(?:c )?(conflicts|decisions|propagations|restarts) *: +(\d+)\b", re.M)
-#: The exit statuses of the SAT competition. Some solvers exit with 0 whatever they found.
-_EXITS = {True: (0, 10), False: (0, 20)}
+#: The exit statuses of the SAT competition. Some solvers exit with 0 whatever they found, and
+#: clasp with 30 when it has found a model and knows that there is no other.
+_EXITS = {True: (0, 10, 30), False: (0, 20)}
 
 
 class DimacsSolver(Solver):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from importlib.util import find_spec
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,20 +19,23 @@ from pysat.solvers import SolverNames
 
 from tilesat.encodings.cnf import Cnf, check_encodings, encode
 from tilesat.encodings.cover import ExactCover
-from tilesat.errors import Declined, InputError
+from tilesat.errors import Declined, InputError, missing_extra
+from tilesat.model.arguments import whole
 from tilesat.model.arrays import Array, owners
 from tilesat.model.instance import Instance
 from tilesat.model.questions import Question
 from tilesat.solvers.cover_solver import CoverSolver
 from tilesat.solvers.run import Run
 
-#: Each back end by each of its aliases. CryptoMiniSat is left out, as PySAT does not ship it.
+#: Each back end by each of its aliases.
 BACKENDS = {
     alias: name
     for name, aliases in vars(SolverNames).items()
-    if not name.startswith(("_", "crypto"))
+    if not name.startswith("_")
     for alias in (name, *aliases)
 }
+#: The back ends keep a budget of conflicts in a C ``int``, so a larger one is given in slices.
+_LARGEST_BUDGET = 2**31 - 1
 
 
 class Sat(CoverSolver):
@@ -55,6 +59,8 @@ class Sat(CoverSolver):
         value = super().read_setting(key, value)
         if key.endswith("encoding"):
             check_encodings(value)
+        if key == "max_conflicts":
+            whole(value, "sat: max_conflicts", least=0)
         if key != "backend":
             return value
         if value.lower() not in BACKENDS:
@@ -65,6 +71,8 @@ class Sat(CoverSolver):
     def why_not(self, instance: Instance, question: Question) -> str | None:
         if self.settings["backend"].startswith("kissat") and question.kind != "solve":
             return "Kissat is not incremental, so it can find one tiling only"
+        if self.settings["backend"] == "cryptosat" and not find_spec("pycryptosat"):
+            return str(missing_extra("pycryptosat", "cms"))
         return None
 
     def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:
@@ -74,6 +82,9 @@ class Sat(CoverSolver):
                 run.record(variables=cnf.n_variables, clauses=cnf.n_clauses)
                 if cnf.has_empty_clause:
                     return
+                if not cnf.n_clauses:  # MapleSAT crashes if it has met no variable.
+                    cnf.n_variables += 1
+                    cnf.add([cnf.n_variables])
                 variable = _load(backend, cnf, run.seed)[: cover.n_options]
             # A placement on a required cell clashes with every tiling that lacks it. Only the
             # others can be added to a tiling, so only they need to be named when absent.
@@ -94,15 +105,22 @@ class Sat(CoverSolver):
     def _satisfiable(self, backend: Backend, recorder: _Recorder) -> bool:
         budget = self.settings["max_conflicts"]
         try:
-            if budget:
-                backend.conf_budget(budget)
-            answer = backend.solve_limited() if budget else backend.solve()
+            answer = _within(backend, budget) if budget else backend.solve()
         except NotImplementedError:
             raise Declined("this back end takes no limit on conflicts") from None
         recorder.update(last=not answer)
         if answer is None:
             raise Declined(f"undecided after {budget:,} conflicts")
         return bool(answer)
+
+
+def _within(backend: Backend, conflicts: int) -> bool | None:
+    """Return whether there is a model, or ``None`` if so many conflicts do not tell."""
+    answer = None
+    while answer is None and conflicts > 0:
+        backend.conf_budget(min(conflicts, _LARGEST_BUDGET))
+        answer, conflicts = backend.solve_limited(), conflicts - _LARGEST_BUDGET
+    return answer
 
 
 def _load(backend: Backend, cnf: Cnf, seed: int) -> Array:
