@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tilesat import Board, Instance, Piece, Run, Strategy
 from tilesat.model.catalogue import named
-from tilesat.solvers.dispatch import answer, fills
+from tilesat.pipeline.request import Request, perform_here
 
 FLAT = [(1, 5), (2, 3), (3, 3), (2, 6), (3, 4), (4, 3), (4, 4), (5, 2)]
 SOLID = [(2, 2, 2), (2, 2, 3), (1, 3, 3)]
@@ -58,7 +58,9 @@ def bar_region(random, side, across=3, down=3, bars=12, moved=0):
 
 
 def ask(instance, question, solver="auto", presolve=False, **run):
-    strategy = replace(Strategy.of(solver), presolve=presolve)
-    if question.kind in ("tilings", "sample"):
-        return list(fills(instance, question, strategy, Run(**run)))
-    return answer(instance, question, strategy, Run(**run))
+    strategy, listed = Strategy.of(solver), []
+    request = Request(instance, question, strategy.solver, Run(**run, presolve=presolve))
+    if not question.streams:
+        return perform_here(request)
+    request(lambda event, value: event == "item" and listed.append(value))
+    return listed

@@ -54,8 +54,8 @@ class TooMany(Exception):
     """The search would take longer than a test should."""
 
 
-def fills(instance, partial=False, maximal=False, most_nodes=math.inf):
-    """Return every tiling (or partial fill, or maximal fill) as a frozenset of placements."""
+def packings(instance, partial=False, maximal=False, most_nodes=math.inf):
+    """Return every tiling (or packing, or maximal packing) as a frozenset of placements."""
     options, found, nodes = placements(instance), [], itertools.count()
     skippable = set(instance.board.cells) if partial or maximal else instance.board.optional
     most = {p.name: math.inf if p.most is None else p.most for p in instance.pieces}
@@ -85,21 +85,21 @@ def fills(instance, partial=False, maximal=False, most_nodes=math.inf):
 
 
 def as_set(tiling):
-    """Return a tilesat tiling in the form that `fills` uses."""
+    """Return a tilesat tiling in the form that `packings` uses."""
     return frozenset((tile.piece, frozenset(tile.cells)) for tile in tiling)
 
 
-def weight(instance, fill):
+def weight(instance, packing):
     weights = {piece.name: piece.weight for piece in instance.pieces}
-    return math.prod(weights[name] for name, _ in fill)
+    return math.prod(weights[name] for name, _ in packing)
 
 
-def value(instance, fill, goal):
-    """Return what a goal of `optimize` makes of a fill."""
+def value(instance, packing, goal):
+    """Return what a goal of `optimize` makes of a packing."""
     weights = {piece.name: piece.weight for piece in instance.pieces}
     if goal.endswith("weight"):
-        return sum(weights[name] for name, _ in fill)
-    return sum(len(cells) for _, cells in fill) if goal == "max-cover" else len(fill)
+        return sum(weights[name] for name, _ in packing)
+    return sum(len(cells) for _, cells in packing) if goal == "max-cover" else len(packing)
 
 
 def renaming(instance, motion):
@@ -119,7 +119,7 @@ def renaming(instance, motion):
 
 
 def symmetries(instance, mirrors):
-    """Return the maps of fills that keep the board, the pieces and the tiles placed beforehand."""
+    """Return the maps of packings that keep the board, the pieces and the placed tiles."""
     board, cells, placed = instance.board, instance.board.cells, as_set(instance.placed)
     girth = [board.size[axis] if axis in board.wrap else None for axis in range(board.ndim)]
     group = []
@@ -132,8 +132,8 @@ def symmetries(instance, mirrors):
             shift = [a - b for a, b in zip(target, turned[cells[0]], strict=True)]
             image = {cell: shifted(turned[cell], shift, board) for cell in cells}
 
-            def move(fill, names=names, image=image):
-                return frozenset((names[name], frozenset(map(image.get, c))) for name, c in fill)
+            def move(packing, names=names, image=image):
+                return frozenset((names[name], frozenset(map(image.get, c))) for name, c in packing)
 
             kept = [{*map(image.get, own)} == set(own) for own in (cells, board.optional)]
             if all(kept) and move(placed) == placed:
@@ -141,7 +141,7 @@ def symmetries(instance, mirrors):
     return group
 
 
-def orbits(instance, fills, mirrors):
-    """Return the classes of some fills up to symmetry, found by moving whole fills about."""
+def orbits(instance, packings, mirrors):
+    """Return the classes of some packings up to symmetry, found by moving whole packings about."""
     group = symmetries(instance, mirrors)
-    return {frozenset([fill, *(move(fill) for move in group)]) for fill in fills}
+    return {frozenset([packing, *(move(packing) for move in group)]) for packing in packings}

@@ -27,18 +27,18 @@ def subgraphs(board, most_tips):
     return extend(board.cells, [], 0)
 
 
-def obeys(edges, rules):
-    if rules.kind == "path":
+def obeys(edges, spec):
+    if spec.kind == "path":
         tips = {cell for cell, n in Counter(itertools.chain(*edges)).items() if n == 1}
-        return len(tips) == 2 and tips >= set(rules.ends) and nx.is_connected(nx.Graph(edges))
+        return len(tips) == 2 and tips >= set(spec.ends) and nx.is_connected(nx.Graph(edges))
     loops = nx.cycle_basis(nx.Graph(edges))
     nested = (Path(a).contains_point(b[0]) for a, b in itertools.permutations(loops, 2))
-    return rules.parts in (None, len(loops)) and (rules.nesting or not any(nested))
+    return spec.parts in (None, len(loops)) and (spec.nesting or not any(nested))
 
 
-def brute_force(board, rules):
-    if rules.kind != "path":
-        return sum(obeys(edges, rules) for edges in subgraphs(board, 0))
-    needed = set(board.cells) - board.optional | set(rules.ends)
+def brute_force(board, spec):
+    if spec.kind != "path":
+        return sum(obeys(edges, spec) for edges in subgraphs(board, 0))
+    needed = set(board.cells) - board.optional | set(spec.ends)
     single = sum(needed <= {cell} for cell in board.cells)
-    return single + sum(obeys(edges, rules) for edges in subgraphs(board, 2))
+    return single + sum(obeys(edges, spec) for edges in subgraphs(board, 2))

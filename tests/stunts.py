@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 import tilesat
-from tilesat import clock
+from tilesat.runtime import clock
 
 
 class Stunt(tilesat.Solver):

@@ -6,7 +6,6 @@ samples are never rewritten.
 
 import dataclasses
 import inspect
-import re
 import shutil
 from pathlib import Path
 
@@ -21,9 +20,33 @@ SAMPLES = Path(__file__).with_name("samples")
 SNAPSHOT = SAMPLES / "public-interface.txt"
 DOCS = Path(__file__).parents[1] / "docs"
 MODULES = [tilesat, tilesat.experiments, tilesat.generators, tilesat.strips]
-#: A class's members are public if the pages about Python name them.
-PAGES = ["api", "adding-a-solver", "experiments", "families", "paths", "strips"]
-NAMED = set(re.findall(r"[`.](\w+)", "".join((DOCS / f"{page}.md").read_text() for page in PAGES)))
+#: The public members of each public class, beside the fields of a dataclass. A subclass has
+#: those of its base. Adding a name here is a promise to keep it.
+MEMBERS = {
+    "Automaton": "count series",
+    "Board": "area cells from_grid grid holes ndim optional size with_gaps wrap",
+    "Entry": "name to_json",
+    "Instance": "digest",
+    "Piece": "area orientations unlimited",
+    "Recurrence": "denominator generating_function order start to_json",
+    "Report": "figure html latex markdown save summary to_json",
+    "Result": "status to_json",
+    "Run": "checkpoint count encoding jobs memory progress record scheduler seed step",
+    "Solver": "name summary questions features defaults main_setting why_not "
+    "count optimize sample solve tilings",
+    "Tile": "cells piece",
+    "Tiling": "area to_json uses",
+}
+
+
+def members(kind):
+    fields = (
+        [each.name for each in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    )
+    declared = [name for base in kind.__mro__ for name in vars(base).get("__annotations__", ())]
+    listed = [name for base in kind.__mro__ for name in MEMBERS.get(base.__name__, "").split()]
+    assert set(listed) <= {*dir(kind), *declared}
+    return listed + fields * (kind is not tilesat.Run)
 
 
 def parameters(name, function):
@@ -52,11 +75,8 @@ def interface():
             yield full
             if callable(thing) and thing is not tilesat.Run:  # Solvers are handed theirs.
                 yield from parameters(full, thing)
-            if inspect.isclass(thing) and not issubclass(thing, BaseException):
-                fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
-                for member in {*vars(thing), *(field.name for field in fields)}:
-                    if member in NAMED and not member.startswith("_"):
-                        yield f"{full}.{member}"
+            if inspect.isclass(thing):
+                yield from (f"{full}.{member}" for member in members(thing))
     for name in app.list_commands(None):
         for parameter in app.get_command(None, name).params:
             yield from (f"command {name} {flag}" for flag in parameter.opts)

@@ -9,12 +9,14 @@ from .api.paths import find_path as find_path
 from .api.paths import paths as paths
 from .api.questions import count as count
 from .api.questions import optimize as optimize
+from .api.questions import prove as prove
 from .api.questions import sample as sample
 from .api.questions import solve as solve
 from .api.questions import tilings as tilings
 from .api.series import series as series
 from .errors import Declined as Declined
 from .errors import InputError as InputError
+from .errors import InputWarning as InputWarning
 from .errors import LimitReached as LimitReached
 from .errors import SolverError as SolverError
 from .errors import TilesatError as TilesatError
@@ -23,7 +25,6 @@ from .experiments import bench as bench
 from .experiments import report as report
 from .formats.instance_file import save as save
 from .formats.load import load as load
-from .formats.text import InputWarning as InputWarning
 from .generators import decode as decode
 from .generators import generate as generate
 from .generators import reduce as reduce
@@ -46,8 +47,9 @@ from .model.series import Series as Series
 from .model.tiling import Tile as Tile
 from .model.tiling import Tiling as Tiling
 from .render import draw as draw
+from .runtime.run import Run as Run
 from .solvers.base import Solver as Solver
-from .solvers.run import Run as Run
+from .solvers.settings import Setting as Setting
 from .solvers.strategy import Strategy as Strategy
 from .solvers.strategy import grid as grid
 

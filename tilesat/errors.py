@@ -1,5 +1,7 @@
 """The errors that tilesat raises on purpose. Each message is fit to show to a user as it is."""
 
+import warnings
+
 
 class TilesatError(Exception):
     """Base of every deliberate error."""
@@ -11,6 +13,13 @@ class InputError(TilesatError, ValueError):
 
 class Declined(TilesatError):
     """The named solver does not take this question or instance."""
+
+    def __init__(self, reason: str = "", solver: str | None = None) -> None:
+        super().__init__(reason)
+        self.reason, self.solver = reason, solver
+
+    def __str__(self) -> str:
+        return f"solver {self.solver} declines: {self.reason}" if self.solver else str(self.reason)
 
 
 class SolverError(TilesatError):
@@ -37,3 +46,17 @@ def missing_extra(package: str, extra: str) -> Declined:
     return Declined(
         f"this needs the package {package}: run `pip install '.[{extra}]'` in a clone of tilesat"
     )
+
+
+class InputWarning(UserWarning):
+    """The input was read, but part of it was skipped or had to be interpreted."""
+
+
+def note(message: str) -> None:
+    """Tell the user how something was read. The command prints this on standard error."""
+    warnings.warn(message, InputWarning, stacklevel=2)
+
+
+def shortened(text: str, width: int = 40) -> str:
+    """Return a text cut to a length that suits a message."""
+    return text if len(text) <= width else text[: width - 3] + "..."

@@ -1,8 +1,8 @@
 """Count the walks of your own states and transitions, for any length.
 
-Rules that pieces cannot express, such as colours that must differ, often fit a strip all the same:
-say what one column must know of those before it, and in how many ways each such state leads to
-each next one.
+Rules that pieces cannot express, such as colours that must differ, often fit a strip all the
+same: say what one column must know of those before it, and in how many ways each such state leads
+to each next one.
 
 >>> def step(last):  # Words of 0 and 1 with no 11.
 ...     return [(0, 1)] if last else [(0, 1), (1, 1)]
@@ -18,11 +18,11 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Generic, TypeVar
 
+from tilesat.algorithms.frontier.transfer.machine import Machine
+from tilesat.arguments import of_type, whole
 from tilesat.errors import InputError
-from tilesat.model.arguments import of_type, whole
 from tilesat.model.series import Recurrence, Series
-from tilesat.solvers.run import Run
-from tilesat.solvers.transfer.machine import Machine
+from tilesat.runtime.run import Run
 
 __all__ = ["Automaton", "Recurrence", "Series"]
 
@@ -64,7 +64,7 @@ class Automaton(Generic[State]):
 
     def series(self, n: int = 20, *, recurrence: bool = True) -> Series:
         """Return the exact counts for the lengths 1 to ``n``, and their minimal recurrence."""
-        return self._machine.series(whole(n, "n", least=0), 1, recurrence, Run())
+        return Series(*self._machine.series(whole(n, "n", least=0), 1, recurrence, Run()))
 
 
 def _state(value: State) -> State:

@@ -81,7 +81,7 @@ def test_dimacs_models_are_the_tilings(instance, encoding, shuffle):
     for model in projected_models(text):
         found.append(reference.as_set(instance.placed) | {meaning[x] for x in model})
         assert reference.as_set(read_model(instance, model, shuffle=shuffle).tiling) == found[-1]
-    expected = reference.fills(instance)
+    expected = reference.packings(instance)
     assert (len(found), set(found)) == (len(expected), set(expected))
 
 
@@ -100,7 +100,7 @@ def test_opb_solutions_are_the_tilings(instance):
         constraints.append(({int(x) for x in re.findall(r"x(\d+)", terms)}, *limits))
     meaning = legend(text)
     found = [frozenset(meaning[x] for x in chosen) for chosen in choices(n, constraints)]
-    expected = reference.fills(instance)
+    expected = reference.packings(instance)
     assert (len(found), set(found)) == (len(expected), set(expected))
 
 
@@ -119,7 +119,7 @@ def test_dlx_has_one_solution_for_each_tiling(instance):
         ({j for j, option in enumerate(options, 1) if name in option}, *bounds[name])
         for name in bounds
     ]
-    assert len(list(choices(len(options), constraints))) == len(reference.fills(instance))
+    assert len(list(choices(len(options), constraints))) == len(reference.packings(instance))
 
 
 def test_dlx_names_fit_in_eight_bytes_on_long_boards():
@@ -204,5 +204,5 @@ def test_clasp_counts_the_tilings(to):
     printed = subprocess.run(
         ["clasp", "0", "-q"], input=text, capture_output=True, text=True
     ).stdout
-    expected = reference.fills(tilesat.load("4x4", "I2,L3:2" if to == "opb" else "I2"))
+    expected = reference.packings(tilesat.load("4x4", "I2,L3:2" if to == "opb" else "I2"))
     assert int(re.search(r"Models *: (\d+)", printed)[1]) == len(expected)

@@ -7,7 +7,6 @@ import tilesat
 from tilesat import Board, InputError, Unknown, WrongAnswer
 from tilesat.cli.app import app
 from tilesat.model.route import Route
-from tilesat.solvers.paths import sweep
 
 
 def run(line):
@@ -23,10 +22,15 @@ def test_a_time_limit_gives_no_count():
     assert isinstance(tilesat.paths("18x18", timeout=0.1), Unknown)
 
 
-def test_a_wrong_route_is_caught(monkeypatch):
-    monkeypatch.setattr(sweep, "find_route", lambda board, *_: Route(board, ()))
+def test_a_wrong_route_is_caught():
+    class Idle(tilesat.Solver):
+        name, questions = "idle", frozenset({"find_path"})
+
+        def find_path(self, instance, question, run):
+            return Route(instance.board, ())
+
     with pytest.raises(WrongAnswer, match="not visited"):
-        tilesat.find_path("4x4")
+        tilesat.find_path("4x4", solver=Idle())
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def test_terms_agree_with_brute_force_and_with_the_recurrence(section, pieces, r
     assert counts == tilesat.series(strip, recurrence=False).counts
     assert counts[2::3] == tilesat.series(strip, step=3).counts
     for n in range(1, 5):
-        assert counts[n - 1] == len(reference.fills(load((*section, n), pieces, **reading)))
+        assert counts[n - 1] == len(reference.packings(load((*section, n), pieces, **reading)))
 
 
 def test_domino_recurrences_have_the_known_orders():

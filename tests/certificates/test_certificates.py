@@ -85,7 +85,7 @@ def test_every_refusal_can_be_certified(instance, solver, presolve):
 def test_nothing_refutes_a_tileable_instance(instance, data):
     cells = [list(cell) for cell in instance.board.cells if data.draw(st.booleans())]
     weights = [data.draw(st.integers(-2, 2)) for _ in cells]
-    tileable = bool(reference.fills(instance))
+    tileable = bool(reference.packings(instance))
     for kind in KINDS.keys() - {"drat"}:
         certificate = {"format": 1, "kind": kind, "cells": cells, "weights": weights}
         assert not (

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -9,10 +8,10 @@ from click.testing import CliRunner
 
 import tilesat
 from tilesat.cli.app import app
-from tilesat.cli.output import json_text, status_of
+from tilesat.cli.output import status_of
 from tilesat.cli.progress import Progress
+from tilesat.runtime.run import COMPILING
 from tilesat.solvers import registry
-from tilesat.solvers.run import COMPILING
 
 
 @pytest.fixture(autouse=True)
@@ -144,13 +143,6 @@ def test_a_cut_off_run_has_no_count():
     cut = answer(f"count {flags}", 3)
     assert cut["status"] == "unknown" and "count" not in cut
     assert "time limit" in run(f"list {flags} --json", 3).stderr
-
-
-def test_quick_json_is_the_json_of_the_result():
-    tiling = tilesat.Tiling([("I2", [(0, 0), (0, 1)])])
-    unknown = tilesat.Unknown("time", bounds=(1, None), best=tiling)
-    for result in (tilesat.Optimal(1, tiling), unknown, replace(unknown, best=None)):
-        assert json_text(result, True) == json.dumps(result.to_json(True))
 
 
 @pytest.mark.parametrize(

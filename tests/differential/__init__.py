@@ -68,5 +68,5 @@ def run(seeds, solvers=None, seen=None):
             seen.add(case.key)
             with contextlib.suppress(reference.TooMany):
                 answered = compare(case, draw_strategies(random, case, solvers))
-                comparisons.update((case.method(each), case.question) for each in answered)
+                comparisons.update((each.solver.name, case.question) for each in answered)
     return comparisons

@@ -2,13 +2,8 @@
 
 from dataclasses import dataclass
 
-from instances_for_tests import ask
-
 import tilesat
 from tilesat.formats.instance_file import to_json
-from tilesat.model.questions import Question
-
-QUESTIONS = {kind.kind: kind for kind in Question.__subclasses__()}
 
 
 @dataclass(frozen=True)
@@ -23,16 +18,10 @@ class Case:
     def key(self):
         return self.instance.digest, self.question, repr(self.flags)
 
-    def method(self, strategy):
-        return strategy.solver.name if strategy else "its only method"
-
     def ask(self, strategy):
-        if strategy is None:
-            return getattr(tilesat, self.question)(self.instance, **self.flags)
-        question = QUESTIONS[self.question](**self.flags)
-        run = {"seed": strategy.seed or 0, "jobs": strategy.threads or 1}
-        return ask(self.instance, question, strategy, strategy.presolve, **run)
+        answer = getattr(tilesat, self.question)(self.instance, solver=strategy, **self.flags)
+        return answer if isinstance(answer, tilesat.Result) else list(answer)
 
     def as_python(self, strategy):
-        options = self.flags | ({"solver": str(strategy)} if strategy else {})
+        options = self.flags | {"solver": str(strategy)}
         return f"tilesat.{self.question}({to_json(self.instance)}, **{options})"

@@ -12,7 +12,7 @@ import numpy as np
 import reference
 from instances_for_tests import SHAPES
 
-from differential.case import QUESTIONS, Case
+from differential.case import Case
 from tilesat import Board, Instance, Piece, Strategy, Tiling
 from tilesat.solvers import registry
 
@@ -46,12 +46,13 @@ FLAGS = {
         "weighted": [False, False, True],
     },
     "solve": {"certify": [False, True]},
+    "prove": {},
     "optimize": {"goal": ["min-pieces", "min-weight", "max-weight", "max-cover", "min-maximal"]},
     "tilings": {"limit": [None, None, None, 0, 1, 3], "distinct": DISTINCT},
     "sample": {"n": [0, 1, 3], "seed": range(100)},
 }
 #: Settings without which a solver cannot run at all.
-NEEDS = {"dimacs": {"program": shutil.which("cadical") or ""}}
+NEEDS = {"dimacs": {"program": shutil.which("cadical") or "", "result_file": "off"}}
 
 
 def draw_board(random, sizes=SIZES, mixes=MIXES, wraps=True):
@@ -152,8 +153,6 @@ def draw_case(random):
 
 def draw_strategies(random, case, solvers=None):
     """Return each solver that declares the question: with presolve and without, set at random."""
-    if case.question not in QUESTIONS:
-        return [None]
     return [
         Strategy(draw_solver(random, kind), presolve, *random.choice([(), (), (1,), (0, 2)]))
         for kind in solvers or map(registry.find, registry.names())
@@ -163,5 +162,10 @@ def draw_strategies(random, case, solvers=None):
 
 
 def draw_solver(random, kind):
-    switches = [key for key, default in kind.defaults.items() if isinstance(default, bool)]
-    return kind(**{key: random.random() < 0.5 for key in switches}, **NEEDS.get(kind.name, {}))
+    """Give some of the settings that declare their values, or are switches, a random one."""
+    settings = dict(NEEDS.get(kind.name, {}))
+    for key, setting in kind.declared.items():
+        values = [False, True] if isinstance(setting.default, bool) else setting.values
+        if values and key not in settings and random.random() < 0.4:
+            settings[key] = random.choice(values)
+    return kind(**settings)

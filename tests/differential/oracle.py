@@ -8,10 +8,10 @@ import reference
 import reference_routes
 
 import tilesat
-from tilesat.model.route import Rules
+from tilesat.model.route import RouteSpec
 
 #: Cases beyond these are passed over: some solvers visit every solution.
-MOST_NODES, MOST_FILLS = 6_000, 300
+MOST_NODES, MOST_PACKINGS = 6_000, 300
 
 
 def judge_of(case):
@@ -19,18 +19,18 @@ def judge_of(case):
     return globals()[f"_{case.question}"](case.instance, **case.flags)
 
 
-def _fills(instance, **kind):
-    found = reference.fills(instance, **kind, most_nodes=MOST_NODES)
-    if len(found) > MOST_FILLS:
+def _packings(instance, **kind):
+    found = reference.packings(instance, **kind, most_nodes=MOST_NODES)
+    if len(found) > MOST_PACKINGS:
         raise reference.TooMany
     return found
 
 
 def _classes(instance, distinct, **kind):
-    found = _fills(instance, **kind)
+    found = _packings(instance, **kind)
     if distinct:
         return list(reference.orbits(instance, found, mirrors=distinct == "all"))
-    return [{fill} for fill in found]
+    return [{packing} for packing in found]
 
 
 def _is_count(number, mod):
@@ -45,7 +45,7 @@ def _count(instance, mod=None, distinct=None, maximal=False, weighted=False):
 
 
 def _solve(instance, certify):
-    found = _fills(instance)
+    found = _packings(instance)
 
     def is_right(result):
         if result.status == "tileable":
@@ -55,23 +55,27 @@ def _solve(instance, certify):
     return is_right
 
 
+def _prove(instance):
+    return _solve(instance, certify=True)
+
+
 def _optimize(instance, goal):
-    found = _fills(instance, partial=goal == "max-cover", maximal=goal == "min-maximal")
+    found = _packings(instance, partial=goal == "max-cover", maximal=goal == "min-maximal")
     value = partial(reference.value, instance, goal=goal)
     best = (max if goal.startswith("max") else min)(map(value, found), default=None)
 
     def is_right(result):
         if result.status == "untileable":
             return not found
-        fill = reference.as_set(result.tiling)
-        return fill in found and value(fill) == result.value == best
+        packing = reference.as_set(result.tiling)
+        return packing in found and value(packing) == result.value == best
 
     return is_right
 
 
 def _tilings(instance, limit, distinct):
     classes = _classes(instance, distinct)
-    class_of = {fill: number for number, own in enumerate(classes) for fill in own}
+    class_of = {packing: number for number, own in enumerate(classes) for packing in own}
     wanted = len(classes[:limit])
 
     def is_right(listed):
@@ -82,7 +86,7 @@ def _tilings(instance, limit, distinct):
 
 
 def _sample(instance, n, seed):
-    found = set(_fills(instance))
+    found = set(_packings(instance))
     return lambda drawn: len(drawn) == n * bool(found) and {*map(reference.as_set, drawn)} <= found
 
 
@@ -92,12 +96,14 @@ def _series(instance, step, weighted, recurrence):
         start = replace(
             instance, board=tilesat.Board.from_grid(board.grid[..., :length], board.wrap)
         )
-        expected.append(sum(reference.weight(start, f) if weighted else 1 for f in _fills(start)))
+        expected.append(
+            sum(reference.weight(start, f) if weighted else 1 for f in _packings(start))
+        )
     return lambda result: list(result.counts) == expected
 
 
 def _rules(kind, start=None, end=None, **more):
-    return Rules(kind, tuple(cell for cell in (start, end) if cell), **more)
+    return RouteSpec(kind, tuple(cell for cell in (start, end) if cell), **more)
 
 
 def _paths(instance, mod, **flags):

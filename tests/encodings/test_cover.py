@@ -3,9 +3,9 @@ from hypothesis import given
 from instances_for_tests import instances
 
 from tilesat import load
+from tilesat.encodings.anchored import laid_out
 from tilesat.encodings.cnf import encode
 from tilesat.encodings.cover import placements
-from tilesat.solvers.methods.profile.layout import laid_out
 
 
 @given(instance=instances(16))

@@ -51,7 +51,7 @@ def test_a_worker_killed_midway_loses_no_run_and_doubles_none(scheduler, tmp_pat
     eventually(lambda: gone(*(pid for _, *own in traced(trace) for pid in own)), 30)
 
 
-def test_an_interrupted_sweep_leaves_nothing_running_on_the_workers(scheduler, tmp_path):
+def test_an_interrupted_experiment_leaves_nothing_running_on_the_workers(scheduler, tmp_path):
     def interrupt(text, done):
         if done:
             eventually(lambda: traced(tmp_path))

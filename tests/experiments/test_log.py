@@ -73,7 +73,7 @@ def test_a_resaved_log_is_read_but_not_appended_to(log, resaved):
     ("text", "message"),
     [
         ("my notes", "line 1: this is not a run"),
-        ('{"format": 1, "board": {"size": [2, 2]}}', "has no 'instance'"),
+        ('{"format": 1, "board": {"size": [2, 2]}}', "needs the key 'instance'"),
         ('{\n "format": 1\n}', "line 2: this is not a run"),
         ('{"format": 2}', "format 2"),
         ("[" * 100_000, "not a run"),

@@ -18,7 +18,7 @@ def counted(number):
     return {"question": "count", "status": "counted", "count": str(number)}
 
 
-def small_sweep():
+def small_experiment():
     results = {"x": (1.0, 2.0), "yy": (5.0, "timeout"), "zzz": ("crash", 3.0), "wwww": (4.0, 0.5)}
     return [
         made_up(name, solver, result, family="short" if len(name) < 3 else "long")
@@ -28,7 +28,7 @@ def small_sweep():
 
 
 def test_scores_worked_out_by_hand():
-    report = tilesat.report(small_sweep())
+    report = tilesat.report(small_experiment())
     assert [tuple(vars(score).values()) for score in report.ranking] == [
         ("b", 4, 3, (2 + 20 + 3 + 0.5) / 4, 1, 2, {"timeout": 1}),
         ("a", 4, 3, (1 + 5 + 20 + 4) / 4, 1, 2, {"crash": 1}),
@@ -43,11 +43,11 @@ def test_scores_worked_out_by_hand():
 
 
 def test_scoring_at_a_shorter_limit_and_with_start_up():
-    report = tilesat.report(small_sweep(), timeout=4.5, clock="elapsed")
+    report = tilesat.report(small_experiment(), timeout=4.5, clock="elapsed")
     assert [(s.solver, s.par2) for s in report.ranking] == [("b", 17.5 / 4), ("a", 29 / 4)]
     assert "--cold" in str(report)
     with pytest.raises(tilesat.InputError, match="cut off at 10 s"):
-        tilesat.report(small_sweep(), timeout=11)
+        tilesat.report(small_experiment(), timeout=11)
 
 
 def test_a_solver_that_was_given_longer_gains_nothing():
@@ -63,7 +63,7 @@ def test_a_redone_run_replaces_its_timeout_in_either_order():
 
 
 def test_missing_runs_are_charged_and_mentioned():
-    report = tilesat.report(small_sweep()[:-1])
+    report = tilesat.report(small_experiment()[:-1])
     assert report.ranking[1].unsolved == {"missing": 1, "timeout": 1}
     assert "1 of 8 runs are missing" in report.notes[0]
 
@@ -135,7 +135,7 @@ def test_names_stay_text_in_every_table(tmp_path):
 
 
 def test_plots_show_the_times(tmp_path):
-    report = tilesat.report(small_sweep())
+    report = tilesat.report(small_experiment())
     best, b, a = (list(line.get_ydata()) for line in report.figure().axes[0].lines[:3])
     assert (best, b, a) == ([0.5, 1, 3, 5], [0.5, 2, 3], [1, 4, 5])
     long, short = report.figure("scatter", ("a", "b")).axes[0].lines[:2]
@@ -164,7 +164,7 @@ def test_a_plot_of_nothing_but_failures_keeps_names_as_text(tmp_path):
 )
 def test_bad_requests(request_, message):
     with pytest.raises(tilesat.InputError, match=message):
-        request_(tilesat.report(small_sweep()))
+        request_(tilesat.report(small_experiment()))
 
 
 def test_a_strategy_with_a_wrong_answer_ranks_last_whatever_its_score():

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tilesat import InputError, Tiling
-from tilesat.formats.answers import read_answer, tiling_from_json, tiling_text
+from tilesat.formats.answers import read_answer, tiling_from_json
 
 
 @st.composite
@@ -16,14 +16,8 @@ def tilings(draw):
 
 
 @given(tilings())
-def test_the_quick_text_is_that_of_json_and_reads_back(tiling):
-    assert tiling_text(tiling) == json.dumps(tiling.to_json())
-    assert tiling_from_json(json.loads(tiling_text(tiling))) == tiling
-
-
-def test_the_text_of_many_tiles():
-    tiling = Tiling((f"p{i % 3}", [(i, j) for j in range(1 + i % 3)]) for i in range(5000))
-    assert tiling_text(tiling) == json.dumps(tiling.to_json())
+def test_a_tiling_reads_back(tiling):
+    assert tiling_from_json(json.loads(json.dumps(tiling.to_json()))) == tiling
 
 
 def test_answer_files(tmp_path):

@@ -114,7 +114,7 @@ def test_defaults_sets_and_piece_files(tmp_path):
         ('"#.##"', '"#o##"', r"board.picture\[1\], column 2: 'o'"),
         ('"#.##"', '["#.##"]', r"board.picture\[1\] must be a string"),
         ('"wrap": [1]', '"size": [2, 4]', "either a size or a picture"),
-        ('"wrap": [1]', '"holes": [[0, true]]', "each cell in board.holes"),
+        ('"wrap": [1]', '"holes": [[0, true]]', r"board.holes\[0\]\[1\] must be a whole number"),
         ('"wrap": [1]', '"holes": [[2, 0]]', "outside"),
         ('"wrap": [1]', '"optional": [[1, 1]]', "both a hole and optional"),
         ("[1, 0]]", "[1, 1]]", "placed beforehand"),

@@ -3,7 +3,7 @@ import io
 import pytest
 
 from tilesat import Board, InputError, Piece, load
-from tilesat.formats.text import InputWarning
+from tilesat.errors import InputWarning
 
 
 @pytest.mark.parametrize(

@@ -137,7 +137,7 @@ def test_the_lp_refutes_mutilated_squares():
 def test_dominoes_do_not_tile_the_chessboard(size):
     instance = generate("chessboard", size)
     assert instance.board.area == size * size - 2
-    assert reference.fills(instance) == []
+    assert reference.packings(instance) == []
 
 
 @pytest.mark.parametrize(("size", "bars"), [(15, (3, 3)), (24, (4, 4)), (18, (3, 2)), (35, (5, 5))])

@@ -17,7 +17,7 @@ def contents(folder):
 
 @pytest.mark.parametrize("collection", ["suite", "classics"])
 def test_the_script_rebuilds_the_files_byte_for_byte(tmp_path, collection):
-    script = runpy.run_path(str(ROOT / "scripts" / "build_instances.py"))
+    script = runpy.run_path(str(ROOT / "scripts/maintenance/build_instances.py"))
     script["write"](tmp_path, script[collection]())
     assert contents(tmp_path) == contents(ROOT / "instances" / collection)
 

@@ -20,7 +20,7 @@ GOALS = ["min-pieces", "min-weight", "max-weight", "max-cover", "min-maximal"]
 
 
 def few(instance, **kind):
-    found = reference.fills(instance, **kind)
+    found = reference.packings(instance, **kind)
     assume(len(found) <= 400)
     return found
 
@@ -56,7 +56,9 @@ def test_every_encoding_counts_right(encoding, instance, seed):
     mod=st.sampled_from([None, None, 1, 6, 2**32 - 1, 2**32, 2**63 - 1, 10**30]),
 )
 def test_weights_and_moduli(solver, instance, presolve, weighted, mod):
-    expected = sum(reference.weight(instance, fill) if weighted else 1 for fill in few(instance))
+    expected = sum(
+        reference.weight(instance, packing) if weighted else 1 for packing in few(instance)
+    )
     result = ask(instance, Count(mod, weighted), solver, presolve)
     assert result.count == (expected % mod if mod else expected)
 
@@ -72,15 +74,17 @@ def test_maximal_fills(solver, instance, presolve):
 @settings(max_examples=100)
 @given(instance=instances(9), presolve=st.booleans(), goal=st.sampled_from(GOALS))
 def test_optimum(solver, instance, presolve, goal):
-    fills = reference.fills(instance, partial=goal == "max-cover", maximal=goal == "min-maximal")
+    packings = reference.packings(
+        instance, partial=goal == "max-cover", maximal=goal == "min-maximal"
+    )
 
     value = partial(reference.value, instance, goal=goal)
     result = ask(instance, Optimize(goal), solver, presolve)
-    if not fills:
+    if not packings:
         assert result.status == "untileable"
         return
-    assert result.value == (max if goal.startswith("max") else min)(map(value, fills))
-    assert reference.as_set(result.tiling) in fills
+    assert result.value == (max if goal.startswith("max") else min)(map(value, packings))
+    assert reference.as_set(result.tiling) in packings
     assert value(reference.as_set(result.tiling)) == result.value
 
 
@@ -97,18 +101,20 @@ def test_distinct(solver, instance, mirrors, presolve, maximal):
     assert ask(instance, question, solver, presolve).count == len(expected)
     if not maximal and solver == "auto":
         listed = [*map(reference.as_set, ask(instance, Enumerate(distinct=distinct)))]
-        assert [sum(fill in orbit for fill in listed) for orbit in expected] == [1] * len(expected)
+        assert [sum(packing in orbit for packing in listed) for orbit in expected] == [1] * len(
+            expected
+        )
         assert ask(instance, replace(question, mod=4), solver).count == len(expected) % 4
 
 
 @given(instance=instances(), presolve=st.booleans(), data=st.data())
 def test_tiles_placed_beforehand(instance, presolve, data):
-    fills = [fill for fill in few(instance) if fill]
-    assume(fills)
-    name, cells = min(data.draw(st.sampled_from(fills)), key=lambda tile: min(tile[1]))
+    packings = [packing for packing in few(instance) if packing]
+    assume(packings)
+    name, cells = min(data.draw(st.sampled_from(packings)), key=lambda tile: min(tile[1]))
     started = replace(instance, placed=Tiling([(name, sorted(cells))]))
-    expected = [fill for fill in fills if (name, cells) in fill]
-    total = sum(reference.weight(instance, fill) for fill in expected)
+    expected = [packing for packing in packings if (name, cells) in packing]
+    total = sum(reference.weight(instance, packing) for packing in expected)
     assert ask(started, Count(weighted=True), "auto", presolve).count == total
     assert Counter(map(reference.as_set, ask(started, Enumerate(), "dlx", presolve))) == Counter(
         expected
@@ -119,7 +125,7 @@ def test_tiles_placed_beforehand(instance, presolve, data):
 def test_puzzles_in_space(instance, solid, jobs):
     once = [replace(piece, least=1, most=1) for piece in instance.pieces[:2] if piece.name != "I1"]
     puzzle = Instance(Board(solid), [*once, Piece("I1", [(0, 0)])])
-    expected = reference.fills(puzzle)
+    expected = reference.packings(puzzle)
     assert ask(puzzle, Count(), "bitboard", jobs=jobs).count == len(expected)
     listed = ask(puzzle, Enumerate(limit=50), "bitboard")
     assert len(set(map(reference.as_set, listed)) & set(expected)) == min(50, len(expected))

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Unpack
 
-from tilesat import clock
-from tilesat.api.options import Limits, resources_of
+from tilesat.api.options import Limits, run_with
 from tilesat.certificates.verify import flaw_in
-from tilesat.errors import Declined, InputError, SolverError
+from tilesat.errors import Declined, InputError, SolverError, TilesatError
 from tilesat.files import StrPath
 from tilesat.formats.answers import read_answer, tiling_from_json
 from tilesat.formats.load import BoardLike, PiecesLike, load
@@ -18,9 +17,10 @@ from tilesat.model.instance import Instance
 from tilesat.model.questions import Count, Distinct, Goal, Optimize, Question
 from tilesat.model.results import Counted, Crosscheck, Optimal, Result, Step, Unknown, Verdict
 from tilesat.model.tiling import Tiling
+from tilesat.pipeline.request import Request, perform_all
+from tilesat.runtime import clock
 from tilesat.solvers import registry
 from tilesat.solvers.base import Solver
-from tilesat.solvers.execute import execute
 from tilesat.solvers.strategy import Strategy
 
 _CROSSCHECK_SECONDS = 10.0
@@ -46,29 +46,25 @@ def crosscheck(
     >>> crosscheck("4x4", "I2", solvers=["dlx", "profile"]).counts
     {'dlx': 36, 'profile': 36}
     """
-    instance, resources = load(board, pieces), resources_of(limits)
-    resources = replace(resources, timeout=resources.timeout or _CROSSCHECK_SECONDS)
+    instance, run = load(board, pieces), replace(run_with(**limits), presolve=False)
+    if limits.get("timeout") is None:
+        run = replace(run, timeout=_CROSSCHECK_SECONDS)
     question: Question = Count(mod, weighted, maximal, distinct)
     if goal is not None:
         if question != Count():
             raise InputError("a goal cannot be combined with mod, distinct, maximal or weighted")
         question = Optimize(goal)
-    strategies = [Strategy.of(each) for each in solvers or _able(question)]
-
+    strategies = {str(each): each for each in map(Strategy.of, solvers or _able(question))}
+    requests = [
+        Request(instance, question, s.solver, s.applied_to(run)) for s in strategies.values()
+    ]
     counts: dict[str, int | None] = {}
     declined, cut_off, failed, steps = {}, {}, {}, []
-    for name, strategy in {str(each): each for each in strategies}.items():
-        own = replace(resources, jobs=strategy.threads or resources.jobs, seed=strategy.seed or 0)
-        try:
-            result = execute(
-                instance, question, replace(strategy, presolve=bool(strategy.presolve)), own
-            )
-        except (Declined, InputError) as reason:
-            declined[name] = str(reason).removeprefix(
-                f"solver {Strategy(strategy.solver)} declines: "
-            )
-        except SolverError as error:
-            failed[name] = str(error)
+    for name, (_, result, _) in zip(strategies, perform_all(requests, {}), strict=True):
+        if isinstance(result, SolverError):
+            failed[name] = str(result)
+        elif isinstance(result, TilesatError):
+            declined[name] = result.reason if isinstance(result, Declined) else str(result)
         else:
             steps.append(Step(name, result.seconds, result.status))
             if isinstance(result, Unknown):
@@ -144,5 +140,5 @@ def _examine(instance: Instance, answer: Mapping[str, Any]) -> tuple[str | None,
     fault = fault_in(instance, tiling, partial=question.partial, maximal=question.saturated)
     value = question.sign * question.total(instance, tiling)
     if not fault and value != answer.get("value"):
-        fault = f"the fill has the value {value}, not {answer.get('value')}"
-    return fault, f"the fill is proper and has the value {value}; that it is best is not checked"
+        fault = f"the packing has the value {value}, not {answer.get('value')}"
+    return fault, f"the packing is proper and has the value {value}; that it is best is not checked"

@@ -14,22 +14,21 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from tilesat import clock
 from tilesat.encodings.cnf import Cnf, encode
 from tilesat.encodings.cover import Placements, placements
 from tilesat.errors import InputError, WrongAnswer
-from tilesat.files import StrPath, write_file
+from tilesat.files import StrPath, name_of, read_text, write_file
 from tilesat.formats.dimacs import clause_lines, header_line, read_solver_output
 from tilesat.formats.dlx import dlx_text
 from tilesat.formats.load import BoardLike, PiecesLike, load
 from tilesat.formats.opb import opb_text
-from tilesat.formats.text import name_of, read_text
 from tilesat.generators.chance import Chance
 from tilesat.model.arrays import Array, as_lists
 from tilesat.model.check import fault_in
 from tilesat.model.instance import Instance
 from tilesat.model.results import Tileable
 from tilesat.model.tiling import Tiling
+from tilesat.runtime import clock
 
 Target = Literal["dimacs", "opb", "dlx"]
 Projection = Literal["show", "ind", "none"]

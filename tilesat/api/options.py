@@ -1,17 +1,21 @@
-"""The keyword arguments that the public functions share."""
+"""The keyword arguments that the public functions share, and the `Run` that they become."""
 
 from __future__ import annotations
 
+import math
 import os
 from dataclasses import replace
 from typing import TypedDict
 
+from tilesat.arguments import positive
 from tilesat.errors import InputError
 from tilesat.files import StrPath
+from tilesat.model.instance import Instance
+from tilesat.model.questions import Question
+from tilesat.pipeline.request import Request
+from tilesat.runtime.run import Progress, Run
 from tilesat.solvers.base import Solver
-from tilesat.solvers.run import Progress
 from tilesat.solvers.strategy import Strategy
-from tilesat.solvers.supervise import Resources
 
 
 class Limits(TypedDict, total=False):
@@ -37,30 +41,31 @@ class Options(Limits, total=False):
     scheduler: str | None
 
 
-def resources_of(limits: Limits) -> Resources:
-    """Return the resources that some `Limits` grant."""
-    if unknown := limits.keys() - Limits.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    return Resources(**limits)
+def run_with(
+    timeout: float | None = None,
+    memory: float | None = None,
+    jobs: int = 1,
+    progress: Progress | None = None,
+) -> Run:
+    """Return a run that has some `Limits`."""
+    limit = math.inf if memory is None else 1e9 * positive(memory, "memory")
+    return Run(jobs, memory=limit, timeout=math.inf if timeout is None else timeout, show=progress)
 
 
-def unpack(options: Options) -> tuple[Strategy, Resources]:
-    """Return the strategy and the resources that some `Options` ask for."""
+def request(instance: Instance, question: Question, options: Options) -> Request:
+    """Return the request that a question and some `Options` make."""
     rest = options.copy()
     encoding, presolve = rest.pop("encoding", None), rest.pop("presolve", None)
     checkpoint, scheduler = rest.pop("checkpoint", None), rest.pop("scheduler", None)
     strategy = Strategy.of(
         rest.pop("solver", "auto"), **({"encoding": encoding} if encoding else {})
     )
-    if presolve is not None:
-        if strategy.presolve not in (None, presolve):
-            raise InputError(f"presolve is switched both on and off for solver {strategy}")
-        strategy = replace(strategy, presolve=presolve)
-    resources = resources_of(rest)
-    return strategy, replace(
-        resources,
-        jobs=strategy.threads or resources.jobs,
-        seed=strategy.seed or 0,
+    if None not in (presolve, strategy.presolve) and presolve != strategy.presolve:
+        raise InputError(f"presolve is switched both on and off for solver {strategy}")
+    run = replace(
+        run_with(**rest),  # type: ignore[misc]
+        presolve=True if presolve is None else presolve,
         checkpoint=None if checkpoint is None else os.fspath(checkpoint),
         scheduler=scheduler,
     )
+    return Request(instance, question, strategy.solver, strategy.applied_to(run))

@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Unpack
+from typing import Unpack, cast
 
-from tilesat import clock
-from tilesat.api.options import Limits, resources_of
-from tilesat.errors import InputError, WrongAnswer
+from tilesat.api.options import Options, request
+from tilesat.errors import InputError
 from tilesat.formats.load import BoardLike, load
-from tilesat.model.board import Board
-from tilesat.model.questions import Count
+from tilesat.model.instance import Instance
+from tilesat.model.questions import CountRoutes, FindRoute
 from tilesat.model.results import Counted, Unknown
-from tilesat.model.route import Kind, Routed, Rules, Unroutable, route_fault
-from tilesat.solvers.run import Run
-from tilesat.solvers.supervise import supervised
-
-_SOLVER = "plug"
+from tilesat.model.route import Kind, Routed, RouteSpec, Unroutable
+from tilesat.pipeline.request import perform
 
 
 def paths(
@@ -29,7 +24,7 @@ def paths(
     loops: int | None = None,
     nesting: bool = True,
     mod: int | None = None,
-    **limits: Unpack[Limits],
+    **limits: Unpack[Options],
 ) -> Counted | Unknown:
     """Count the undirected routes that visit every required cell once, and optional ones at most.
 
@@ -42,15 +37,8 @@ def paths(
     >>> paths("5x5", "path", start=(0, 0), end=(4, 4)).count
     104
     """
-    question = Count(mod=mod)
-    region, rules = _read(board, kind, (start, end), loops, nesting)
-    with clock.startup():
-        from tilesat.solvers.paths.sweep import count_routes
-
-    def task(run: Run) -> Counted:
-        return Counted(question.reduced(count_routes(region, rules, mod, run)), mod)
-
-    return replace(supervised(task, resources_of(limits)), solver=_SOLVER)
+    instance, spec = _read(board, kind, (start, end), loops, nesting)
+    return cast(Counted | Unknown, perform(request(instance, CountRoutes(spec, mod), limits)))
 
 
 def find_path(
@@ -61,26 +49,15 @@ def find_path(
     end: Sequence[int] | None = None,
     loops: int | None = None,
     nesting: bool = True,
-    **limits: Unpack[Limits],
+    **limits: Unpack[Options],
 ) -> Routed | Unroutable | Unknown:
     """Find one of the routes that `paths` counts.
 
     >>> find_path("2x2").route.edges
     (((0, 0), (0, 1)), ((0, 0), (1, 0)), ((0, 1), (1, 1)), ((1, 0), (1, 1)))
     """
-    region, rules = _read(board, kind, (start, end), loops, nesting)
-    with clock.startup():
-        from tilesat.solvers.paths.sweep import find_route
-
-    def task(run: Run) -> Routed | Unroutable:
-        route = find_route(region, rules, run)
-        if route is None:
-            return Unroutable("A complete sweep found no such route.")
-        if fault := route_fault(route, rules):
-            raise WrongAnswer(f"the sweep gave a wrong route: {fault}")
-        return Routed(route)
-
-    return replace(supervised(task, resources_of(limits)), solver=_SOLVER)
+    instance, spec = _read(board, kind, (start, end), loops, nesting)
+    return cast(Routed | Unroutable | Unknown, perform(request(instance, FindRoute(spec), limits)))
 
 
 def _read(
@@ -89,10 +66,10 @@ def _read(
     ends: Sequence[Sequence[int] | None],
     loops: int | None,
     nesting: bool,
-) -> tuple[Board, Rules]:
+) -> tuple[Instance, RouteSpec]:
     instance = load(source)
     if len(instance.placed):
         raise InputError("paths takes no pieces placed beforehand: make their cells holes")
-    rules = Rules(kind, tuple(end for end in ends if end is not None), loops, nesting)
-    rules.check(instance.board)
-    return instance.board, rules
+    spec = RouteSpec(kind, tuple(end for end in ends if end is not None), loops, nesting)
+    spec.check(instance.board)
+    return instance, spec

@@ -10,12 +10,12 @@ import secrets
 from collections.abc import Generator
 from typing import Unpack, cast
 
-from tilesat.api.options import Options, unpack
+from tilesat.api.options import Options, request
 from tilesat.formats.load import BoardLike, PiecesLike, load
-from tilesat.model.questions import Count, Distinct, Enumerate, Goal, Optimize, Sample, Solve
+from tilesat.model.questions import Count, Distinct, Enumerate, Goal, Optimize, Prove, Sample, Solve
 from tilesat.model.results import Counted, Optimal, Tileable, Unknown, Untileable
 from tilesat.model.tiling import Tiling
-from tilesat.solvers.execute import execute, stream
+from tilesat.pipeline.request import perform, stream
 
 
 def solve(
@@ -30,8 +30,21 @@ def solve(
     >>> solve("4x6", "I3").status
     'tileable'
     """
-    result = execute(load(board, pieces), Solve(certify), *unpack(options))
+    result = perform(request(load(board, pieces), Solve(certify), options))
     return cast(Tileable | Untileable | Unknown, result)
+
+
+def prove(
+    board: BoardLike, pieces: PiecesLike = None, **options: Unpack[Options]
+) -> Tileable | Untileable | Unknown:
+    """Like `solve`, but without presolve, and the certificate of a refutation is a DRAT proof.
+
+    >>> prove("3x3", "I2").certificate["proof"][-1]
+    '0'
+    """
+    return cast(
+        Tileable | Untileable | Unknown, perform(request(load(board, pieces), Prove(), options))
+    )
 
 
 def count(
@@ -46,14 +59,14 @@ def count(
 ) -> Counted | Unknown:
     """Count the tilings exactly, or modulo ``mod``.
 
-    ``distinct`` counts up to symmetry. ``maximal`` counts the partial fills to which no piece can
+    ``distinct`` counts up to symmetry. ``maximal`` counts the packings to which no piece can
     be added. ``weighted`` sums the products of the pieces' weights.
 
     >>> count("8x8", "I2").count
     12988816
     """
     question = Count(mod=mod, weighted=weighted, maximal=maximal, distinct=distinct)
-    return cast(Counted | Unknown, execute(load(board, pieces), question, *unpack(options)))
+    return cast(Counted | Unknown, perform(request(load(board, pieces), question, options)))
 
 
 def tilings(
@@ -69,7 +82,7 @@ def tilings(
     >>> len(list(tilings("2x3", "I2")))
     3
     """
-    return stream(load(board, pieces), Enumerate(limit, distinct), *unpack(options))
+    return stream(request(load(board, pieces), Enumerate(limit, distinct), options))
 
 
 def sample(
@@ -86,16 +99,16 @@ def sample(
     True
     """
     question = Sample(n, secrets.randbits(64) if seed is None else seed)
-    return stream(load(board, pieces), question, *unpack(options))
+    return stream(request(load(board, pieces), question, options))
 
 
 def optimize(
     board: BoardLike, pieces: PiecesLike = None, *, goal: Goal, **options: Unpack[Options]
 ) -> Optimal | Untileable | Unknown:
-    """Find a best fill. A run that is cut off gives its best fill so far, and bounds.
+    """Find a best packing. A run that is cut off gives its best packing so far, and bounds.
 
     >>> optimize("5x5", "O4", goal="max-cover").value
     16
     """
-    result = execute(load(board, pieces), Optimize(goal), *unpack(options))
+    result = perform(request(load(board, pieces), Optimize(goal), options))
     return cast(Optimal | Untileable | Unknown, result)

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from typing import Unpack
+from typing import Unpack, cast
 
-from tilesat import clock
-from tilesat.api.options import Limits, resources_of
+from tilesat.api.options import Options, request
 from tilesat.errors import InputError
 from tilesat.formats.load import BoardLike, PiecesLike, load
+from tilesat.model.questions import CountByLength
 from tilesat.model.results import Unknown
 from tilesat.model.series import Series
-from tilesat.solvers.run import Run
-from tilesat.solvers.supervise import supervised
+from tilesat.pipeline.request import perform
 
 _LONGEST = 100_000
 
@@ -24,7 +22,7 @@ def series(
     step: int = 1,
     weighted: bool = False,
     recurrence: bool = True,
-    **limits: Unpack[Limits],
+    **limits: Unpack[Options],
 ) -> Series | Unknown:
     """Count the tilings of a board's first column, first two columns, and so on to all of them.
 
@@ -46,10 +44,5 @@ def series(
         )
     if not (isinstance(step, int) and 1 <= step <= length):
         raise InputError(f"the step is from 1 to the board's length, {length}, not {step!r}")
-    with clock.startup():
-        from tilesat.solvers.transfer.columns import repeating
-
-    def task(run: Run) -> Series:
-        return repeating(instance, weighted).series(length // step, step, recurrence, run)
-
-    return replace(supervised(task, resources_of(limits)), solver="strip")
+    question = CountByLength(step, weighted, recurrence)
+    return cast(Series | Unknown, perform(request(instance, question, limits)))

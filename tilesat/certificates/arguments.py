@@ -17,8 +17,8 @@ from tilesat.model.results import Untileable
 Kind = Literal["area", "weights", "hall", "word", "parity"]
 
 
-def refutation(kind: Kind, reason: str, cells: Array, weights: Array | int = 1) -> Untileable:
-    """Return a refusal whose obstruction is the whole argument, ready to become a certificate."""
+def argument(kind: Kind, reason: str, cells: Array, weights: Array | int = 1) -> Untileable:
+    """Return a refutation whose obstruction is the whole argument, and so its certificate."""
     values = np.broadcast_to(weights, len(cells))
     shown = values != 0
     obstruction = dict(zip(map(tuple, cells[shown].tolist()), values[shown].tolist(), strict=True))

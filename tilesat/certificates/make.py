@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from typing import Any
 
-from tilesat import clock
 from tilesat.encodings.cnf import Cnf, encode
 from tilesat.encodings.cover import placements
-from tilesat.errors import WrongAnswer
 from tilesat.model.instance import Instance
 from tilesat.model.results import Untileable
 from tilesat.model.tiling import Tiling
+from tilesat.runtime import clock
 
 FORMAT = 1
 
 
-def from_obstruction(refusal: Untileable, forced: Tiling) -> dict[str, Any]:
-    """Return the certificate of a `refutation` that holds once the ``forced`` tiles are down."""
-    assert refusal.certificate is not None
-    kind, cells = refusal.certificate["kind"], refusal.obstruction
+def from_obstruction(refutation: Untileable, forced: Tiling) -> dict[str, Any]:
+    """Return the certificate of an `argument` that holds once the ``forced`` tiles are down."""
+    assert refutation.certificate is not None
+    kind, cells = refutation.certificate["kind"], refutation.obstruction
     certificate = {"format": FORMAT, "kind": kind, "forced": forced.to_json()}
     if kind == "weights":
         return certificate | {"cells": [*map(list, cells)], "weights": list(cells.values())}
@@ -32,18 +31,20 @@ def proof_formula(instance: Instance, encoding: str) -> Cnf:
     return encode(placements(instance.after(instance.placed)), encoding)
 
 
-def by_drat(instance: Instance) -> dict[str, Any]:
-    """Refute the whole instance again, without presolve, and return the DRAT certificate."""
-    with clock.startup():
+def by_drat(instance: Instance, encoding: str = "pairwise") -> Tiling | Untileable:
+    """Solve the whole instance, without presolve. A refutation comes with its DRAT certificate."""
+    with clock.importing():
         from pysat.solvers import Solver
 
-    cnf, proof = proof_formula(instance, "pairwise"), []
+    cover = placements(instance.after(instance.placed))
+    cnf, proof = encode(cover, encoding), []
     if not cnf.has_empty_clause:
         with Solver(name="cadical195", with_proof=True) as solver:
             solver.append_formula(cnf.clauses())
             if solver.solve():
-                raise WrongAnswer("the instance was called untileable, but CaDiCaL tiles it")
+                return cover.tiling([x - 1 for x in solver.get_model() if 0 < x <= cover.n_options])
             proof = solver.get_proof()
     if proof[-1:] != ["0"]:
         proof.append("0")
-    return {"format": FORMAT, "kind": "drat", "encoding": "pairwise", "proof": proof}
+    certificate = {"format": FORMAT, "kind": "drat", "encoding": encoding, "proof": proof}
+    return Untileable("CaDiCaL found the formula unsatisfiable.", certificate)

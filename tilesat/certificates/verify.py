@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from tilesat import clock
 from tilesat.certificates.arguments import areas, parity_clashes, weight_bounds
 from tilesat.certificates.make import FORMAT, proof_formula
 from tilesat.certificates.words import has_one_open_word
@@ -19,6 +18,7 @@ from tilesat.model.bars import two_bars
 from tilesat.model.check import misplaced
 from tilesat.model.instance import Instance
 from tilesat.model.tiling import Tiling
+from tilesat.runtime import clock
 
 
 class _Flaw(Exception):
@@ -160,7 +160,7 @@ def _check_proof(instance: Instance, certificate: Mapping[str, Any]) -> None:
     Such a clause is implied by the formula whatever has been deleted. A RAT step is not, and
     dratify checks it wrongly after the deletion of a clause that has set a variable.
     """
-    with clock.startup():
+    with clock.importing():
         import dratify
 
     cnf = proof_formula(instance, str(certificate.get("encoding")))

@@ -12,9 +12,12 @@ from collections.abc import Sequence
 from types import FrameType
 from typing import NoReturn
 
+from tilesat.runtime import command
+
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command, and exit with its status."""
+    command.begin()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads only slow the start.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:

@@ -25,6 +25,7 @@ import click
 
 import tilesat
 from tilesat.cli.output import FROM_PICTURE, Output
+from tilesat.runtime.command import uncounted
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -84,7 +85,10 @@ def _loading(command: Callback) -> Callback:
         reading = {key: others.pop(key) for key in _READING if key in others}
         guessed = not reading["cell_chars"] and not board.lower().endswith(".json")
         click.get_current_context().meta[FROM_PICTURE] = guessed
-        return command(instance=tilesat.load(board, pieces or None, **reading), **others)
+        load = tilesat.load
+        with uncounted():
+            instance = load(board, pieces or None, **reading)
+        return command(instance=instance, **others)
 
     return loaded
 
@@ -171,7 +175,9 @@ distinct_option = click.option(
 count_options = together(
     mod_option,
     distinct_option,
-    click.option("--maximal", is_flag=True, help="Count the fills to which no piece can be added."),
+    click.option(
+        "--maximal", is_flag=True, help="Count the packings to which no piece can be added."
+    ),
     click.option("--weighted", is_flag=True, help="Sum the products of the pieces' weights."),
 )
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import json
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -101,7 +102,9 @@ class Output:
         from tilesat.cli import wording
 
         if self.as_json:
-            say(json_text(result, self.explain))
+            gc.disable()  # JSON has no cycles, and a search for them among a million lists is slow.
+            say(json.dumps(result.to_json(self.explain), check_circular=False))
+            gc.enable()
         else:
             if any(
                 getattr(result, key, None) for key in ("tiling", "best", "obstruction", "route")
@@ -116,19 +119,6 @@ class Output:
         self.save_picture(result)
         if status := status_of(result):
             raise click.exceptions.Exit(status)
-
-
-def json_text(result: Result, explain: bool = False) -> str:
-    """Return ``result.to_json`` as text. A tiling is written straight from its arrays."""
-    from tilesat.formats.answers import tiling_text
-
-    tilings = {key: v for key, v in vars(result).items() if isinstance(v, tilesat.Tiling)}
-    emptied: dict[str, Any] = dict.fromkeys(tilings, tilesat.Tiling())
-    parts = (
-        f'"{key}": {tiling_text(tilings[key]) if key in tilings else json.dumps(value)}'
-        for key, value in replace(result, **emptied).to_json(explain).items()
-    )
-    return "{" + ", ".join(parts) + "}"
 
 
 def status_of(result: Result) -> Status:

@@ -39,7 +39,7 @@ class Progress(ExitStack):
         return self
 
     def __call__(self, text: str, done: float | None = None) -> None:
-        from tilesat.solvers.run import COMPILING
+        from tilesat.runtime.run import COMPILING
 
         if text != COMPILING:
             self._text, self._done = text, done

@@ -65,7 +65,7 @@ def _listed(names: list[str]) -> str:
 
 
 def usage(tiling: Tiling) -> str:
-    """Return how many pieces of each kind a fill uses."""
+    """Return how many pieces of each kind a packing uses."""
     uses = tiling.uses()
     if len(uses) > 1 and set(uses.values()) == {1}:
         return f"{len(tiling)} pieces, all different"
@@ -102,7 +102,7 @@ def _unknown(result: Unknown, noun: str) -> str:
 
 
 def _crosscheck(result: Crosscheck) -> str:
-    rows = {name: "no fill" if n is None else digits(n) for name, n in result.counts.items()}
+    rows = {name: "no packing" if n is None else digits(n) for name, n in result.counts.items()}
     apart = {"failed": result.failed, "cut off": result.cut_off, "declined": result.declined}
     for outcome, reasons in apart.items():
         rows |= {name: f"{outcome}: {reason}" for name, reason in reasons.items()}

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tilesat.encodings.cover import ExactCover, Tally
+from tilesat.encodings.cover import ExactCover, Multiplicity
 from tilesat.errors import InputError
 from tilesat.model.arrays import Array
 
@@ -92,9 +92,9 @@ def encode(cover: ExactCover, encoding: str = "pairwise", count_encoding: str | 
             cnf.stamp(_at_most(k, 1, encoding), groups)
     if encoding == "pairwise":
         cnf.blocks.append(_clashes(cover))
-    for tally in cover.tallies:
-        _add_tally(cnf, cover, tally, count_encoding or encoding)
-    _add_vacancies(cnf, cover)
+    for multiplicity in cover.multiplicities:
+        _add_multiplicity(cnf, cover, multiplicity, count_encoding or encoding)
+    _add_blocking(cnf, cover)
     return cnf
 
 
@@ -146,21 +146,23 @@ def _literals(cover: ExactCover, kind: int) -> Array:
     return np.repeat(own + 1, cover.amount[own])[None]
 
 
-def _add_tally(cnf: Cnf, cover: ExactCover, tally: Tally, encoding: str) -> None:
-    literals = _literals(cover, tally.kind)
+def _add_multiplicity(
+    cnf: Cnf, cover: ExactCover, multiplicity: Multiplicity, encoding: str
+) -> None:
+    literals = _literals(cover, multiplicity.kind)
     n = literals.shape[1]
-    cnf.stamp(_at_most(n, tally.most, encoding), literals)
-    if tally.least == 1:
+    cnf.stamp(_at_most(n, multiplicity.most, encoding), literals)
+    if multiplicity.least == 1:
         cnf.blocks.append(literals)
-    elif tally.least:
-        cnf.stamp(_at_most(n, n - tally.least, encoding), -literals)
+    elif multiplicity.least:
+        cnf.stamp(_at_most(n, n - multiplicity.least, encoding), -literals)
 
 
-def _add_vacancies(cnf: Cnf, cover: ExactCover) -> None:
-    """Say that each vacancy meets a chosen option, unless its kind is used up."""
+def _add_blocking(cnf: Cnf, cover: ExactCover) -> None:
+    """Say that each placement to block meets a chosen option, unless its kind is used up."""
     start, options = cover.by_item
     excuse: dict[int, list[int]] = {}
-    for kind in sorted({kind for kind, _ in cover.vacancies}):
+    for kind in sorted({kind for kind, _ in cover.to_block}):
         most, excuse[kind] = cover.pieces[kind].most, []
         literals = _literals(cover, kind)
         n = literals.shape[1]
@@ -173,6 +175,6 @@ def _add_vacancies(cnf: Cnf, cover: ExactCover) -> None:
                 for clause in _at_most(n, n - most, "seqcounter")
             ]
             cnf.stamp(shifted, np.hstack([-literals, [excuse[kind]]]))
-    for kind, items in cover.vacancies:
+    for kind, items in cover.to_block:
         blockers = {j + 1 for i in items for j in options[start[i] : start[i + 1]].tolist()}
         cnf.add(sorted(blockers) + excuse[kind])

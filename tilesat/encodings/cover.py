@@ -18,7 +18,7 @@ from tilesat.model.piece import Piece, Shape
 from tilesat.model.tiling import Tiling
 
 
-class Tally(NamedTuple):
+class Multiplicity(NamedTuple):
     """The options of one kind must add up to an amount from ``least`` to ``most``."""
 
     kind: int
@@ -40,8 +40,8 @@ class ExactCover:
     kind: Array
     amount: Array
     pieces: Sequence[Piece]
-    #: For maximal fills: (kind, items) that may all stay free only if the kind is used up.
-    vacancies: Sequence[tuple[int, Sequence[int]]] = field(default=(), kw_only=True)
+    #: For maximal packings: (kind, items) that may all stay free only if the kind is used up.
+    to_block: Sequence[tuple[int, Sequence[int]]] = field(default=(), kw_only=True)
 
     @property
     def n_items(self) -> int:
@@ -59,9 +59,9 @@ class ExactCover:
         return transpose(self.start, self.items, self.n_items)
 
     @cached_property
-    def tallies(self) -> list[Tally]:
+    def multiplicities(self) -> list[Multiplicity]:
         """The piece counts that can bind. ``most`` is cut down to what there is room for."""
-        tallies = []
+        multiplicities = []
         lengths = np.diff(self.start)
         for kind, piece in enumerate(self.pieces):
             if piece.unlimited:
@@ -70,9 +70,9 @@ class ExactCover:
             fits = self.n_items * self.amount[own] // lengths[own]
             room = min(int(fits.max(initial=0)), int(self.amount[own].sum()))
             most = room if piece.most is None else min(piece.most, room)
-            if piece.least > 0 or most < room or (self.vacancies and most == piece.most):
-                tallies.append(Tally(kind, min(piece.least, room + 1), most))
-        return tallies
+            if piece.least > 0 or most < room or (self.to_block and most == piece.most):
+                multiplicities.append(Multiplicity(kind, min(piece.least, room + 1), most))
+        return multiplicities
 
     def weight_of(self, options: Sequence[int] | Array) -> int:
         """Return the product of the weights of the pieces in some options."""
@@ -112,8 +112,8 @@ class Placements(ExactCover):
         items = items[np.lexsort((items, owners(self.start)))]
         return replace(self, cells=self.cells[order], required=self.required[order], items=items)
 
-    def as_vacancies(self) -> list[tuple[int, Sequence[int]]]:
-        """Return every placement as a vacancy that a maximal fill must not leave."""
+    def as_blockable(self) -> list[tuple[int, Sequence[int]]]:
+        """Return every placement as the kind and items that a maximal packing must block."""
         return list(zip(self.kind.tolist(), as_lists(self.start, self.items), strict=True))
 
 

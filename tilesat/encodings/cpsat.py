@@ -25,18 +25,18 @@ def model_of(cover: ExactCover) -> tuple[CpModel, list[IntVar]]:
         own = np.flatnonzero(cover.kind == kind)
         return LinearExpr.weighted_sum([chosen[j] for j in own], cover.amount[own].tolist())
 
-    for kind, least, most in cover.tallies:
+    for kind, least, most in cover.multiplicities:
         model.add(uses(kind) >= least)
         model.add(uses(kind) <= most)
 
     used_up = {}
-    for kind in {kind for kind, _ in cover.vacancies}:
+    for kind in {kind for kind, _ in cover.to_block}:
         stock = cover.pieces[kind].most
         if stock is not None and stock <= cover.amount.sum():
             used_up[kind] = model.new_bool_var("")
             model.add(uses(kind) == stock).only_enforce_if(used_up[kind])
             model.add(uses(kind) < stock).only_enforce_if(~used_up[kind])
-    for kind, items in cover.vacancies:
+    for kind, items in cover.to_block:
         blockers = [chosen[j] for j in sorted({j for item in items for j in covering[item]})]
         model.add_bool_or([*blockers, used_up[kind]] if kind in used_up else blockers)
     return model, chosen

@@ -21,7 +21,7 @@ from tilesat.model.symmetry import Symmetry
 def cover_for(cover: Placements, question: Question) -> ExactCover:
     """Return the cover whose solutions a question is about: maximal, symmetric, or all."""
     if question.saturated:
-        cover = replace(cover, vacancies=cover.as_vacancies())
+        cover = replace(cover, to_block=cover.as_blockable())
     if isinstance(question, Count) and question.fixed_by:
         return fold(cover, question.fixed_by)
     return cover
@@ -41,7 +41,7 @@ def fold(cover: Placements, symmetry: Symmetry) -> ExactCover:
     """Return the folded cover. Orbits of cells keep the order of their first members."""
     cell_orbits = _cycles(_item_images(cover, symmetry).tolist())
     orbit_of = {item: number for number, orbit in enumerate(cell_orbits) for item in orbit}
-    # Pieces that the symmetry swaps are used equally often, so they share one tally.
+    # Pieces that the symmetry swaps are used equally often, so they share one multiplicity.
     piece_orbits = _cycles(symmetry.pieces)
     kind_of = {kind: number for number, orbit in enumerate(piece_orbits) for kind in orbit}
     pieces = [
@@ -57,9 +57,9 @@ def fold(cover: Placements, symmetry: Symmetry) -> ExactCover:
             options.append(sorted({orbit_of[item] for item in covered}))
             kinds.append(kind_of[cover.kind[orbit[0]]])
             amounts.append(len(orbit))
-    vacancies = {
+    to_block = {
         (kind_of[kind], tuple(sorted({orbit_of[item] for item in items})))
-        for kind, items in cover.vacancies
+        for kind, items in cover.to_block
     }
     return ExactCover(
         required=cover.required[[orbit[0] for orbit in cell_orbits]],
@@ -68,7 +68,7 @@ def fold(cover: Placements, symmetry: Symmetry) -> ExactCover:
         kind=np.array(kinds, np.int64),
         amount=np.array(amounts, np.int64),
         pieces=pieces,
-        vacancies=sorted(vacancies),
+        to_block=sorted(to_block),
     )
 
 

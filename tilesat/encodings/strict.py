@@ -2,7 +2,7 @@
 
 An optional item gets one more option, a *gap*, that holds it alone. Then each solution is found
 exactly once by branching on items. If the pieces that must be used leave room for only so many
-gaps, that becomes a tally too.
+gaps, that becomes a multiplicity too.
 """
 
 from __future__ import annotations
@@ -14,14 +14,15 @@ import numpy as np
 from tilesat.encodings.cover import ExactCover
 from tilesat.model.arrays import Array, owners, starts_of, take_rows
 
-#: The ``origin`` of a gap, and the ``tally`` of an option that counts towards none.
+#: The ``origin`` of a gap, and the ``multiplicity`` of an option that counts towards none.
 NONE = -1
 
 
 @dataclass(frozen=True, eq=False)
 class StrictCover:
-    """Option ``j`` is option ``origin[j]`` of some cover, and adds ``amount[j]`` to ``tally[j]``.
+    """Option ``j`` is a cover's option ``origin[j]``, and adds ``amount[j]`` to a count.
 
+    That count is bounded by ``least`` and ``most`` at ``multiplicity[j]``.
     Options are sorted by first item: those of item ``i`` are ``first[i]`` to ``first[i + 1]``.
     """
 
@@ -29,7 +30,7 @@ class StrictCover:
     start: Array
     items: Array
     origin: Array
-    tally: Array
+    multiplicity: Array
     amount: Array
     least: Array
     most: Array
@@ -41,21 +42,29 @@ class StrictCover:
 
     @property
     def affordable(self) -> Array:
-        """Whether each option, taken alone, is within its tally."""
-        within: Array = self.amount <= np.append(self.most, self.amount.max(initial=0))[self.tally]
+        """Whether each option, taken alone, is within its multiplicity."""
+        within: Array = (
+            self.amount <= np.append(self.most, self.amount.max(initial=0))[self.multiplicity]
+        )
         return within
 
     def select(self, options: Array) -> StrictCover:
         """Return the cover with these options alone, in this order."""
         start, items = take_rows(self.start, self.items, options)
-        origin, tally, amount = self.origin[options], self.tally[options], self.amount[options]
-        return replace(self, start=start, items=items, origin=origin, tally=tally, amount=amount)
+        origin, multiplicity, amount = (
+            self.origin[options],
+            self.multiplicity[options],
+            self.amount[options],
+        )
+        return replace(
+            self, start=start, items=items, origin=origin, multiplicity=multiplicity, amount=amount
+        )
 
     def after(self, option: int) -> StrictCover:
         """Return what is left once an option is chosen. The other items close ranks."""
         gone = np.zeros(self.n_items, bool)
         gone[self.items[self.start[option] : self.start[option + 1]]] = True
-        spent = self.amount[option] * (np.arange(len(self.most)) == self.tally[option])
+        spent = self.amount[option] * (np.arange(len(self.most)) == self.multiplicity[option])
         least, most = np.maximum(self.least - spent, 0), self.most - spent
         fits = replace(self, most=most).affordable
         fits[owners(self.start)[gone[self.items]]] = False
@@ -70,25 +79,25 @@ class StrictCover:
 
 
 def strict(cover: ExactCover) -> StrictCover:
-    """Return the strict form of a cover. Its first tallies are those of the cover, in order."""
+    """Return the strict form of a cover. The cover's own multiplicities come first, in order."""
     gaps, lengths = np.flatnonzero(~cover.required), np.diff(cover.start)
-    tally_of = np.full(len(cover.pieces), NONE)
+    multiplicity_of = np.full(len(cover.pieces), NONE)
     bounds, claimed = [], 0
-    for number, (kind, least, most) in enumerate(cover.tallies):
-        tally_of[kind] = number
+    for number, (kind, least, most) in enumerate(cover.multiplicities):
+        multiplicity_of[kind] = number
         bounds.append((least, most))
         if (own := cover.kind == kind).any():
             claimed += int((least * lengths[own] // cover.amount[own]).min())
     budget = max(0, cover.n_items - claimed)
-    gap_tally = len(bounds) if budget < len(gaps) else NONE
-    bounds += [(0, budget)] * (gap_tally != NONE)
+    gap_multiplicity = len(bounds) if budget < len(gaps) else NONE
+    bounds += [(0, budget)] * (gap_multiplicity != NONE)
     least_each, most_each = np.array(bounds, np.int64).reshape(-1, 2).T.copy()
     unsorted = StrictCover(
         n_items=cover.n_items,
         start=starts_of(np.append(lengths, np.ones_like(gaps))),
         items=np.append(cover.items, gaps),
         origin=np.append(np.arange(cover.n_options), np.full_like(gaps, NONE)),
-        tally=np.append(tally_of[cover.kind], np.full_like(gaps, gap_tally)),
+        multiplicity=np.append(multiplicity_of[cover.kind], np.full_like(gaps, gap_multiplicity)),
         amount=np.append(cover.amount, np.ones_like(gaps)),
         least=least_each,
         most=most_each,

@@ -12,8 +12,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from tilesat.arguments import check_fields
 from tilesat.experiments.records import Outcome, Record
-from tilesat.model.arguments import check_fields
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-import math
-from typing import Any, Literal, TypedDict, cast, get_args
+from typing import Annotated, Any, Literal, TypedDict, cast, get_args, get_type_hints
+
+from msgspec import Meta
 
 from tilesat.errors import InputError
+from tilesat.formats import schema
 
 FORMAT = 1
 
@@ -14,6 +16,7 @@ Outcome = Literal["answer", "timeout", "memout", "declined", "crash", "wrong", "
 
 #: The instance's digest, the question and the seed: what every strategy is given in turn.
 Task = tuple[str, str, int]
+Seconds = Annotated[float, Meta(ge=0, lt=1e100)]
 
 
 class Record(TypedDict):
@@ -29,21 +32,21 @@ class Record(TypedDict):
     digest: str
     family: str
     cells: int
-    question: str
+    question: Literal["solve", "count"]
     solver: str
     strategy: str
     seed: int
-    timeout: float
+    timeout: Annotated[float, Meta(gt=0, lt=1e100)]
     memory: float | None
     cold: bool
     outcome: Outcome
-    status: str
+    status: Literal["tileable", "untileable", "counted", "unknown"]
     count: str | None
     detail: str | None
-    expected_status: str | None
+    expected_status: Literal["tileable", "untileable"] | None
     expected_count: str | None
-    seconds: float
-    elapsed: float
+    seconds: Seconds
+    elapsed: Seconds
     cpu_seconds: float | None
     encode_seconds: float | None
     peak_memory: int | None
@@ -51,33 +54,14 @@ class Record(TypedDict):
     clauses: int | None
     stats: dict[str, Any]
     finished: str
-    versions: dict[str, str]
+    versions: dict[str, Any]
     machine: dict[str, Any]
     expected_by: str | None
 
 
-_JSON_TYPES = {
-    "str": (str,),
-    "Outcome": (str,),
-    "int": (int,),
-    "float": (int, float),
-    "bool": (bool,),
-    "dict": (dict,),
-    "None": (type(None),),
-}
-_TYPES = {
-    field: frozenset(
-        kind
-        for word in hint.__forward_arg__.partition("[")[0].split(" | ")
-        for kind in _JSON_TYPES[word]
-    )
-    for field, hint in Record.__annotations__.items()
-}
-_CHOICES = {
-    "outcome": get_args(Outcome),
-    "question": ("solve", "count"),
-    "status": ("tileable", "untileable", "counted", "unknown"),
-    "expected_status": (None, "tileable", "untileable"),
+_FIELDS = dict.fromkeys(Record.__annotations__)
+_UNMEASURED = {
+    key: None for key, hint in get_type_hints(Record).items() if type(None) in get_args(hint)
 }
 
 
@@ -87,37 +71,15 @@ def checked(line: object) -> Record:
         raise InputError("this is not a run: a log has one JSON object a line, as bench writes it")
     if line["format"] != FORMAT:
         raise InputError(f"this run is in format {line['format']!r:.20}; tilesat reads {FORMAT}")
-    for field, kinds in _TYPES.items():
-        if type(line.setdefault(field, None)) not in kinds:
-            line[field] = _unfloated(line[field])
-            if type(line[field]) not in kinds:
-                raise _bad(line, field)
-    for field, choices in _CHOICES.items():
-        if line[field] not in choices:
-            raise _bad(line, field)
-    for field in ("seconds", "elapsed", "timeout", "cells"):
-        if not 0 <= line[field] < 1e100:
-            raise _bad(line, field)
-    if not line["timeout"]:
-        raise _bad(line, "timeout")
-    if (line["status"] == "counted") == (line["count"] is None):
-        raise _bad(line, "count")
-    if line["status"] == "unknown" and line["outcome"] == "answer":
-        raise _bad(line, "status")
-    return cast(Record, line)
-
-
-def _unfloated(value: object) -> object:
-    """Undo what pandas does to a column with gaps: NaN for ``None``, and 24.0 for 24."""
-    if not isinstance(value, float):
-        return value
-    return None if math.isnan(value) else int(value) if value.is_integer() else value
-
-
-def _bad(line: dict[str, Any], field: str) -> InputError:
-    if line[field] is None:
-        return InputError(f"this is not a run: it has no {field!r}")
-    return InputError(f"a run's {field!r} cannot be {line[field]!r:.40}")
+    # In a column with gaps, pandas has NaN for None, and 24.0 for 24.
+    given = _UNMEASURED | {key: None if value != value else value for key, value in line.items()}
+    run = cast(Record, _FIELDS | line | schema.conform(given, Record, "a run", strict=False))
+    answered = run["status"] != "unknown" or run["outcome"] != "answer"
+    if (run["status"] == "counted") == (run["count"] is None) or not answered:
+        raise InputError(f"a run's status {run['status']} does not fit its count or its outcome")
+    if not 0 <= run["cells"] < 1e100:
+        raise InputError(f"a run cannot have {run['cells']!r:.40} cells")
+    return run
 
 
 def task_of(run: Record) -> Task:
@@ -130,7 +92,7 @@ def standing(runs: list[Record], cold: bool) -> dict[tuple[Task, str], Record]:
 
     A fault is never hidden by a repeat. Otherwise a run that is as ``cold`` as wanted comes first;
     then an answer beats a failure, a longer limit a shorter one, and a later run an earlier one.
-    Speed plays no part, so repeating a sweep does not improve a score.
+    Speed plays no part, so repeating an experiment does not improve a score.
     """
     chosen: dict[tuple[Task, str], Record] = {}
     for run in runs:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
+from tilesat.arguments import listed, one_of
 from tilesat.errors import InputError
 from tilesat.experiments.judging import judged
 from tilesat.experiments.log import read_runs
@@ -15,7 +16,6 @@ from tilesat.experiments.records import Record, checked, standing
 from tilesat.experiments.scores import Clock, Score, Scoreboard, fair_timeout
 from tilesat.experiments.tables import Table, Value, printable
 from tilesat.files import StrPath, write_file
-from tilesat.model.arguments import listed, one_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,6 +25,7 @@ PlotName = Literal["cactus", "scatter", "size"]
 
 _TABLE_FORMS = {".csv": Table.csv, ".tex": Table.latex, ".md": Table.markdown}
 _PLOT_FORMS = (".svg", ".pdf", ".png")
+_MOST_RIVALS = 6
 
 
 def report(
@@ -114,7 +115,17 @@ class Report:
         from tilesat.experiments.page import page
 
         names: tuple[TableName, ...] = ("ranking", "families", "instances")
-        return page(self, {name: self._table(name) for name in names})
+        best, *rivals = (score.solver for score in self.ranking)
+        return page(
+            summary=self.summary,
+            disagreements=self.disagreements,
+            notes=self.notes,
+            families=len(self.families),
+            tables={name: self._table(name) for name in names} | {"machines": self._machines()},
+            cactus=self.figure("cactus"),
+            scatters=[self.figure("scatter", (best, other)) for other in rivals[:_MOST_RIVALS]],
+            size=self.figure("size"),
+        )
 
     def save(
         self,
@@ -211,6 +222,14 @@ class Report:
         return Table(
             header, rows, len(header), keys=(header.index("instance"), header.index("solver"))
         )
+
+    def _machines(self) -> Table:
+        def said(facts: dict[str, Any]) -> str:
+            return ", ".join(f"{name} {value}" for name, value in facts.items())
+
+        setups = Counter((said(run["machine"]), said(run["versions"])) for run in self.runs)
+        rows = [(*setup, runs) for setup, runs in setups.most_common()]
+        return Table(["machine", "versions", "runs"], rows, labels=2)
 
     def _notes(self) -> Iterator[str]:
         for solver in self._board.disqualified:

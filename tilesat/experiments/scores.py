@@ -15,9 +15,9 @@ from typing import Literal
 
 import numpy as np
 
+from tilesat.arguments import check_fields
 from tilesat.errors import InputError
 from tilesat.experiments.records import Record, Task, task_of
-from tilesat.model.arguments import check_fields
 from tilesat.model.arrays import Array
 
 Clock = Literal["seconds", "elapsed"]

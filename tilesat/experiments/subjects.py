@@ -1,4 +1,4 @@
-"""Gather the instances of a sweep, each with its name, family and any listed answer."""
+"""Gather the instances of an experiment, each with its name, family and any listed answer."""
 
 from __future__ import annotations
 
@@ -6,15 +6,29 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import cast
+from typing import Any, NamedTuple, cast
 
-from tilesat.errors import InputError
-from tilesat.experiments.jobs import Subject
+from tilesat.errors import InputError, note
 from tilesat.formats.load import BoardLike, PiecesLike, load
-from tilesat.formats.text import note
 from tilesat.generators.manifest import MANIFEST, Entry, read_manifest
 from tilesat.model.instance import Instance
 from tilesat.model.results import digits
+
+
+class Subject(NamedTuple):
+    """An instance, and what its manifest or its construction says about it."""
+
+    instance: Instance
+    name: str
+    family: str
+    expected_status: str | None = None
+    expected_count: str | None = None
+    expected_by: str | None = None
+
+    @property
+    def expected(self) -> dict[str, Any]:
+        """The fields of a record that hold the known answer."""
+        return {key: value for key, value in self._asdict().items() if key.startswith("expected")}
 
 
 def gather(

@@ -13,6 +13,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from tabulate import tabulate
+
 from tilesat.experiments.latex import tabulars
 
 Value = str | int | float | None
@@ -46,22 +48,11 @@ class Table(NamedTuple):
 
     def text(self) -> str:
         """Return aligned columns."""
-        lines = self._cells(str)
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return "".join(
-            "  ".join(
-                cell.ljust(width) if at < self.labels else cell.rjust(width)
-                for at, (cell, width) in enumerate(zip(line, widths, strict=True))
-            ).rstrip()
-            + "\n"
-            for line in lines
-        )
+        return self._tabulated(str, "plain")
 
     def markdown(self) -> str:
         """Return a pipe table."""
-        header, *rows = self._cells(lambda text: re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", text))
-        lines = [header, self._alignments("---", "---:"), *rows]
-        return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+        return self._tabulated(lambda text: re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", text), "pipe")
 
     def latex(self) -> str:
         """Return one ``tabular`` or more, for the package booktabs."""
@@ -76,8 +67,10 @@ class Table(NamedTuple):
     def _cells(self, escape: Callable[[str], str]) -> list[list[str]]:
         return [[escape(shown(value)) for value in row] for row in (self.header, *self.rows)]
 
-    def _alignments(self, left: str, right: str) -> list[str]:
-        return [left if at < self.labels else right for at in range(len(self.header))]
+    def _tabulated(self, escape: Callable[[str], str], style: str) -> str:
+        header, *rows = self._cells(escape)
+        sides = ["left" if at < self.labels else "right" for at in range(len(header))]
+        return tabulate(rows, header, style, disable_numparse=True, colalign=sides) + "\n"
 
 
 def _inert(value: Value) -> Value:

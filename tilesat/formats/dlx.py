@@ -18,7 +18,7 @@ def dlx_text(cover: Placements, comments: Iterable[str] = ()) -> str:
     primary = [name for name, needed in zip(cells, required, strict=True) if needed]
     secondary = [name for name, needed in zip(cells, required, strict=True) if not needed]
     # A count that cannot be met leaves its piece an item in no option.
-    most = {kind: high if low <= high else 0 for kind, low, high in cover.tallies}
+    most = {kind: high if low <= high else 0 for kind, low, high in cover.multiplicities}
     options = [
         [pieces[kind]] * (kind in most) + [cells[i] for i in items]
         for kind, items in zip(cover.kind.tolist(), placements, strict=True)
@@ -28,7 +28,7 @@ def dlx_text(cover: Placements, comments: Iterable[str] = ()) -> str:
     if not all(any(required[i] for i in items) for items in placements):
         options += [[name] for name in secondary]
         primary, secondary = primary + secondary, []
-    for kind, low, high in cover.tallies:
+    for kind, low, high in cover.multiplicities:
         if low > high or high == 1:
             (primary if low else secondary).append(pieces[kind])
         elif high:

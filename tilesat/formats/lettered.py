@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from tilesat.errors import InputError
-from tilesat.files import StrPath
-from tilesat.formats.layout import Reading
+from tilesat.errors import InputError, note
+from tilesat.files import StrPath, name_of, read_text
 from tilesat.formats.picture import area_guard, read_picture
-from tilesat.formats.text import name_of, note, read_text
+from tilesat.formats.picture_text import Reading
 from tilesat.model import catalogue
 from tilesat.model.board import OPTIONAL, Board, Cell
 from tilesat.model.check import misplaced
@@ -43,7 +43,7 @@ def read_pieces(path: StrPath) -> list[Piece]:
         raise InputError(f"{name}: draw one piece with #, or several with a letter each, not both")
     drawn = letters if len(letters) > 1 else {stem: list(map(tuple, np.argwhere(grid).tolist()))}
     for piece, cells in drawn.items():
-        if (parts := len(list(_parts(cells)))) > 1:
+        if (parts := len(_parts(cells))) > 1:
             note(
                 f"{name}: piece {piece} is one piece in {parts} separate parts; "
                 "to draw several pieces, give each its own letter"
@@ -79,19 +79,12 @@ def _matching(cells: list[Cell], board: Board, pieces: Sequence[Piece]) -> list[
     ]
 
 
-def _parts(cells: list[Cell]) -> Iterator[list[Cell]]:
-    """Yield the connected parts of a few cells."""
-    unseen = set(cells)
-    for first in cells:
-        if first in unseen:
-            unseen.remove(first)
-            part = [first]
-            for cell in part:
-                near = {
-                    (*cell[:axis], x + step, *cell[axis + 1 :])
-                    for axis, x in enumerate(cell)
-                    for step in (-1, 1)
-                }
-                part += sorted(near & unseen)
-                unseen -= near
-            yield part
+def _parts(cells: list[Cell]) -> list[list[Cell]]:
+    """Return the connected parts of a few cells."""
+    import networkx as nx
+
+    graph = nx.empty_graph(cells)
+    for cell, axis in itertools.product(cells, range(len(cells[0]) if cells else 0)):
+        if (neighbour := (*cell[:axis], cell[axis] + 1, *cell[axis + 1 :])) in graph:
+            graph.add_edge(cell, neighbour)
+    return list(map(sorted, nx.connected_components(graph)))

@@ -9,15 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-from tilesat.errors import InputError
-from tilesat.files import StrPath
-from tilesat.formats import strict_json
+from tilesat.errors import InputError, note, shortened
+from tilesat.files import StrPath, name_of, read_text, unified
+from tilesat.formats import schema
 from tilesat.formats.alphabets import HOLE_MARKS
 from tilesat.formats.instance_file import from_json
-from tilesat.formats.layout import BlankLines, Reading, unfenced
 from tilesat.formats.lettered import parse_pieces, placed_tiles
 from tilesat.formats.picture import area_guard, read_picture
-from tilesat.formats.text import name_of, note, read_text, shortened, unified
+from tilesat.formats.picture_text import BlankLines, Reading, unfenced
 from tilesat.model.arrays import Array
 from tilesat.model.board import HOLE, REQUIRED, Board, Cell
 from tilesat.model.instance import Instance
@@ -103,7 +102,7 @@ def _from_text(
     bare = unfenced(text)
     if bare.lstrip().startswith("{") or file.suffix.lower() == ".json":
         try:
-            instance = from_json(strict_json.parse(bare), file.parent, reading.cell_chars)
+            instance = from_json(schema.parse(bare), file.parent, reading.cell_chars)
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
         return _instance(instance, pieces, reading)

@@ -27,7 +27,7 @@ def opb_text(cover: ExactCover, comments: Iterable[str] = (), short_header: bool
 def _constraints(cover: ExactCover) -> Iterator[str]:
     for options, required in zip(as_lists(*cover.by_item), cover.required.tolist(), strict=True):
         yield from _between(int(required), options, 1)
-    for kind, least, most in cover.tallies:
+    for kind, least, most in cover.multiplicities:
         yield from _between(least, np.flatnonzero(cover.kind == kind).tolist(), most)
 
 

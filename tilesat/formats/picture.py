@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tilesat import limits
-from tilesat.errors import InputError
-from tilesat.formats import alphabets, strict_json
-from tilesat.formats.layout import Line, Reading, layers_of
-from tilesat.formats.text import note
+from tilesat.errors import InputError, note
+from tilesat.formats import alphabets, schema
+from tilesat.formats.picture_text import Line, Reading, layers_of
 from tilesat.model.arrays import Array
 from tilesat.model.board import HOLE, OPTIONAL, REQUIRED, Cell
 from tilesat.model.piece import Piece
@@ -111,9 +110,9 @@ def picture_of(piece: Piece) -> list[Any]:
 
 def _check_rows(value: Any, depth: int, where: str, cell_chars: str | None) -> None:
     if depth:
-        for i, item in enumerate(strict_json.items(value, where)):
+        for i, item in enumerate(schema.conform(value, list[Any], where)):
             _check_rows(item, depth - 1, f"{where}[{i}]", cell_chars)
-    elif (rest := strict_json.string(value, where).lstrip("#.? ")) and not cell_chars:
+    elif (rest := schema.conform(value, str, where).lstrip("#.? ")) and not cell_chars:
         raise InputError(
             f"{where}, column {len(value) - len(rest) + 1}: {rest[0]!r} is not #, ?, a dot or a "
             "space; for a board, --cell-chars names other characters as cells"

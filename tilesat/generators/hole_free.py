@@ -6,13 +6,13 @@ so no hole ever opens, and the bars that stay are a tiling. Islands that come lo
 
 import numpy as np
 
-from tilesat import clock
+from tilesat.algorithms.jit import kernel
 from tilesat.generators.chance import Chance
 from tilesat.generators.family import THREES, Bars, Region, hole_count, require_size
-from tilesat.jit import kernel
 from tilesat.model.arrays import Array
+from tilesat.runtime import clock
 
-_SWEEPS = 60
+_ROUNDS = 60
 
 
 def hole_free(size: int, chance: Chance, *, density: float = 0.2, bars: Bars = THREES) -> Region:
@@ -21,7 +21,7 @@ def hole_free(size: int, chance: Chance, *, density: float = 0.2, bars: Bars = T
     rows, cols = np.indices((size, size))
     owner = 2 * (rows * size + cols - cols % bars.across)
     owner[:, size - size % bars.across :] = -1
-    for _ in range(_SWEEPS):
+    for _ in range(_ROUNDS):
         _flip(owner, bars.across, bars.down, chance.below(size * size, size * size))
     while (excess := hole_count(size, density) - int((owner < 0).sum())) > 0:
         _erode(owner, excess, chance)
@@ -41,7 +41,7 @@ def _erode(owner: Array, most: int, chance: Chance) -> None:
 
 def _drop_islands(owner: Array) -> None:
     """Keep only the largest component; of equals, the first in reading order."""
-    with clock.startup():
+    with clock.importing():
         from scipy.ndimage import label
 
     component = label(owner >= 0)[0]

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated
 
+from msgspec import Meta
+
+from tilesat.arguments import check_fields, settle
 from tilesat.errors import InputError
-from tilesat.files import StrPath, write_file
-from tilesat.formats import strict_json
-from tilesat.formats.text import read_text
+from tilesat.files import StrPath, read_text, write_file
+from tilesat.formats import schema
 from tilesat.generators.family import Status
-from tilesat.model.arguments import check_fields, settle
 from tilesat.model.results import digits
 
 MANIFEST = "manifest.json"
@@ -51,6 +50,20 @@ class Entry:
         return {**fields, "status": self.status, **count, "known_by": self.known_by}
 
 
+class _Row(schema.Schema):
+    file: str
+    digest: str
+    status: Status
+    family: str = ""
+    count: Annotated[str, Meta(pattern="^[0-9]+$")] = ""
+    known_by: str = ""
+
+
+class _Manifest(schema.Schema):
+    format: int
+    instances: list[_Row]
+
+
 def read_manifest(folder: StrPath) -> list[Entry]:
     """Return the entries of a folder's manifest, or none if it has no manifest."""
     path = Path(folder, MANIFEST)
@@ -58,36 +71,25 @@ def read_manifest(folder: StrPath) -> list[Entry]:
         return []
     text = read_text(path)
     try:
-        document = strict_json.fields(
-            strict_json.parse(text), "a manifest", ("format", "instances")
-        )
-        if document["format"] != 1:
-            raise strict_json.wrong(document["format"], "format", "1")
-        rows = strict_json.items(document["instances"], "instances")
-        return [_entry(row, path.parent, f"instances[{i}]") for i, row in enumerate(rows)]
+        manifest = schema.conform(schema.parse(text), _Manifest, "a manifest")
+        if manifest.format != 1:
+            raise InputError(f"format must be 1, not {manifest.format}")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    return [
+        Entry(
+            path.parent / r.file,
+            r.digest,
+            r.family,
+            r.status,
+            r.known_by,
+            int(Decimal(r.count)) if r.count else None,
+        )
+        for r in manifest.instances
+    ]
 
 
 def write_manifest(folder: StrPath, entries: Iterable[Entry]) -> None:
-    """Write a folder's manifest, one entry a line."""
-    rows = ",\n".join(f"  {json.dumps(entry.to_json())}" for entry in entries)
-    write_file(Path(folder, MANIFEST), f'{{"format": 1, "instances": [\n{rows}\n]}}\n')
-
-
-def _entry(row: Any, folder: Path, where: str) -> Entry:
-    strict_json.fields(row, where, ("file", "digest", "status"), ("family", "count", "known_by"))
-    for key, value in row.items():
-        strict_json.string(value, f"{where}.{key}")
-    if row["status"] not in get_args(Status):
-        raise strict_json.wrong(row["status"], f"{where}.status", "tileable, untileable or open")
-    if not re.fullmatch("[0-9]+", row.get("count", "0")):
-        raise strict_json.wrong(row["count"], f"{where}.count", "a decimal string")
-    return Entry(
-        folder / row["file"],
-        row["digest"],
-        row.get("family", ""),
-        row["status"],
-        row.get("known_by", ""),
-        int(Decimal(row["count"])) if "count" in row else None,
-    )
+    """Write a folder's manifest."""
+    rows = [entry.to_json() for entry in entries]
+    write_file(Path(folder, MANIFEST), schema.dumps({"format": 1, "instances": rows}))

@@ -6,14 +6,14 @@ one old bar makes the holes wander until they meet and are filled, and erases th
 
 import numpy as np
 
+from tilesat.algorithms.jit import kernel
 from tilesat.errors import InputError
 from tilesat.generators.chance import Chance
 from tilesat.generators.family import THREES, Bars, Region, hole_count, require_size
-from tilesat.jit import kernel
 from tilesat.model.arrays import Array
 
-#: A sweep is one draw for each cell of the square.
-_SWEEPS, _MOST_SWEEPS = 60, 3000
+#: A round is one draw for each cell of the square.
+_ROUNDS, _MOST_ROUNDS = 60, 3000
 
 
 def planted(size: int, chance: Chance, *, density: float = 0.05, bars: Bars = THREES) -> Region:
@@ -22,10 +22,10 @@ def planted(size: int, chance: Chance, *, density: float = 0.05, bars: Bars = TH
     owner, holes = np.full(size * size, -1, np.int64), size * size
     # The last bar may overshoot, so as few holes as the areas allow must always be enough.
     target = max(hole_count(size, density), size * size % np.gcd(*bars))
-    for sweep in range(1, _MOST_SWEEPS + 1):
+    for done in range(1, _MOST_ROUNDS + 1):
         draws = chance.below(2 * size * size, size * size)
         holes = _knock(owner, size, bars.across, bars.down, draws, holes, target)
-        if sweep >= _SWEEPS and holes <= target:
+        if done >= _ROUNDS and holes <= target:
             square = owner.reshape(size, size)
             return Region(square >= 0, bars, "tileable", "a planted tiling", bars.tiling(square))
     raise InputError(

@@ -16,11 +16,10 @@ import numpy as np
 
 from tilesat import limits
 from tilesat.errors import InputError, WrongAnswer
-from tilesat.files import StrPath
+from tilesat.files import StrPath, name_of, read_text
 from tilesat.formats.dimacs import Formula, parse_dimacs
-from tilesat.formats.text import name_of, read_text
+from tilesat.generators.arrangement import BAND, COLUMN, arrange, bands
 from tilesat.generators.family import THREES
-from tilesat.generators.layout import BAND, COLUMN, arrange, bands
 from tilesat.model.arrays import Array
 from tilesat.model.board import Board
 from tilesat.model.check import fault_in

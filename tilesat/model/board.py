@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from tilesat import limits
+from tilesat.arguments import listed, wholes
 from tilesat.errors import InputError
-from tilesat.model.arguments import listed, wholes
 from tilesat.model.arrays import Array
 from tilesat.model.display import Drawable
 

@@ -11,8 +11,8 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
+from tilesat.arguments import of_type, settle, text
 from tilesat.errors import InputError
-from tilesat.model.arguments import of_type, settle, text
 from tilesat.model.board import Board
 from tilesat.model.check import misplaced
 from tilesat.model.display import Drawable

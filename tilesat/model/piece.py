@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple, get_args
 
+from tilesat.arguments import listed, settle, text, whole, wholes
 from tilesat.errors import InputError
-from tilesat.model.arguments import listed, settle, text, whole, wholes
 from tilesat.model.board import Cell
 
 #: Cells in reading order, pushed against the origin.

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal, get_args
 
-from tilesat.model.arguments import one_of, settle, switch, whole
+from tilesat.arguments import check_fields, one_of, settle, switch, whole
 
 if TYPE_CHECKING:
     from tilesat.model.instance import Instance
     from tilesat.model.piece import Piece
+    from tilesat.model.route import RouteSpec
     from tilesat.model.symmetry import Symmetry
     from tilesat.model.tiling import Tiling
 
@@ -22,15 +23,19 @@ class Question:
     """Base of the questions. ``kind`` names the `Solver` method that answers."""
 
     kind: ClassVar[str]
+    #: What a solver that declines the question does not do.
+    verb: ClassVar[str]
+    #: Whether the answer is a stream of tilings.
+    streams: ClassVar[bool] = False
 
     @property
     def partial(self) -> bool:
-        """Whether the question is about fills that may leave any cell uncovered."""
+        """Whether the question is about packings that may leave any cell uncovered."""
         return False
 
     @property
     def saturated(self) -> bool:
-        """Whether only fills to which no piece can be added take part."""
+        """Whether only packings to which no piece can be added take part."""
         return False
 
     @property
@@ -43,8 +48,15 @@ class Question:
 class Solve(Question):
     """Find one tiling, or show that there is none."""
 
-    kind = "solve"
+    kind, verb = "solve", "find a tiling"
     certify: bool = False
+
+
+@dataclass(frozen=True)
+class Prove(Question):
+    """Find one tiling, or a DRAT proof that the instance's CNF has no model."""
+
+    kind, verb = "prove", "write proofs"
 
 
 @dataclass(frozen=True)
@@ -55,7 +67,7 @@ class Count(Question):
     that are ``fixed_by`` it.
     """
 
-    kind = "count"
+    kind, verb = "count", "count"
     mod: int | None = None
     weighted: bool = False
     maximal: bool = False
@@ -97,7 +109,7 @@ class Count(Question):
 class Enumerate(Question):
     """List the tilings."""
 
-    kind = "tilings"
+    kind, verb, streams = "tilings", "list tilings", True
     limit: int | None = None
     distinct: Distinct | None = None
 
@@ -111,7 +123,7 @@ class Enumerate(Question):
 class Sample(Question):
     """Draw ``n`` tilings, independently and exactly uniformly."""
 
-    kind = "sample"
+    kind, verb, streams = "sample", "sample", True
     n: int = 1
     seed: int = 0
 
@@ -122,9 +134,9 @@ class Sample(Question):
 
 @dataclass(frozen=True)
 class Optimize(Question):
-    """Find a best fill. Every goal is the least total `cost` of the pieces used."""
+    """Find a best packing. Every goal is the least total `cost` of the pieces used."""
 
-    kind = "optimize"
+    kind, verb = "optimize", "optimize"
     goal: Goal
 
     def __post_init__(self) -> None:
@@ -150,6 +162,39 @@ class Optimize(Question):
         return -piece.area if self.goal == "max-cover" else 1
 
     def total(self, instance: Instance, tiling: Tiling) -> int:
-        """Return the cost of a fill."""
+        """Return the cost of a packing."""
         used = tiling.uses()
         return sum(self.cost(piece) * used[piece.name] for piece in instance.pieces)
+
+
+@dataclass(frozen=True)
+class CountByLength(Question):
+    """Count the tilings of the first ``step`` columns, the first twice as many, and so on."""
+
+    kind, verb = "series", "count series"
+    step: int = 1
+    weighted: bool = False
+    recurrence: bool = True
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+
+
+@dataclass(frozen=True)
+class FindRoute(Question):
+    """Find one route through the cells, or show that there is none."""
+
+    kind, verb = "find_path", "find paths"
+    spec: RouteSpec
+
+
+@dataclass(frozen=True)
+class CountRoutes(Question):
+    """Count the routes through the cells."""
+
+    kind, verb = "paths", "count paths"
+    spec: RouteSpec
+    mod: int | None = None
+
+    def __post_init__(self) -> None:
+        settle(self, mod=Count(self.mod).mod)

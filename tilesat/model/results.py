@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple
 
-from tilesat.model.arguments import check_fields
+from tilesat.arguments import check_fields
 from tilesat.model.board import Cell
 from tilesat.model.display import Drawable
 from tilesat.model.instance import Instance
@@ -110,7 +110,7 @@ class Counted(Result):
 
 @dataclass(frozen=True)
 class Optimal(Result):
-    """A fill whose ``value`` cannot be bettered."""
+    """A packing whose ``value`` cannot be bettered."""
 
     status = "optimal"
     value: int
@@ -125,7 +125,7 @@ class Optimal(Result):
 class Unknown(Result):
     """The run was cut off by its ``"time"`` or ``"memory"`` limit.
 
-    A count may know ``at_least``. An optimisation may know its ``best`` fill, and ``bounds``
+    A count may know ``at_least``. An optimisation may know its ``best`` packing, and ``bounds``
     (low, high) on the optimum, either of which can be ``None``.
     """
 
@@ -146,7 +146,7 @@ class Unknown(Result):
 
 @dataclass(frozen=True)
 class Crosscheck(Result):
-    """Answers by solver: counts, or optimal values (``None`` where there is no fill).
+    """Answers by solver: counts, or optimal values (``None`` where there is no packing).
 
     Solvers that ``declined``, were ``cut_off`` or ``failed`` stand apart, each with the reason.
     """

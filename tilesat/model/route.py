@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
+from tilesat.arguments import listed, of_type, settle, switch, wholes
 from tilesat.errors import InputError
-from tilesat.model.arguments import listed, of_type, settle, switch, wholes
 from tilesat.model.board import Board, Cell
 from tilesat.model.display import Drawable
 from tilesat.model.results import Result
@@ -56,7 +56,7 @@ class Unroutable(Result):
 
 
 @dataclass(frozen=True)
-class Rules:
+class RouteSpec:
     """Which routes are wanted: their kind, a path's given ``ends``, and the number of ``loops``."""
 
     kind: Kind
@@ -95,8 +95,10 @@ class Rules:
             raise InputError("nesting has no meaning on a wrapped board")
 
 
-def route_fault(route: Route, rules: Rules) -> str | None:
+def route_fault(route: Route, spec: RouteSpec) -> str | None:
     """Return what is wrong with a route, or ``None``. This shares no code with the sweep."""
+    import networkx as nx
+
     board = route.board
     links: dict[Cell, set[Cell]] = defaultdict(set)
     for a, b in route.edges:
@@ -104,20 +106,20 @@ def route_fault(route: Route, rules: Rules) -> str | None:
             return f"{list(a)} to {list(b)} is not a new step between neighbouring cells"
         links[a].add(b)
         links[b].add(a)
-    needed = set(board.cells) - board.optional | set(map(tuple, rules.ends))
-    if rules.kind == "path" and not links:
+    needed = set(board.cells) - board.optional | set(map(tuple, spec.ends))
+    if spec.kind == "path" and not links:
         return None if len(needed) <= 1 <= board.area else "one cell is not a path through all"
     if missed := needed - links.keys():
         return f"cell {list(min(missed))} is not visited"
     tips = {cell for cell, others in links.items() if len(others) == 1}
     if any(len(others) > 2 for others in links.values()):
         return "the route branches"
-    if len(tips) != (2 if rules.kind == "path" else 0) or not tips >= set(map(tuple, rules.ends)):
+    if len(tips) != (2 if spec.kind == "path" else 0) or not tips >= set(map(tuple, spec.ends)):
         return f"the route ends at {sorted(map(list, tips))}"
-    parts = _components(links)
-    if rules.parts not in (None, len(parts)):
-        return f"the route has {len(parts)} parts, not {rules.parts}"
-    if not rules.nesting and any(
+    parts = [list(part) for part in nx.connected_components(nx.Graph(route.edges))]
+    if spec.parts not in (None, len(parts)):
+        return f"the route has {len(parts)} parts, not {spec.parts}"
+    if not spec.nesting and any(
         _encloses(outer, links, inner[0]) for outer in parts for inner in parts if inner != outer
     ):
         return "one loop lies inside another"
@@ -129,17 +131,6 @@ def _adjacent(board: Board, a: Cell, b: Cell) -> bool:
     for axis in board.wrap:
         gaps[axis] = min(gaps[axis], board.size[axis] - gaps[axis])
     return sum(gaps) == 1
-
-
-def _components(links: dict[Cell, set[Cell]]) -> list[list[Cell]]:
-    unseen, parts = set(links), []
-    while unseen:
-        part = [unseen.pop()]
-        for cell in part:
-            part += links[cell] & unseen
-            unseen -= links[cell]
-        parts.append(part)
-    return parts
 
 
 def _encloses(loop: list[Cell], links: dict[Cell, set[Cell]], cell: Cell) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from tilesat.model.arguments import check_fields
+from tilesat.arguments import check_fields
 from tilesat.model.results import Result, digits
 
 

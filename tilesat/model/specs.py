@@ -68,4 +68,4 @@ def _parse_spec(spec: str, specs: str, lookup: Lookup) -> list[Piece]:
             )
         least, dash, most = numbers.groups()
         rules |= {"least": int(least), "most": int(most or least) if most or not dash else None}
-    return [replace(piece, **rules) for piece in lookup(name.strip())]
+    return [replace(piece, **rules) if rules else piece for piece in lookup(name.strip())]

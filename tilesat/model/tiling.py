@@ -1,4 +1,4 @@
-"""A tiling, or a partial fill: pieces and the cells that they cover."""
+"""A tiling, or a packing: pieces and the cells that they cover."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tilesat.arguments import listed, text, wholes
 from tilesat.errors import InputError
-from tilesat.model.arguments import listed, text, wholes
 from tilesat.model.arrays import Array, as_lists, starts_of
 from tilesat.model.board import Cell
 from tilesat.model.display import Drawable

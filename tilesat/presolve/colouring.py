@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tilesat.certificates.arguments import parity_clashes, refutation, weight_bounds
+from tilesat.certificates.arguments import argument, parity_clashes, weight_bounds
 from tilesat.encodings.cover import Placements
 from tilesat.model.arrays import Array
 from tilesat.model.results import Untileable
@@ -46,7 +46,7 @@ def by_colouring(cover: Placements, labels: Array | None = None) -> Untileable |
             )
             if pieces == 0:
                 reason = reason.replace("at most 0 more", "no more")
-            return refutation("weights", reason, cover.cells, weights)
+            return argument("weights", reason, cover.cells, weights)
     return _by_parity(cover)
 
 
@@ -61,7 +61,7 @@ def _by_parity(cover: Placements) -> Untileable | None:
                 "covers always an odd or always an even number of them, and every choice of pieces "
                 f"with the board's area covers an {'even' if marked.sum() % 2 else 'odd'} number."
             )
-            return refutation("parity", reason, cover.cells[marked])
+            return argument("parity", reason, cover.cells[marked])
     return None
 
 

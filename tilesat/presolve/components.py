@@ -2,25 +2,27 @@
 
 Touching is not the test. A disconnected piece can bridge two islands, and a piece in limited
 supply ties together all the places where it fits. Tilings of the parts combine freely, so counts
-multiply and optima add, for partial fills too.
+multiply and optima add, for packings too.
 """
 
 from __future__ import annotations
 
 import numpy as np
 
-from tilesat import clock
 from tilesat.encodings.cover import Placements
 from tilesat.model.arrays import Array, owners
+from tilesat.runtime import clock
 
 #: networkx takes about a kilobyte and some microseconds a node; beyond this many, scipy does it.
 _NETWORKX_NODES = 2_000
 
 
-def component_labels(cover: Placements, tallies: bool = True) -> Array:
+def component_labels(cover: Placements, multiplicities: bool = True) -> Array:
     """Return, for each cell, the number of its component, counted in reading order."""
     cells, first = cover.n_items, cover.items[cover.start[:-1]]
-    tied = np.isin(cover.kind, [tally.kind for tally in cover.tallies if tallies])
+    tied = np.isin(
+        cover.kind, [multiplicity.kind for multiplicity in cover.multiplicities if multiplicities]
+    )
     # The nodes are the cells and then the pieces. Each placement is merged into its first cell.
     tails = np.concatenate([first[owners(cover.start)], first[tied]])
     heads = np.concatenate([cover.items, cells + cover.kind[tied]])
@@ -31,7 +33,7 @@ def component_labels(cover: Placements, tallies: bool = True) -> Array:
 
 
 def _by_networkx(nodes: int, tails: Array, heads: Array) -> Array:
-    with clock.startup():
+    with clock.importing():
         import networkx as nx
 
     graph = nx.empty_graph(nodes)
@@ -43,7 +45,7 @@ def _by_networkx(nodes: int, tails: Array, heads: Array) -> Array:
 
 
 def _by_scipy(nodes: int, tails: Array, heads: Array) -> Array:
-    with clock.startup():
+    with clock.importing():
         from scipy.sparse import coo_array, csgraph
 
     graph = coo_array((np.ones(len(tails)), (tails, heads)), shape=(nodes, nodes))

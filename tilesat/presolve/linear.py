@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
-from tilesat.certificates.arguments import refutation, weight_bounds
+from tilesat.certificates.arguments import argument, weight_bounds
 from tilesat.encodings.cover import Placements
 from tilesat.model.arrays import Array
 from tilesat.model.results import Untileable
@@ -30,20 +30,28 @@ def by_weights(cover: Placements) -> Untileable | None:
                 f"Cell weights from {weights.min()} to {weights.max()} rule it out: the pieces of "
                 f"a tiling would weigh at least {pieces}, but the cells at most {cells}."
             )
-            return refutation("weights", reason, cover.cells, weights)
+            return argument("weights", reason, cover.cells, weights)
     return None
 
 
 def _dual(cover: Placements) -> Array:
-    """Minimise cells minus pieces. A tally's lightest placement weighs ``plus - minus``."""
-    n, tallies = cover.n_items, cover.tallies
+    """Minimise cells minus pieces. A multiplicity's lightest placement weighs ``plus - minus``."""
+    n, multiplicities = cover.n_items, cover.multiplicities
     covers = sparse.csr_array(
         (np.ones(len(cover.items)), cover.items, cover.start), shape=(cover.n_options, n)
     )
-    uses = sparse.csr_array(cover.kind[:, None] == [tally.kind for tally in tallies], dtype=float)
-    cost = [*[1] * n, *(-tally.least for tally in tallies), *(tally.most for tally in tallies)]
+    uses = sparse.csr_array(
+        cover.kind[:, None] == [multiplicity.kind for multiplicity in multiplicities], dtype=float
+    )
+    cost = [
+        *[1] * n,
+        *(-multiplicity.least for multiplicity in multiplicities),
+        *(multiplicity.most for multiplicity in multiplicities),
+    ]
     heaviest = max((piece.area for piece in cover.pieces), default=0)
-    bounds = [(-int(needed), 1) for needed in cover.required] + [(0, heaviest)] * 2 * len(tallies)
+    bounds = [(-int(needed), 1) for needed in cover.required] + [(0, heaviest)] * 2 * len(
+        multiplicities
+    )
     rows = sparse.hstack([-covers, uses, -uses])
     found = linprog(
         cost, A_ub=rows, b_ub=np.zeros(cover.n_options), bounds=bounds, method="highs-ipm"

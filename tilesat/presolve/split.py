@@ -1,7 +1,8 @@
 """Presolve: lay the forced tiles, cut the rest into parts, and refute what is plainly impossible.
 
 The tilings of the instance are exactly the forced tiles with one tiling of each part. For partial
-fills, pass a board whose cells are all optional: then nothing is forced, and only the cut remains.
+packings, pass a board whose cells are all optional: then nothing is forced, and only the cut
+remains.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tilesat.certificates.arguments import areas, refutation
+from tilesat.certificates.arguments import areas, argument
 from tilesat.certificates.words import has_one_open_word
 from tilesat.encodings.cover import Placements, placements
 from tilesat.model.arrays import Array, transpose
@@ -38,11 +39,11 @@ class Part:
 
 @dataclass(frozen=True)
 class Split:
-    """The ``forced`` tiles, and then either a ``refusal`` or the ``parts``, smallest first."""
+    """The ``forced`` tiles, and then either a ``refutation`` or the ``parts``, smallest first."""
 
     forced: Tiling
     parts: tuple[Part, ...] = ()
-    refusal: Untileable | None = None
+    refutation: Untileable | None = None
 
     @classmethod
     def whole(cls, instance: Instance) -> Split:
@@ -55,24 +56,24 @@ def split(instance: Instance) -> Split:
     cover, forced = placements(instance), Tiling()
     # The simplest argument comes first, and needs no graph.
     whole = np.zeros(cover.n_items, np.int64)
-    if refusal := _by_misfit(cover) or _by_area(cover, whole):
-        return Split(forced, refusal=refusal)
+    if refutation := _by_misfit(cover) or _by_area(cover, whole):
+        return Split(forced, refutation=refutation)
     if options := forced_options(cover):
         forced = cover.tiling(options, in_order=True)
         instance = instance.after(forced)
         cover = placements(instance)
     labels = component_labels(cover)
-    regions = component_labels(cover, tallies=False) if cover.tallies else labels
-    if refusal := (
+    regions = component_labels(cover, multiplicities=False) if cover.multiplicities else labels
+    if refutation := (
         _by_misfit(cover)
         or _by_area(cover, regions)
-        or (_by_area(cover, labels) if cover.tallies else None)
+        or (_by_area(cover, labels) if cover.multiplicities else None)
         or by_colouring(cover, labels)
     ):
-        return Split(forced, refusal=refusal)
+        return Split(forced, refutation=refutation)
     parts = tuple(_parts(instance.board, cover, labels))
-    if refusal := _by_word(instance, parts):
-        return Split(forced, refusal=refusal)
+    if refutation := _by_word(instance, parts):
+        return Split(forced, refutation=refutation)
     return Split(forced, parts)
 
 
@@ -88,7 +89,7 @@ def _by_word(instance: Instance, parts: tuple[Part, ...]) -> Untileable | None:
                 f"b^{bars.down} = 1 the word of every curve but one cancels, and a tiling would "
                 "make that one cancel too."
             )
-            return refutation("word", reason, cells)
+            return argument("word", reason, cells)
     return None
 
 
@@ -97,11 +98,11 @@ def _by_misfit(cover: Placements) -> Untileable | None:
     for kind, piece in enumerate(cover.pieces):
         if piece.least and kind not in cover.kind:
             reason = f"Piece {piece.name} must be used, but fits nowhere."
-            return refutation("area", reason, cover.cells[:0])
+            return argument("area", reason, cover.cells[:0])
     bare = cover.required & (np.bincount(cover.items, minlength=cover.n_items) == 0)
     if bare.any():
         cell = cover.cells[bare][:1]
-        return refutation("area", f"No piece can cover cell {cell[0].tolist()}.", cell)
+        return argument("area", f"No piece can cover cell {cell[0].tolist()}.", cell)
     return None
 
 
@@ -130,7 +131,7 @@ def _by_area(cover: Placements, labels: Array) -> Untileable | None:
                 where = f"The part with cell {cells[0].tolist()}, which no piece can cross out of,"
             span = f"{size}" if need == size else f"{need} to {size}"
             reason = f"{where} has {span} cells to cover, {_why_not(pieces, need, size)}."
-            return refutation("area", reason, cells)
+            return argument("area", reason, cells)
     return None
 
 
@@ -148,12 +149,17 @@ def _why_not(pieces: list[Piece], need: int, size: int) -> str:
 
 
 def _parts(board: Board, cover: Placements, labels: Array) -> list[Part]:
-    fits, tallied = _kinds(cover, labels), {tally.kind for tally in cover.tallies}
+    fits, limited = (
+        _kinds(cover, labels),
+        {multiplicity.kind for multiplicity in cover.multiplicities},
+    )
     # A count that cannot bind is dropped, so that the piece does not tie parts together.
     supplies = [
-        piece if kind in tallied else replace(piece, least=0, most=None)
+        piece if kind in limited or piece.unlimited else replace(piece, least=0, most=None)
         for kind, piece in enumerate(cover.pieces)
     ]
+    if fits.all() and len(fits) == 1 and cover.n_items == board.grid.size:  # Nothing to crop.
+        return list(Split.whole(Instance(board, supplies)).parts)
     start, members = transpose(np.arange(cover.n_items + 1), labels, len(fits))
     wrapped = np.isin(np.arange(board.ndim), board.wrap)
     parts = []

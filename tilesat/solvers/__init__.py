@@ -1,1 +1,1 @@
-"""The solvers, the registry that finds them, and the machinery that runs them."""
+"""The contract that a solver keeps, the registry, one adapter for each method, and the planner."""

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any, ClassVar
 
-from tilesat.errors import InputError
+from tilesat.errors import Declined, InputError
 from tilesat.model.instance import Instance
 from tilesat.model.questions import Count, Enumerate, Optimize, Question, Sample, Solve
 from tilesat.model.results import Untileable
 from tilesat.model.tiling import Tiling
-from tilesat.solvers.run import Run
-
-_SWITCHES = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
-_VERBS = {"tilings": "list tilings", "solve": "find a tiling"}
+from tilesat.runtime.run import Run
+from tilesat.solvers.settings import COMMON, Setting, spelled
 
 
 class Solver:
@@ -26,18 +25,30 @@ class Solver:
     name: ClassVar[str]
     #: One line for ``tilesat solvers``.
     summary: ClassVar[str] = ""
-    #: Which of the methods solve, count, tilings, sample and optimize work.
+    #: The kinds of question that it answers, each by the method of that name.
     questions: ClassVar[frozenset[str]] = frozenset({"solve", "count", "tilings"})
     #: Which of weighted, maximal and distinct a count may ask for.
     features: ClassVar[frozenset[str]] = frozenset()
-    #: The settings and their defaults, whose types say how text is read.
+    #: The settings: each a `Setting`, or a bare default. Once the class is made, it holds the bare
+    #: defaults, and ``declared`` holds a `Setting` for each.
     defaults: ClassVar[Mapping[str, Any]] = {}
+    declared: ClassVar[Mapping[str, Setting]] = {}
     #: The setting that a bare word gives: in ``sat:glucose4``, the back end.
     main_setting: ClassVar[str | None] = None
     #: True for a solver whose counts honour ``run.checkpoint`` and ``run.scheduler``.
     shards: ClassVar[bool] = False
     #: True for a solver that only chooses others, which then sign the result themselves.
     delegates: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.declared = {
+            key: value
+            if isinstance(value, Setting)
+            else replace(cls.declared.get(key, Setting(None)), default=value)
+            for key, value in cls.defaults.items()
+        }
+        cls.defaults = {key: setting.default for key, setting in cls.declared.items()}
 
     def __init__(self, **settings: Any) -> None:
         self.settings = dict(self.defaults)
@@ -47,14 +58,16 @@ class Solver:
     def read_setting(self, key: str, value: Any) -> Any:
         """Return a setting's value in its proper type, or raise `InputError`."""
         if key not in self.defaults:
-            known = ", ".join([*self.defaults, "presolve", "seed", "threads"])
+            known = ", ".join([*self.defaults, *COMMON])
             raise InputError(f"solver {self.name} has no setting {key!r}; it has {known}")
-        return converted(f"{self.name}: {key}", value, self.defaults[key])
+        return self.declared.get(key, Setting(self.defaults[key])).read(
+            f"{self.name}: {key}", value
+        )
 
     def unsupported(self, question: Question) -> str | None:
         """Return why the declaration rules a question out, or ``None``."""
         if question.kind not in self.questions:
-            return f"it does not {_VERBS.get(question.kind, question.kind)}"
+            return f"it does not {question.verb}"
         if missing := question.features - self.features:
             return f"it does not count with --{min(missing)}"
         return None
@@ -94,7 +107,7 @@ class Solver:
         raise NotImplementedError
 
     def optimize(self, instance: Instance, question: Optimize, run: Run) -> Tiling | Untileable:
-        """Return a fill of least cost, or say why there is none."""
+        """Return a packing of least cost, or say why there is none."""
         raise NotImplementedError
 
     def exhausted(self) -> Untileable:
@@ -102,12 +115,16 @@ class Solver:
         return Untileable(f"A complete search by {self.name} found no way to place the pieces.")
 
 
-def converted(name: str, value: Any, default: Any) -> Any:
-    """Return ``value``, read from text if need be, in the type of ``default``."""
-    try:
-        if isinstance(default, bool):
-            return _SWITCHES[str(value).lower()]
-        return type(default)(str(value)) if isinstance(default, int | float | str) else value
-    except (KeyError, ValueError):
-        kinds = {bool: "on or off", int: "a whole number", float: "a number"}
-        raise InputError(f"{name} must be {kinds[type(default)]}, not {value!r}") from None
+def ask(solver: Solver, instance: Instance, question: Question, run: Run) -> Any:
+    """Return a solver's answer, or raise `Declined` with its reason."""
+    if reason := solver.refusal(instance, question):
+        raise Declined(reason)
+    return getattr(solver, question.kind)(instance, question, run)
+
+
+def spelling(solver: Solver, **common: object) -> str:
+    """Return the text that names a solver, with the settings that differ from its defaults."""
+    own = {k: v for k, v in sorted(solver.settings.items()) if v != solver.defaults.get(k, ...)}
+    parts = [str(own.pop(solver.main_setting))] if solver.main_setting in own else []
+    parts += [f"{key}={spelled(v)}" for key, v in (own | common).items() if v is not None]
+    return solver.name + (":" + ",".join(parts) if parts else "")

@@ -10,8 +10,8 @@ from tilesat.model.arrays import Array
 from tilesat.model.instance import Instance
 from tilesat.model.questions import Count, Enumerate
 from tilesat.model.tiling import Tiling
+from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver
-from tilesat.solvers.run import Run
 
 
 class CoverSolver(Solver):

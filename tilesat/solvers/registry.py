@@ -5,8 +5,8 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from tilesat import clock
 from tilesat.errors import InputError
+from tilesat.runtime import clock
 from tilesat.solvers import methods
 from tilesat.solvers.base import Solver
 
@@ -19,6 +19,7 @@ def _built_in() -> tuple[str, ...]:
     return tuple(module.name for module in pkgutil.iter_modules(methods.__path__))
 
 
+@cache
 def _plugins() -> "dict[str, EntryPoint]":
     from importlib.metadata import entry_points
 
@@ -33,7 +34,7 @@ def names() -> list[str]:
 @cache
 def find(name: str) -> type[Solver]:
     """Load the solver of a name, and with it the libraries that it needs."""
-    with clock.startup():
+    with clock.importing():
         if name in _built_in():
             found = import_module(f"{methods.__name__}.{name}").SOLVER
         elif plugin := _plugins().get(name):

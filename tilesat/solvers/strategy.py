@@ -7,15 +7,17 @@ Every solver takes ``presolve``, ``seed`` and ``threads``.
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from tilesat.arguments import check_fields, of_type
 from tilesat.errors import InputError
-from tilesat.model.arguments import check_fields, of_type, whole
+from tilesat.runtime.run import Run
 from tilesat.solvers import registry
-from tilesat.solvers.base import Solver, converted
+from tilesat.solvers.base import Solver, spelling
+from tilesat.solvers.settings import COMMON
 
-_COMMON = {"presolve": True, "seed": 0, "threads": 1}
+_LARGEST_GRID = 100_000
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,9 @@ class Strategy:
     def __post_init__(self) -> None:
         of_type(self.solver, Solver, "a strategy's solver", "an object of a Solver class")
         check_fields(self)
-        if self.threads is not None:
-            whole(self.threads, "threads", least=1)
-        if self.seed is not None and not 0 <= self.seed < 2**31:
-            raise InputError(f"a solver's seed is from 0 to 2^31 - 1, not {self.seed}")
+        for key, setting in COMMON.items():
+            if getattr(self, key) is not None:
+                setting.read(key, getattr(self, key))
 
     @classmethod
     def of(cls, source: str | Solver | Strategy, **settings: Any) -> Strategy:
@@ -56,23 +57,22 @@ class Strategy:
             if settings.setdefault(key, value.strip()) != value.strip():
                 raise InputError(f"in solver {source!r}, {key} is given twice")
         common = {
-            key: converted(key, settings.pop(key), default)
-            for key, default in _COMMON.items()
-            if key in settings
+            key: s.read(key, settings.pop(key)) for key, s in COMMON.items() if key in settings
         }
         return cls(kind(**settings), **common)
 
+    def applied_to(self, run: Run) -> Run:
+        """Return a run with the choices that the strategy makes. Its seed is added to the run's."""
+        return replace(
+            run,
+            presolve=run.presolve if self.presolve is None else self.presolve,
+            seed=(run.seed + (self.seed or 0)) % 2**31,
+            jobs=self.threads or run.jobs,
+        )
+
     def __str__(self) -> str:
         """Return the string that `of` reads, with defaults left out and keys in order."""
-        solver = self.solver
-        own = {k: v for k, v in sorted(solver.settings.items()) if v != solver.defaults.get(k, ...)}
-        parts = [str(own.pop(solver.main_setting))] if solver.main_setting in own else []
-        for key, value in (own | {key: getattr(self, key) for key in _COMMON}).items():
-            if isinstance(value, bool):
-                value = "on" if value else "off"
-            if value is not None:
-                parts.append(f"{key}={value}")
-        return solver.name + (":" + ",".join(parts) if parts else "")
+        return spelling(self.solver, **{key: getattr(self, key) for key in COMMON})
 
 
 def grid(pattern: str) -> list[str]:
@@ -81,15 +81,17 @@ def grid(pattern: str) -> list[str]:
     >>> grid("sat:{glucose4,minisat22},seed={1..2}")[:3]
     ['sat:glucose4,seed=1', 'sat:glucose4,seed=2', 'sat:minisat22,seed=1']
     """
-    braces = re.search(r"\{([^{}]*)\}", pattern)
-    if braces is None:
-        if "{" in pattern or "}" in pattern:
-            raise InputError(f"the braces in solver {pattern!r} do not pair up")
-        return [pattern]
-    choices = braces[1].split(",")
-    if span := re.fullmatch(r"(\d{1,9})\.\.(\d{1,9})", braces[1]):
-        if not 0 <= int(span[2]) - int(span[1]) < 10_000:
-            raise InputError(f"{braces[0]} in solver {pattern!r} must span 1 to 10,000 values")
-        choices = [str(number) for number in range(int(span[1]), int(span[2]) + 1)]
-    head, tail = pattern[: braces.start()], pattern[braces.end() :]
-    return [each for choice in choices for each in grid(head + choice.strip() + tail)]
+    import bracex
+
+    # Unlike a shell, take "{a, b}" for "{a,b}", and "{a}" for "a".
+    tight = re.sub(r"\{[^{}]*\}", lambda m: re.sub(r"(?<=[{,])\s+|\s+(?=[,}])", "", m[0]), pattern)
+    try:
+        plain = re.sub(r"\{((?:(?!\.\.)[^{},])*)\}", r"\1", tight)
+        found = bracex.expand(plain, keep_escapes=True, limit=_LARGEST_GRID)
+    except bracex.ExpansionLimitException:
+        raise InputError(
+            f"solver {pattern!r} stands for over {_LARGEST_GRID:,} strategies"
+        ) from None
+    if any("{" in each or "}" in each for each in found):
+        raise InputError(f"the braces in solver {pattern!r} do not pair up, or hold no range")
+    return found

@@ -1,12 +1,10 @@
-import time
-
 import pytest
+from instances_for_tests import ask
 
 import tilesat
-from tilesat import Board, Declined, Run
-from tilesat.solvers.methods.auto import plans
-from tilesat.solvers.methods.auto.race import Entrant, race
-from tilesat.solvers.run import Journal
+from tilesat import Board, Declined
+from tilesat.model.questions import Count
+from tilesat.solvers.planner import plans
 
 
 @pytest.mark.parametrize(
@@ -46,33 +44,10 @@ def test_a_vast_count_is_never_left_to_enumeration(monkeypatch):
     monkeypatch.setattr(plans, "_FIRST_STATES", 1000)
     monkeypatch.setattr(plans, "_LAST_STATES", 1000)
     with pytest.raises(Declined, match=r"too many tilings.*frontier of \d+ bits"):
-        tilesat.count("60x60", "I3")
-    assert tilesat.count("9x9", "I3").count == 37160
+        ask(tilesat.load("60x60", "I3"), Count(), presolve=True)
+    assert ask(tilesat.load("9x9", "I3"), Count()).count == 37160
 
 
 def test_a_strip_says_why_it_is_too_long():
     with pytest.raises(Declined, match="--mod"):
         tilesat.count("2x1000000000000", "I2")
-
-
-def refuse(run):
-    raise Declined("not for me")
-
-
-def spin(run):
-    while True:
-        pass
-
-
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_a_race_outlives_those_who_decline_or_never_end(jobs):
-    journal = Journal()
-    entrants = [
-        Entrant("refuser", refuse),
-        Entrant("spinner", spin),
-        Entrant("sleeper", lambda run: time.sleep(0.3) or 42),
-    ]
-    assert race(entrants, Run(jobs, send=journal.receive)) == ("sleeper", 42)
-    assert [step.outcome for step in journal.steps] == ["not for me", "stopped", "answered"]
-    with pytest.raises(Declined, match="not for me"):
-        race([Entrant("a", refuse), Entrant("b", refuse)], Run(jobs))

@@ -4,6 +4,7 @@ import reference
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from tilesat.algorithms.belief.lattice import lay_out
 from tilesat.encodings.cover import placements
 from tilesat.errors import Declined, InputError
 from tilesat.formats.load import load
@@ -14,9 +15,9 @@ from tilesat.model.instance import Instance
 from tilesat.model.piece import Piece
 from tilesat.model.questions import Count, Solve
 from tilesat.model.results import Untileable
+from tilesat.pipeline.journal import Journal
+from tilesat.runtime.run import Run
 from tilesat.solvers.methods.belief import Belief
-from tilesat.solvers.methods.belief.lattice import lay_out
-from tilesat.solvers.run import Journal, Run
 
 PIECES = [*(named(name)[0] for name in ("I2", "I3", "L3", "T4")), Piece("gap", [(0, 0), (0, 2)])]
 
@@ -43,13 +44,15 @@ def small_instances(draw):
 
 @given(small_instances())
 def test_agrees_with_brute_force_on_small_boards(instance):
-    fills = reference.fills(instance)
+    packings = reference.packings(instance)
     try:
         answer = solve(instance)
     except Declined:
-        assert not fills
+        assert not packings
     else:
-        assert not fills if isinstance(answer, Untileable) else reference.as_set(answer) in fills
+        assert (
+            not packings if isinstance(answer, Untileable) else reference.as_set(answer) in packings
+        )
 
 
 @given(small_instances())
@@ -96,7 +99,7 @@ def test_the_seed_decides_the_tiling():
 
 def test_gives_up_after_its_sweeps_without_claiming_anything():
     journal = Journal()
-    with pytest.raises(Declined, match="1,234 sweeps"):
+    with pytest.raises(Declined, match="1,234 iterations"):
         solve(generate("mutilated", 12), sweeps=1234, send=journal.receive)
     assert journal.stats["sweeps"] == 1234
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from tilesat import Board, Instance, Piece, load
 from tilesat.model.questions import Count
+from tilesat.runtime.run import Run
 from tilesat.solvers.methods.determinant import DeterminantSolver
-from tilesat.solvers.run import Run
 
 
 def count(instance, jobs=1, **asked):
@@ -47,9 +47,9 @@ def test_agrees_with_brute_force(rows, cols, data):
     holes = data.draw(st.sets(st.sampled_from(cells), max_size=4)) if cells else ()
     pieces = data.draw(st.sampled_from([dominoes(2, -3), dominoes(1, 1)[:1], []]))
     instance = Instance(Board((rows, cols), holes), pieces)
-    fills = reference.fills(instance)
-    assert count(instance) == len(fills)
-    assert count(instance, weighted=True) == sum(reference.weight(instance, f) for f in fills)
+    packings = reference.packings(instance)
+    assert count(instance) == len(packings)
+    assert count(instance, weighted=True) == sum(reference.weight(instance, f) for f in packings)
 
 
 @pytest.mark.parametrize("seed", range(30))

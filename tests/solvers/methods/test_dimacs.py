@@ -37,7 +37,7 @@ def test_real_programs_agree_with_brute_force(program):
         pytest.skip(f"needs {program}")
     for board, pieces in PUZZLES:
         result = solve(f"dimacs:{program},encoding=ladder", board, pieces)
-        if tilings := reference.fills(tilesat.load(board, pieces)):
+        if tilings := reference.packings(tilesat.load(board, pieces)):
             assert reference.as_set(result.tiling) in tilings
         else:
             assert result.status == "untileable"

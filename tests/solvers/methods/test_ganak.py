@@ -28,7 +28,7 @@ def count():
     ],
 )
 def test_counts_match_brute_force(count, board, pieces, maximal, encoding):
-    expected = len(reference.fills(tilesat.load(board, pieces), maximal=maximal))
+    expected = len(reference.packings(tilesat.load(board, pieces), maximal=maximal))
     assert count(board, pieces, solver=f"ganak:encoding={encoding}", maximal=maximal) == expected
 
 

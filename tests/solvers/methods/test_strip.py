@@ -11,10 +11,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tilesat import Board, Declined, Instance, Piece, load
+from tilesat.algorithms.frontier.transfer import circuit, powers
 from tilesat.model.questions import Count
+from tilesat.runtime.run import Run
 from tilesat.solvers.methods.strip import StripSolver
-from tilesat.solvers.run import Run
-from tilesat.solvers.transfer import circuit, powers
 
 MODULI = [None, 1, 2, 12, 10**6, 10**9 + 7, 2**32, 10**18, 10**18 + 9, 2**127 - 1, 3**50 * 35]
 
@@ -49,8 +49,8 @@ def test_agrees_with_brute_force(instance, weighted, mod):
     except Declined:
         assume(not instance.board.wrap)
         raise
-    fills = reference.fills(instance)
-    expected = sum(reference.weight(instance, fill) if weighted else 1 for fill in fills)
+    packings = reference.packings(instance)
+    expected = sum(reference.weight(instance, packing) if weighted else 1 for packing in packings)
     assert found == (expected % mod if mod else expected)
 
 

@@ -46,16 +46,16 @@ _TARGET = click.Path(dir_okay=False, readable=False, path_type=Path)
 @click.option("--cold", is_flag=True, help="Start Python anew for each run, and time that too.")
 @click.option("--retry", is_flag=True, help="Redo the runs that crashed or were declined.")
 @options.json_option
-def bench(pieces: tuple[str, ...], as_json: bool, **sweep: Any) -> None:
+def bench(pieces: tuple[str, ...], as_json: bool, **experiment: Any) -> None:
     """Run every solver on every instance, and rank them.
 
     Runs that the log already holds are not made again. Solvers other than auto run without
     presolve, unless they say presolve=on. The exit status is 1 if answers disagree.
     """
     with Progress() as progress:
-        runs = tilesat.bench(pieces=pieces or None, progress=progress, **sweep)
-    clock: Any = "elapsed" if sweep["cold"] else "seconds"
-    _finish(tilesat.report(runs, timeout=sweep["timeout"], clock=clock), as_json)
+        runs = tilesat.bench(pieces=pieces or None, progress=progress, **experiment)
+    clock: Any = "elapsed" if experiment["cold"] else "seconds"
+    _finish(tilesat.report(runs, timeout=experiment["timeout"], clock=clock), as_json)
 
 
 @click.command()

@@ -111,10 +111,8 @@ def _deliver(instance: Instance, output: str, as_json: bool) -> None:
 
 
 def _save_tiling(tiling: Tiling | None, beside: Path) -> None:
-    from tilesat.formats.answers import tiling_text
-
     if tiling is not None:
-        answer = f'{{"status": "tileable", "tiling": {tiling_text(tiling)}}}\n'
+        answer = json.dumps({"status": "tileable", "tiling": tiling.to_json()}) + "\n"
         write_file(beside.with_suffix(".tiling.json"), answer)
 
 
@@ -180,8 +178,8 @@ def decode(region: str, answer: str, as_json: bool) -> None:
     REGION is what `reduce` wrote. ANSWER holds what `solve --json` printed, or is - for standard
     input.
     """
+    from tilesat.files import name_of
     from tilesat.formats.answers import read_answer, tiling_from_json
-    from tilesat.formats.text import name_of
 
     instance, solved = tilesat.load(region), read_answer(answer)
     if "tiling" not in solved:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,8 +14,9 @@ from tilesat.cli.output import Output, say, table
 from tilesat.errors import TilesatError
 
 if TYPE_CHECKING:
-    from tilesat import Instance, Piece
+    from tilesat import Instance, Piece, Setting
 
+#: The questions that commands ask, in the order in which they are listed.
 _QUESTIONS = {kind: kind for kind in ("solve", "count", "tilings", "sample", "optimize")}
 _QUESTIONS["tilings"] = "list"
 _NAMING = """\
@@ -107,6 +109,7 @@ def _piece_json(piece: Piece) -> dict[str, Any]:
 def solvers(out: Output, names: tuple[str, ...]) -> None:
     """List the solvers, what they answer, and their settings."""
     from tilesat.solvers import registry
+    from tilesat.solvers.settings import COMMON
 
     for name in set(names) - set(registry.names()):
         registry.find(name)  # Raises the error that lists the names.
@@ -115,7 +118,8 @@ def solvers(out: Output, names: tuple[str, ...]) -> None:
         say(json.dumps({"solvers": declared}, default=str))
         return
     table(("solver", "what it does"), ((d["name"], _description(d)) for d in declared))
-    say("", "Use one as --solver NAME[:KEY=VALUE,...]. All take presolve, seed and threads.")
+    say("", "Use one as --solver NAME[:KEY=VALUE,...]. All take these settings too:")
+    say(*_setting_lines(_settings(COMMON)))
 
 
 def _declaration(name: str) -> dict[str, Any]:
@@ -132,7 +136,25 @@ def _declaration(name: str) -> dict[str, Any]:
         "questions": questions + sorted(solver.questions - _QUESTIONS.keys()),
         "features": sorted(solver.features),
         "settings": dict(solver.defaults),
+        "declared": _settings(solver.declared),
     }
+
+
+def _settings(declared: Mapping[str, Setting]) -> dict[str, dict[str, Any]]:
+    return {
+        k: {"default": s.default, "range": s.range, "help": s.help} for k, s in declared.items()
+    }
+
+
+def _setting_lines(settings: dict[str, dict[str, Any]]) -> list[str]:
+    from tilesat.solvers.settings import spelled
+
+    return [
+        f"  {key}={spelled(each['default'])}: {each['help']} ({each['range']})".replace(
+            ":  (", " ("
+        )
+        for key, each in settings.items()
+    ]
 
 
 def _description(declared: dict[str, Any]) -> str:
@@ -141,10 +163,7 @@ def _description(declared: dict[str, Any]) -> str:
     features = " ".join(f"--{feature}" for feature in declared["features"])
     lines = [declared["summary"], f"  answers: {', '.join(declared['questions'])}"]
     lines[1] += f"; counts {features}" if features else ""
-    if settings := declared["settings"]:
-        words = {k: ("off", "on")[v] if isinstance(v, bool) else v for k, v in settings.items()}
-        lines.append("  settings: " + ", ".join(f"{key}={value}" for key, value in words.items()))
-    return "\n".join(lines)
+    return "\n".join(lines + _setting_lines(declared["declared"]))
 
 
 COMMANDS = [show, pieces, solvers]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,6 +10,7 @@ import tilesat
 from tilesat.cli import options
 from tilesat.cli.output import Output, remark
 from tilesat.cli.progress import Progress
+from tilesat.files import write_file
 
 if TYPE_CHECKING:
     from tilesat import Instance, Untileable
@@ -42,23 +42,22 @@ def solve(instance: Instance, out: Output, certify: bool, proof: str | None, **a
 
 
 def _write_proof(
-    instance: Instance, refusal: Untileable, path: str, timeout: float | None, memory: float | None
+    instance: Instance,
+    refutation: Untileable,
+    path: str,
+    timeout: float | None,
+    memory: float | None,
 ) -> None:
     """Write a DRAT proof. A certificate is a shorter argument if it can be, so may not hold one."""
-    from tilesat.certificates.make import by_drat
-    from tilesat.files import write_file
-    from tilesat.solvers.supervise import Resources, supervised
-
-    certificate = refusal.certificate or {}
+    certificate = refutation.certificate or {}
     if certificate.get("kind") != "drat":
         with Progress() as progress:
             progress("making a DRAT proof")
-            proved = supervised(
-                lambda _: replace(refusal, certificate=by_drat(instance), instance=None),
-                Resources(timeout, memory),
-            )
+            proved = tilesat.prove(instance, timeout=timeout, memory=memory)
         if isinstance(proved, tilesat.Unknown):
             raise tilesat.LimitReached(proved.cause)
+        if not isinstance(proved, tilesat.Untileable):
+            raise tilesat.WrongAnswer("the instance was called untileable, but CaDiCaL tiles it")
         certificate = proved.certificate or {}
     write_file(path, "".join(f"{line}\n" for line in certificate["proof"]))
     remark(f"wrote {path}, for `export --to dimacs --encoding {certificate['encoding']}`")
@@ -82,7 +81,7 @@ def count(instance: Instance, out: Output, **asked: Any) -> None:
     with Progress() as progress:
         result = tilesat.count(instance, progress=progress, **asked)
     kinds = [kind for kind in ("distinct", "weighted", "maximal") if asked[kind]]
-    out.result(result, noun=" ".join([*kinds, "fill" if asked["maximal"] else "tiling"]))
+    out.result(result, noun=" ".join([*kinds, "packing" if asked["maximal"] else "tiling"]))
 
 
 @click.command()
@@ -98,7 +97,7 @@ def count(instance: Instance, out: Output, **asked: Any) -> None:
 @options.limit_options
 @options.output_options()
 def optimize(instance: Instance, out: Output, **asked: Any) -> None:
-    """Find a best fill."""
+    """Find a best packing."""
     out.header(instance)
     with Progress() as progress:
         result = tilesat.optimize(instance, progress=progress, **asked)

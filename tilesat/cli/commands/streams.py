@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import sys
 from collections.abc import Callable, Generator
 from contextlib import closing
@@ -53,7 +54,6 @@ def _stream(
     asked: dict[str, Any],
 ) -> None:
     from tilesat.cli.wording import counted
-    from tilesat.formats.answers import tiling_text
 
     out.header(instance)
     sheet: list[Result] = []
@@ -66,7 +66,7 @@ def _stream(
                 progress(counted(found, "tiling"))
                 result = tilesat.Tileable(tiling, instance=instance)
                 if out.as_json:
-                    say(f'{{"tiling": {tiling_text(tiling)}}}')
+                    say(json.dumps({"tiling": tiling.to_json()}))
                 out.sketch(result)
                 if out.picture and found <= SHEET:
                     sheet.append(result)

@@ -6,8 +6,8 @@ from tilesat.model.instance import Instance
 from tilesat.model.questions import Solve
 from tilesat.model.results import Untileable
 from tilesat.presolve.colouring import by_colouring
+from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver
-from tilesat.solvers.run import Run
 
 
 class Colouring(Solver):
@@ -18,8 +18,8 @@ class Colouring(Solver):
     questions = frozenset({"solve"})
 
     def solve(self, instance: Instance, question: Solve, run: Run) -> Untileable:
-        if refusal := by_colouring(placements(instance)):
-            return refusal
+        if refutation := by_colouring(placements(instance)):
+            return refutation
         raise Declined("no colouring of the diagonals rules a tiling out")
 
 

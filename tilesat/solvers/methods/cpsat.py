@@ -20,8 +20,8 @@ from tilesat.model.instance import Instance
 from tilesat.model.questions import Optimize, Question, Solve
 from tilesat.model.results import Untileable
 from tilesat.model.tiling import Tiling
+from tilesat.runtime.run import Run
 from tilesat.solvers.cover_solver import CoverSolver
-from tilesat.solvers.run import Run
 
 #: Parameters that would let CP-SAT call an unfinished or inexact answer optimal.
 _UNSOUND = (

@@ -1,8 +1,8 @@
 """Any SAT solver that is a program: ``dimacs:cadical``, ``dimacs:/opt/mine,args=--seed=%seed``.
 
 The formula and the output pass through files without names, which vanish however the run ends.
-The program runs in a process group beside a guard that waits on a pipe from this process. If this
-process dies, the pipe closes and the guard kills the group, wrapper scripts' children included.
+The program is in its worker's process group, so that the kill which ends a run ends it too, with
+the children of any wrapper script.
 """
 
 from __future__ import annotations
@@ -17,7 +17,6 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, ClassVar
 
-from tilesat.encodings.cnf import check_encodings, encode
 from tilesat.encodings.cover import placements
 from tilesat.errors import InputError, SolverError
 from tilesat.formats.dimacs import clause_lines, header_line, read_solver_output
@@ -25,8 +24,11 @@ from tilesat.model.instance import Instance
 from tilesat.model.questions import Question, Solve
 from tilesat.model.results import Untileable
 from tilesat.model.tiling import Tiling
-from tilesat.solvers.base import Solver, converted
-from tilesat.solvers.run import Run
+from tilesat.runtime.run import Run
+from tilesat.runtime.worker import die_with_parent
+from tilesat.solvers.base import Solver
+from tilesat.solvers.cnf_solver import CNF_SETTINGS, cnf_of
+from tilesat.solvers.settings import Setting
 
 _STATISTIC = re.compile(r"^(?:c )?(conflicts|decisions|propagations|restarts) *: +(\d+)\b", re.M)
 #: The exit statuses of the SAT competition. Some solvers exit with 0 whatever they found, and
@@ -44,27 +46,34 @@ class DimacsSolver(Solver):
     summary = "an outside SAT solver that reads DIMACS, such as dimacs:cadical"
     questions = frozenset({"solve"})
     defaults: ClassVar = {
-        "program": "",
-        "args": "",
-        "encoding": "pairwise",
-        "count_encoding": "",
-        "result_file": "auto",
+        "program": Setting("", "a name on PATH, or a path"),
+        "args": Setting("", "its arguments, split as by a shell; %seed becomes the seed"),
+        **CNF_SETTINGS,
+        "result_file": Setting(
+            "auto",
+            "name an output file after the formula; auto does so for minisat and glucose",
+            {
+                "auto": "auto",
+                "on": "on",
+                "true": "on",
+                "1": "on",
+                "off": "off",
+                "false": "off",
+                "0": "off",
+            },
+        ),
     }
     main_setting = "program"
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        self.encodings = self.settings["encoding"], self.settings["count_encoding"] or None
-        check_encodings(*self.encodings)
         self.program = os.path.expanduser(self.settings["program"])  # noqa: PTH111 (keeps ./)
         try:
             self.arguments = shlex.split(self.settings["args"])
         except ValueError as error:
             raise InputError(f"dimacs: cannot read args: {error}") from None
-        if self.settings["result_file"] == "auto":
-            self.result_file = Path(self.program).name.lower().startswith(("minisat", "glucose"))
-        else:
-            self.result_file = converted("dimacs: result_file", self.settings["result_file"], False)
+        wants_file = Path(self.program).name.lower().startswith(("minisat", "glucose"))
+        self.result_file = {"auto": wants_file, "on": True}.get(self.settings["result_file"], False)
 
     def why_not(self, instance: Instance, question: Question) -> str | None:
         if not self.program:
@@ -81,11 +90,11 @@ class DimacsSolver(Solver):
         ):
             with run.encoding():
                 cover = placements(instance)
-                cnf = encode(cover, *self.encodings)
+            cnf = cnf_of(self, cover, run)
+            with run.encoding():
                 formula.write(header_line(cnf))
                 formula.writelines(clause_lines(cnf))
                 formula.seek(0)
-            run.record(variables=cnf.n_variables, clauses=cnf.n_clauses)
             arguments = [word.replace("%seed", str(run.seed)) for word in self.arguments]
             files = [formula, result] if self.result_file else [formula]
             status = _call([self.program, *arguments], files, printed)
@@ -115,19 +124,17 @@ class DimacsSolver(Solver):
 def _call(command: list[str], files: Sequence[IO[str]], printed: IO[str]) -> int:
     """Run a command with the paths of some open files added, and return its exit status."""
     handles = [file.fileno() for file in files]
-    watch = ["/bin/sh", "-c", "read line; kill -s KILL 0"]
-    with subprocess.Popen(watch, stdin=subprocess.PIPE, process_group=0) as guard:
-        try:
-            return subprocess.call(
-                command + [f"/dev/fd/{handle}" for handle in handles],
-                stdin=subprocess.DEVNULL,
-                stdout=printed,
-                stderr=subprocess.STDOUT,
-                pass_fds=handles,
-                process_group=guard.pid,
-            )
-        except OSError as error:
-            raise SolverError(f"cannot start {command[0]}: {error.strerror}") from None
+    try:
+        return subprocess.call(
+            command + [f"/dev/fd/{handle}" for handle in handles],
+            stdin=subprocess.DEVNULL,
+            stdout=printed,
+            stderr=subprocess.STDOUT,
+            pass_fds=handles,
+            preexec_fn=die_with_parent,
+        )
+    except OSError as error:
+        raise SolverError(f"cannot start {command[0]}: {error.strerror}") from None
 
 
 def _content(file: IO[str]) -> str:

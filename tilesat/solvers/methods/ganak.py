@@ -7,17 +7,17 @@ with certainty. It is slow to find that there is no model, so a SAT solver is as
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from pysat.solvers import Cadical195
 
-from tilesat.encodings.cnf import check_encodings, encode
 from tilesat.encodings.cover import ExactCover
 from tilesat.errors import missing_extra
 from tilesat.model.instance import Instance
 from tilesat.model.questions import Question
+from tilesat.runtime.run import Run
+from tilesat.solvers.cnf_solver import CNF_SETTINGS, cnf_of
 from tilesat.solvers.cover_solver import CoverSolver
-from tilesat.solvers.run import Run
 
 try:
     import pyganak
@@ -26,27 +26,20 @@ except ImportError:
 
 
 class Ganak(CoverSolver):
-    """``count_encoding`` is for piece counts, and follows ``encoding`` if left empty."""
+    """It declines unless the package pyganak is installed."""
 
     name = "ganak"
     summary = "projected model counting by Ganak (probabilistic hashing; needs the extra ganak)"
     questions = frozenset({"count"})
     features = frozenset({"distinct", "maximal"})
-    defaults: ClassVar = {"encoding": "pairwise", "count_encoding": ""}
-
-    def read_setting(self, key: str, value: Any) -> Any:
-        value = super().read_setting(key, value)
-        check_encodings(value)
-        return value
+    defaults: ClassVar = CNF_SETTINGS
 
     def why_not(self, instance: Instance, question: Question) -> str | None:
         return None if pyganak else str(missing_extra("pyganak", "ganak"))
 
     def count_solutions(self, cover: ExactCover, run: Run) -> int:
-        with run.encoding():
-            cnf = encode(cover, self.settings["encoding"], self.settings["count_encoding"])
-            clauses = list(cnf.clauses())
-        run.record(variables=cnf.n_variables, clauses=cnf.n_clauses)
+        cnf = cnf_of(self, cover, run)
+        clauses = list(cnf.clauses())
         if cnf.has_empty_clause:
             return 0
         with Cadical195(bootstrap_with=clauses) as decider:

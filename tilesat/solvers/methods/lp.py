@@ -6,8 +6,8 @@ from tilesat.model.instance import Instance
 from tilesat.model.questions import Solve
 from tilesat.model.results import Untileable
 from tilesat.presolve.linear import by_weights
+from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver
-from tilesat.solvers.run import Run
 
 
 class Lp(Solver):
@@ -18,8 +18,8 @@ class Lp(Solver):
     questions = frozenset({"solve"})
 
     def solve(self, instance: Instance, question: Solve, run: Run) -> Untileable:
-        if refusal := by_weights(placements(instance)):
-            return refusal
+        if refutation := by_weights(placements(instance)):
+            return refutation
         raise Declined("the linear relaxation is feasible, which settles nothing")
 
 

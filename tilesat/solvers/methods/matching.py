@@ -9,15 +9,15 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
-from tilesat.certificates.arguments import refutation
+from tilesat.certificates.arguments import argument
 from tilesat.encodings.cover import placements
 from tilesat.model.arrays import Array
 from tilesat.model.instance import Instance
 from tilesat.model.questions import Question, Solve
 from tilesat.model.results import Untileable
 from tilesat.model.tiling import Tiling
+from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver
-from tilesat.solvers.run import Run
 
 
 class Matching(Solver):
@@ -59,7 +59,7 @@ class Matching(Solver):
             f"There are {len(crowd)} cells of one chessboard colour with only {len(crowd) - 1} "
             "neighbours between them, and each needs one of its own."
         )
-        return refutation("hall", reason, cover.cells, weights)
+        return argument("hall", reason, cover.cells, weights)
 
 
 def _graph(nodes: int, tails: Array, heads: Array) -> csr_array:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 from importlib.util import find_spec
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import pysat.card  # noqa: F401  (the encoder imports it late, which would be on the clock)
@@ -17,15 +17,20 @@ from numpy.random import default_rng
 from pysat.solvers import Solver as Backend
 from pysat.solvers import SolverNames
 
-from tilesat.encodings.cnf import Cnf, check_encodings, encode
+from tilesat.certificates.make import by_drat
+from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.cover import ExactCover
-from tilesat.errors import Declined, InputError, missing_extra
-from tilesat.model.arguments import whole
+from tilesat.errors import Declined, missing_extra
 from tilesat.model.arrays import Array, owners
 from tilesat.model.instance import Instance
-from tilesat.model.questions import Question
+from tilesat.model.questions import Prove, Question
+from tilesat.model.results import Untileable
+from tilesat.model.tiling import Tiling
+from tilesat.runtime.run import Run
+from tilesat.solvers.cnf_solver import CNF_SETTINGS, cnf_of
 from tilesat.solvers.cover_solver import CoverSolver
-from tilesat.solvers.run import Run
+from tilesat.solvers.planner.survey import is_easy
+from tilesat.solvers.settings import Setting
 
 #: Each back end by each of its aliases.
 BACKENDS = {
@@ -39,52 +44,47 @@ _LARGEST_BUDGET = 2**31 - 1
 
 
 class Sat(CoverSolver):
-    """``count_encoding`` is for piece counts, and follows ``encoding`` if left empty.
-
-    With ``max_conflicts`` it declines when one call of the back end has had so many.
-    """
+    """It writes DRAT proofs too, with CaDiCaL."""
 
     name = "sat"
     summary = "CDCL on the exact-cover CNF (PySAT); counts by blocking clauses"
+    questions = CoverSolver.questions | {"prove"}
     features = CoverSolver.features | {"maximal"}
     defaults: ClassVar = {
-        "backend": "cadical195",
-        "encoding": "pairwise",
-        "count_encoding": "",
-        "max_conflicts": 0,
+        "backend": Setting("cadical195", "the SAT solver", BACKENDS, noun="back end"),
+        **CNF_SETTINGS,
+        "max_conflicts": Setting(0, "decline after so many in one call; 0 is no limit", least=0),
     }
     main_setting = "backend"
 
-    def read_setting(self, key: str, value: Any) -> Any:
-        value = super().read_setting(key, value)
-        if key.endswith("encoding"):
-            check_encodings(value)
-        if key == "max_conflicts":
-            whole(value, "sat: max_conflicts", least=0)
-        if key != "backend":
-            return value
-        if value.lower() not in BACKENDS:
-            known = ", ".join(sorted(set(BACKENDS.values())))
-            raise InputError(f"PySAT has no back end {value!r}; choose from {known}")
-        return BACKENDS[value.lower()]
-
     def why_not(self, instance: Instance, question: Question) -> str | None:
+        if isinstance(question, Prove) and {*self.settings.items()} - {
+            *self.defaults.items(),
+            ("encoding", self.settings["encoding"]),
+        }:
+            return "a proof comes from cadical195, and takes no setting but the encoding"
         if self.settings["backend"].startswith("kissat") and question.kind != "solve":
             return "Kissat is not incremental, so it can find one tiling only"
         if self.settings["backend"] == "cryptosat" and not find_spec("pycryptosat"):
             return str(missing_extra("pycryptosat", "cms"))
         return None
 
+    def needs_worker(self, instance: Instance, question: Question) -> bool:
+        return self.settings["backend"] != "cadical195" or not is_easy(instance, question)
+
+    def prove(self, instance: Instance, question: Prove, run: Run) -> Tiling | Untileable:
+        """Return a tiling, or a refutation whose certificate is a DRAT proof."""
+        return by_drat(instance, self.settings["encoding"])
+
     def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:
+        cnf = cnf_of(self, cover, run)
+        if cnf.has_empty_clause:
+            return
+        if not cnf.n_clauses:  # MapleSAT crashes if it has met no variable.
+            cnf.n_variables += 1
+            cnf.add([cnf.n_variables])
         with Backend(name=getattr(SolverNames, self.settings["backend"])[0]) as backend:
             with run.encoding():
-                cnf = encode(cover, self.settings["encoding"], self.settings["count_encoding"])
-                run.record(variables=cnf.n_variables, clauses=cnf.n_clauses)
-                if cnf.has_empty_clause:
-                    return
-                if not cnf.n_clauses:  # MapleSAT crashes if it has met no variable.
-                    cnf.n_variables += 1
-                    cnf.add([cnf.n_variables])
                 variable = _load(backend, cnf, run.seed)[: cover.n_options]
             # A placement on a required cell clashes with every tiling that lacks it. Only the
             # others can be added to a tiling, so only they need to be named when absent.

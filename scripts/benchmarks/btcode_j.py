@@ -1,0 +1,62 @@
+"""SPOJ BTCODE_J: tile 2 x n with coloured tiles so that neighbours differ in colour.
+
+    python scripts/experiments/btcode_j.py N K [N K ...]
+
+The tiles are the connected parts of a 2x2 square, each in one of k colours. As neighbours differ,
+the tiles can be read off the colours of the cells: the task is to colour the cells so that no patch
+of one colour is over two columns long.
+"""
+
+import argparse
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tilesat.strips import Automaton
+
+MOD = 10**9 + 7
+
+
+class Column(NamedTuple):
+    """Whether the last column is of one colour, and whether each cell's tile is two long."""
+
+    joined: bool
+    top_full: bool
+    bottom_full: bool
+
+
+def colourings(k: int) -> Automaton[Column | None]:
+    """Return the automaton whose walks of n steps are the tilings of 2 x n in k colours."""
+
+    def step(last: Column | None) -> Iterator[tuple[Column, int]]:
+        # Colours have no names of their own: the last column's are numbered first, then new ones.
+        old = () if last is None else (0, 0) if last.joined else (0, 1)
+        known = len(set(old))
+        for top, bottom in itertools.product(range(known + 1), range(known + 2)):
+            new = {top, bottom} - set(old)
+            if new == {known + 1}:
+                continue
+            ways = [1, k - known, (k - known) * (k - known - 1)][len(new)]
+            top_grows, bottom_grows = (top,) == old[:1], (bottom,) == old[1:]
+            if last and ((top_grows and last.top_full) or (bottom_grows and last.bottom_full)):
+                continue
+            if top == bottom:
+                top_grows = bottom_grows = top_grows or bottom_grows
+            if ways > 0:
+                yield Column(top == bottom, top_grows, bottom_grows), ways
+
+    return Automaton(None, step)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("numbers", type=int, nargs="+", metavar="N K", help="columns and colours")
+    numbers = parser.parse_args().numbers
+    if len(numbers) % 2 or min(numbers) < 0:
+        parser.error("give pairs of whole numbers: columns, then colours")
+    for n, k in zip(numbers[::2], numbers[1::2], strict=True):
+        print(colourings(k).count(n, mod=MOD))
+
+
+if __name__ == "__main__":
+    main()

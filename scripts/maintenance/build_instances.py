@@ -1,0 +1,233 @@
+"""Rebuild instances/ byte for byte, or check the answers in its manifests.
+
+python scripts/maintenance/build_instances.py [FOLDER]     write FOLDER/suite and FOLDER/classics
+python scripts/maintenance/build_instances.py --verify  redo the cited runs and counts
+python scripts/maintenance/build_instances.py --settle  try the open instances, for SOLVED
+"""
+
+import argparse
+import hashlib
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import tilesat
+from tilesat import Board, Instance, generate
+from tilesat.generators import Entry, write_manifest
+
+#: Family, parameters, and (size, seed) pairs.
+GENERATED = [
+    ("planted", {}, [(30, 1), (36, 1), (42, 1), (42, 2), (48, 1), (54, 1), (54, 2), (60, 1)]),
+    ("planted", {}, [(72, 1), (78, 1), (120, 1)]),
+    ("planted", {"bars": 4}, [(48, 1)]),
+    ("planted", {"bars": (2, 3)}, [(72, 1)]),
+    ("spaced", {}, [(24, 1), (30, 1), (30, 2), (36, 1), (36, 2), (42, 1), (48, 1), (60, 1)]),
+    ("spaced", {"density": 0.04}, [(24, 2), (36, 1), (42, 1), (54, 1)]),
+    ("perturbed", {}, [(30, 1), (30, 2), (42, 1), (42, 2), (42, 3), (54, 1), (54, 2), (72, 1)]),
+    ("mutilated", {}, [(12, 0), (15, 0), (18, 0), (21, 0), (24, 0), (48, 0)]),
+    ("twisted", {}, [(15, 1), (18, 1), (21, 1), (24, 1), (48, 1)]),
+    ("twisted", {"density": 0.03}, [(36, 1), (60, 1)]),
+    ("twisted", {"bars": 4}, [(36, 1)]),
+    ("uniform", {}, [(21, 1), (30, 1), (48, 1)]),
+    ("hole-free", {}, [(60, 1), (150, 1), (300, 1)]),
+]
+
+#: Answers that no construction gives, and the solver that found each. The rest are open.
+SOLVED = {
+    "spaced-24-1": ("tileable", "sat:cadical195"),
+    "spaced-30-1": ("tileable", "sat:cadical195"),
+    "spaced-30-2": ("untileable", "sat:cadical195"),
+    "spaced-36-2": ("tileable", "auto"),
+    "spaced-48-1": ("tileable", "sat:cadical195"),
+    "spaced-60-1": ("untileable", "sat:cadical195"),
+    "spaced-24-2-density0.04": ("untileable", "sat:cadical195"),
+    "spaced-36-1-density0.04": ("untileable", "sat:cadical195"),
+    "spaced-42-1-density0.04": ("untileable", "sat:cadical195"),
+    "spaced-54-1-density0.04": ("untileable", "sat:cadical195"),
+    "perturbed-30-1": ("untileable", "sat:cadical195"),
+    "perturbed-30-2": ("tileable", "sat:cadical195"),
+    "perturbed-42-1": ("tileable", "sat:cadical195"),
+    "perturbed-42-2": ("tileable", "sat:cadical195"),
+    "perturbed-42-3": ("tileable", "sat:cadical195"),
+    "perturbed-54-1": ("tileable", "auto"),
+    "perturbed-54-2": ("tileable", "sat:cadical195"),
+    "perturbed-72-1": ("untileable", "sat:cadical195"),
+    "uniform-21-1": ("untileable", "sat:cadical195"),
+    "uniform-30-1": ("untileable", "sat:cadical195"),
+    "uniform-48-1": ("untileable", "lp"),
+}
+
+#: Name, board, pieces, the number of tilings, and where that comes from.
+PUZZLES = [
+    ("dominoes-8x8", "8x8", "I2", 12988816, "OEIS A004003"),
+    ("dominoes-torus-8x8", Board((8, 8), wrap=[0, 1]), "I2", 311853312, "OEIS A335586"),
+    ("mutilated-chessboard", generate("chessboard", 8).board, "I2", 0, "a colouring"),
+    ("straight-trominoes-9x9", "9x9", "I3", 37160, "OEIS A251073"),
+    ("straight-trominoes-8x8", Board((8, 8), [(2, 2)]), "I3", 356, "a count by backtracking"),
+    ("straight-tetrominoes-10x10", "10x10", "I4", 0, "a colouring"),
+    ("t-tetrominoes-10x10", "10x10", "T4", 0, "OEIS A256535"),
+    ("tetrominoes-4x5", "4x5", "tetrominoes:1", 0, "a colouring"),
+    ("pentominoes-3x20", "3x20", "pentominoes:1", 8, "2 published solutions, 4 symmetries"),
+    ("pentominoes-4x15", "4x15", "pentominoes:1", 1472, "368 published solutions, 4 symmetries"),
+    ("pentominoes-5x12", "5x12", "pentominoes:1", 4040, "1010 published solutions, 4 symmetries"),
+    ("pentominoes-6x10", "6x10", "pentominoes:1", 9356, "2339 published solutions, 4 symmetries"),
+    ("pentominoes-2x3x10", "2x3x10", "pentominoes:1", 96, "12 published solutions, 8 symmetries"),
+    (
+        "pentominoes-scott",
+        Board((8, 8), [(3, 3), (3, 4), (4, 3), (4, 4)]),
+        "pentominoes:1",
+        520,
+        "65 published solutions, 8 symmetries",
+    ),
+    ("soma-cube", "3x3x3", "soma:1", 11520, "240 published solutions, 48 symmetries"),
+]
+
+Clauses = list[list[int]]
+
+
+class Known(NamedTuple):
+    """An instance and its answer."""
+
+    instance: Instance
+    status: str
+    known_by: str
+    count: int | None = None
+
+
+def counted(instance: Instance, name: str, count: int, known_by: str) -> Known:
+    """Return an instance whose number of tilings is known."""
+    status = "tileable" if count else "untileable"
+    meta = instance.meta and {**instance.meta, "status": status, "known_by": known_by}
+    return Known(replace(instance, name=name, meta=meta), status, known_by, count)
+
+
+def classics() -> Iterator[Known]:
+    """Yield the classic puzzles."""
+    for name, board, pieces, count, source in PUZZLES:
+        yield counted(tilesat.load(board, pieces), name, count, source)
+    rows = [[abs(r - 7.5) + abs(c - 7.5) <= 8 for c in range(16)] for r in range(16)]
+    diamond = tilesat.load(Board.from_grid(rows), "I2")
+    yield counted(diamond, "aztec-diamond-8", 2**36, "2^(n(n+1)/2), OEIS A006125")
+
+
+def suite() -> Iterator[Known]:
+    """Yield the graded suite."""
+    for family, parameters, members in GENERATED:
+        for size, seed in members:
+            instance = generate(family, size, seed, **parameters)
+            if instance.name in SOLVED:
+                status, solver = SOLVED[instance.name]
+                yield Known(instance, status, f"a run of {solver}")
+            else:
+                meta = instance.meta
+                yield Known(instance, meta.get("status", "open"), meta.get("known_by", ""))
+    for pigeons, holes in (4, 4), (5, 4), (8, 7):
+        region = tilesat.reduce(pigeonhole(pigeons, holes), exactly_one=True)
+        name, count = f"reduction-pigeons-{pigeons}-{holes}", math.perm(holes, pigeons)
+        yield counted(region, name, count, "the pigeonhole principle")
+    yield counted(tilesat.reduce(tseitin(12)), "reduction-tseitin-12", 0, "a parity argument")
+    clauses = random_3sat(10, 42)
+    region = tilesat.reduce(clauses, 10)
+    yield counted(region, "reduction-3sat-10", models(clauses, 10), "the formula's truth table")
+
+
+def pigeonhole(pigeons: int, holes: int) -> Clauses:
+    """Return exactly-one clauses that pair off pigeons and holes."""
+    seats = [[1 + p * holes + h for h in range(holes)] for p in range(pigeons)]
+    return [*seats, *map(list, zip(*seats, strict=True))]
+
+
+def tseitin(vertices: int) -> Clauses:
+    """Ask for edges of a Moebius ladder that leave one vertex alone with odd degree."""
+    clauses = []
+    for v in range(vertices):
+        edges = [1 + v, 1 + (v + 1) % vertices, 1 + vertices + v % (vertices // 2)]
+        for signs in itertools.product((1, -1), repeat=3):
+            if signs.count(-1) % 2 != (v == 0):
+                clauses.append([sign * edge for sign, edge in zip(signs, edges, strict=True)])
+    return clauses
+
+
+def random_3sat(n: int, m: int) -> Clauses:
+    """Return the ``m`` clauses of three variables that have the least hashes."""
+    literals = [x for v in range(1, n + 1) for x in (v, -v)]
+    every = [list(c) for c in itertools.combinations(literals, 3) if len(set(map(abs, c))) == 3]
+    return sorted(every, key=lambda clause: hashlib.sha256(str(clause).encode()).digest())[:m]
+
+
+def models(clauses: Clauses, n: int) -> int:
+    """Count the models by trying every assignment."""
+    assignments = map(set, itertools.product(*((v, -v) for v in range(1, n + 1))))
+    return sum(not any(map(true.isdisjoint, clauses)) for true in assignments)
+
+
+def write(folder: Path, collection: Iterator[Known]) -> None:
+    """Write a collection's files and its manifest."""
+    folder.mkdir(parents=True, exist_ok=True)
+    entries = []
+    for instance, status, known_by, count in collection:
+        path, family = folder / f"{instance.name}.json", instance.meta.get("family", "classic")
+        tilesat.save(instance, path)
+        entries.append(Entry(path, instance.digest, family, status, known_by, count))
+    write_manifest(folder, entries)
+    print(f"{len(entries)} instances in {folder}")
+
+
+def answer(instance: Instance, solver: str, timeout: float) -> str:
+    """Return the status that a solver finds. All but ``auto`` get the instance as it is."""
+    presolve = solver == "auto"
+    return tilesat.solve(instance, solver=solver, presolve=presolve, timeout=timeout).status
+
+
+def verify(timeout: float) -> bool:
+    """Redo every cited solver run and every classic count. Return whether all came out the same."""
+
+    def same(name: str, expected: object, found: object) -> bool:
+        print(name, "ok" if found == expected else f"expected {expected}, got {found}", flush=True)
+        return found == expected
+
+    checks = [
+        same(i.name, status, answer(i, SOLVED[i.name][1], timeout))
+        for i, status, _, _ in suite()
+        if i.name in SOLVED
+    ]
+    checks += [
+        same(i.name, count, getattr(tilesat.count(i, timeout=timeout), "count", "no answer"))
+        for i, _, _, count in classics()
+    ]
+    return all(checks)
+
+
+def settle(solver: str, timeout: float) -> None:
+    """Print a row of `SOLVED` for each open instance that ``solver`` answers."""
+    for instance in (known.instance for known in suite() if known.status == "open"):
+        status = answer(instance, solver, timeout)
+        still_open = "# " * (status == "unknown")
+        print(f'    {still_open}"{instance.name}": ("{status}", "{solver}"),', flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "folder", nargs="?", type=Path, default=Path(__file__).parents[2] / "instances"
+    )
+    parser.add_argument("--verify", action="store_true")
+    parser.add_argument("--settle", nargs="?", const="auto", metavar="SOLVER")
+    parser.add_argument("--timeout", type=float, default=120, help="seconds for each run")
+    args = parser.parse_args()
+    if args.verify:
+        raise SystemExit(0 if verify(args.timeout) else 1)
+    if args.settle:
+        settle(args.settle, args.timeout)
+    else:
+        write(args.folder / "suite", suite())
+        write(args.folder / "classics", classics())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""Limits, crashes and refusals, through real worker processes."""
+
+import os
+import signal
+
+import psutil
+import pytest
+
+import tilesat
+from tilesat import Declined, InputError, LimitReached, SolverError, Tiling, Unknown, WrongAnswer
+from tilesat.runtime.launch import close_idle_servers
+
+SOLVERS = ["sat", "cpsat", "dlx", "backtrack", "bitboard", "profile"]
+
+
+@pytest.fixture(autouse=True)
+def no_process_is_left():
+    """Servers wait for the next call, but no other process is left, and they end when told to."""
+    close_idle_servers()
+    before = set(psutil.Process().children(recursive=True))
+    yield
+    close_idle_servers()
+    assert set(psutil.Process().children(recursive=True)) <= before
+
+
+@pytest.mark.parametrize("solver", [*SOLVERS, "auto"])
+def test_a_time_limit_gives_no_count(solver):
+    result = tilesat.count("27x27", "I3", solver=solver, timeout=0.3)
+    assert isinstance(result, Unknown) and result.cause == "time"
+    assert not hasattr(result, "count") and "count" not in result.to_json()
+
+
+def test_a_count_that_is_cut_off_keeps_what_it_found():
+    assert tilesat.count("12x12", "I2", solver="dlx", timeout=1.5).at_least > 0
+
+
+def test_an_optimisation_that_is_cut_off_keeps_its_best_fill():
+    class Dawdler(tilesat.Solver):
+        name, questions = "dawdler", frozenset({"optimize"})
+
+        def optimize(self, instance, question, run):
+            run.improved(Tiling([("O4", [(0, 0), (0, 1), (1, 0), (1, 1)])]))
+            run.bounded(-20)
+            signal.pause()
+
+    result = tilesat.optimize(
+        ".....\n" + "#####\n" * 5, "O4", goal="max-cover", solver=Dawdler(), timeout=1
+    )
+    assert result.bounds == (4, 20)
+    assert next(iter(result.best)).cells[0] == (1, 0)
+
+
+def test_a_memory_limit():
+    limit = psutil.Process().memory_info().rss / 1e9 + 0.3
+    assert tilesat.count("36x36", "I3", solver="profile", memory=limit).cause == "memory"
+
+
+def test_a_stream_ends_by_its_limit_or_by_being_closed():
+    with pytest.raises(LimitReached, match="time"):
+        for _ in tilesat.tilings("12x12", "I2", solver="dlx", timeout=0.3):
+            pass
+    stream = tilesat.tilings("12x12", "I2", solver="cpsat")
+    assert len(next(stream)) == 72
+    stream.close()
+
+
+@pytest.mark.parametrize(
+    ("stunt", "error", "message"),
+    [
+        (lambda: os.kill(os.getpid(), signal.SIGKILL), SolverError, "by signal SIGKILL"),
+        (lambda: 1 / 0, SolverError, "ZeroDivisionError"),
+        (lambda: Tiling([("I2", [(0, 0), (0, 1)])]), WrongAnswer, "is not covered"),
+    ],
+)
+def test_a_bad_solver_is_reported(stunt, error, message):
+    class Bad(tilesat.Solver):
+        name = "bad"
+
+        def solve(self, instance, question, run):
+            return stunt()
+
+    with pytest.raises(error, match=message):
+        tilesat.solve("4x4", "I2", solver=Bad())
+
+
+@pytest.mark.parametrize(
+    ("solver", "error", "message"),
+    [
+        ("sat:kissat404", Declined, "not incremental"),
+        ("cpsat:num_workers=2", Declined, "miscounts"),
+        ("cpsat:max_deterministic_time=0", Declined, "stopped early"),
+        ("kenyon", Declined, "does not count"),
+        ("nothing", InputError, "no solver 'nothing'"),
+        ("sat:walksat", InputError, "no back end"),
+        ("sat:encoding=unary", InputError, "no encoding"),
+        ("cpsat:speed=9", InputError, "no parameter"),
+        ("cpsat:relative_gap_limit=0.5", InputError, "keep answers exact"),
+        ("dlx:fast", InputError, "KEY=VALUE"),
+        ("backtrack:early_exit=maybe", InputError, "on or off"),
+    ],
+)
+def test_a_named_solver_is_used_or_refuses(solver, error, message):
+    with pytest.raises(error, match=message):
+        tilesat.count("6x6", "I2", solver=solver)

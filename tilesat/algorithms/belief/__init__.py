@@ -1,0 +1,1 @@
+"""Reinforced belief propagation: the layout of the messages in memory, and their updates."""

@@ -1,0 +1,158 @@
+"""Reinforced belief propagation on a `Lattice`. Odds are kept as their base-2 logarithms.
+
+A placement's *belief* is its odds of being in the tiling: its own *field*, times a *message* from
+each of its cells. A cell tells a placement 1 / (the summed odds of the other ways to cover it),
+where those odds leave out the cell's own messages. On a tree this counts tilings exactly. On a
+board it gives a fractional tiling that already knows how the holes act on each other from afar.
+
+Three changes turn that estimate into a search.
+
+- *Reinforcement*: each field drifts towards a power of its own belief, so the board gradually
+  commits to one tiling, yet no choice is ever final.
+- *Doubt*: a cell counts a small share of a placement's own odds among the other ways, so it is
+  never sure of its choice. A cell left bare can call far louder than that, and does so more with
+  every iteration, until its neighbours give way. Gaps and overlaps thus travel, meet and cancel.
+- *Bias*: random preferences among the placements break the ties between a large board's many
+  tilings.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy import float32 as f32
+
+from tilesat.algorithms.belief.lattice import Lattice
+from tilesat.algorithms.jit import inline, kernel
+from tilesat.model.arrays import Array
+
+_DOUBT = f32(0.025)
+#: The share of the way to its new value that a message, and a field, moves in one iteration.
+_MESSAGE_RATE, _FIELD_RATE = f32(0.93), f32(0.15)
+#: Beliefs past these bounds are reinforced no further.
+_FLOOR, _CEILING = f32(-15), f32(22)
+#: The most that chance adds to a field in one iteration. It breaks the board's symmetries.
+_NOISE = f32(0.02)
+#: The odds of leaving a required cell bare, which bound how loudly it can call.
+_FORBIDDEN = -300
+#: The belief of a placement that does not fit: so large that rounding swallows every change.
+_IMPOSSIBLE = -1e30
+_ITERATIONS_PER_CHECK = 10
+
+
+class Network:
+    """The messages, fields and beliefs of one search. They carry over from call to call."""
+
+    def __init__(self, lattice: Lattice, required: Array, seed: int) -> None:
+        colours, roles = lattice.first.shape
+        self.lattice, self.random = lattice, np.random.default_rng(seed)
+        #: The odds of leaving each site bare: even for holes and optional cells.
+        self.bare = np.zeros((colours, lattice.length), f32)
+        self.bare.flat[lattice.site[required]] = _FORBIDDEN
+        self.message = np.zeros((colours, roles, lattice.length), f32)
+        self.field = np.zeros(lattice.size, f32)
+        self.belief = np.full(lattice.size, _IMPOSSIBLE, f32)
+        self.belief[lattice.place] = 0
+
+    def iterate(self, strengths: Array, scatter: float) -> tuple[int, int]:
+        """Make an iteration at each strength of reinforcement, but stop once `chosen` is a tiling.
+
+        A new bias is drawn, with standard deviation ``scatter``. Return the number of iterations
+        made, and the fewest cells seen bare or covered twice.
+        """
+        salts = self.random.integers(2**32, size=len(strengths))
+        bias = self.random.normal(0, scatter, self.lattice.size).astype(f32)
+        state = self.bare, self.message, self.field, self.belief, bias
+        return _iterate(self.lattice.first, *state, strengths.astype(f32), salts)
+
+    def chosen(self) -> Array:
+        """Return the options whose odds are better than even."""
+        return np.flatnonzero(self.belief[self.lattice.place] > 0)
+
+
+@inline
+def _exp2(x: f32) -> f32:
+    """Return 2^x within 7%, for x <= 0, by writing x across a float's exponent and mantissa."""
+    return np.int32((max(x, f32(-100)) + f32(127)) * f32(2**23)).view(np.float32)
+
+
+@inline
+def _log2(x: f32) -> f32:
+    """Undo `_exp2`."""
+    return f32(f32(x).view(np.int32)) * f32(2**-23) - f32(127)
+
+
+@kernel
+def _send(first: Array, bare: Array, message: Array, belief: Array) -> None:
+    """Renew the messages from the sites of one colour.
+
+    Invariant: a belief is its field plus its messages. Odds are summed relative to the ``top`` ones
+    at each site, so nothing overflows.
+    """
+    n, top, total = len(bare), bare.copy(), np.empty_like(bare)
+    for role, at in enumerate(first):
+        beliefs, sent = belief[at : at + n], message[role]
+        for i in range(n):
+            top[i] = max(top[i], beliefs[i] - sent[i])
+    for i in range(n):
+        total[i] = _exp2(bare[i] - top[i])
+    for role, at in enumerate(first):
+        beliefs, sent = belief[at : at + n], message[role]
+        for i in range(n):
+            total[i] += _exp2(beliefs[i] - sent[i] - top[i])
+    for role, at in enumerate(first):
+        beliefs, sent = belief[at : at + n], message[role]
+        for i in range(n):
+            others = total[i] - (f32(1) - _DOUBT) * _exp2(beliefs[i] - sent[i] - top[i])
+            change = _MESSAGE_RATE * (-top[i] - _log2(others) - sent[i])
+            sent[i] += change
+            beliefs[i] += change
+
+
+@kernel
+def _reinforce(field: Array, belief: Array, bias: Array, strength: f32, salt: int) -> None:
+    """Move each field towards ``bias + strength * belief``, keeping the invariant of `_send`."""
+    for j in range(len(belief)):
+        aim = bias[j] + strength * min(max(belief[j], _FLOOR), _CEILING)
+        chance = f32(np.int32((j + 1) * salt)) * f32(2**-31)  # It wraps round, into -1 to 1.
+        change = _FIELD_RATE * (aim - field[j]) + _NOISE * chance
+        field[j] += change
+        belief[j] += change
+
+
+@kernel
+def _faults(first: Array, bare: Array, belief: Array) -> int:
+    """Count the sites that placements of positive belief cover twice, or wrongly leave bare."""
+    faults, n = 0, bare.shape[1]
+    for colour in range(len(first)):
+        covers = np.zeros(n, np.int32)
+        for at in first[colour]:
+            beliefs = belief[at : at + n]
+            for i in range(n):
+                covers[i] += beliefs[i] > 0
+        for i in range(n):
+            faults += (covers[i] > 1) | ((covers[i] == 0) & (bare[colour, i] < 0))
+    return faults
+
+
+@kernel
+def _iterate(
+    first: Array,
+    bare: Array,
+    message: Array,
+    field: Array,
+    belief: Array,
+    bias: Array,
+    strengths: Array,
+    salts: Array,
+) -> tuple[int, int]:
+    """Do `Network.iterate`. If it reports no faults, the beliefs are left as they were counted."""
+    fewest = bare.size
+    for done in range(1, len(strengths) + 1):
+        for colour in range(len(first)):
+            _send(first[colour], bare[colour], message[colour], belief)
+        _reinforce(field, belief, bias, strengths[done - 1], salts[done - 1])
+        if done % _ITERATIONS_PER_CHECK == 0 or done == len(strengths):
+            fewest = min(fewest, _faults(first, bare, belief))
+            if fewest == 0:
+                return done, 0
+    return len(strengths), fewest

@@ -1,0 +1,262 @@
+"""One step of the sweep: from a sorted array of states to the next.
+
+A move takes each state that matches a bit pattern, and adds a constant to it. That keeps the order,
+so each move gives a sorted run, and merging the runs brings equal states together: no hashing, and
+every array is read and written front to back. `merge` takes three runs, since that many fit in
+registers; a step with more moves merges two more into the result, again and again.
+
+A key is a tuple of words, low first. numba compiles a tuple's length in, so the loops over ``zero``
+vanish, and so do those over ``lanes`` if that is a tuple and not an array.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sized
+
+import numpy as np
+
+from tilesat.algorithms.jit import bare_kernel, inline, rows, tuple_setitem
+from tilesat.model.arrays import Array
+
+u64 = np.uint64
+Key = tuple[u64, ...]
+
+#: The keys of a move: it takes the states with ``key & TEST == WANT``, and adds ``DELTA``.
+TEST, WANT, DELTA = range(3)
+ONE, ALL = u64(1), u64(2**64 - 1)
+#: States that `prune` looks at together.
+BLOCK = 512
+
+
+@inline
+def _read(zero: Key, array: Array, row: u64) -> Key:
+    key = zero
+    for word in range(len(zero)):
+        key = tuple_setitem(key, word, array[row, word])
+    return key
+
+
+@inline
+def _matches(key: Key, test: Key, want: Key) -> bool:
+    differ = u64(0)
+    for word in range(len(key)):
+        differ |= key[word] & test[word] ^ want[word]
+    return bool(differ == 0)
+
+
+@inline
+def _least(a: Key, b: Key) -> Key:
+    less = a[0] < b[0]
+    for word in range(1, len(a)):
+        less = a[word] < b[word] or (less and a[word] == b[word])
+    return a if less else b
+
+
+@inline
+def _seek(keys: Array, row: u64, end: u64, move: tuple[Key, Key, Key]) -> tuple[u64, Key]:
+    """Return the next row that a move takes and the key that it makes, or all ones at the end."""
+    head = move[DELTA]
+    while row < end and not _matches(_read(head, keys, row), move[TEST], move[WANT]):
+        row += ONE
+    for word in range(len(head)):
+        head = tuple_setitem(head, word, keys[row, word] + head[word] if row < end else ALL)
+    return row, head
+
+
+@bare_kernel
+def _add(
+    values: Array,
+    row: u64,
+    new: Array,
+    to: u64,
+    lanes: Sized,
+    first: bool,
+    factor: Array,
+    moduli: Array | None,
+    cheapest: bool | None,
+) -> None:
+    """Bring one state's value into another's. numba drops the branches that ``None`` rules out."""
+    if cheapest is not None:
+        cost = values[row, 0] + factor[0]
+        new[to, 0] = cost if first else min(cost, new[to, 0])
+    elif moduli is not None:
+        for lane in range(len(lanes)):
+            total = values[row, lane]
+            if factor[lane] != ONE:
+                total = total * factor[lane] % moduli[lane]
+            total += u64(0) if first else new[to, lane]
+            new[to, lane] = min(total, total - moduli[lane])
+    else:
+        carry = u64(0)
+        for lane in range(len(lanes)):
+            old, added = u64(0) if first else new[to, lane], values[row, lane]
+            new[to, lane] = total = old + added + carry
+            carry = u64(0) if first else (old & added | (old | added) & ~total) >> u64(63)
+
+
+@bare_kernel
+def merge(
+    zero: Key,
+    lanes: Sized,
+    a_keys: Array,
+    a_values: Array,
+    keys: Array,
+    values: Array,
+    spans: Array,
+    moves: Array,
+    options: Array,
+    factors: Array,
+    moduli: Array | None,
+    cheapest: bool | None,
+    new_keys: Array,
+    new_values: Array,
+    filled: int,
+) -> int:
+    """Merge the runs of moves a, b and c until they end or the new arrays are full.
+
+    Move a reads arrays of its own. Each reads the rows of its span, whose start moves up, so that a
+    call can go on where the last one stopped. Returns the rows filled.
+
+    Invariant: each head is the least key that its run has yet to give, and every new key is less
+    than all the heads, so that its value is complete.
+    """
+    words, width = len(zero), len(lanes)
+    a_keys, keys, new_keys = rows(a_keys, words), rows(keys, words), rows(new_keys, words)
+    a_values, values, new = rows(a_values, width), rows(values, width), rows(new_values, width)
+    moves, size = rows(moves, words), u64(filled)
+    a_move = _read(zero, moves, u64(0)), _read(zero, moves, u64(1)), _read(zero, moves, u64(2))
+    b_move = _read(zero, moves, u64(3)), _read(zero, moves, u64(4)), _read(zero, moves, u64(5))
+    c_move = _read(zero, moves, u64(6)), _read(zero, moves, u64(7)), _read(zero, moves, u64(8))
+    a_factor, b_factor, c_factor = factors[options[0]], factors[options[1]], factors[options[2]]
+    a_end, b_end, c_end = spans[0, 1], spans[1, 1], spans[2, 1]
+    a, a_head = _seek(a_keys, spans[0, 0], a_end, a_move)
+    b, b_head = _seek(keys, spans[1, 0], b_end, b_move)
+    c, c_head = _seek(keys, spans[2, 0], c_end, c_move)
+    while size < u64(len(new_keys)):
+        key = _least(_least(a_head, b_head), c_head)
+        if key[-1] == ALL:
+            break
+        in_a, in_b = a_head == key, b_head == key
+        if in_a:
+            _add(a_values, a, new, size, lanes, True, a_factor, moduli, cheapest)
+            a, a_head = _seek(a_keys, a + ONE, a_end, a_move)
+        if in_b:
+            _add(values, b, new, size, lanes, not in_a, b_factor, moduli, cheapest)
+            b, b_head = _seek(keys, b + ONE, b_end, b_move)
+        if c_head == key:
+            _add(values, c, new, size, lanes, not (in_a or in_b), c_factor, moduli, cheapest)
+            c, c_head = _seek(keys, c + ONE, c_end, c_move)
+        for word in range(words):
+            new_keys[size, word] = key[word]
+        size += ONE
+    spans[0, 0], spans[1, 0], spans[2, 0] = a, b, c
+    return int(np.int64(size))
+
+
+@bare_kernel
+def dash(
+    zero: Key,
+    lanes: Sized,
+    keys: Array,
+    values: Array,
+    size: int,
+    step: int,
+    end: int,
+    limit: int,
+    first: Array,
+    used: Array,
+    moves: Array,
+    options: Array,
+    factors: Array,
+    moduli: Array | None,
+    spans: Array,
+) -> tuple[int, int, int, int, int]:
+    """Take steps up to ``end``, while layers stay below ``limit`` states and no count overflows.
+
+    ``keys`` and ``values`` hold three buffers. Returns the step reached, the buffer and size of its
+    layer, and the total and greatest size on the way.
+
+    Invariant: buffer ``held`` has the layer before ``step``, and no pass writes to it.
+    """
+    held = states = peak = 0
+    while step < end and 0 < size < limit:
+        if moduli is None:
+            top = u64(0)
+            for row in range(size):
+                top |= values[held, row, len(lanes) - 1]
+            if top > ALL // u64(2 * (first[step + 1] - first[step]) + 1):
+                break
+        source, filled = held, size
+        for index in range(first[step], first[step + 1]):
+            target = (held + 1) % 3 if source == held else 3 - held - source
+            for move in range(3):
+                spans[move, 0] = 0
+                spans[move, 1] = 0 if move >= used[index] else size if move else filled
+            filled = merge(
+                zero,
+                lanes,
+                keys[source],
+                values[source],
+                keys[held],
+                values[held],
+                spans,
+                moves[index],
+                options[index],
+                factors,
+                moduli,
+                None,
+                keys[target],
+                values[target],
+                int(np.int64(0)),  # A literal would have merge compiled once more.
+            )
+            if filled == keys.shape[1]:
+                return step, held, size, states, peak
+            source = target
+        step, held, size = step + 1, source, filled
+        states, peak = states + size, max(peak, size)
+    return step, held, size, states, peak
+
+
+@bare_kernel
+def prune(
+    zero: Key,
+    lanes: Sized,
+    keys: Array,
+    values: Array,
+    patterns: Array,
+    ends: Array,
+    cap: u64,
+    hit: Array,
+    dead: Array,
+) -> int:
+    """Drop the vetoed states, and those whose value is above ``cap``. Return how many are left.
+
+    A veto is a (test, want) pattern that matches, then any number that do not; ``ends`` says where
+    each veto's patterns end. The inner loops run over a block of states, so that they vectorise.
+    """
+    words, kept = len(zero), u64(0)
+    keys, values, patterns = rows(keys, words), rows(values, len(lanes)), rows(patterns, words)
+    for first in range(0, len(keys), BLOCK):
+        block, begin = rows(keys[first : first + BLOCK], words), 0
+        for at in range(len(block)):
+            dead[at] = cap != ALL and values[u64(first + at), 0] > cap
+        for end in ends:
+            for pattern in range(begin, end):
+                test = _read(zero, patterns, u64(2 * pattern))
+                want = _read(zero, patterns, u64(2 * pattern + 1))
+                if pattern == begin:
+                    for at in range(len(block)):
+                        hit[at] = _matches(_read(zero, block, u64(at)), test, want)
+                else:
+                    for at in range(len(block)):
+                        hit[at] &= not _matches(_read(zero, block, u64(at)), test, want)
+            for at in range(len(block)):
+                dead[at] |= hit[at]
+            begin = end
+        for at in range(len(block)):
+            for word in range(words):
+                keys[kept, word] = block[at, word]
+            for lane in range(len(lanes)):
+                values[kept, lane] = values[u64(first + at), lane]
+            kept += ONE - u64(dead[at])
+    return int(kept)

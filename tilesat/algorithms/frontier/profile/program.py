@@ -1,0 +1,197 @@
+"""Turn an exact cover into the steps of a sweep, as operations on bits.
+
+A state says which cells ahead of the sweep are covered already, and how much of each multiplicity
+is used. A cell owns a bit only from the first placement that can reach it until the sweep passes
+it, so a key is as wide as the frontier, whatever the board's shape and the order of its cells. For
+maximal packings a cell left empty keeps a second bit, until no placement over it remains to be
+ruled out.
+
+Every sweep starts from the state 0 and ends in it.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tilesat.encodings.cover import ExactCover
+from tilesat.encodings.strict import NONE, strict
+from tilesat.model.arrays import as_lists
+
+
+class Move(NamedTuple):
+    """If ``key & test == want``, add ``delta``. It lays ``option`` of the strict cover, if any."""
+
+    test: int
+    want: int
+    delta: int
+    option: int = NONE
+
+
+class Veto(NamedTuple):
+    """Drop a new state if ``key & test == want`` and it meets each mask of ``blocked``."""
+
+    test: int
+    want: int
+    blocked: Sequence[int] = ()
+
+
+class Transition(NamedTuple):
+    """The moves that settle ``item``, or do some bookkeeping if that is ``NONE``."""
+
+    moves: list[Move]
+    vetoes: Sequence[Veto] = ()
+    item: int = NONE
+
+
+class _Bits:
+    """Hands out the lowest free bit."""
+
+    def __init__(self) -> None:
+        self.top = 0
+        self.free: list[int] = []
+
+    def take(self) -> int:
+        return heapq.heappop(self.free) if self.free else self.field(1)
+
+    def give_back(self, bit: int) -> None:
+        if bit:
+            heapq.heappush(self.free, bit)
+
+    def field(self, width: int) -> int:
+        """Return the lowest of ``width`` fresh bits that lie within one word."""
+        if self.top % 64 + width > 64:
+            self.top += -self.top % 64
+        self.top += width
+        return 1 << self.top - width
+
+
+class _Counter(NamedTuple):
+    unit: int
+    mask: int
+    least: int
+    most: int
+    #: For maximal packings: the guess, made at the start, that the multiplicity will be used up.
+    used_up: int
+
+
+class Program:
+    """The ``steps`` for a cover whose items are in the order of the sweep."""
+
+    def __init__(self, cover: ExactCover) -> None:
+        self.source, self.cover = cover, strict(cover)
+        self._held = as_lists(self.cover.start, self.cover.items)
+        self._first = self.cover.first.tolist()
+        self._bits = _Bits()
+        self._counters = list(self._make_counters())
+        #: Each item's bit, and the item at whose step it got it.
+        self._bit, self._since = [0] * cover.n_items, list(range(cover.n_items))
+        self._options_of: dict[int, list[int]] = defaultdict(list)
+        guesses = [
+            Transition([Move(0, 0, 0), Move(0, 0, c.used_up)]) for c in self._counters if c.used_up
+        ]
+        self.steps = [*guesses, *self._sweep(), *map(_settle, self._counters)]
+        self.width = self._bits.top
+        #: The top bit stays clear, for a key of all ones ends a run in the kernel.
+        self.words = self.width // 64 + 1
+
+    def _make_counters(self) -> Iterator[_Counter]:
+        cover, source = self.cover, self.source
+        stock = [
+            source.pieces[multiplicity.kind].most for multiplicity in source.multiplicities
+        ] + [None]
+        for number, (least, most) in enumerate(
+            zip(cover.least.tolist(), cover.most.tolist(), strict=True)
+        ):
+            largest = int(cover.amount[cover.multiplicity == number].max(initial=0))
+            # Room to overshoot, which a veto then catches. A single bit is tested instead.
+            width = 1 if most <= 1 else (most + largest).bit_length()
+            unit = self._bits.field(width)
+            guess = self._bits.field(1) if source.to_block and least < most == stock[number] else 0
+            yield _Counter(unit, (unit << width) - unit, least, most, guess)
+
+    def _sweep(self) -> Iterator[Transition]:
+        cover, bits, bit = self.cover, self._bits, self._bit
+        multiplicity, amount, origin = (
+            cover.multiplicity.tolist(),
+            cover.amount.tolist(),
+            cover.origin.tolist(),
+        )
+        ending, last_use = self._to_block()
+        empty: dict[int, int] = {}
+        for item in range(cover.n_items):
+            own = bit[item]
+            bits.give_back(own)
+            if item in last_use:
+                empty[item] = bits.take()
+            moves, vetoes = [Move(own, own, -own)] if own else [], []
+            for option in range(self._first[item], self._first[item + 1]):
+                covers = empty.get(item, 0) if origin[option] == NONE else 0
+                for other in self._held[option][1:]:
+                    if not bit[other]:
+                        bit[other], self._since[other] = bits.take(), item
+                    covers |= bit[other]
+                test, delta = own | covers, covers
+                if multiplicity[option] != NONE:
+                    unit, mask, _, most, _ = self._counters[multiplicity[option]]
+                    if amount[option] > most:
+                        continue
+                    delta += amount[option] * unit
+                    if most == 1:
+                        test |= unit
+                    else:
+                        vetoes += [Veto(mask, (most + 1 + n) * unit) for n in range(amount[option])]
+                moves.append(Move(test, 0, delta, option))
+            for excuse, items in ending[item]:
+                hollow = sum(empty[other] for other in items)
+                vetoes.append(Veto(hollow | excuse, hollow))
+            yield Transition(moves, list(dict.fromkeys(vetoes)), item)
+            for old in [other for other in empty if last_use[other] == item]:
+                bits.give_back(forgotten := empty.pop(old))
+                yield Transition([Move(forgotten, 0, 0), Move(forgotten, forgotten, -forgotten)])
+
+    def _to_block(self) -> tuple[dict[int, list[tuple[int, Sequence[int]]]], dict[int, int]]:
+        """Return (excusing bit, items) of what to block, by last item; and each item's last use."""
+        source = self.source
+        counter = {t.kind: c for t, c in zip(source.multiplicities, self._counters, strict=False)}
+        ending: dict[int, list[tuple[int, Sequence[int]]]] = defaultdict(list)
+        last_use: dict[int, int] = {}
+        for kind, items in source.to_block:
+            if source.pieces[kind].least != source.pieces[kind].most:
+                ending[max(items)].append((counter[kind].used_up if kind in counter else 0, items))
+                last_use.update((item, max(*items, last_use.get(item, 0))) for item in items)
+        return ending, last_use
+
+    def dead_ends(self, item: int) -> list[Veto]:
+        """Return vetoes for the states that, after this item, hold a cell that nothing covers."""
+        if not self._options_of:
+            for option, items in enumerate(self._held):
+                for other in items:
+                    self._options_of[other].append(option)
+        later, held = self._first[item + 1], self._held
+        touched = {other for option in range(self._first[item], later) for other in held[option]}
+        near = {c for t in touched for j in self._options_of[t] for c in held[j]}
+        live = {c for c in near if self._since[c] <= item < c}
+        vetoes = []
+        for cell in sorted(live):
+            masks = {
+                sum(self._bit[c] for c in held[option] if c != cell and self._since[c] <= item)
+                for option in self._options_of[cell]
+                if option >= later
+            }
+            if 0 not in masks:
+                least: list[int] = []
+                for mask in sorted(masks, key=int.bit_count):
+                    if all(smaller & ~mask for smaller in least):
+                        least.append(mask)
+                vetoes.append(Veto(self._bit[cell], 0, least))
+        return vetoes
+
+
+def _settle(counter: _Counter) -> Transition:
+    """Return the step that keeps the states whose counter is in range, and clears it."""
+    unit, mask, least, most, used_up = counter
+    finals = [n * unit + (used_up if n == most else 0) for n in range(least, most + 1)]
+    return Transition([Move(mask | used_up, final, -final) for final in finals])

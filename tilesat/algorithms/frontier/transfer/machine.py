@@ -1,0 +1,66 @@
+"""A strip all of whose columns are alike: its counts for one length, for each, and for all."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tilesat.algorithms.frontier.transfer.circuit import Circuit, Counts, Stage
+from tilesat.algorithms.frontier.transfer.powers import Powers, dot
+from tilesat.algorithms.frontier.transfer.recurrences import prove
+from tilesat.model.arrays import Array
+from tilesat.model.series import Recurrence
+from tilesat.runtime.run import Run
+
+
+@dataclass(frozen=True)
+class Machine:
+    """The counts of the states at the ``start``, a column's ``stages``, and who may ``end``."""
+
+    start: Counts
+    stages: Sequence[Stage]
+    end: Callable[[Any], int]
+
+    def _wired(self, mod: int | None, run: Run) -> tuple[Powers, Array, Array]:
+        with run.step("states") as note:
+            circuit = Circuit(self.stages, self.start, mod, self.end)
+            note.outcome = f"{len(circuit.states):,} between columns"
+        run.record(peak_states=len(circuit.states))
+        weights = circuit.vector({state: int(self.end(state)) for state in circuit.states})
+        return Powers(circuit, run), circuit.vector(self.start), weights
+
+    def count(self, columns: int, mod: int | None, run: Run) -> int:
+        """Return the count for one length."""
+        if mod == 1:
+            return 0
+        powers, vector, weights = self._wired(mod, run)
+        total = powers.total(vector, columns, weights)
+        return total if mod is None else total % mod
+
+    def series(
+        self, terms: int, stride: int, proved: bool, run: Run
+    ) -> tuple[tuple[int, ...], Recurrence | None]:
+        """Return the counts for 1 to ``terms`` times ``stride`` columns, and their recurrence.
+
+        By Cayley and Hamilton, it is no longer than the number of states.
+        """
+        powers, vector, weights = self._wired(None, run)
+
+        def counts() -> Iterator[int]:
+            for n, later in enumerate(itertools.islice(powers.orbit(vector), 0, None, stride)):
+                run.progress(f"term {n:,}", None if proved else n / max(terms, 1))
+                yield dot(weights, later)
+
+        if not proved:
+            return tuple(itertools.islice(counts(), 1, terms + 1)), None
+        for_proof, known = itertools.tee(counts())
+        with run.step("recurrence") as note:
+            recurrence = prove(for_proof, len(vector))
+            note.outcome = f"order {recurrence.order:,}, proved"
+        found = list(itertools.islice(known, recurrence.start))
+        while len(found) <= terms:
+            run.progress(f"term {len(found):,}", len(found) / max(terms, 1))
+            found.append(sum(c * found[-back] for back, c in enumerate(recurrence.coefficients, 1)))
+        return tuple(found[1 : terms + 1]), recurrence

@@ -1,0 +1,106 @@
+"""The `kernel` decorator: numba with tilesat's settings, and compilation kept off the clock.
+
+numba's cache does not notice edits to a callee in another file, so a kernel and the kernels it
+calls live in one module. Every use of numba's internals is in this file, and is the reason why
+``pyproject.toml`` caps its version. Only tilesat's own kernels are touched.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe.tuple import tuple_setitem
+from numba.extending import intrinsic
+from numba.np.arrayobj import populate_array
+from numpy.typing import NDArray
+
+from tilesat.runtime import clock
+
+__all__ = ["bare_kernel", "inline", "kernel", "popcount", "rows", "trailing_zeros", "tuple_setitem"]
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile ``function`` on first use. It releases the GIL, and does not check for zero."""
+    return _compiled(function)
+
+
+def bare_kernel(function: F) -> F:
+    """Like `kernel`, for one that makes no arrays: it is spared all reference counting."""
+    return _compiled(function, _nrt=False)
+
+
+def _compiled(function: F, **options: object) -> F:
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        compiled = numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # Neither the install nor the home folder can hold a cache.
+        compiled = numba.njit(**options)(function)
+    load, build = compiled.compile, compiled._compiler.compile
+
+    def load_off_the_clock(signature: Any) -> Any:
+        with clock.startup():
+            entry = load(signature)
+            clock.announce(
+                "warm", partial(_load, function.__module__, function.__name__, signature)
+            )
+        return entry
+
+    def build_aloud(*signature: Any) -> Any:
+        clock.announce("compile")
+        return build(*signature)
+
+    compiled.compile, compiled._compiler.compile = load_off_the_clock, build_aloud
+    return cast(F, compiled)
+
+
+def _load(module: str, name: str, signature: Any) -> None:
+    getattr(import_module(module), name).compile(signature)
+
+
+def prepare() -> None:
+    """Do what numba does before its first kernel, so that the forks of a race need not each."""
+    with clock.importing(), global_compiler_lock:
+        cpu_target.target_context.refresh()
+
+
+def inline(function: F) -> F:
+    """Mark a small helper that is pasted into the kernels that call it."""
+    return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def _rows(_: Any, array: Any, width: Any) -> tuple[Any, Any]:
+    view = array.copy(ndim=2)
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        old = context.make_array(array)(context, builder, arguments[0])
+        new, columns = context.make_array(view)(context, builder), arguments[1]
+        item = context.get_constant(numba.intp, array.dtype.bitwidth // 8)
+        shape = [builder.sdiv(old.nitems, columns), columns]
+        strides = [builder.mul(columns, item), item]
+        populate_array(new, old.data, shape, strides, item, meminfo=None)
+        return new._getvalue()
+
+    return view(array, numba.intp), build
+
+
+#: Within a kernel, ``rows(array, width)`` views a contiguous array as rows. Unlike ``reshape`` it
+#: lets the compiler see a constant width, which turns the multiplications of indexing into shifts.
+rows: Callable[[NDArray[Any], int], NDArray[Any]] = intrinsic(_rows)
+
+
+def _popcount(_: Any, word: Any) -> tuple[Any, Any]:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return numba.int64(numba.uint64), build
+
+
+#: Within a kernel, the number of set bits in a word.
+popcount: Callable[[Any], int] = intrinsic(_popcount)

@@ -1,0 +1,144 @@
+"""The method of Kenyon and Kenyon, "Tiling a polygon with rectangles" (1992).
+
+Read a step along a row as a, and one along a column as b, in the group where a^m = b^n = 1. A walk
+round a bar then reads 1, so a tiling labels the corners of its bars consistently, and the rim's
+labels are known in advance. The group is a tree of cycles, which gives each label a depth. In a
+tiling of least total depth the deepest point lies on the boundary, inside the long side of a bar
+that its label pins down. Peel that bar off, label its outline, and repeat.
+
+A label is a node of a tree that is built as needed: it has a parent, and an exponent along its
+axis, which is a at odd depths and b at even ones. Node 0 is only the root; node 1 is the identity.
+"""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+import numpy as np
+
+from tilesat.algorithms.jit import kernel
+from tilesat.model.arrays import Array
+
+#: The columns of the tree. The root's ``SIBLING`` holds the number of nodes.
+PARENT, EXPONENT, DEPTH, CHILD, SIBLING = range(5)
+#: The columns for a vertex: its label (-1 at a pinch), and the next vertex of the same depth.
+LABEL, NEXT = range(2)
+IDENTITY = 1
+
+
+class Outcome(IntEnum):
+    """How the peeling ended."""
+
+    TILED = 0
+    HOLE = 1
+    OPEN_WORD = 2
+    STUCK = 3
+
+
+def peel(grid: Array, across: int, down: int) -> tuple[Outcome, Array]:
+    """Tile the true cells of a grid. Return the outcome, and (row, col, upright) of each bar."""
+    free = np.zeros((grid.shape[0] + 2, grid.shape[1] + 2), bool)
+    free[1:-1, 1:-1] = grid
+    area = int(np.count_nonzero(free))
+    # Zeroed pages cost nothing until they are touched, so these bounds can be generous.
+    tree, buckets = np.zeros((8 * area + 2, 5), np.int32), np.zeros(4 * area + 4, np.int32)
+    vertices, bars = np.zeros((free.size, 2), np.int32), np.zeros((area // 2, 3), np.int64)
+    shape = free.shape[1], across, down
+    outcome, laid = _peel(free.ravel(), shape, tree, vertices, buckets, bars)
+    return Outcome(outcome), bars[:laid]
+
+
+@kernel
+def _step(tree: Array, label: int, heading: int, shape: tuple[int, int, int]) -> int:
+    """Return the label one step on. Headings 0 to 3 are +col, +row, -col and -row."""
+    order, sign = shape[1 + heading % 2], 1 if heading < 2 else -1
+    parent, exponent = label, sign % order
+    if tree[label, DEPTH] % 2 != heading % 2:  # The step is along the label's own axis.
+        parent, exponent = tree[label, PARENT], (tree[label, EXPONENT] + sign) % order
+        if exponent == 0 and parent != 0:
+            return int(parent)
+    node = tree[parent, CHILD]
+    while node and tree[node, EXPONENT] != exponent:
+        node = tree[node, SIBLING]
+    if not node:
+        node = tree[0, SIBLING]
+        tree[0, SIBLING] += 1
+        tree[node, PARENT], tree[node, EXPONENT] = parent, exponent
+        tree[node, DEPTH], tree[node, SIBLING] = tree[parent, DEPTH] + 1, tree[parent, CHILD]
+        tree[parent, CHILD] = node
+    return int(node)
+
+
+@kernel
+def _mark(tree: Array, vertices: Array, buckets: Array, vertex: int, label: int) -> None:
+    if vertices[vertex, LABEL] == 0:
+        depth = tree[label, DEPTH]
+        vertices[vertex, LABEL], vertices[vertex, NEXT] = label, buckets[depth]
+        buckets[depth] = vertex
+
+
+@kernel
+def _peel(
+    free: Array,
+    shape: tuple[int, int, int],
+    tree: Array,
+    vertices: Array,
+    buckets: Array,
+    bars: Array,
+) -> tuple[int, int]:
+    """Cells are numbered row by row, and a vertex like the cell of which it is the first corner.
+
+    Invariant while peeling: every vertex on the boundary of the free cells has its label, but for
+    pinches, which can have two and are never deepest; and none is deeper than ``depth``.
+    """
+    width = shape[0]
+    moves = (1, width, -1, -width)
+    around = (0, -1, -1 - width, -width)  # The cell ahead and to the left, by heading.
+    tree[0, CHILD], tree[0, SIBLING], tree[IDENTITY, DEPTH] = IDENTITY, 2, 1
+    for v in range(width + 1, len(free)):
+        if free[v] == free[v - 1 - width] and free[v - 1] == free[v - width] != free[v]:
+            vertices[v, LABEL] = -1
+
+    walked, closed = np.zeros(len(free), np.bool_), True
+    for origin in range(width, len(free)):
+        if free[origin] and not free[origin - width] and not walked[origin]:
+            vertex, heading, label, lefts = origin, 0, IDENTITY, 0
+            while not (vertex == origin and heading == 0 and walked[origin]):
+                walked[vertex] |= heading == 0
+                _mark(tree, vertices, buckets, vertex, label)
+                vertex, label = vertex + moves[heading], _step(tree, label, heading, shape)
+                if not free[vertex + around[heading]]:
+                    heading, lefts = (heading + 1) % 4, lefts + 1
+                elif free[vertex + around[(heading + 3) % 4]]:
+                    heading, lefts = (heading + 3) % 4, lefts - 1
+            if lefts < 0:
+                return Outcome.HOLE.value, 0
+            closed &= label == IDENTITY
+    if not closed:
+        return Outcome.OPEN_WORD.value, 0
+
+    laid = 0
+    for depth in range(tree[: tree[0, SIBLING], DEPTH].max(), 1, -1):
+        while buckets[depth]:
+            vertex = buckets[depth]
+            buckets[depth] = vertices[vertex, NEXT]
+            if not (
+                free[vertex] or free[vertex - 1] or free[vertex - width] or free[vertex - 1 - width]
+            ):
+                continue
+            label, upright = vertices[vertex, LABEL], 1 - depth % 2
+            along, length = moves[upright], shape[1 + upright]
+            corner, label = vertex - tree[label, EXPONENT] * along, tree[label, PARENT]
+            if not free[vertex]:
+                corner, label = corner - moves[1 - upright], _step(tree, label, 3 - upright, shape)
+            for cell in range(corner, corner + length * along, along):
+                if cell < 0 or not free[cell]:
+                    return Outcome.STUCK.value, 0
+                free[cell] = False
+            bars[laid, 0], bars[laid, 1] = corner // width - 1, corner % width - 1
+            bars[laid, 2], laid = upright, laid + 1
+            for heading in range(4):
+                for _ in range(length if heading % 2 == upright else 1):
+                    _mark(tree, vertices, buckets, corner, label)
+                    corner, label = corner + moves[heading], _step(tree, label, heading, shape)
+    return Outcome.TILED.value, laid

@@ -1,0 +1,179 @@
+"""The backtracking kernel, and its state between calls."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+import numpy as np
+
+from tilesat.algorithms.jit import kernel
+from tilesat.encodings.strict import StrictCover
+from tilesat.model.arrays import Array
+
+#: The entries of ``control``. ``OPTION`` is the next to try at ``LEVEL``, or one of these codes.
+LEVEL, OPTION, FOUND, NODES, STAMP = range(5)
+#: The node is new; it has been reported as past the holes; it is finished.
+ENTER, DESCEND, LEAVE = -1, -2, -3
+_NODES_PER_CALL = 1 << 20
+
+
+class Stop(IntEnum):
+    """Why the kernel returned."""
+
+    BREATHER = 0
+    SOLUTION = 1
+    HOLES_PASSED = 2
+    END = 3
+
+
+class Search:
+    """A search that stops when its first free cell first reaches ``past_holes``, on every branch.
+
+    ``makeable`` says which areas a region may have; if it is empty, regions are not looked at.
+    """
+
+    def __init__(
+        self,
+        cover: StrictCover,
+        links: tuple[Array, Array],
+        makeable: Array,
+        past_holes: int,
+        pause: bool,
+    ) -> None:
+        self.cover, self.stop, self._reported = cover, Stop.BREATHER, 0
+        n = cover.n_items
+        self.taken = np.zeros(n // 32 + 1, np.int64)
+        self.path, self.control = np.zeros(n + 1, np.int64), np.array([0, ENTER, 0, 0, 0])
+        # The last multiplicity is for the options that have none.
+        stock, spare = np.append(cover.most, n + 1), np.append(cover.most - cover.least, n + 1)
+        self._arguments = (
+            (cover.first, cover.start, cover.items, cover.multiplicity, spare),
+            (*links, makeable, np.zeros(n, np.int64), np.zeros(n, np.int64)),
+            *(self.taken, stock, self.path, self.control, past_holes, pause),
+        )
+
+    @property
+    def found(self) -> int:
+        """The solutions so far."""
+        return int(self.control[FOUND])
+
+    def new_nodes(self) -> int:
+        """Return the nodes visited since the last call."""
+        before, self._reported = self._reported, int(self.control[NODES])
+        return self._reported - before
+
+    def resume(self) -> None:
+        """Run to the next stop."""
+        self.stop = Stop(_search(*self._arguments))
+
+    def abandon(self) -> None:
+        """Give up the node at which the search stopped."""
+        self.control[OPTION] = LEAVE
+
+    def chosen(self) -> Array:
+        """Return the original cover's options that are down."""
+        return self.cover.real(self.path[: self.control[LEVEL]])
+
+    def free(self) -> Array:
+        """Say for each cell whether it is free."""
+        cells = np.arange(self.cover.n_items)
+        free: Array = self.taken[cells >> 5] >> (cells & 31) & 1 == 0
+        return free
+
+
+@kernel
+def _is_free(taken: Array, cell: int) -> bool:
+    return bool(taken[cell >> 5] >> (cell & 31) & 1 == 0)
+
+
+@kernel
+def _flip(taken: Array, cells: Array) -> None:
+    for cell in cells:
+        taken[cell >> 5] ^= 1 << (cell & 31)
+
+
+@kernel
+def _cuts_badly(taken: Array, tile: Array, regions: tuple[Array, ...], control: Array) -> bool:
+    """Flood the regions beside a new tile, and say whether one has an impossible area.
+
+    A flood that has met all the tile's other free neighbours stops: it is what remains of the
+    region that the tile was laid in, and need not be measured.
+    """
+    start, links, makeable, stamp, queue = regions
+    control[STAMP] += 2
+    waiting, flooded, unmet = control[STAMP] - 1, control[STAMP], 0
+    for cell in tile:
+        for other in links[start[cell] : start[cell + 1]]:
+            if _is_free(taken, other) and stamp[other] != waiting:
+                stamp[other], unmet = waiting, unmet + 1
+    for cell in tile:
+        for seed in links[start[cell] : start[cell + 1]]:
+            if stamp[seed] == waiting:
+                stamp[seed], queue[0], done, size, unmet = flooded, seed, 0, 1, unmet - 1
+                while done < size and unmet:
+                    for other in links[start[queue[done]] : start[queue[done] + 1]]:
+                        if _is_free(taken, other) and stamp[other] != flooded:
+                            unmet -= stamp[other] == waiting
+                            stamp[other], queue[size], size = flooded, other, size + 1
+                    done += 1
+                if unmet and not makeable[size]:
+                    return True
+    return False
+
+
+@kernel
+def _search(
+    cover: tuple[Array, ...],
+    regions: tuple[Array, ...],
+    taken: Array,
+    stock: Array,
+    path: Array,
+    control: Array,
+    past_holes: int,
+    pause: bool,
+) -> int:
+    """Invariant: the set bits of ``taken`` are the cells of ``path[:level]``, and ``cell`` is the
+    first that is clear; the options of that cell before ``option`` have been tried."""
+    first, start, items, multiplicity, spare = cover
+    cells, level, option, cell = len(first) - 1, control[LEVEL], control[OPTION], 0
+    limit, stop = control[NODES] + _NODES_PER_CALL, Stop.BREATHER.value
+    while stop == Stop.BREATHER.value and control[NODES] < limit:
+        if option < 0:
+            before = cell = items[start[path[level - 1]]] if level else -1
+            cell += 1
+            while not _is_free(taken, cell):
+                cell += 1
+            if option == ENTER:
+                control[NODES] += 1
+                if cell == cells:
+                    option = LEAVE
+                    if np.all(stock <= spare):
+                        control[FOUND] += 1
+                        stop = Stop.SOLUTION.value if pause else stop
+                else:
+                    option = DESCEND
+                    stop = Stop.HOLES_PASSED.value if before < past_holes <= cell else stop
+                continue
+            option = first[cell] if option == DESCEND else len(multiplicity)
+        if option >= first[min(cell + 1, cells)]:
+            if level == 0:
+                return Stop.END.value
+            level -= 1
+            option = path[level]
+            cell = items[start[option]]
+            _flip(taken, items[start[option] : start[option + 1]])
+            stock[multiplicity[option]] += 1
+        else:
+            tile, fits = items[start[option] : start[option + 1]], stock[multiplicity[option]] > 0
+            for each in tile:
+                fits &= _is_free(taken, each)
+            if fits:
+                _flip(taken, tile)
+                if not (len(regions[2]) and _cuts_badly(taken, tile, regions, control)):
+                    stock[multiplicity[option]] -= 1
+                    path[level], level, option = option, level + 1, ENTER
+                    continue
+                _flip(taken, tile)
+        option += 1
+    control[LEVEL], control[OPTION] = level, option
+    return stop

@@ -1,0 +1,235 @@
+"""Dancing links, after Algorithm X in Knuth's TAOCP 7.2.2.1, whose step labels the kernel keeps.
+
+Each multiplicity is one more item. A piece used exactly once is an ordinary item, so that the
+search can branch on it. Any other multiplicity stays off the list of items to cover; it keeps a
+count of what is left, and is covered when that reaches zero. Optional cells wait on a list of their
+own until every required item is covered.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tilesat.algorithms.jit import bare_kernel, inline, rows
+from tilesat.algorithms.search.tree import (
+    DEPTH,
+    FOUND,
+    LEVEL,
+    NODES,
+    PAUSE,
+    SEEN,
+    SHARD,
+    SHARDS,
+    Tree,
+)
+from tilesat.encodings.strict import NONE, StrictCover
+from tilesat.model.arrays import Array, owners, starts_of
+
+#: The columns of a node. Items come first, as the heads of their lists; there ``ITEM`` is unused.
+UP, DOWN, ITEM, NEXT = range(4)
+#: The columns of an item.
+LEFT, RIGHT, SIZE = range(3)
+
+
+class State(NamedTuple):
+    """Unsigned indices spare numba its test for negative ones."""
+
+    nodes: Array
+    items: Array
+    #: How much more of each item may be taken: 1 for cells.
+    stock: Array
+    path: Array
+
+
+class Links(Tree):
+    """The items are the cells, the multiplicities, and the heads of the two lists of items."""
+
+    revision = "Links 1"
+
+    def __init__(self, cover: StrictCover) -> None:
+        super().__init__(cover)
+        cells, multiplicities = cover.n_items, len(cover.most)
+        self.head = cells + multiplicities
+        fits = np.flatnonzero(cover.affordable)
+        limited = np.intersect1d(fits, np.flatnonzero(cover.multiplicity != NONE))
+        held = np.isin(owners(cover.start), fits)
+        option = np.append(owners(cover.start)[held], limited)
+        order = np.argsort(option, kind="stable")
+        item = np.append(cover.items[held], cells + cover.multiplicity[limited])[order]
+        base = self.head + 2
+        self.option = np.append(np.full(base, NONE), option[order])
+
+        self.nodes = np.zeros((len(self.option), 4), np.uint32)
+        self.nodes[base:, ITEM] = item
+        self.nodes[:, UP], self.nodes[:, DOWN] = _rings(np.append(np.arange(base), item))
+        previous, self.nodes[:, NEXT] = _rings(self.option + 1)
+        self.previous = previous.astype(np.uint32)
+
+        once = (cover.least == 1) & (cover.most == 1)
+        ring = np.full(base, self.head)
+        ring[cover.items[cover.start[:-1][cover.origin == NONE]]] = ring[-1] = self.head + 1
+        ring[cells : self.head][~once] = cells + np.flatnonzero(~once)
+        self.items = np.zeros((base, 4), np.uint32)
+        self.items[:, LEFT], self.items[:, RIGHT] = _rings(ring)
+        self.items[:, SIZE] = np.bincount(item, minlength=base)
+
+        self.stock = np.append(np.ones(cells, np.int64), cover.most)
+        #: The multiplicities that count, and the stock that each may have left in the end.
+        self.counted = cells + np.flatnonzero(~once)
+        self.spare = (cover.most - cover.least)[~once]
+        self.amount = np.append(cover.amount, 1)[self.option]
+        self.amount[base:][item < cells] = 1
+
+    def new_state(self) -> State:
+        path = np.zeros(self.head + 1, np.uint32)
+        return State(self.nodes.copy(), self.items.copy(), self.stock.copy(), path)
+
+    def walk(self, state: State, control: Array) -> bool:
+        return _walk(
+            *state, self.head, self.previous, self.amount, self.counted, self.spare, control
+        )
+
+    def chosen(self, state: State, level: int) -> Array:
+        options: Array = self.option[state.path[:level]]
+        return options
+
+
+def _rings(group: Array) -> tuple[Array, Array]:
+    """Link the members of each group in a ring, and return everyone's predecessor and successor."""
+    order = np.argsort(group, kind="stable")
+    start = starts_of(np.bincount(group))
+    used = np.diff(start) > 0
+    after = np.arange(1, len(group) + 1)
+    after[start[1:][used] - 1] = start[:-1][used]
+    successor = np.empty_like(order)
+    successor[order] = order[after]
+    return np.argsort(successor), successor
+
+
+@inline
+def _cover(nodes: Array, items: Array, item: np.uint32) -> None:
+    row = nodes[item, DOWN]
+    while row != item:
+        node, following = nodes[row, NEXT], nodes[row, DOWN]
+        while node != row:
+            up, down, own, node = (
+                nodes[node, UP],
+                nodes[node, DOWN],
+                nodes[node, ITEM],
+                nodes[node, NEXT],
+            )
+            nodes[up, DOWN], nodes[down, UP] = down, up
+            items[own, SIZE] -= 1
+        row = following
+    left, right = items[item, LEFT], items[item, RIGHT]
+    items[left, RIGHT], items[right, LEFT] = right, left
+
+
+@inline
+def _uncover(nodes: Array, items: Array, item: np.uint32) -> None:
+    items[items[item, LEFT], RIGHT] = items[items[item, RIGHT], LEFT] = item
+    row = nodes[item, UP]
+    while row != item:
+        node, following = nodes[row, NEXT], nodes[row, UP]
+        while node != row:
+            up, down, own, after = (
+                nodes[node, UP],
+                nodes[node, DOWN],
+                nodes[node, ITEM],
+                nodes[node, NEXT],
+            )
+            nodes[up, DOWN] = nodes[down, UP] = node
+            items[own, SIZE] += 1
+            node = after
+        row = following
+
+
+@inline
+def _is_another_shards(level: int, control: Array) -> bool:
+    control[SEEN] += level == control[DEPTH]
+    return bool(level == control[DEPTH] and control[SEEN] % control[SHARDS] != control[SHARD])
+
+
+@bare_kernel
+def _walk(
+    nodes: Array,
+    items: Array,
+    stock: Array,
+    path: Array,
+    head: int,
+    previous: Array,
+    amount: Array,
+    counted: Array,
+    spare: Array,
+    control: Array,
+) -> bool:
+    """Search on from where ``control`` says.
+
+    Invariant: ``path[:level]`` holds a node of each chosen option; an item is covered exactly when
+    its stock is zero, or it is the one being branched on; and the lists of the other items hold
+    just the options that meet no covered item.
+    """
+    nodes, items = rows(nodes, 4), rows(items, 4)
+    resuming = control[LEVEL] >= 0
+    level = max(control[LEVEL], 0)
+    while True:
+        # X2: enter the level, unless a multiplicity is beyond hope.
+        hopeful = not resuming
+        resuming = False
+        for at in range(len(counted)):
+            left = stock[counted[at]]
+            if left < 0 or (left > spare[at] and (left == 0 or items[counted[at], SIZE] == 0)):
+                hopeful = False
+        row = best = np.uint32(head)
+        if hopeful:
+            # X3: choose the item with the fewest options.
+            control[NODES] += 1
+            ring = np.uint32(head if items[head, RIGHT] != head else head + 1)
+            item, fewest = items[ring, RIGHT], np.uint32(0xFFFFFFFF)
+            while item != ring:
+                if items[item, SIZE] < fewest:
+                    best, fewest = item, items[item, SIZE]
+                    if fewest == 0:
+                        break
+                item = items[item, RIGHT]
+            if best == head:
+                ours = level >= control[DEPTH] or control[SHARD] == 0
+                for at in range(len(counted)):
+                    ours &= stock[counted[at]] <= spare[at]
+                if ours:
+                    control[FOUND] += 1
+                    if control[PAUSE]:
+                        control[LEVEL] = level
+                        return True
+            elif fewest:
+                _cover(nodes, items, best)  # X4
+                row = nodes[best, DOWN]
+        while row <= head or _is_another_shards(level + 1, control):
+            if row > head:
+                row = nodes[row, DOWN]
+                continue
+            if row < head:
+                _uncover(nodes, items, row)  # X7: its options have all been tried.
+            if level == 0:
+                return False
+            level -= 1  # X8, and X6: take the last option back, in reverse order.
+            row = path[level]
+            node = previous[row]
+            while node != row:
+                item = nodes[node, ITEM]
+                if stock[item] == 0:
+                    _uncover(nodes, items, item)
+                stock[item] += amount[node]
+                node = previous[node]
+            row = nodes[row, DOWN]
+        # X5: try the option.
+        node = nodes[row, NEXT]
+        while node != row:
+            item = nodes[node, ITEM]
+            stock[item] -= amount[node]
+            if stock[item] == 0:
+                _cover(nodes, items, item)
+            node = nodes[node, NEXT]
+        path[level], level = row, level + 1

@@ -1,0 +1,123 @@
+"""Count the solutions of some trees: shard by shard, on threads or on a Dask cluster."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tilesat.algorithms.search.checkpoint import checkpoint, fingerprint
+from tilesat.algorithms.search.tree import FOUND, NODES, SHARD, Tree, control_for
+from tilesat.encodings.strict import StrictCover
+from tilesat.model.arrays import Array
+from tilesat.runtime import cluster
+from tilesat.runtime.clock import Send
+from tilesat.runtime.launch import Task, launch
+from tilesat.runtime.run import Run
+from tilesat.runtime.server import Terms
+
+#: Fixed, so that a checkpoint serves whatever the number of cores. Threads alone take fewer, since
+#: each shard repeats the top of the tree.
+_SHARDS, _SHARDS_PER_THREAD = 256, 16
+_NODES_PER_SHARD = 8
+#: A task costs Dask as much as a small shard costs a kernel, so shards travel in batches.
+_BATCHES_PER_THREAD = 8
+
+
+class _Shard(NamedTuple):
+    tree: Tree
+    factor: int
+    search: str
+    #: The kernel writes its totals here as it goes.
+    control: Array
+
+
+def count_trees(trees: Sequence[tuple[Tree, int]], run: Run) -> int:
+    """Return the sum over (tree, factor) of the factor times the tree's solutions."""
+    shards = list(_cut(trees, run))
+    with checkpoint(run.checkpoint) as (known, add):
+        todo = []
+        for shard in shards:
+            if (key := (shard.search, int(shard.control[SHARD]))) in known:
+                shard.control[FOUND] = known[key]
+            else:
+                todo.append(shard)
+        left = len(todo)
+        with closing((_on_cluster if run.scheduler else _on_threads)(todo, run)) as batches:
+            for finished in batches:
+                for _, _, search, control in finished:
+                    add(search, int(control[SHARD]), int(control[FOUND]))
+                    run.record(nodes=int(control[NODES]))
+                left -= len(finished)
+                run.found(_total(shards), 1 - left / len(shards) if len(shards) > 1 else None)
+    return _total(shards)
+
+
+def _total(shards: list[_Shard]) -> int:
+    return sum(shard.factor * int(shard.control[FOUND]) for shard in shards)
+
+
+def _cut(trees: Sequence[tuple[Tree, int]], run: Run) -> Iterator[_Shard]:
+    for tree, factor in trees:
+        local = not (run.checkpoint or run.scheduler)
+        if local and run.jobs == 1:
+            yield _Shard(tree, factor, "", control_for())
+            continue
+        shards = math.ceil((_SHARDS_PER_THREAD * run.jobs if local else _SHARDS) / len(trees))
+        depth = tree.split_depth(_NODES_PER_SHARD * shards)
+        search = fingerprint(tree, depth, shards)
+        for shard in range(shards):
+            yield _Shard(tree, factor, search, control_for(depth, shard, shards))
+
+
+def _on_threads(shards: list[_Shard], run: Run) -> Generator[list[_Shard], None, None]:
+    """Yield the shards that have ended, several times a second."""
+    threads = ThreadPoolExecutor(run.jobs)
+    pending = {threads.submit(shard.tree.count, shard.control): shard for shard in shards}
+    try:
+        while pending:
+            done = wait(pending, timeout=0.2, return_when=FIRST_COMPLETED).done
+            yield [pending.pop(future) for future in done if future.result() is not None]
+    finally:
+        threads.shutdown(wait=not pending, cancel_futures=True)
+
+
+@dataclass
+class _Batch:
+    """Shards of one tree, by their numbers. The tree's tables are far larger than its cover."""
+
+    kind: type[Tree]
+    cover: StrictCover
+    controls: dict[int, Array]
+
+    def __call__(self, send: Send) -> dict[int, Array]:
+        tree = self.kind(self.cover)
+        return {number: tree.count(control) for number, control in self.controls.items()}
+
+
+def _on_cluster(shards: list[_Shard], run: Run) -> Generator[list[_Shard], None, None]:
+    with cluster.Cluster(run.scheduler or "") as dask:
+        # A checkpoint keeps what has ended, so small batches lose less to a kill.
+        wanted = _BATCHES_PER_THREAD * dask.threads * (4 if run.checkpoint else 1)
+        batches: list[_Batch] = []
+        for number, (tree, _, _, control) in enumerate(shards):
+            if number % math.ceil(len(shards) / wanted) == 0 or batches[-1].cover is not tree.cover:
+                batches.append(_Batch(type(tree), tree.cover, {}))
+            batches[-1].controls[number] = control
+        for controls in dask.map(_launched, batches):
+            for number, control in controls.items():
+                shards[number].control[:] = control
+            yield [shards[number] for number in controls]
+
+
+def _launched(batch: _Batch) -> dict[int, Array]:
+    *_, last = launch(
+        [Task(batch, Terms(linger=cluster.LINGER_SECONDS))], heartbeat=cluster.heartbeat
+    )
+    if last.value.error:
+        raise last.value.error
+    controls: dict[int, Array] = last.value.value
+    return controls

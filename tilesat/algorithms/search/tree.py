@@ -1,0 +1,66 @@
+"""A search tree that a kernel walks, and that can be cut into shards.
+
+Number the nodes at some depth in the order of their visit. Shard k of n goes below just those whose
+number is k modulo n, and shard 0 also owns the solutions above that depth. Each shard repeats the
+top of the tree, and needs to know nothing of the others.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+
+from tilesat.encodings.strict import StrictCover
+from tilesat.model.arrays import Array
+
+#: The entries of a kernel's ``control`` array. ``LEVEL`` is -1 before the first call, and after
+#: a pause the number of options chosen. With ``PAUSE`` set, the kernel returns at each solution.
+LEVEL, FOUND, NODES, SEEN, DEPTH, SHARD, SHARDS, PAUSE = range(8)
+
+
+def control_for(depth: int = -1, shard: int = 0, shards: int = 1, pause: bool = False) -> Array:
+    """Return the ``control`` array that starts a search."""
+    padding = [0] * 16  # Keeps two threads' arrays out of one cache line.
+    return np.array([-1, 0, 0, 0, depth, shard, shards, pause, *padding], np.int64)
+
+
+class Tree:
+    """The fixed tables of a search. Many threads may walk it at once, each with its own state."""
+
+    #: Names the search in checkpoints. Change it only when the order of the search changes.
+    revision: ClassVar[str]
+
+    def __init__(self, cover: StrictCover) -> None:
+        self.cover = cover
+
+    def new_state(self) -> Any:
+        """Return the arrays that the kernel changes."""
+        raise NotImplementedError
+
+    def walk(self, state: Any, control: Array) -> bool:
+        """Run the kernel. Return true if it paused at a solution, and false at the end."""
+        raise NotImplementedError
+
+    def chosen(self, state: Any, level: int) -> Array:
+        """Return the options on the way to the node at which the kernel paused."""
+        raise NotImplementedError
+
+    def solutions(self, control: Array) -> Iterator[Array]:
+        """Yield each solution, as options of the original cover."""
+        state, control[PAUSE] = self.new_state(), True
+        while self.walk(state, control):
+            yield self.cover.real(self.chosen(state, int(control[LEVEL])))
+
+    def count(self, control: Array) -> Array:
+        """Walk to the end, and return ``control`` with its totals."""
+        self.walk(self.new_state(), control)
+        return control
+
+    def split_depth(self, nodes: int) -> int:
+        """Return a depth with at least so many nodes, or one that no node reaches."""
+        depth = 1
+        while 0 < self.count(control_for(depth, shard=-1))[SEEN] < nodes:
+            depth += 1 + depth // 16
+        return depth

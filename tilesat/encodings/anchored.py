@@ -1,0 +1,80 @@
+"""The profile DP's own placements, and its choice of sweep.
+
+The other solvers slide whole shapes over the board. Here every cell in turn holds a shape's first
+cell, and the rest are looked up: so one wrong table of placements cannot make everyone agree.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tilesat import limits
+from tilesat.encodings.cover import Placements
+from tilesat.encodings.orders import along_axes, along_diagonals, frontier
+from tilesat.model.arrays import Array, starts_of
+from tilesat.model.board import REQUIRED
+from tilesat.model.instance import Instance
+
+ORDERS = ("best", "rows", "columns", "diagonals", "antidiagonals")
+
+
+def laid_out(instance: Instance, order: str = "best") -> Placements:
+    """Return the placements, with the cells in the order of the sweep."""
+    cover = _placements(instance)
+    axes, diagonals = along_axes(cover.cells), along_diagonals(cover.cells)
+    named = {
+        "rows": axes[0],
+        "columns": axes[-1],
+        "diagonals": diagonals[0],
+        "antidiagonals": diagonals[1],
+    }
+    if order != "best":
+        return cover.reordered(named[order])
+    return cover.reordered(min(axes + diagonals, key=lambda o: effort(frontier(cover, o))))
+
+
+def effort(widths: Array) -> float:
+    """Return a rough base-2 logarithm of the states in a sweep with these frontiers."""
+    return float(np.logaddexp2.reduce(0.6 * widths, initial=0))
+
+
+def _placements(instance: Instance) -> Placements:
+    board, size = instance.board, np.array(instance.board.size)
+    cells = np.argwhere(board.grid)
+    number = np.append(np.where(board.grid.ravel(), np.cumsum(board.grid > 0) - 1, -1), -1)
+    wrapped = np.isin(np.arange(board.ndim), board.wrap)
+    rows: list[Array] = []
+    labels, corners = [np.zeros((0, 2), np.int64)], [cells[:0]]
+    for kind, piece in enumerate(instance.pieces if len(cells) else ()):
+        seen: set[tuple[int, ...]] = set()
+        for orientation, shape in enumerate(piece.orientations(board.ndim)):
+            corner, items = cells - shape[0], np.zeros((len(cells), 0), np.int64)
+            for offset in shape:
+                at = np.where(wrapped, (corner + offset) % size, corner + offset)
+                inside = ((at >= 0) & (at < size)).all(axis=1)
+                item = number[np.where(inside, np.ravel_multi_index(at.T, size, mode="clip"), -1)]
+                corner, items = corner[item >= 0], np.column_stack([items, item])[item >= 0]
+            if board.wrap:
+                new = []
+                for row, held in enumerate(map(tuple, np.sort(items).tolist())):
+                    if len(set(held)) == piece.area and held not in seen:
+                        seen.add(held)
+                        new.append(row)
+                corner, items = corner[new] % size, items[new]
+            rows.append(items)
+            corners.append(corner)
+            labels.append(np.full((len(items), 2), (kind, orientation)))
+            limits.enforce("placements", sum(map(len, rows)), "the number of placements")
+    kinds, orientations = np.concatenate(labels).T
+    return Placements(
+        required=board.grid[board.grid > 0] == REQUIRED,
+        start=starts_of(np.array([piece.area for piece in instance.pieces], np.int64)[kinds]),
+        items=np.concatenate([np.zeros(0, np.int64), *(items.ravel() for items in rows)]),
+        kind=kinds,
+        amount=np.ones_like(kinds),
+        pieces=instance.pieces,
+        instance=instance,
+        cells=cells,
+        orientation=orientations,
+        position=np.concatenate(corners),
+    )

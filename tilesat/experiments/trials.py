@@ -1,0 +1,157 @@
+"""The runs of an experiment that are still to be made, and the making of them."""
+
+from __future__ import annotations
+
+import math
+import os
+import platform
+from collections.abc import Generator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any, cast
+
+from tilesat import __version__
+from tilesat.errors import SolverError, TilesatError, WrongAnswer
+from tilesat.experiments.records import FORMAT, Record, Task
+from tilesat.experiments.subjects import Subject
+from tilesat.model.questions import Count, Solve
+from tilesat.model.results import Counted, Result, Unknown, Untileable, digits
+from tilesat.pipeline.request import Request, perform_all
+from tilesat.runtime import cluster
+from tilesat.runtime.run import Run, default_memory
+from tilesat.solvers.strategy import Strategy
+
+_MEASURES = ("cpu_seconds", "encode_seconds", "peak_memory", "variables", "clauses")
+_LIBRARIES = ("numba", "numpy", "ortools", "pyganak", "python-sat", "scipy")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One instance for one strategy, which is called ``label``. ``run`` has the limits and seed."""
+
+    subject: Subject
+    question: str
+    label: str
+    strategy: Strategy
+    run: Run
+    cold: bool
+
+    @property
+    def key(self) -> tuple[Task, str]:
+        """What identifies the run in a log: content, and no names."""
+        return (self.subject.instance.digest, self.question, self.run.seed), str(self.strategy)
+
+    @property
+    def request(self) -> Request:
+        """What is asked of the pipeline."""
+        question, strategy = Solve() if self.question == "solve" else Count(), self.strategy
+        return Request(
+            self.subject.instance, question, strategy.solver, strategy.applied_to(self.run)
+        )
+
+    def sharing_memory(self, ways: int) -> Trial:
+        """Return the trial with its share of this machine's memory, unless it has a limit."""
+        share = round(default_memory(), -8) / ways
+        return (
+            replace(self, run=replace(self.run, memory=share))
+            if self.run.memory == math.inf
+            else self
+        )
+
+    def record(self, result: Result | TilesatError, elapsed: float) -> Record:
+        """Return the line of a run that has just ended on this machine."""
+        fields = dict.fromkeys(Record.__annotations__) | {
+            "format": FORMAT,
+            "instance": self.subject.name,
+            "digest": self.subject.instance.digest,
+            "family": self.subject.family,
+            "cells": self.subject.instance.board.area,
+            "question": self.question,
+            "solver": self.label,
+            "strategy": str(self.strategy),
+            "seed": self.run.seed,
+            "timeout": self.run.timeout,
+            "memory": self.run.memory / 1e9,
+            "cold": self.cold,
+            **self.subject.expected,
+            "seconds": round(elapsed, 6),
+            "elapsed": round(elapsed, 6),
+            "finished": datetime.now(UTC).isoformat(timespec="milliseconds"),
+            "versions": _versions(),
+            "machine": _machine(),
+        }
+        return cast(Record, fields | _ending(result))
+
+
+def run_locally(
+    trials: Sequence[Trial], at_once: int, linger: float = 600, **launching: Any
+) -> Generator[Record, None, None]:
+    """Yield the runs as they end. Closing the generator ends those under way."""
+    requests, terms = [trial.request for trial in trials], {"measured": True, "linger": linger}
+    with closing(
+        perform_all(requests, terms, at_once=at_once, cold=trials[0].cold, **launching)
+    ) as ended:
+        for number, result, elapsed in ended:
+            yield trials[number].record(result, elapsed)
+
+
+def run_on_cluster(trials: Sequence[Trial], address: str) -> Generator[Record, None, None]:
+    """Like `run_locally`, on the Dask cluster at an address."""
+    with cluster.Cluster(address) as dask:
+        yield from dask.map(_run_on_dask_worker, trials)
+
+
+def _run_on_dask_worker(trial: Trial) -> Record:
+    trials = [trial.sharing_memory(cluster.threads_here())]
+    [record] = run_locally(trials, 1, cluster.LINGER_SECONDS, heartbeat=cluster.heartbeat)
+    return record
+
+
+def _ending(result: Result | TilesatError) -> dict[str, Any]:
+    """Return the fields of a record that say how its run ended."""
+    if isinstance(result, TilesatError):
+        kinds = {WrongAnswer: "wrong", SolverError: "crash", TilesatError: "declined"}
+        outcome = next(word for kind, word in kinds.items() if isinstance(result, kind))
+        return {"outcome": outcome, "status": "unknown", "detail": str(result), "stats": {}}
+    stats = {str(name): _plain(value) for name, value in result.stats.items()}
+    ending: dict[str, Any] = {name: stats.pop(name, None) for name in _MEASURES}
+    ending |= {"outcome": "answer", "status": result.status, "stats": stats}
+    match result:
+        case Counted():
+            ending["count"] = digits(result.count)
+        case Untileable():
+            ending["detail"] = result.reason
+        case Unknown():
+            ending["outcome"] = "timeout" if result.cause == "time" else "memout"
+    return ending | {"seconds": round(result.seconds, 6)}
+
+
+def _plain(value: Any) -> int | float | None:
+    """Return a statistic as a number that JSON can hold."""
+    number = float(value)
+    if not math.isfinite(number):
+        return None
+    return int(value) if number.is_integer() else float(f"{number:.9g}")
+
+
+@cache
+def _versions() -> dict[str, str]:
+    from importlib.metadata import PackageNotFoundError, version
+
+    found = {"tilesat": __version__, "python": platform.python_version()}
+    for library in _LIBRARIES:
+        with suppress(PackageNotFoundError):
+            found[library] = version(library)
+    return found
+
+
+@cache
+def _machine() -> dict[str, Any]:
+    cpu = platform.machine()
+    with suppress(OSError, IndexError):
+        cpu = Path("/proc/cpuinfo").read_text().split("model name\t: ")[1].splitlines()[0]
+    system = f"{platform.system()} {platform.release()}"
+    return {"host": platform.node(), "cpu": cpu, "cores": os.cpu_count(), "system": system}

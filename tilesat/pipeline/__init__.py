@@ -1,0 +1,1 @@
+"""One question from start to end: presolve, dispatch to a solver, symmetry and checking."""

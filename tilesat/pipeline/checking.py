@@ -1,0 +1,68 @@
+"""The last step of an answer: a tiling is checked, and a refutation certified on request."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from tilesat.encodings.cover import placements
+from tilesat.errors import WrongAnswer
+from tilesat.model.check import fault_in
+from tilesat.model.instance import Instance
+from tilesat.model.questions import Question
+from tilesat.model.results import Untileable
+from tilesat.model.tiling import Tiling
+from tilesat.presolve.split import split
+from tilesat.runtime import clock
+from tilesat.runtime.run import Run
+
+
+def checked(instance: Instance, tiling: Tiling, question: Question) -> Tiling:
+    """Return the tiling if it is a proper answer to the question, or raise `WrongAnswer`."""
+    if fault := fault_in(instance, tiling, partial=question.partial, maximal=question.saturated):
+        raise WrongAnswer(f"the solver gave a wrong tiling: {fault}")
+    return tiling
+
+
+def certified(
+    instance: Instance, refutation: Untileable, forced: Tiling, wanted: bool, run: Run
+) -> Untileable:
+    """Finish a refutation that holds once ``forced`` is down, with a certificate if wanted."""
+    if wanted and refutation.certificate is None:
+        with run.step("look for a short argument"):
+            refutation, forced = _argument(instance.after(instance.placed)) or (refutation, forced)
+    reason = refutation.reason
+    if len(forced):
+        tiles = (
+            "the one placement that is"
+            if len(forced) == 1
+            else f"the {len(forced)} placements that are"
+        )
+        reason = f"Lay {tiles} the only way left to cover some cell. {reason}"
+    if not wanted:
+        return replace(refutation, reason=reason, certificate=None)
+    with clock.importing():
+        from tilesat.certificates import make, verify
+
+    with run.step("certify"):
+        if refutation.certificate is None:
+            proved = make.by_drat(instance)
+            if isinstance(proved, Tiling):
+                raise WrongAnswer("the instance was called untileable, but CaDiCaL tiles it")
+            certificate = proved.certificate
+        else:
+            certificate = make.from_obstruction(refutation, forced)
+            if flaw := verify.flaw_in(instance, certificate):
+                raise WrongAnswer(f"the solver gave a wrong refutation: {flaw}")
+    return replace(refutation, reason=reason, certificate=certificate)
+
+
+def _argument(instance: Instance) -> tuple[Untileable, Tiling] | None:
+    """Return a refutation far shorter than a DRAT proof, and the tiles that it assumes."""
+    pieces = split(instance)
+    if pieces.refutation:
+        return pieces.refutation, pieces.forced
+    with clock.importing():
+        from tilesat.presolve.linear import by_weights
+
+    refutation = by_weights(placements(instance))
+    return (refutation, Tiling()) if refutation else None

@@ -1,0 +1,59 @@
+"""What every question is answered with: the instance that is left, presolve, and the solver."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import Any
+
+from tilesat.errors import Declined
+from tilesat.model.instance import Instance
+from tilesat.model.questions import Count, Question
+from tilesat.presolve.split import Split, split
+from tilesat.runtime.run import Run
+from tilesat.solvers.base import Solver, ask, spelling
+
+#: Boxes beyond this are long strips, which presolve would have to build.
+_PRESOLVE_CELLS = 20_000_000
+
+
+class Job:
+    """A request at work, in the process that answers it."""
+
+    def __init__(self, instance: Instance, question: Question, solver: Solver, run: Run) -> None:
+        self.instance, self.solver, self.run = instance, solver, run
+        self._partial = question.partial
+        if reason := solver.unsupported(question):
+            raise Declined(reason)
+        in_shards = solver.shards and isinstance(question, Count) and not question.weighted
+        if (run.checkpoint or run.scheduler) and not in_shards:
+            raise Declined(
+                "checkpoints and Dask serve only unweighted counts that split into shards"
+            )
+
+    @cached_property
+    def rest(self) -> Instance:
+        """What the solver is asked about: placed tiles are gone, and gaps are optional cells."""
+        rest = self.instance.after(self.instance.placed)
+        return Instance(rest.board.with_gaps(), rest.pieces) if self._partial else rest
+
+    def split(self, question: Question) -> Split:
+        """Return the rest after presolve, or as it is where presolve is not wanted."""
+        if (
+            not self.run.presolve
+            or math.prod(self.rest.board.size) > _PRESOLVE_CELLS
+            or (isinstance(question, Count) and question.fixed_by)
+            or not self.solver.wants_presolve(self.rest, question)
+        ):
+            return Split.whole(self.rest)
+        with self.run.step("presolve") as note:
+            found = split(self.rest)
+            left = "refuted" if found.refutation else f"{len(found.parts)} part(s) left"
+            note.outcome = f"{len(found.forced)} forced, {left}"
+        return found
+
+    def ask(self, instance: Instance, question: Question, run: Run | None = None) -> Any:
+        """Put one question about one part to the solver."""
+        if not self.solver.delegates:
+            self.run.send("answered", spelling(self.solver))
+        return ask(self.solver, instance, question, run or self.run)

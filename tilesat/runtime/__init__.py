@@ -1,0 +1,6 @@
+"""Processes, limits, clocks, races, Dask and append-only logs. Nothing here knows of tilings.
+
+Three kinds of process take part in a run. The *caller* is the user's program, which may have
+threads and signal handlers of its own. It hands a task to a *server*, which has one thread and so
+can fork safely. The server runs the task in a *worker*, and kills that when a limit is reached.
+"""

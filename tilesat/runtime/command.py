@@ -1,0 +1,34 @@
+"""What is different when this process is the ``tilesat`` command, and not a user's program."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+#: A command ends within 1.5 s of its time limit. This leaves time for Python to start and exit.
+_START_UP_SECONDS = 1.1
+
+#: When the command began, or ``None`` in any other process.
+began: float | None = None
+
+
+def begin() -> None:
+    """Note that the command begins."""
+    global began
+    began = time.monotonic()
+
+
+@contextmanager
+def uncounted() -> Iterator[None]:
+    """Leave out a block that no limit covers, such as the reading of the input."""
+    global began
+    start = time.monotonic()
+    yield
+    began = began and began + time.monotonic() - start
+
+
+def deadline(timeout: float) -> float:
+    """Return the seconds that a run may take from now, with all its loading of libraries."""
+    if began is None:
+        return math.inf
+    return timeout + max(0.0, began + _START_UP_SECONDS - time.monotonic())

@@ -1,0 +1,143 @@
+"""The planner: it looks at each part of an instance, picks methods, and races them if in doubt."""
+
+from __future__ import annotations
+
+import itertools
+import sys
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any, ClassVar
+
+from tilesat.errors import Declined, InputError
+from tilesat.model.instance import Instance
+from tilesat.model.questions import Count, Question, Solve
+from tilesat.model.results import Untileable
+from tilesat.runtime.race import Entrant, race
+from tilesat.runtime.run import Run
+from tilesat.solvers import registry
+from tilesat.solvers.base import Solver, ask
+from tilesat.solvers.planner import plans, survey
+from tilesat.solvers.planner.plans import Stage
+from tilesat.solvers.settings import Setting
+from tilesat.solvers.strategy import Strategy
+
+
+class Auto(Solver):
+    """It follows the plan for a question until a stage answers."""
+
+    name = "auto"
+    summary = "plans: picks a method for each part, and races several when in doubt"
+    questions = frozenset({"count", *plans.PLANS})
+    features = frozenset({"weighted", "maximal", "distinct"})
+    defaults: ClassVar = {
+        "without": Setting("", "solvers to leave out of the plan, as in lp+belief")
+    }
+    shards = True
+    delegates = True
+
+    def read_setting(self, key: str, value: Any) -> Any:
+        if key == "encoding":
+            raise InputError("an encoding is a choice for a SAT solver: add --solver sat")
+        value = super().read_setting(key, value)
+        if unknown := set(value.split("+")) - set(registry.names()):
+            raise InputError(f"auto: there is no solver {min(unknown)!r} to go without")
+        return value
+
+    def needs_worker(self, instance: Instance, question: Question) -> bool:
+        plain_count = isinstance(question, Count) and not question.maximal
+        return not ((plain_count and plans.is_tiny(instance)) or survey.is_easy(instance, question))
+
+    def wants_presolve(self, instance: Instance, question: Question) -> bool:
+        return plans.wants_presolve(instance, question)
+
+    def _by_plan(self, instance: Instance, question: Question, run: Run) -> Any:
+        return self._follow(plans.PLANS[question.kind](instance), instance, question, run)
+
+    solve = prove = tilings = sample = optimize = series = paths = find_path = _by_plan
+
+    def count(self, instance: Instance, question: Count, run: Run) -> int:
+        def follow(plan: Iterable[Stage]) -> int:
+            return int(self._follow(plan, instance, question, run))
+
+        if run.checkpoint or run.scheduler:
+            return follow(plans.to_count_in_shards(instance))
+        try:
+            return follow(plans.to_count_quickly(instance, question))
+        except Declined:
+            if plans.is_only_a_strip(instance, question):
+                raise
+        known = 0
+        if not (question.maximal or question.fixed_by):
+            name, tiling = self._first_answer(plans.to_solve(instance), instance, Solve(), run)
+            if isinstance(tiling, Untileable):
+                run.send("answered", name)
+                return 0
+            if not survey.has_multiplicities(instance):
+                patch = partial(_attempt, "profile", question=Count(), run=Run())
+                known = survey.count_at_least(instance, tiling, patch, plans.TOO_MANY)
+                run.send("at_least", known)
+        try:
+            return follow(plans.to_count_slowly(instance, question, known))
+        except Declined as reason:
+            raise Declined(
+                f"too many tilings to count one by one, and too many states for {reason}; "
+                "`--solver profile` goes on until its memory is full"
+            ) from None
+
+    def _follow(
+        self, plan: Iterable[Stage], instance: Instance, question: Question, run: Run
+    ) -> Any:
+        name, answer = self._first_answer(plan, instance, question, run)
+        run.send("answered", name)
+        return answer
+
+    def _first_answer(
+        self, plan: Iterable[Stage], instance: Instance, question: Question, run: Run
+    ) -> tuple[str, Any]:
+        """Run the stages until one answers, and return the name of the method with its answer."""
+        excluded = self.settings["without"].split("+")
+        refusal = Declined("no method is left in its plan")
+        for stage in plan:
+            entrants = [
+                Entrant(
+                    name,
+                    partial(_attempt, strategy, instance, question),
+                    share,
+                    delay,
+                    partial(_load, name),
+                )
+                for strategy, share, delay in stage
+                if (name := strategy.partition(":")[0]) not in excluded
+            ]
+            if not entrants:
+                continue
+            try:
+                if len(entrants) == 1:
+                    with run.step(name := entrants[0].name) as note:
+                        answer, note.outcome = entrants[0].task(run), "answered"
+                else:
+                    with run.step("race of " + ", ".join(each.name for each in entrants)):
+                        name, answer = race(entrants, run)
+            except Declined as reason:
+                refusal = Declined(f"{entrants[0].name}: {reason}")
+            else:
+                return name, answer
+        raise refusal
+
+
+def _load(name: str) -> None:
+    """Load a solver in the process that holds a race, so that its entrants share the libraries."""
+    registry.find(name)
+    if jit := sys.modules.get("tilesat.algorithms.jit"):
+        jit.prepare()
+
+
+def _attempt(text: str, instance: Instance, question: Question, run: Run) -> Any:
+    strategy = Strategy.of(text)
+    answer = ask(strategy.solver, instance, question, strategy.applied_to(run))
+    if isinstance(answer, Iterator):  # A stream declines, if it does, before its first item.
+        return itertools.chain(list(itertools.islice(answer, 1)), answer)
+    return answer
+
+
+SOLVER = Auto

@@ -1,0 +1,132 @@
+"""The broken-profile DP: sweep the cells in order, and merge packings with the same frontier.
+
+The time is linear in the board's length and exponential only in its width, however many tilings
+there are. One sweep serves every question; only the `values` that the states carry differ.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+import random
+from collections.abc import Iterator
+from typing import ClassVar
+
+from tilesat.algorithms.frontier.profile.program import Program
+from tilesat.algorithms.frontier.profile.sweep import Sweep
+from tilesat.algorithms.frontier.profile.trace import Trace
+from tilesat.algorithms.frontier.profile.values import Costs, Residues, Values
+from tilesat.encodings.anchored import ORDERS, laid_out
+from tilesat.encodings.cover import Placements
+from tilesat.encodings.folding import cover_for
+from tilesat.encodings.orders import frontier
+from tilesat.encodings.strict import NONE
+from tilesat.errors import Declined
+from tilesat.model.instance import Instance
+from tilesat.model.questions import Count, Enumerate, Optimize, Question, Sample
+from tilesat.model.results import Untileable
+from tilesat.model.tiling import Tiling
+from tilesat.runtime.run import Run
+from tilesat.solvers.base import Solver
+from tilesat.solvers.settings import Setting
+
+_WIDEST_FRONTIER = 1024
+_LARGEST_BATCH = 4096
+_SMALL_AREA = 300
+
+
+class Profile(Solver):
+    """It makes its own placements, so that it is an oracle for the others."""
+
+    name = "profile"
+    summary = "broken-profile DP, compiled; exponential in the board's width alone"
+    questions = frozenset({"solve", "count", "tilings", "sample", "optimize"})
+    features = frozenset({"weighted", "maximal", "distinct"})
+    defaults: ClassVar = {
+        "order": Setting(
+            "best",
+            "the direction of the sweep; best has the narrowest frontier",
+            ORDERS,
+            noun="order",
+        ),
+        "max_states": Setting(0, "decline after so many states in all; 0 is no limit", least=0),
+    }
+    main_setting = "order"
+
+    def needs_worker(self, instance: Instance, question: Question) -> bool:
+        return not isinstance(question, Count) or instance.board.area > _SMALL_AREA
+
+    def count(self, instance: Instance, question: Count, run: Run) -> int:
+        _, program = self._compile(instance, question, run)
+        values = Values(program)
+        if question.weighted:
+            origins = program.cover.origin.tolist()
+            weights = [1 if j == NONE else program.source.weight_of([j]) for j in origins]
+            values = Residues(program, weights, question.mod)
+        elif question.mod and question.mod < 2**63:
+            values = Residues(program, None, question.mod)
+        return self._sweep(program, values, run).total() or 0
+
+    def tilings(self, instance: Instance, question: Enumerate, run: Run) -> Iterator[Tiling]:
+        cover, trace = self._trace(instance, question, run)
+        total = trace.result or 0
+        numbers = range(total if question.limit is None else min(total, question.limit))
+        return _unranked(cover, trace, iter(numbers))
+
+    def sample(self, instance: Instance, question: Sample, run: Run) -> Iterator[Tiling]:
+        cover, trace = self._trace(instance, question, run)
+        source, total = random.Random(str(question.seed)), trace.result or 0
+        numbers = (source.randrange(total) for _ in range(question.n if total else 0))
+        return _unranked(cover, trace, numbers)
+
+    def optimize(self, instance: Instance, question: Optimize, run: Run) -> Tiling | Untileable:
+        """Sweep with a rising cap on the waste: a tight cap leaves very few states."""
+        cover, program = self._compile(instance, question, run)
+        costs = Costs(program, [question.cost(piece) for piece in instance.pieces])
+        sweep = self._sweep(program, costs, run)
+        target, stride, previous = costs.cost(0), 1, 0
+        while True:
+            run.bounded(target - stride + 1)
+            costs.cap = min(costs.waste(target), costs.most)
+            before, trace = sweep.states, Trace(sweep)
+            if trace.result is not None:
+                return cover.tiling(trace.packings([trace.result])[0])
+            if costs.cap == costs.most:
+                return self.exhausted()
+            # Lengthen the stride unless the work is growing fast enough to pay for the repeats.
+            work = sweep.states - before
+            stride = 1 if work > max(2 * previous, 10_000) else 2 * stride
+            target, previous = target + stride, work
+
+    def _compile(
+        self, instance: Instance, question: Question, run: Run
+    ) -> tuple[Placements, Program]:
+        with run.encoding():
+            cover = laid_out(instance, self.settings["order"])
+            asked = cover_for(cover, question)
+            if (width := frontier(asked).max(initial=0)) > _WIDEST_FRONTIER:
+                raise Declined(f"the frontier is {width} cells wide, far too wide to sweep")
+            program = Program(asked)
+        run.record(peak_frontier_bits=program.width)
+        return cover, program
+
+    def _sweep(self, program: Program, values: Values, run: Run) -> Sweep:
+        return Sweep(program, values, run, self.settings["max_states"] or math.inf)
+
+    def _trace(self, instance: Instance, question: Question, run: Run) -> tuple[Placements, Trace]:
+        cover, program = self._compile(instance, question, run)
+        sweep = self._sweep(program, Values(program), run)
+        trace = Trace(sweep)
+        sweep.budget = math.inf
+        return cover, trace
+
+
+def _unranked(cover: Placements, trace: Trace, numbers: Iterator[int]) -> Iterator[Tiling]:
+    """Yield the tilings with these numbers, in batches that share one walk back."""
+    size = 64
+    while batch := list(itertools.islice(numbers, size)):
+        yield from map(cover.tiling, trace.packings(batch))
+        size = min(8 * size, _LARGEST_BATCH)
+
+
+SOLVER = Profile

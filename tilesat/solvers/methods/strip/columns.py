@@ -1,0 +1,135 @@
+"""A tiled strip as states and stages.
+
+Cells are numbered column by column, and each placement is made at its first cell. A state is the
+set of cells, from the current one on, that earlier placements cover: bit ``i`` is the cell ``i``
+places ahead. A hole is a cell that nothing may cover, so a column's stages depend on that column
+alone, and a strip may end just where the state is empty.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from tilesat.algorithms.frontier.transfer.circuit import Stage
+from tilesat.algorithms.frontier.transfer.machine import Machine
+from tilesat.errors import Declined
+from tilesat.model.board import HOLE, OPTIONAL, REQUIRED, Board, Cell
+from tilesat.model.instance import Instance
+
+#: A state has a bit for each cell within reach, so a column cannot be very large.
+MOST_CELLS = 400
+
+
+def long_axis(board: Board) -> int:
+    """Return the axis to sweep along: the longest, a wrapped one counting for less."""
+    rank = [
+        (side / 2 if axis in board.wrap else side, axis) for axis, side in enumerate(board.size)
+    ]
+    return max(rank)[1]
+
+
+def without(items: Cell, axis: int) -> Cell:
+    """Return a cell or a size without one of its coordinates."""
+    return items[:axis] + items[axis + 1 :]
+
+
+def unfit(instance: Instance, axis: int) -> str | None:
+    """Return why an instance is no strip along an axis, or ``None``."""
+    if limited := [piece.name for piece in instance.pieces if not piece.unlimited]:
+        return f"a strip needs every piece in unlimited supply, and {limited[0]} is not"
+    if (cells := math.prod(without(instance.board.size, axis))) > MOST_CELLS:
+        return f"the frontier is {cells:,} cells wide, and a strip's is at most {MOST_CELLS}"
+    return None
+
+
+class Columns:
+    """The columns of an instance along an axis. Their number plays no part."""
+
+    def __init__(self, instance: Instance, axis: int, weighted: bool) -> None:
+        board = instance.board
+        self._board, self._axis = board, axis
+        section = itertools.product(*map(range, without(board.size, axis)))
+        self._places = {cell: place for place, cell in enumerate(section)}
+        #: For each place in a column, the weight of each set of cells that can be covered from it.
+        self._moves: list[Counter[int]] = [Counter() for _ in self._places]
+        for piece in instance.pieces:
+            shapes = piece.orientations(board.ndim)
+            for cells in {cells for shape in shapes for cells in self._placements(shape)}:
+                first = min(cells)
+                mask = sum(1 << cell - first for cell in cells)
+                self._moves[first][mask] += piece.weight if weighted else 1
+        #: The stages of a column of required cells.
+        self.plain = self.stages({})
+
+    @property
+    def width(self) -> int:
+        """The number of places in a column."""
+        return len(self._places)
+
+    def _placements(self, shape: tuple[Cell, ...]) -> Iterator[frozenset[int]]:
+        """Yield the numbers of a shape's cells, wherever it fits with its first in column 0."""
+        board, axis = self._board, self._axis
+        for corner in self._places:
+            origin = (*corner[:axis], 0, *corner[axis:])
+            cells = set()
+            for offset in shape:
+                cell = tuple(
+                    (o + x) % board.size[i] if i in board.wrap and i != axis else o + x
+                    for i, (o, x) in enumerate(zip(origin, offset, strict=True))
+                )
+                if without(cell, axis) in self._places:
+                    cells.add(cell[axis] * self.width + self._places[without(cell, axis)])
+            if len(cells) == len(shape):
+                yield frozenset(cells)
+
+    def marks(self) -> dict[int, dict[int, int]]:
+        """Return, in order, the columns that are not plain, each with the kind of its odd cells."""
+        marks: dict[int, dict[int, int]] = defaultdict(dict)
+        for kind, cells in ((HOLE, self._board.holes), (OPTIONAL, self._board.optional)):
+            for cell in cells:
+                marks[cell[self._axis]][self._places[without(cell, self._axis)]] = kind
+        return dict(sorted(marks.items()))
+
+    def stages(self, marks: Mapping[int, int]) -> list[Stage]:
+        """Return the stages of a column, one a cell, given its holes and optional cells."""
+        return [
+            partial(_cell, marks.get(place, REQUIRED), list(moves.items()))
+            for place, moves in enumerate(self._moves)
+        ]
+
+
+def repeating(instance: Instance, weighted: bool) -> Machine:
+    """Return the strip that continues a board along its last axis, or raise `Declined`."""
+    board = instance.board
+    axis = board.ndim - 1
+    if reason := unfit(instance, axis):
+        raise Declined(reason)
+    if axis in board.wrap or len(instance.placed):
+        raise Declined("a series can neither wrap its last axis nor have pieces placed beforehand")
+    if not board.area:
+        raise Declined("a series needs a board with cells")
+    columns = Columns(instance, axis, weighted)
+    marks = columns.marks()
+    first = marks.get(0, {})
+    for column in range(board.size[axis]):
+        if marks.get(column, {}) != first:
+            raise Declined(f"a series needs all columns alike, but {column} differs from 0")
+    return Machine({0: 1}, columns.stages(first), is_empty)
+
+
+def _cell(kind: int, moves: list[tuple[int, int]], state: int) -> list[tuple[int, int]]:
+    if kind == HOLE:
+        return [] if state & 1 else [(state >> 1, 1)]
+    if state & 1:
+        return [(state >> 1, 1)]
+    placed = [((state | mask) >> 1, ways) for mask, ways in moves if not state & mask]
+    return [*placed, (state >> 1, 1)] if kind == OPTIONAL else placed
+
+
+def is_empty(state: int) -> int:
+    """Return 1 if no placement sticks out, so that the strip may end, and else 0."""
+    return int(state == 0)

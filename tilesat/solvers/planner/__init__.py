@@ -1,0 +1,1 @@
+"""What ``auto`` decides by: a `survey` of the instance, and the `plans` that follow from it."""

@@ -1,0 +1,191 @@
+"""Which methods to try, for each question.
+
+A plan is a sequence of stages, and a stage is a race, often of one. Early stages are cheap or have
+a budget, and hand over by declining. The last holds a complete method.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from tilesat.model.bars import two_bars
+from tilesat.model.instance import Instance
+from tilesat.model.questions import Count, Question, Solve
+from tilesat.solvers.planner import survey
+
+#: Shares of a race's time. The winner is slowed by the sum of all shares over its own, so a method
+#: that nearly always wins gets most, and one that is there only in case gets a trickle.
+_FAVOURITE, _SECOND, _STRONG, _LIKELY, _EVEN, _RESERVE, _TRICKLE = 8, 6, 4, 2, 1, 0.5, 0.1
+#: Seconds for which an entrant waits. Each costs a fork and the loading of its libraries, which an
+#: instance that the first entrant settles quickly should not pay for.
+_SOON, _LATER, _LATE, _LAST = 0.2, 0.5, 1.0, 2.0
+
+#: Up to this many cells, a count is over before presolve has loaded its libraries.
+_TINY_AREA = 150
+#: Up to this many clauses, a short run of CaDiCaL is quicker than loading any other library.
+_PROBE_CLAUSES, _PROBE_CONFLICTS = 150_000, 3_000
+#: Most regions that belief propagation tiles at all, it tiles in so many iterations.
+_FIRST_ITERATIONS = 10_000
+#: Beyond this many, the sequential counter is smaller than the pairwise encoding.
+_PAIRWISE_CLAUSES_PER_CELL = 300
+#: Finding a strip's recurrence pays from this length, and this ratio of length to breadth.
+_LONG_STRIP, _SLENDER = 5_000, 20
+#: A board of more cells takes gigabytes to lay out.
+_UNBUILDABLE = 10**7
+#: Up to this breadth the profile DP counts dominoes sooner than SciPy loads for the determinant.
+_DETERMINANT_BREADTH = 16
+#: A sweep may find a tiling if its frontier is this narrow, on a board whose program is quickly
+#: written. With a frontier of up to `_COUNTABLE` cells it still beats counting one by one.
+_NARROW, _SWEEPABLE_AREA, _COUNTABLE = 40, 50_000, 80
+#: A sweep of so many states takes about a tenth of a second; one for a list, half a second.
+_QUICK_SWEEP, _LISTING_SWEEP = "profile:max_states=2000000", "profile:max_states=10000000"
+#: A count sweeps so many states before it asks if there is a tiling; a hopeless one, so many after.
+_FIRST_STATES, _LAST_STATES = 30_000_000, 200_000_000
+#: Counting more tilings than this one by one would take days.
+TOO_MANY = 10**11
+#: CP-SAT with its full LP, which finds colouring arguments and good bounds.
+_CPSAT_WITH_LP = "cpsat:linearization_level=2"
+
+
+class Attempt(NamedTuple):
+    """A strategy, its share of a race's time, and the head start that it gives the others."""
+
+    strategy: str
+    share: float = _EVEN
+    delay: float = 0.0
+
+
+Stage = list[Attempt]
+
+
+def is_tiny(instance: Instance) -> bool:
+    """Say whether a count is too small for presolve or a worker to pay."""
+    return instance.board.area <= _TINY_AREA and not survey.has_multiplicities(instance)
+
+
+def wants_presolve(instance: Instance, question: Question) -> bool:
+    """Say whether presolve is likely to be quicker than the method that would follow it."""
+    if isinstance(question, Count):
+        owed = sum(piece.least * piece.area for piece in instance.pieces)
+        exact_fit = owed == instance.board.area <= _TINY_AREA
+        return not (exact_fit or is_tiny(instance) or is_strip(instance, question))
+    large = isinstance(question, Solve) and survey.clause_estimate(instance) > _PROBE_CLAUSES
+    return not (large and (survey.is_dominoes(instance) or _looks_hole_free(instance)))
+
+
+def _looks_hole_free(instance: Instance) -> bool:
+    return two_bars(instance) is not None and survey.euler_number(instance.board) >= 1
+
+
+def is_strip(instance: Instance, question: Count) -> bool:
+    """Say whether to count by powers of a transfer matrix."""
+    length, breadth = survey.length_and_breadth(instance)
+    plain = not (question.maximal or question.fixed_by or survey.has_multiplicities(instance))
+    return plain and length > max(_LONG_STRIP, _SLENDER * breadth)
+
+
+def is_only_a_strip(instance: Instance, question: Count) -> bool:
+    """Say whether the board is too long to build, and so for the transfer matrix or for nobody."""
+    return is_strip(instance, question) and instance.board.area > _UNBUILDABLE
+
+
+def _sat(instance: Instance) -> str:
+    dense = survey.clause_estimate(instance) > _PAIRWISE_CLAUSES_PER_CELL * instance.board.area
+    return "sat:encoding=seqcounter" if dense else "sat"
+
+
+def to_solve(instance: Instance) -> Iterator[Stage]:
+    """Plan the search for one tiling."""
+    limited, sat = survey.has_multiplicities(instance), _sat(instance)
+    if survey.is_dominoes(instance):
+        yield [Attempt("matching")]
+    if not limited and survey.clause_estimate(instance) <= _PROBE_CLAUSES:
+        yield [Attempt(f"sat:max_conflicts={_PROBE_CONFLICTS}")]
+    if _looks_hole_free(instance):
+        yield [Attempt("kenyon")]
+    if survey.is_puzzle(instance):
+        searches = [Attempt("bitboard", _LIKELY), Attempt("dlx", _LIKELY, _SOON)]
+        yield [*searches, Attempt("lp", _EVEN, _SOON), Attempt("cpsat", _EVEN, _LATER)]
+    last = [Attempt(_CPSAT_WITH_LP, _RESERVE, _LAST)]
+    if instance.board.area < _SWEEPABLE_AREA and survey.frontier_width(instance) <= _NARROW:
+        yield [Attempt(_QUICK_SWEEP)]
+        last.insert(0, Attempt("profile", _EVEN, _SOON))
+    if limited:
+        first = [Attempt("dlx"), Attempt("cpsat", _LIKELY, _SOON)]
+        yield [*first, Attempt("lp", _EVEN, _SOON), Attempt(sat, _EVEN, _LATE), *last]
+    elif survey.is_thin(instance.board):
+        others = [Attempt("belief", _EVEN, _LATE), Attempt("lp", _EVEN, _LATE)]
+        yield [Attempt(sat, _FAVOURITE), *others, *last]
+    elif two_bars(instance) is None:
+        first = [Attempt("dlx"), Attempt(sat, _STRONG, _LATER)]
+        yield [*first, Attempt("lp", _LIKELY, _LATE), Attempt("belief", _EVEN, _LATE), *last]
+    else:
+        yield [Attempt(f"belief:sweeps={_FIRST_ITERATIONS}")]
+        refuters = [Attempt("lp", _FAVOURITE, _SOON), Attempt(sat, _SECOND, _LATE)]
+        yield [Attempt("belief:seed=1"), *refuters, Attempt("dlx", _TRICKLE, _LATE), *last]
+
+
+def to_count_quickly(instance: Instance, question: Count) -> Iterator[Stage]:
+    """Plan the attempts at a count that come before anyone asks whether there is a tiling."""
+    _, breadth = survey.length_and_breadth(instance)
+    if is_strip(instance, question):
+        yield [Attempt("strip")]
+    if is_only_a_strip(instance, question):
+        return
+    if survey.is_dominoes(instance) and breadth > _DETERMINANT_BREADTH:
+        yield [Attempt("determinant")]
+    if survey.is_puzzle(instance):
+        yield [Attempt("bitboard")]
+    yield [Attempt(f"profile:max_states={_FIRST_STATES}")]
+
+
+def to_count_slowly(instance: Instance, question: Count, at_least: int) -> Iterator[Stage]:
+    """Plan a long count. Tilings are counted one by one only if they may not be too many."""
+    countable = survey.frontier_width(instance) <= _COUNTABLE
+    if at_least >= TOO_MANY or question.maximal:
+        yield [Attempt("profile" if countable else f"profile:max_states={_LAST_STATES}")]
+    elif countable:
+        yield [Attempt("profile", _FAVOURITE), Attempt("dlx", _EVEN, _LATER)]
+    else:
+        yield [Attempt("profile"), Attempt("dlx"), Attempt("sat", _RESERVE)]
+    if question.maximal:
+        yield [Attempt("sat")]
+
+
+def to_count_in_shards(instance: Instance) -> Iterator[Stage]:
+    """Plan a count that keeps a checkpoint or runs on a cluster."""
+    if survey.is_puzzle(instance):
+        yield [Attempt("bitboard")]
+    yield [Attempt("dlx")]
+
+
+def to_list(instance: Instance) -> Iterator[Stage]:
+    """Plan a listing. A stream cannot be raced, so each stage is one method."""
+    if survey.is_puzzle(instance):
+        yield [Attempt("bitboard")]
+    yield [Attempt(_LISTING_SWEEP)]
+    yield [Attempt("dlx" if survey.has_multiplicities(instance) else _sat(instance))]
+
+
+def to_optimize(instance: Instance) -> Iterator[Stage]:
+    """Plan an optimisation. CP-SAT gives good packings early, and the sweep good bounds."""
+    yield [Attempt(_QUICK_SWEEP)]
+    yield [Attempt("profile", _LIKELY), Attempt(_CPSAT_WITH_LP)]
+
+
+def _only(strategy: str) -> Callable[[Instance], list[Stage]]:
+    return lambda _: [[Attempt(strategy)]]
+
+
+#: The plan for each kind of question but ``count``, whose later stages depend on the earlier ones.
+PLANS: dict[str, Callable[[Instance], Iterable[Stage]]] = {
+    "solve": to_solve,
+    "prove": _only("sat"),
+    "tilings": to_list,
+    "sample": _only("profile"),
+    "optimize": to_optimize,
+    "series": _only("strip"),
+    "paths": _only("plug"),
+    "find_path": _only("plug"),
+}

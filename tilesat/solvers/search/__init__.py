@@ -1,1 +1,0 @@
-"""What the compiled backtracking searches share: resuming, splitting, threads and checkpoints."""

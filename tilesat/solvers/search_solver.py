@@ -1,0 +1,41 @@
+"""The base of the solvers that walk a `Tree`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tilesat.algorithms.search.shards import count_trees
+from tilesat.algorithms.search.tree import NODES, Tree, control_for
+from tilesat.encodings.cover import ExactCover
+from tilesat.model.arrays import Array
+from tilesat.runtime.run import Run
+from tilesat.solvers.cover_solver import CoverSolver
+
+
+class SearchSolver(CoverSolver):
+    """Subclasses write `tree`. Counts then use threads, checkpoints and Dask."""
+
+    shards = True
+
+    def tree(self, cover: ExactCover) -> Tree:
+        """Return the search of a cover."""
+        raise NotImplementedError
+
+    def trees(self, cover: ExactCover) -> list[tuple[Tree, int]]:
+        """Return searches whose solutions, each taken some number of times, add up to the count."""
+        return [(self.tree(cover), 1)]
+
+    def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:
+        with run.encoding():
+            tree = self.tree(cover)
+        control, reported = control_for(), 0
+        for solution in tree.solutions(control):
+            if not reported:
+                run.record(nodes=(reported := int(control[NODES])))
+            yield solution
+        run.record(nodes=int(control[NODES]) - reported)
+
+    def count_solutions(self, cover: ExactCover, run: Run) -> int:
+        with run.encoding():
+            trees = self.trees(cover)
+        return count_trees(trees, run)
