@@ -11,9 +11,9 @@ from .api.questions import count as count
 from .api.questions import optimize as optimize
 from .api.questions import prove as prove
 from .api.questions import sample as sample
+from .api.questions import series as series
 from .api.questions import solve as solve
 from .api.questions import tilings as tilings
-from .api.series import series as series
 from .errors import Declined as Declined
 from .errors import InputError as InputError
 from .errors import InputWarning as InputWarning

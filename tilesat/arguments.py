@@ -3,8 +3,6 @@
 Each returns the value in its plain Python type, or raises an `InputError` that names ``what``.
 """
 
-from __future__ import annotations
-
 import dataclasses
 import math
 from collections.abc import Iterable, Mapping

@@ -13,15 +13,13 @@ to each next one.
 21484376
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Generic, TypeVar
 
 from tilesat.algorithms.frontier.transfer.machine import Machine
 from tilesat.arguments import of_type, whole
 from tilesat.errors import InputError
-from tilesat.model.series import Recurrence, Series
+from tilesat.model import Recurrence, Series
 from tilesat.runtime.run import Run
 
 __all__ = ["Automaton", "Recurrence", "Series"]

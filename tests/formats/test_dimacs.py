@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tilesat import InputError
 from tilesat.encodings.cnf import Cnf
-from tilesat.formats.dimacs import parse_dimacs, read_solver_output, write_dimacs
+from tilesat.formats.dimacs import clause_lines, header_line, parse_dimacs, read_solver_output
 
 clause_lists = st.lists(st.lists(st.integers(-9, 9).filter(bool), max_size=4), max_size=6)
 WORDS = [
@@ -40,12 +40,11 @@ def test_layout_and_comments_do_not_matter(clauses, data):
 
 
 @given(clause_lists)
-def test_what_is_written_is_read_back(tmp_path_factory, clauses):
-    cnf, path = Cnf(9), tmp_path_factory.getbasetemp() / "written.cnf"
+def test_what_is_written_is_read_back(clauses):
+    cnf = Cnf(9)
     for clause in clauses:
         cnf.add(clause)
-    write_dimacs(cnf, path)
-    assert parse_dimacs(path.read_text()) == (9, clauses)
+    assert parse_dimacs(header_line(cnf) + "".join(clause_lines(cnf))) == (9, clauses)
 
 
 def test_the_last_clause_may_lack_its_zero():

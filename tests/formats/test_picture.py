@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tilesat import Board, InputError, Tiling, count, load
 from tilesat.formats import picture
-from tilesat.formats.inverse import looks_inverted
+from tilesat.presolve.inverse import looks_inverted
 
 ROWS = [".###", "##.#", "####"]
 BOARD = Board((3, 4), holes=[(0, 0), (1, 2)])
@@ -56,11 +56,11 @@ def test_harmless_ways_to_type_a_picture_need_no_word(text):
     [
         ("My board, #2\n" + typed(ROWS), "skipped line 1 as a title: 'My board, #2'"),
         ("# Puzzle\n\n" + typed(ROWS), "skipped line 1"),
-        ("ring\n----\n" + typed(ROWS), "skipped line 1 and 1 more"),
+        ("A ring\nfor dominoes\n" + typed(ROWS), "skipped line 1 and 1 more"),
         ("3 4\n" + typed(ROWS), "skipped line 1"),
         ("sep=;\n" + typed(ROWS, between=";"), "skipped line 1"),
         (typed(ROWS) + "\n\nThanks!", "skipped line 5 as a caption"),
-        ("Try:\n```\n" + typed(ROWS) + "\n```\n:-)", "outside the code block"),
+        ("Try:\n```\n" + typed(ROWS) + "\n```\nBye", "skipped line 7 as a caption"),
         (typed(ROWS, end="\n\n"), "--blank-lines"),
         (typed(ROWS, hole=" ", between=" "), "--cell-width 1"),
         (typed(ROWS, hole=" ", before="  "), "indentation"),
@@ -94,6 +94,7 @@ def test_what_is_guessed_is_said(text, said):
         ("Infinity,1,1\n1,0,1", "line 1, column 1.*'Infinity' is not one cell"),
         ("#### first row\n#..#", "line 1, column 6"),
         ("##,#\n###", "line 1.*'##' is not one cell"),
+        ("ring\n----\n###", r"line 2, column 1.*'-'"),
         ("###\n\n###", "line 2.*--blank-lines"),
         ("```\n#\n```\n```\n##\n```", "line 4.*second code block"),
         (" \n", "no picture"),

@@ -10,8 +10,6 @@ A label is a node of a tree that is built as needed: it has a parent, and an exp
 axis, which is a at odd depths and b at even ones. Node 0 is only the root; node 1 is the identity.
 """
 
-from __future__ import annotations
-
 from enum import IntEnum
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Check answers: against the rules, and against each other."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Unpack
@@ -12,11 +10,23 @@ from tilesat.errors import Declined, InputError, SolverError, TilesatError
 from tilesat.files import StrPath
 from tilesat.formats.answers import read_answer, tiling_from_json
 from tilesat.formats.load import BoardLike, PiecesLike, load
-from tilesat.model.check import fault_in
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Count, Distinct, Goal, Optimize, Question
-from tilesat.model.results import Counted, Crosscheck, Optimal, Result, Step, Unknown, Verdict
-from tilesat.model.tiling import Tiling
+from tilesat.model import (
+    Count,
+    Counted,
+    Crosscheck,
+    Distinct,
+    Goal,
+    Instance,
+    Optimal,
+    Optimize,
+    Question,
+    Result,
+    Step,
+    Tiling,
+    Unknown,
+    Verdict,
+    fault_in,
+)
 from tilesat.pipeline.request import Request, perform_all
 from tilesat.runtime import clock
 from tilesat.solvers import registry

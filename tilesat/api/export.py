@@ -4,8 +4,6 @@ Nothing is presolved. Tiles placed beforehand are taken off the board on the way
 the way in. In every format, variable or option ``j`` is the ``j``-th placement.
 """
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -23,11 +21,8 @@ from tilesat.formats.dlx import dlx_text
 from tilesat.formats.load import BoardLike, PiecesLike, load
 from tilesat.formats.opb import opb_text
 from tilesat.generators.chance import Chance
+from tilesat.model import Instance, Tileable, Tiling, fault_in
 from tilesat.model.arrays import Array, as_lists
-from tilesat.model.check import fault_in
-from tilesat.model.instance import Instance
-from tilesat.model.results import Tileable
-from tilesat.model.tiling import Tiling
 from tilesat.runtime import clock
 
 Target = Literal["dimacs", "opb", "dlx"]

@@ -1,7 +1,5 @@
 """The keyword arguments that the public functions share, and the `Run` that they become."""
 
-from __future__ import annotations
-
 import math
 import os
 from dataclasses import replace
@@ -10,8 +8,7 @@ from typing import TypedDict
 from tilesat.arguments import positive
 from tilesat.errors import InputError
 from tilesat.files import StrPath
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Question
+from tilesat.model import Instance, Question
 from tilesat.pipeline.request import Request
 from tilesat.runtime.run import Progress, Run
 from tilesat.solvers.base import Solver

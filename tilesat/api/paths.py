@@ -1,16 +1,12 @@
 """Count and find the ways through every cell of a board."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Unpack, cast
 
 from tilesat.api.options import Options, request
 from tilesat.errors import InputError
 from tilesat.formats.load import BoardLike, load
-from tilesat.model.instance import Instance
-from tilesat.model.questions import CountRoutes, FindRoute
-from tilesat.model.results import Counted, Unknown
+from tilesat.model import Counted, CountRoutes, FindRoute, Instance, Unknown
 from tilesat.model.route import Kind, Routed, RouteSpec, Unroutable
 from tilesat.pipeline.request import perform
 

@@ -4,18 +4,34 @@ Each takes a ``board`` (an `Instance`, a `Board`, a size such as ``"6x10"``, or 
 ``pieces`` (specs such as ``"I3,L3:0-2"``, or `Piece` objects), and then any `Options`.
 """
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Generator
 from typing import Unpack, cast
 
 from tilesat.api.options import Options, request
+from tilesat.errors import InputError
 from tilesat.formats.load import BoardLike, PiecesLike, load
-from tilesat.model.questions import Count, Distinct, Enumerate, Goal, Optimize, Prove, Sample, Solve
-from tilesat.model.results import Counted, Optimal, Tileable, Unknown, Untileable
-from tilesat.model.tiling import Tiling
+from tilesat.model import (
+    Count,
+    CountByLength,
+    Counted,
+    Distinct,
+    Enumerate,
+    Goal,
+    Optimal,
+    Optimize,
+    Prove,
+    Sample,
+    Series,
+    Solve,
+    Tileable,
+    Tiling,
+    Unknown,
+    Untileable,
+)
 from tilesat.pipeline.request import perform, stream
+
+_LONGEST = 100_000
 
 
 def solve(
@@ -112,3 +128,36 @@ def optimize(
     """
     result = perform(request(load(board, pieces), Optimize(goal), options))
     return cast(Optimal | Untileable | Unknown, result)
+
+
+def series(
+    board: BoardLike,
+    pieces: PiecesLike = None,
+    *,
+    step: int = 1,
+    weighted: bool = False,
+    recurrence: bool = True,
+    **options: Unpack[Options],
+) -> Series | Unknown:
+    """Count the tilings of a board's first column, first two columns, and so on to all of them.
+
+    With ``step``, term ``n`` is the count for ``step * n`` columns. The minimal ``recurrence``
+    holds for every length, however few terms are asked for.
+
+    >>> found = series("3x10", "I2", step=2)
+    >>> found.counts
+    (3, 11, 41, 153, 571)
+    >>> print(found.recurrence)
+    a(n) = 4*a(n-1) - a(n-2) for n >= 2
+    """
+    instance = load(board, pieces)
+    length = instance.board.size[-1]
+    if not 1 <= length <= _LONGEST:
+        raise InputError(
+            f"a series runs along the last side, of 1 to {_LONGEST:,}, not {length:,}; "
+            "`count` takes any one length"
+        )
+    if not (isinstance(step, int) and 1 <= step <= length):
+        raise InputError(f"the step is from 1 to the board's length, {length}, not {step!r}")
+    question = CountByLength(step, weighted, recurrence)
+    return cast(Series | Unknown, perform(request(instance, question, options)))

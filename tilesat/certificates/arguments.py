@@ -1,7 +1,5 @@
 """The counting arguments behind most refutations: areas, parity and cell weights."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from functools import lru_cache
@@ -10,9 +8,7 @@ from typing import Literal
 import numpy as np
 
 from tilesat.encodings.cover import Placements
-from tilesat.model.arrays import Array
-from tilesat.model.piece import Piece
-from tilesat.model.results import Untileable
+from tilesat.model import Array, Piece, Untileable
 
 Kind = Literal["area", "weights", "hall", "word", "parity"]
 

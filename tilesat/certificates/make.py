@@ -1,14 +1,10 @@
 """Write certificates."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from tilesat.encodings.cnf import Cnf, encode
 from tilesat.encodings.cover import placements
-from tilesat.model.instance import Instance
-from tilesat.model.results import Untileable
-from tilesat.model.tiling import Tiling
+from tilesat.model import Instance, Tiling, Untileable
 from tilesat.runtime import clock
 
 FORMAT = 1

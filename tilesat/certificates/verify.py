@@ -1,7 +1,5 @@
 """Check a certificate against an instance. Nothing here searches, and nothing trusts its maker."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,11 +11,8 @@ from tilesat.certificates.words import has_one_open_word
 from tilesat.encodings.cover import Placements, placements
 from tilesat.errors import InputError
 from tilesat.formats.answers import tiling_from_json
+from tilesat.model import Instance, Tiling, misplaced, two_bars
 from tilesat.model.arrays import Array, as_lists, owners
-from tilesat.model.bars import two_bars
-from tilesat.model.check import misplaced
-from tilesat.model.instance import Instance
-from tilesat.model.tiling import Tiling
 from tilesat.runtime import clock
 
 

@@ -5,13 +5,11 @@ outline of a bar reads 1. So in a connected, tiled region the word of any one bo
 product of conjugates of the others' words, and it cannot be the only one that does not cancel.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np
 
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 from tilesat.model.bars import Bars
 
 

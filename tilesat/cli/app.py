@@ -1,7 +1,5 @@
 """The group of all commands, and the one place where errors become exit statuses."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 import os

@@ -17,8 +17,7 @@ import click
 import tilesat
 
 if TYPE_CHECKING:
-    from tilesat.model.instance import Instance
-    from tilesat.model.results import Result
+    from tilesat.model import Instance, Result
     from tilesat.render.scene import Thing
 
 #: The key in click's context that says whether the board may have been drawn the other way round.
@@ -136,7 +135,7 @@ def _hint_at_inverse(result: Result) -> None:
         isinstance(result, tilesat.Counted) and result.count == 0
     )
     if none and result.instance and click.get_current_context().meta.get(FROM_PICTURE):
-        from tilesat.formats.inverse import looks_inverted
+        from tilesat.presolve.inverse import looks_inverted
 
         if looks_inverted(result.instance):
             remark(

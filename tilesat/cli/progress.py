@@ -4,8 +4,6 @@ The line is redrawn from a timer signal, not from a thread: solvers run in forke
 fork would copy whatever lock a thread held.
 """
 
-from __future__ import annotations
-
 import signal
 import sys
 import threading

@@ -1,25 +1,23 @@
 """Instances and results in words."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 
-from tilesat.model import catalogue
-from tilesat.model.board import Board
-from tilesat.model.instance import Instance
-from tilesat.model.results import (
+from tilesat.model import (
+    Board,
     Counted,
     Crosscheck,
+    Instance,
     Optimal,
     Result,
     Tileable,
+    Tiling,
     Unknown,
     Untileable,
     Verdict,
+    catalogue,
     digits,
 )
 from tilesat.model.specs import in_catalogue
-from tilesat.model.tiling import Tiling
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,16 +4,13 @@ The other solvers slide whole shapes over the board. Here every cell in turn hol
 cell, and the rest are looked up: so one wrong table of placements cannot make everyone agree.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from tilesat import limits
 from tilesat.encodings.cover import Placements
 from tilesat.encodings.orders import along_axes, along_diagonals, frontier
+from tilesat.model import REQUIRED, Instance
 from tilesat.model.arrays import Array, starts_of
-from tilesat.model.board import REQUIRED
-from tilesat.model.instance import Instance
 
 ORDERS = ("best", "rows", "columns", "diagonals", "antidiagonals")
 

@@ -4,8 +4,6 @@ Higher variables belong to the cardinality encodings. They need not be determine
 so whoever counts models must project them away.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,7 +12,7 @@ import numpy as np
 
 from tilesat.encodings.cover import ExactCover, Multiplicity
 from tilesat.errors import InputError
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 
 #: Encodings of "at most k", by the names that PySAT's ``EncType`` gives them.
 COUNT_ENCODINGS = (

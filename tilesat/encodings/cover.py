@@ -11,11 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tilesat import limits
+from tilesat.model import REQUIRED, Board, Instance, Piece, Shape, Tiling
 from tilesat.model.arrays import Array, as_lists, owners, starts_of, take_rows, transpose
-from tilesat.model.board import REQUIRED, Board
-from tilesat.model.instance import Instance
-from tilesat.model.piece import Piece, Shape
-from tilesat.model.tiling import Tiling
 
 
 class Multiplicity(NamedTuple):

@@ -1,7 +1,5 @@
 """An exact cover as a CP-SAT model, with one Boolean for each option."""
 
-from __future__ import annotations
-
 import numpy as np
 from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr
 

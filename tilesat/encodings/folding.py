@@ -4,8 +4,6 @@ Such a tiling is a union of orbits of placements. So the folded items are the or
 the folded options are those orbits of placements whose members do not overlap.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,8 +11,8 @@ from dataclasses import replace
 import numpy as np
 
 from tilesat.encodings.cover import ExactCover, Placements
+from tilesat.model import Count, Question
 from tilesat.model.arrays import Array, as_lists, starts_of, take_rows
-from tilesat.model.questions import Count, Question
 from tilesat.model.symmetry import Symmetry
 
 

@@ -1,13 +1,11 @@
 """Orders in which to sweep a board, and the frontier that each leaves."""
 
-from __future__ import annotations
-
 import itertools
 
 import numpy as np
 
 from tilesat.encodings.cover import ExactCover, Placements
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 
 
 def along_axes(cells: Array) -> list[Array]:

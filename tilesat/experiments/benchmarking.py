@@ -1,7 +1,5 @@
 """`bench`: every instance, with every strategy and seed, less what the log already holds."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import operator

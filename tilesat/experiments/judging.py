@@ -6,8 +6,6 @@ nothing decides, all of them are disputed: a vote would let five settings of one
 outweigh a correct one.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass

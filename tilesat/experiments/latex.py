@@ -4,8 +4,6 @@ Long text wraps in a paragraph column. A table that is still too wide is cut bet
 each part repeats the columns that name the rows. One that is too long is cut between rows.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterator, Sequence

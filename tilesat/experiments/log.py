@@ -1,7 +1,5 @@
 """The run log: one run a line."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A report as one web page, with its plots, style and script inside."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import jinja2

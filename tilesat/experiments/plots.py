@@ -1,7 +1,5 @@
 """The three plots of a solver paper: cactus, pairwise scatter, and time against size."""
 
-from __future__ import annotations
-
 import io
 import itertools
 import warnings
@@ -18,7 +16,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 from tilesat.experiments.scores import VIRTUAL_BEST, Scoreboard
 from tilesat.experiments.tables import printable
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 
 #: Okabe and Ito's colours, which the colour-blind can tell apart. Markers do the same in print.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")

@@ -1,7 +1,5 @@
 """One run, as one flat dictionary: a line of the log, and a row of a data frame."""
 
-from __future__ import annotations
-
 from typing import Annotated, Any, Literal, TypedDict, cast, get_args, get_type_hints
 
 from msgspec import Meta

@@ -4,8 +4,6 @@ PAR-2 is the mean time over all tasks, where a task that was not solved costs tw
 The virtual best takes the fastest strategy on each task, which no choice among them could better.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections import Counter
 from collections.abc import Iterable
@@ -18,7 +16,7 @@ import numpy as np
 from tilesat.arguments import check_fields
 from tilesat.errors import InputError
 from tilesat.experiments.records import Record, Task, task_of
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 
 Clock = Literal["seconds", "elapsed"]
 

@@ -1,7 +1,5 @@
 """Gather the instances of an experiment, each with its name, family and any listed answer."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
@@ -11,8 +9,7 @@ from typing import Any, NamedTuple, cast
 from tilesat.errors import InputError, note
 from tilesat.formats.load import BoardLike, PiecesLike, load
 from tilesat.generators.manifest import MANIFEST, Entry, read_manifest
-from tilesat.model.instance import Instance
-from tilesat.model.results import digits
+from tilesat.model import Instance, digits
 
 
 class Subject(NamedTuple):

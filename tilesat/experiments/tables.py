@@ -4,8 +4,6 @@ Names come from users and from other people's logs. Each form escapes them in it
 they stay text: no terminal code, no macro, no spreadsheet formula.
 """
 
-from __future__ import annotations
-
 import csv
 import io
 import math

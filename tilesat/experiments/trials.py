@@ -17,8 +17,7 @@ from tilesat import __version__
 from tilesat.errors import SolverError, TilesatError, WrongAnswer
 from tilesat.experiments.records import FORMAT, Record, Task
 from tilesat.experiments.subjects import Subject
-from tilesat.model.questions import Count, Solve
-from tilesat.model.results import Counted, Result, Unknown, Untileable, digits
+from tilesat.model import Count, Counted, Result, Solve, Unknown, Untileable, digits
 from tilesat.pipeline.request import Request, perform_all
 from tilesat.runtime import cluster
 from tilesat.runtime.run import Run, default_memory

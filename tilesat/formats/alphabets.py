@@ -5,8 +5,6 @@ most one mark for holes that goes with it. So ``X`` among dots is a cell, but ``
 could as well cross a cell out, and is in doubt.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 OPTIONAL_MARK = "?"

@@ -1,7 +1,5 @@
 """Tilings and results as JSON."""
 
-from __future__ import annotations
-
 from itertools import chain
 from typing import Any
 
@@ -10,8 +8,8 @@ import numpy as np
 from tilesat.errors import InputError
 from tilesat.files import StrPath, name_of, read_text
 from tilesat.formats import schema
+from tilesat.model import Tiling
 from tilesat.model.arrays import starts_of
-from tilesat.model.tiling import Tiling
 
 
 class TileData(schema.Schema):

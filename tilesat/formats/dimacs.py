@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from tilesat.encodings.cnf import Cnf
 from tilesat.errors import InputError
-from tilesat.files import StrPath, write_file
-
-if TYPE_CHECKING:
-    from tilesat.encodings.cnf import Cnf
 
 _LITERAL = re.compile(r"0|[+-]?0*[1-9][0-9]{0,17}")
 _HEADER = re.compile(r"p\s+cnf\s+([0-9]{1,18})\s+([0-9]{1,18})", re.IGNORECASE)
@@ -46,11 +43,6 @@ def clause_lines(cnf: Cnf) -> Iterator[str]:
         for at in range(0, len(block), 4096):
             batch = block[at : at + 4096]
             yield line * len(batch) % tuple(batch.ravel().tolist())
-
-
-def write_dimacs(cnf: Cnf, path: StrPath) -> None:
-    """Write a bare formula: the header and the clauses."""
-    write_file(path, header_line(cnf) + "".join(clause_lines(cnf)))
 
 
 def parse_dimacs(text: str, source: str = "the formula") -> Formula:

@@ -1,7 +1,5 @@
 """The instance file: a board and its pieces as JSON."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from pathlib import Path
@@ -16,9 +14,7 @@ from tilesat.formats import schema
 from tilesat.formats.answers import tiling_from_json
 from tilesat.formats.lettered import pieces_named
 from tilesat.formats.picture import grid_from_json, grid_to_json, picture_of
-from tilesat.model.board import HOLE, OPTIONAL, Board
-from tilesat.model.instance import Instance
-from tilesat.model.piece import Piece
+from tilesat.model import HOLE, OPTIONAL, Board, Instance, Piece
 from tilesat.model.specs import DEFAULT_PIECES, in_catalogue
 
 FORMAT = 1

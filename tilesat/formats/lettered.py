@@ -1,7 +1,5 @@
 """Pieces drawn with letters: in a file of pieces, or on a board as placed beforehand."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,12 +10,8 @@ from tilesat.errors import InputError, note
 from tilesat.files import StrPath, name_of, read_text
 from tilesat.formats.picture import area_guard, read_picture
 from tilesat.formats.picture_text import Reading
-from tilesat.model import catalogue
-from tilesat.model.board import OPTIONAL, Board, Cell
-from tilesat.model.check import misplaced
-from tilesat.model.piece import Piece
+from tilesat.model import OPTIONAL, Board, Cell, Piece, Tiling, catalogue, misplaced
 from tilesat.model.specs import pieces_of
-from tilesat.model.tiling import Tiling
 
 
 def parse_pieces(source: object, folder: Path = Path()) -> list[Piece]:

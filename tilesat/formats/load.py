@@ -1,7 +1,5 @@
 """Make an `Instance` from any of the ways to name a board and its pieces."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,10 +15,7 @@ from tilesat.formats.instance_file import from_json
 from tilesat.formats.lettered import parse_pieces, placed_tiles
 from tilesat.formats.picture import area_guard, read_picture
 from tilesat.formats.picture_text import BlankLines, Reading, unfenced
-from tilesat.model.arrays import Array
-from tilesat.model.board import HOLE, REQUIRED, Board, Cell
-from tilesat.model.instance import Instance
-from tilesat.model.piece import Piece
+from tilesat.model import HOLE, REQUIRED, Array, Board, Cell, Instance, Piece
 from tilesat.model.specs import DEFAULT_PIECES
 
 BoardLike = Instance | Board | StrPath | Sequence[int] | Mapping[str, Any]

@@ -1,7 +1,5 @@
 """Pictures of boards and pieces: from rows of characters to a grid, and back."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -13,9 +11,7 @@ from tilesat import limits
 from tilesat.errors import InputError, note
 from tilesat.formats import alphabets, schema
 from tilesat.formats.picture_text import Line, Reading, layers_of
-from tilesat.model.arrays import Array
-from tilesat.model.board import HOLE, OPTIONAL, REQUIRED, Cell
-from tilesat.model.piece import Piece
+from tilesat.model import HOLE, OPTIONAL, REQUIRED, Array, Cell, Piece
 
 #: What fills up a short row. It is a hole even where spaces are cells.
 _PADDING = "\0"

@@ -5,8 +5,6 @@ The steps undo, in turn, what surrounds a picture (fences, titles), what stands 
 one is far likelier, that one is taken with a note. Otherwise the error names the flag to use.
 """
 
-from __future__ import annotations
-
 import csv
 import itertools
 import re
@@ -24,7 +22,6 @@ _ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000\f]")
 _FENCE = re.compile(r"\s*(```+|~~~+)[\w-]*\s*|\s*\[/?code\]\s*", re.IGNORECASE)
 _WORD = re.compile(r"(?<![#?\w])[^\W\d_]{3,}+(?![#?])")
 _SIZE = re.compile(r"\s*([0-9]{1,9}) *[x\u00d7 ,] *([0-9]{1,9})\s*")
-_RULE = re.compile(r"\s*(={3,}|-{3,})\s*")
 _FLOATS = re.compile(r"[\s,;]*+(?:[01](?=[.eE])(?:\.0+)?(?:[eE]\+0+)?(?:[\s,;]++|$))++")
 _TOUCHING = re.compile("[^ ][^ ]")
 _WIDEST_PITCH = 4
@@ -120,13 +117,10 @@ def _unquoted(lines: list[Line], reading: Reading) -> list[Line]:
 
 
 def _unfenced(lines: list[Line], name: str) -> list[Line]:
-    fences = [i for i, line in enumerate(lines) if _FENCE.fullmatch(line.row)]
+    fences = [line.number for line in lines if _FENCE.fullmatch(line.row)]
     if len(fences) > 2:
-        raise InputError(f"{name}, line {fences[2] + 1}: a second code block starts; keep only one")
-    if len(fences) < 2:
-        return [line for i, line in enumerate(lines) if i not in fences]
-    _skipped(lines[: fences[0]] + lines[fences[1] + 1 :], name, "outside the code block")
-    return lines[fences[0] + 1 : fences[1]]
+        raise InputError(f"{name}, line {fences[2]}: a second code block starts; keep only one")
+    return [line for line in lines if line.number not in fences]
 
 
 def _untitled(lines: list[Line], name: str, reading: Reading) -> list[Line]:
@@ -138,10 +132,7 @@ def _untitled(lines: list[Line], name: str, reading: Reading) -> list[Line]:
     if not drawn:
         return lines
     first, last = drawn[0], drawn[-1]
-    if len(drawn) > 1 and (
-        (first and _RULE.fullmatch(lines[first].row) and not reading.is_cell("-"))
-        or _gives_size(lines[first], len(drawn) - 1, reading)
-    ):
+    if len(drawn) > 1 and _gives_size(lines[first], len(drawn) - 1, reading):
         first = drawn[1]
     body = lines[first : last + 1]
     above, below = lines[:first], lines[last + 1 :]
@@ -227,11 +218,9 @@ def _fields(line: Line, delimiter: str, name: str) -> list[str]:
 def _dedented(lines: list[Line], name: str) -> list[Line]:
     rows = [line.row.expandtabs() for line in lines]
     indents = {len(row) - len(row.lstrip(" ")) for row in rows if row.strip()}
-    indent = min(indents)
-    if len(indents) > 1 and any("\t" in line.row.rstrip() for line in lines):
-        note(f"{name}: the rows are indented unevenly with tabs, read as up to 8 spaces each")
-    elif len(indents) > 1 and indent and not _draws_holes(lines):
-        note(f"{name}: took the first {indent} of the spaces in each row as indentation")
+    indent, tabbed = min(indents), any("\t" in line.row.rstrip() for line in lines)
+    if len(indents) > 1 and (tabbed or (indent and not _draws_holes(lines))):
+        note(f"{name}: took the first {indent} spaces of each row as indentation, and a tab as 8")
     return [line._replace(row=row[indent:]) for line, row in zip(lines, rows, strict=True)]
 
 

@@ -4,8 +4,6 @@ Each kind of file declares its `Schema`. msgspec holds the data to that, and its
 into the words of the manual.
 """
 
-from __future__ import annotations
-
 import difflib
 import gc
 import json
@@ -19,7 +17,7 @@ import numpy as np
 
 from tilesat import limits
 from tilesat.errors import InputError, shortened
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from tilesat.errors import InputError
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 
 T = TypeVar("T")
 

@@ -1,7 +1,5 @@
 """The table of families, and the way from a family's name and parameters to an instance."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from numbers import Integral, Real
@@ -16,9 +14,7 @@ from tilesat.generators.mutilated import chessboard, mutilated
 from tilesat.generators.planted import perturbed, planted
 from tilesat.generators.scattered import spaced, uniform
 from tilesat.generators.twisted import twisted
-from tilesat.model.board import Board
-from tilesat.model.instance import Instance
-from tilesat.model.tiling import Tiling
+from tilesat.model import Board, Instance, Tiling
 
 FAMILIES = {
     family.name: family

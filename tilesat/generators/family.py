@@ -1,7 +1,5 @@
 """What a family is: a function from a size, a `Chance` and parameters to a `Region`."""
 
-from __future__ import annotations
-
 import inspect
 import math
 from collections.abc import Callable
@@ -12,10 +10,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from tilesat.errors import InputError
+from tilesat.model import Piece, Tiling
 from tilesat.model.arrays import Array, starts_of
 from tilesat.model.catalogue import named
-from tilesat.model.piece import Piece
-from tilesat.model.tiling import Tiling
 
 Status = Literal["tileable", "untileable", "open"]
 

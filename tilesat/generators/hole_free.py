@@ -9,7 +9,7 @@ import numpy as np
 from tilesat.algorithms.jit import kernel
 from tilesat.generators.chance import Chance
 from tilesat.generators.family import THREES, Bars, Region, hole_count, require_size
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 from tilesat.runtime import clock
 
 _ROUNDS = 60

@@ -1,7 +1,5 @@
 """``manifest.json``: the instance files of a folder, each with its answer and how that is known."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -15,7 +13,7 @@ from tilesat.errors import InputError
 from tilesat.files import StrPath, read_text, write_file
 from tilesat.formats import schema
 from tilesat.generators.family import Status
-from tilesat.model.results import digits
+from tilesat.model import digits
 
 MANIFEST = "manifest.json"
 

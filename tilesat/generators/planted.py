@@ -10,7 +10,7 @@ from tilesat.algorithms.jit import kernel
 from tilesat.errors import InputError
 from tilesat.generators.chance import Chance
 from tilesat.generators.family import THREES, Bars, Region, hole_count, require_size
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 
 #: A round is one draw for each cell of the square.
 _ROUNDS, _MOST_ROUNDS = 60, 3000

@@ -5,8 +5,6 @@ the columns of its literals. Each clause is a band across those columns, which c
 one way only, just when a literal of it is true. Clauses that lie apart share a band.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
 from numbers import Integral
@@ -20,11 +18,7 @@ from tilesat.files import StrPath, name_of, read_text
 from tilesat.formats.dimacs import Formula, parse_dimacs
 from tilesat.generators.arrangement import BAND, COLUMN, arrange, bands
 from tilesat.generators.family import THREES
-from tilesat.model.arrays import Array
-from tilesat.model.board import Board
-from tilesat.model.check import fault_in
-from tilesat.model.instance import Instance
-from tilesat.model.tiling import Tiling
+from tilesat.model import Array, Board, Instance, Tiling, fault_in
 
 
 def _stamps(picture: str) -> list[Array]:

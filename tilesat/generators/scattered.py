@@ -11,7 +11,7 @@ import numpy as np
 from tilesat.errors import InputError
 from tilesat.generators.chance import Chance
 from tilesat.generators.family import THREES, Bars, Region, hole_count, require_size
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 
 
 def uniform(size: int, chance: Chance, *, density: float = 0.03, bars: Bars = THREES) -> Region:

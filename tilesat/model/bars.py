@@ -1,7 +1,5 @@
 """Recognise the problems that Kenyon and Kenyon's method is about."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from tilesat.model.instance import Instance

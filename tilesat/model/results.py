@@ -1,7 +1,5 @@
 """What comes back. A run that was cut off is `Unknown`, which has no ``count`` or ``value``."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal

@@ -1,7 +1,5 @@
 """Routes: paths and loops that step from cell to neighbouring cell. What is asked, and answers."""
 
-from __future__ import annotations
-
 import operator
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The counts of a strip by length, and the linear recurrence that they obey."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any

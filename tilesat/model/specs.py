@@ -1,7 +1,5 @@
 """Piece specs: ``NAME[:COUNT][/TURN]``, set apart by commas."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence

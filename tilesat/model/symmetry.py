@@ -1,7 +1,5 @@
 """The symmetries of an instance: motions that keep the board and the piece set as they are."""
 
-from __future__ import annotations
-
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,16 +1,10 @@
 """The last step of an answer: a tiling is checked, and a refutation certified on request."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from tilesat.encodings.cover import placements
 from tilesat.errors import WrongAnswer
-from tilesat.model.check import fault_in
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Question
-from tilesat.model.results import Untileable
-from tilesat.model.tiling import Tiling
+from tilesat.model import Instance, Question, Tiling, Untileable, fault_in
 from tilesat.presolve.split import split
 from tilesat.runtime import clock
 from tilesat.runtime.run import Run

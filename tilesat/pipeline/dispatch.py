@@ -3,8 +3,6 @@
 A new question registers one function with `answer`.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections import Counter
@@ -14,23 +12,27 @@ from functools import partial, singledispatch
 from numbers import Integral
 
 from tilesat.errors import WrongAnswer
-from tilesat.model.instance import Instance
-from tilesat.model.questions import (
+from tilesat.model import (
     Count,
     CountByLength,
+    Counted,
     CountRoutes,
     Enumerate,
     FindRoute,
+    Instance,
+    Optimal,
     Optimize,
     Prove,
     Question,
+    Result,
     Sample,
+    Series,
     Solve,
+    Tileable,
+    Tiling,
+    Untileable,
 )
-from tilesat.model.results import Counted, Optimal, Result, Tileable, Untileable
 from tilesat.model.route import Routed, Unroutable, route_fault
-from tilesat.model.series import Series
-from tilesat.model.tiling import Tiling
 from tilesat.pipeline import symmetry
 from tilesat.pipeline.checking import certified, checked
 from tilesat.pipeline.job import Job

@@ -1,14 +1,11 @@
 """What every question is answered with: the instance that is left, presolve, and the solver."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
 from typing import Any
 
 from tilesat.errors import Declined
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Count, Question
+from tilesat.model import Count, Instance, Question
 from tilesat.presolve.split import Split, split
 from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver, ask, spelling

@@ -1,11 +1,9 @@
 """The caller's end of a run's channel: all that the run has reported, made into its result."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any
 
-from tilesat.model.results import Step
+from tilesat.model import Step
 from tilesat.runtime.run import COMPILING, Progress
 
 

@@ -1,7 +1,5 @@
 """A request goes to a worker as a task, and what comes back is made into a result."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Generator, Sequence
@@ -12,10 +10,7 @@ from typing import Any
 import numpy.ma  # noqa: F401  (np.unique imports it late, which would be on the clock)
 
 from tilesat.errors import Declined, LimitReached, TilesatError
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Optimize, Question
-from tilesat.model.results import Result, Unknown
-from tilesat.model.tiling import Tiling
+from tilesat.model import Instance, Optimize, Question, Result, Tiling, Unknown
 from tilesat.pipeline.checking import checked
 from tilesat.pipeline.dispatch import answer
 from tilesat.pipeline.job import Job

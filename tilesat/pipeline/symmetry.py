@@ -5,19 +5,14 @@ lemma is right: the number of orbits is the mean, over the group, of the tilings
 fixes. Conjugate symmetries fix equally many, so one of each class is counted.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from tilesat.errors import WrongAnswer
-from tilesat.model.arrays import Array
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Count, Distinct
+from tilesat.model import Array, Count, Distinct, Instance, Tiling
 from tilesat.model.symmetry import Symmetry, symmetries
-from tilesat.model.tiling import Tiling
 
 
 def count_orbits(instance: Instance, question: Count, count: Callable[[Count], int]) -> int:

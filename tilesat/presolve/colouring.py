@@ -5,8 +5,6 @@ than of colour B, but the board has more of A, there is no tiling. With pieces o
 even area, the parity of one colour can settle it too, which no weights can see.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 
@@ -14,8 +12,7 @@ import numpy as np
 
 from tilesat.certificates.arguments import argument, parity_clashes, weight_bounds
 from tilesat.encodings.cover import Placements
-from tilesat.model.arrays import Array
-from tilesat.model.results import Untileable
+from tilesat.model import Array, Untileable
 
 _MOST_COLOURS = 16
 

@@ -5,8 +5,6 @@ supply ties together all the places where it fits. Tilings of the parts combine 
 multiply and optima add, for packings too.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from tilesat.encodings.cover import Placements

@@ -3,8 +3,6 @@
 This keeps every tiling, so it preserves existence, the count and the optimum.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from tilesat.encodings.cover import Placements

@@ -5,8 +5,6 @@ weights make the pieces heavier than the cells. The LP looks for those weights. 
 whole numbers and checked exactly, so no floating-point error can refute a tileable board.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np
@@ -15,8 +13,7 @@ from scipy.optimize import linprog
 
 from tilesat.certificates.arguments import argument, weight_bounds
 from tilesat.encodings.cover import Placements
-from tilesat.model.arrays import Array
-from tilesat.model.results import Untileable
+from tilesat.model import Array, Untileable
 
 
 def by_weights(cover: Placements) -> Untileable | None:

@@ -14,13 +14,8 @@ import numpy as np
 from tilesat.certificates.arguments import areas, argument
 from tilesat.certificates.words import has_one_open_word
 from tilesat.encodings.cover import Placements, placements
+from tilesat.model import OPTIONAL, REQUIRED, Board, Instance, Piece, Tiling, Untileable, two_bars
 from tilesat.model.arrays import Array, transpose
-from tilesat.model.bars import two_bars
-from tilesat.model.board import OPTIONAL, REQUIRED, Board
-from tilesat.model.instance import Instance
-from tilesat.model.piece import Piece
-from tilesat.model.results import Untileable
-from tilesat.model.tiling import Tiling
 from tilesat.presolve.colouring import by_colouring
 from tilesat.presolve.components import component_labels
 from tilesat.presolve.forced import forced_options

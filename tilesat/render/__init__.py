@@ -4,8 +4,6 @@ Whatever is drawn first becomes a `scene.Scene` of flat panels. The terminal sho
 as `raster` pixels; `figure` turns it into boxes and labels, which `svg` and `png` write out.
 """
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from tilesat.errors import InputError

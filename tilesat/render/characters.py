@@ -1,12 +1,10 @@
 """A panel in plain characters, for pipes and terminals without colour."""
 
-from __future__ import annotations
-
 import string
 
 import numpy as np
 
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 from tilesat.render import palette
 from tilesat.render.scene import Panel
 

@@ -4,8 +4,6 @@ A tile needs no tracing of its outline: it is the union of a box for each of its
 a little narrower than the cells, and the dark backing that shows around it is the outline.
 """
 
-from __future__ import annotations
-
 import math
 import textwrap
 from collections.abc import Iterator
@@ -14,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 from tilesat.render import palette, raster
 from tilesat.render.scene import Panel, Scene
 

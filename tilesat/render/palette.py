@@ -1,7 +1,5 @@
 """The colours, and how tiles get them. A *paint* is an index into `COLOURS`."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tilesat.model.arrays import Array, as_lists, starts_of

@@ -1,14 +1,12 @@
 """Write a figure as PNG."""
 
-from __future__ import annotations
-
 import io
 from functools import cache
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 from tilesat.render.figure import Figure
 from tilesat.render.palette import COLOURS, PAPER
 

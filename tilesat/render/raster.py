@@ -1,10 +1,8 @@
 """A panel as a few pixels a cell: for the terminal, and for boards too large for shapes."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 from tilesat.render import palette
 from tilesat.render.scene import Panel
 

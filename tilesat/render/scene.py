@@ -1,7 +1,5 @@
 """What is to be drawn, apart from how: flat panels of painted cells."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,14 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from tilesat.errors import InputError
+from tilesat.model import (
+    Board,
+    Cell,
+    Instance,
+    Optimal,
+    Piece,
+    Result,
+    Route,
+    Routed,
+    Tileable,
+    Tiling,
+    Unknown,
+    Unroutable,
+    Untileable,
+)
 from tilesat.model.arrays import Array, owners
-from tilesat.model.board import Board, Cell
 from tilesat.model.display import Drawable
-from tilesat.model.instance import Instance
-from tilesat.model.piece import Piece
-from tilesat.model.results import Optimal, Result, Tileable, Unknown, Untileable
-from tilesat.model.route import Route, Routed, Unroutable
-from tilesat.model.tiling import Tiling
 from tilesat.render import palette
 
 Thing = Drawable | Piece | Iterable[Drawable | Piece]

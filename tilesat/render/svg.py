@@ -1,7 +1,5 @@
 """Write a figure as SVG."""
 
-from __future__ import annotations
-
 import base64
 import html
 

@@ -4,8 +4,6 @@ Each style of drawing takes so many characters a cell. The most detailed one tha
 is used, and a board too wide for all of them is cut into bands of columns.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace

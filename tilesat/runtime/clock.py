@@ -4,8 +4,6 @@ In the caller's process each thread has its own, so that one run's start-up does
 time. In a worker all threads share one.
 """
 
-from __future__ import annotations
-
 import contextlib
 import sys
 import threading

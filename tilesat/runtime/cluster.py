@@ -5,8 +5,6 @@ a worker that dies, and each future is collected once: no result is lost, and no
 calls run in the threads of Dask's workers, so they should `launch` whatever is heavy.
 """
 
-from __future__ import annotations
-
 import itertools
 import pickle
 import secrets

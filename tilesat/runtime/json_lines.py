@@ -4,8 +4,6 @@ Every entry starts with the same few characters, which cannot occur inside a JSO
 that a crash cut short is known for what it is, even when another log was joined on behind it.
 """
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

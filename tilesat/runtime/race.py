@@ -5,8 +5,6 @@ the ratio of all shares to its own, and a complete entrant makes the race comple
 it is only ever held inside a worker.
 """
 
-from __future__ import annotations
-
 import contextlib
 import pickle
 import signal

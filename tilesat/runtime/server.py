@@ -5,8 +5,6 @@ workers' start-up, so that the next fork finds libraries and kernels loaded. It 
 it freezes the work while the owner is stopped, as by Ctrl-Z, and ends it when the owner is gone.
 """
 
-from __future__ import annotations
-
 import contextlib
 import math
 import os

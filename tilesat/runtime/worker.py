@@ -5,8 +5,6 @@ handles all of them: the work runs in a child, which reports over a socket and d
 A fork costs more than a small job, so a worker that a job has left as it was takes the next one.
 """
 
-from __future__ import annotations
-
 import contextlib
 import ctypes
 import gc

@@ -1,16 +1,21 @@
 """What a solver is."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
 
 from tilesat.errors import Declined, InputError
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Count, Enumerate, Optimize, Question, Sample, Solve
-from tilesat.model.results import Untileable
-from tilesat.model.tiling import Tiling
+from tilesat.model import (
+    Count,
+    Enumerate,
+    Instance,
+    Optimize,
+    Question,
+    Sample,
+    Solve,
+    Tiling,
+    Untileable,
+)
 from tilesat.runtime.run import Run
 from tilesat.solvers.settings import COMMON, Setting, spelled
 

@@ -1,15 +1,10 @@
 """The base of the solvers that see an instance only as an exact cover."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from tilesat.encodings.cover import ExactCover, Placements, placements
 from tilesat.encodings.folding import cover_for
-from tilesat.model.arrays import Array
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Count, Enumerate
-from tilesat.model.tiling import Tiling
+from tilesat.model import Array, Count, Enumerate, Instance, Tiling
 from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver
 

@@ -1,13 +1,11 @@
 """The base of the solvers that walk a `Tree`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from tilesat.algorithms.search.shards import count_trees
 from tilesat.algorithms.search.tree import NODES, Tree, control_for
 from tilesat.encodings.cover import ExactCover
-from tilesat.model.arrays import Array
+from tilesat.model import Array
 from tilesat.runtime.run import Run
 from tilesat.solvers.cover_solver import CoverSolver
 

@@ -1,7 +1,5 @@
 """A solver's setting, declared once: its default, its range and its help."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass

@@ -7,8 +7,6 @@ shape's placements, colour by colour: the placements that cover consecutive site
 the same way are then consecutive too, and the update needs vector instructions only.
 """
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import dataclass
 

@@ -16,8 +16,6 @@ Three changes turn that estimate into a search.
   tilings.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from numpy import float32 as f32
 

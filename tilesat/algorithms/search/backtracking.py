@@ -1,7 +1,5 @@
 """The backtracking kernel, and its state between calls."""
 
-from __future__ import annotations
-
 from enum import IntEnum
 
 import numpy as np

@@ -7,8 +7,6 @@ that agree with that byte's value. The AND of six to twenty-four such sets is ex
 that fit.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from tilesat.algorithms.jit import bare_kernel, inline, kernel, rows, trailing_zeros

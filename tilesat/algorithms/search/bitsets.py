@@ -5,8 +5,6 @@ it, and an item's number of options is a population count, so nothing is ever un
 over a few dozen words, which the compiler turns into vector instructions.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The finished shards of long counts, as JSON Lines that are only ever appended to."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -6,8 +6,6 @@ count of what is left, and is covered when that reaches zero. Optional cells wai
 own until every required item is covered.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

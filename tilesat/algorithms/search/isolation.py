@@ -5,8 +5,6 @@ neighbours. A free cell without a free partner ends the branch. For each first f
 byte of the window, a table gives the cells of the window that have a free partner in that byte.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from tilesat.algorithms.jit import kernel, trailing_zeros

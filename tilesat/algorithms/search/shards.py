@@ -1,7 +1,5 @@
 """Count the solutions of some trees: shard by shard, on threads or on a Dask cluster."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait

@@ -5,8 +5,6 @@ number is k modulo n, and shard 0 also owns the solutions above that depth. Each
 top of the tree, and needs to know nothing of the others.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, ClassVar
 

@@ -49,7 +49,7 @@ def _with_answer(instance: Instance, path: str) -> Instance:
     from dataclasses import replace
 
     from tilesat.formats.answers import read_answer, tiling_from_json
-    from tilesat.model.check import misplaced
+    from tilesat.model import misplaced
 
     answer = read_answer(path)
     if (tiles := answer.get("tiling", answer.get("best"))) is None:

@@ -45,7 +45,7 @@ def paths(
     instance: Instance, out: Output, no_nesting: bool, draw: bool, mod: int | None, **asked: Any
 ) -> None:
     """Count the paths or loops through every cell."""
-    from tilesat.model.route import Routed, Unroutable
+    from tilesat.model import Routed, Unroutable
 
     noun, finding = _NOUNS[asked["kind"]], draw or out.picture is not None
     if finding and mod is not None:

@@ -14,7 +14,7 @@ from tilesat.cli.progress import Progress
 
 if TYPE_CHECKING:
     from tilesat import Instance
-    from tilesat.model.series import Series
+    from tilesat.model import Series
 
 
 @click.command()
@@ -38,7 +38,7 @@ def series(
     The last side of BOARD is the one that grows: 3x20 gives the counts for 3x1 to 3x20.
     """
     from tilesat.files import write_file
-    from tilesat.model.series import Series
+    from tilesat.model import Series
 
     if b_file and not b_file.parent.is_dir():
         raise click.BadParameter(f"there is no folder {b_file.parent}", param_hint="--b-file")

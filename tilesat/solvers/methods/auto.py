@@ -1,7 +1,5 @@
 """The planner: it looks at each part of an instance, picks methods, and races them if in doubt."""
 
-from __future__ import annotations
-
 import itertools
 import sys
 from collections.abc import Iterable, Iterator
@@ -9,9 +7,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 from tilesat.errors import Declined, InputError
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Count, Question, Solve
-from tilesat.model.results import Untileable
+from tilesat.model import Count, Instance, Question, Solve, Untileable
 from tilesat.runtime.race import Entrant, race
 from tilesat.runtime.run import Run
 from tilesat.solvers import registry

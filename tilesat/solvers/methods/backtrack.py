@@ -5,8 +5,6 @@
 behind.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -19,12 +17,8 @@ from tilesat.certificates.arguments import areas
 from tilesat.encodings.cover import ExactCover, Placements, placements
 from tilesat.encodings.orders import along_short_side
 from tilesat.encodings.strict import strict
+from tilesat.model import Instance, Solve, Tiling, Untileable, two_bars
 from tilesat.model.arrays import Array, transpose
-from tilesat.model.bars import two_bars
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Solve
-from tilesat.model.results import Untileable
-from tilesat.model.tiling import Tiling
 from tilesat.runtime.run import Run
 from tilesat.solvers.cover_solver import CoverSolver
 from tilesat.solvers.methods.kenyon import Kenyon

@@ -4,8 +4,6 @@ Weak reinforcement melts the board into a fractional tiling, and strong reinforc
 The search goes from one to the other, over and over, until it freezes without a fault.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterator
@@ -17,11 +15,7 @@ from tilesat.algorithms.belief.lattice import lay_out
 from tilesat.algorithms.belief.messages import Network
 from tilesat.encodings.cover import placements
 from tilesat.errors import Declined
-from tilesat.model.arrays import Array
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Question, Solve
-from tilesat.model.results import Untileable
-from tilesat.model.tiling import Tiling
+from tilesat.model import Array, Instance, Question, Solve, Tiling, Untileable
 from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver
 from tilesat.solvers.settings import Setting

@@ -7,8 +7,6 @@ piece sort its placements into orbits, and all placements of one orbit lie in eq
 So one placement of each is tried, and its count multiplied by the size of the orbit.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from tilesat.algorithms.search.bitboards import Tables
@@ -18,7 +16,7 @@ from tilesat.encodings.cover import ExactCover, Placements, placements
 from tilesat.encodings.folding import option_images
 from tilesat.encodings.orders import along_short_side
 from tilesat.encodings.strict import StrictCover, strict
-from tilesat.model.instance import Instance
+from tilesat.model import Instance
 from tilesat.model.symmetry import symmetries
 from tilesat.solvers.search_solver import SearchSolver
 

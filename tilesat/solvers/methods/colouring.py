@@ -2,9 +2,7 @@
 
 from tilesat.encodings.cover import placements
 from tilesat.errors import Declined
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Solve
-from tilesat.model.results import Untileable
+from tilesat.model import Instance, Solve, Untileable
 from tilesat.presolve.colouring import by_colouring
 from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver

@@ -15,11 +15,7 @@ from tilesat.encodings.cover import ExactCover, placements
 from tilesat.encodings.cpsat import model_of
 from tilesat.encodings.folding import cover_for
 from tilesat.errors import Declined, InputError
-from tilesat.model.arrays import Array
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Optimize, Question, Solve
-from tilesat.model.results import Untileable
-from tilesat.model.tiling import Tiling
+from tilesat.model import Array, Instance, Optimize, Question, Solve, Tiling, Untileable
 from tilesat.runtime.run import Run
 from tilesat.solvers.cover_solver import CoverSolver
 

@@ -1,14 +1,10 @@
 """Count the domino tilings of a flat region by Kasteleyn's determinant."""
 
-from __future__ import annotations
-
 import math
 
 from tilesat import limits
 from tilesat.algorithms.kasteleyn import count_matchings
-from tilesat.model.board import HOLE
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Count, Question
+from tilesat.model import HOLE, Count, Instance, Question
 from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver
 

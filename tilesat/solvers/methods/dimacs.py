@@ -5,8 +5,6 @@ The program is in its worker's process group, so that the kill which ends a run 
 the children of any wrapper script.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import shlex
@@ -20,10 +18,7 @@ from typing import IO, Any, ClassVar
 from tilesat.encodings.cover import placements
 from tilesat.errors import InputError, SolverError
 from tilesat.formats.dimacs import clause_lines, header_line, read_solver_output
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Question, Solve
-from tilesat.model.results import Untileable
-from tilesat.model.tiling import Tiling
+from tilesat.model import Instance, Question, Solve, Tiling, Untileable
 from tilesat.runtime.run import Run
 from tilesat.runtime.worker import die_with_parent
 from tilesat.solvers.base import Solver

@@ -5,16 +5,13 @@ Ganak keys its component cache by hashes alone, so a count is right with high pr
 with certainty. It is slow to find that there is no model, so a SAT solver is asked that first.
 """
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from pysat.solvers import Cadical195
 
 from tilesat.encodings.cover import ExactCover
 from tilesat.errors import missing_extra
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Question
+from tilesat.model import Instance, Question
 from tilesat.runtime.run import Run
 from tilesat.solvers.cnf_solver import CNF_SETTINGS, cnf_of
 from tilesat.solvers.cover_solver import CoverSolver

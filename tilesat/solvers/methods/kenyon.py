@@ -1,17 +1,11 @@
 """Regions without holes, by two kinds of bar, in linear time."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tilesat.algorithms.peeling import Outcome, peel
 from tilesat.errors import Declined
+from tilesat.model import Instance, Question, Solve, Tiling, Untileable, two_bars
 from tilesat.model.arrays import starts_of
-from tilesat.model.bars import two_bars
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Question, Solve
-from tilesat.model.results import Untileable
-from tilesat.model.tiling import Tiling
 from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver
 

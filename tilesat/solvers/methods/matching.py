@@ -4,18 +4,12 @@ If there is none, the cells that alternating paths reach from an unmatched one v
 condition: they have fewer neighbours than they are many.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
 from tilesat.certificates.arguments import argument
 from tilesat.encodings.cover import placements
-from tilesat.model.arrays import Array
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Question, Solve
-from tilesat.model.results import Untileable
-from tilesat.model.tiling import Tiling
+from tilesat.model import Array, Instance, Question, Solve, Tiling, Untileable
 from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver
 

@@ -1,9 +1,7 @@
 """Paths and loops through every cell, by plug DP."""
 
 from tilesat.algorithms.frontier.plug.sweep import count_routes, find_route
-from tilesat.model.instance import Instance
-from tilesat.model.questions import CountRoutes, FindRoute
-from tilesat.model.route import Route
+from tilesat.model import CountRoutes, FindRoute, Instance, Route
 from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver
 

@@ -4,8 +4,6 @@ The time is linear in the board's length and exponential only in its width, howe
 there are. One sweep serves every question; only the `values` that the states carry differ.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 import random
@@ -22,10 +20,7 @@ from tilesat.encodings.folding import cover_for
 from tilesat.encodings.orders import frontier
 from tilesat.encodings.strict import NONE
 from tilesat.errors import Declined
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Count, Enumerate, Optimize, Question, Sample
-from tilesat.model.results import Untileable
-from tilesat.model.tiling import Tiling
+from tilesat.model import Count, Enumerate, Instance, Optimize, Question, Sample, Tiling, Untileable
 from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver
 from tilesat.solvers.settings import Setting

@@ -21,11 +21,8 @@ from tilesat.certificates.make import by_drat
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.cover import ExactCover
 from tilesat.errors import Declined, missing_extra
+from tilesat.model import Instance, Prove, Question, Tiling, Untileable
 from tilesat.model.arrays import Array, owners
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Prove, Question
-from tilesat.model.results import Untileable
-from tilesat.model.tiling import Tiling
 from tilesat.runtime.run import Run
 from tilesat.solvers.cnf_solver import CNF_SETTINGS, cnf_of
 from tilesat.solvers.cover_solver import CoverSolver

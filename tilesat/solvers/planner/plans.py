@@ -4,14 +4,10 @@ A plan is a sequence of stages, and a stage is a race, often of one. Early stage
 a budget, and hand over by declining. The last holds a complete method.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from tilesat.model.bars import two_bars
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Count, Question, Solve
+from tilesat.model import Count, Instance, Question, Solve, two_bars
 from tilesat.solvers.planner import survey
 
 #: Shares of a race's time. The winner is slowed by the sum of all shares over its own, so a method

@@ -1,7 +1,5 @@
 """What the planner looks at. None of it loads a solver."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Callable
@@ -10,10 +8,7 @@ import numpy as np
 
 from tilesat.encodings.cover import placements
 from tilesat.encodings.orders import along_axes, along_diagonals, frontier
-from tilesat.model.board import Board, Cell
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Question, Solve
-from tilesat.model.tiling import Tiling
+from tilesat.model import Board, Cell, Instance, Question, Solve, Tiling
 
 #: A lower bound takes patches of this side, each counted in a millisecond, and at most so many.
 _BLOCK, _MOST_BLOCKS = 6, 400

@@ -5,8 +5,6 @@ behind (two bits), how many parts of the route are complete (if that is prescrib
 for each frontier edge, from left to right.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from typing import NamedTuple

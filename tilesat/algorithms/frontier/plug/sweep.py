@@ -1,7 +1,5 @@
 """Carry counts across the board, or find one route by walking back through the live states."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterator

@@ -9,8 +9,6 @@ A key is a tuple of words, low first. numba compiles a tuple's length in, so the
 vanish, and so do those over ``lanes`` if that is a tuple and not an array.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sized
 
 import numpy as np

@@ -9,8 +9,6 @@ ruled out.
 Every sweep starts from the state 0 and ends in it.
 """
 
-from __future__ import annotations
-
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Run a program: one layer of states after another, on one thread or several."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor

@@ -6,8 +6,6 @@ turn lists them, and a random one samples uniformly. With costs, the walk keeps 
 moves.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """What a sweep computes: the value that each state carries, and how moves change it."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Sequence

@@ -5,8 +5,6 @@ product can be far denser. Every state at every stage is a *node*, whose value i
 nodes of the stage before. The first nodes are the inputs, and the last the outputs.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence

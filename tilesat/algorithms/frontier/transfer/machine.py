@@ -1,7 +1,5 @@
 """A strip all of whose columns are alike: its counts for one length, for each, and for all."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

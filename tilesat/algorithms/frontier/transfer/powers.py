@@ -10,8 +10,6 @@ random direction, guess the recurrence ``g`` of those numbers, and go on with ``
 when ``f(T) v`` has been worked out and is zero: chance decides the time, never the answer.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterator, Sequence

@@ -5,8 +5,6 @@ A recurrence is a monic polynomial ``f``, listed constant term first, such that 
 the shortest from twice as many terms as its degree.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Sequence
 

@@ -5,8 +5,6 @@ them at once, in time that grows with the logarithm of its length. If the long a
 tiling is a walk that comes back to its first state, so the count is the trace of a matrix product.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
@@ -18,10 +16,7 @@ from tilesat.algorithms.frontier.transfer.circuit import Circuit, Counts, cross,
 from tilesat.algorithms.frontier.transfer.machine import Machine
 from tilesat.algorithms.frontier.transfer.powers import Powers, check_growth
 from tilesat.errors import Declined
-from tilesat.model.board import OPTIONAL
-from tilesat.model.instance import Instance
-from tilesat.model.questions import Count, CountByLength, Question
-from tilesat.model.series import Series
+from tilesat.model import OPTIONAL, Count, CountByLength, Instance, Question, Series
 from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver
 from tilesat.solvers.methods.strip.columns import Columns, is_empty, long_axis, repeating, unfit

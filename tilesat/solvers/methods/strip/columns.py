@@ -6,8 +6,6 @@ places ahead. A hole is a cell that nothing may cover, so a column's stages depe
 alone, and a strip may end just where the state is empty.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections import Counter, defaultdict
@@ -17,8 +15,7 @@ from functools import partial
 from tilesat.algorithms.frontier.transfer.circuit import Stage
 from tilesat.algorithms.frontier.transfer.machine import Machine
 from tilesat.errors import Declined
-from tilesat.model.board import HOLE, OPTIONAL, REQUIRED, Board, Cell
-from tilesat.model.instance import Instance
+from tilesat.model import HOLE, OPTIONAL, REQUIRED, Board, Cell, Instance
 
 #: A state has a bit for each cell within reach, so a column cannot be very large.
 MOST_CELLS = 400

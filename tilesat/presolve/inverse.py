@@ -1,0 +1,34 @@
+"""Notice a picture that was probably read the wrong way round.
+
+Half the world draws holes as ``#``. Read wrongly, such a picture nearly always fails one of two
+plain tests, on its area and on cells that no piece can reach, which its inverse passes.
+"""
+
+import math
+
+import numpy as np
+
+from tilesat.certificates.arguments import areas
+from tilesat.encodings.cover import placements
+from tilesat.model import HOLE, Board, Instance
+
+#: Cells of the box times cells of the pieces beyond which a mere hint is not worth its time.
+_EFFORT = 2 * 10**7
+
+
+def looks_inverted(instance: Instance) -> bool:
+    """Say whether the board is plainly untileable, while its holes are not."""
+    board, rest = instance.board, instance.after(instance.placed)
+    pieces = rest.pieces
+    plain = len(board.hole_array) and not (board.wrap or len(board.optional_array))
+    effort = sum(piece.area * len(piece.orientations(board.ndim)) for piece in pieces)
+    if not plain or effort * math.prod(board.size) > _EFFORT:
+        return False
+    inverse = Instance(Board.from_grid(board.grid == HOLE), rest.pieces)
+    return _plausible(inverse) and not _plausible(rest)
+
+
+def _plausible(instance: Instance) -> bool:
+    area = instance.board.area
+    reached = np.unique(placements(instance).items)
+    return bool(areas(instance.pieces, area) >> area) and len(reached) == area
