@@ -48,10 +48,10 @@ class Automaton(Generic[State]):
             for move in step(state):
                 if not (isinstance(move, tuple | list) and len(move) == 2):
                     raise InputError(f"step({state!r}) gave {move!r}, not a pair (state, ways)")
-                yield _state(move[0]), whole(move[1], f"a number of ways from {state!r}")
+                yield _state(move[0]), _ways(move[1], f"a number of ways from {state!r}")
 
         def end(state: State) -> int:
-            return 1 if accept is None else whole(accept(state), f"accept({state!r})")
+            return 1 if accept is None else _ways(accept(state), f"accept({state!r})")
 
         self._machine = Machine({_state(start): 1}, [checked], end)
 
@@ -71,3 +71,7 @@ def _state(value: State) -> State:
     except TypeError:
         raise InputError(f"a state must be hashable, such as a tuple, not {value!r}") from None
     return value
+
+
+def _ways(value: object, what: str) -> int:
+    return int(value) if isinstance(value, bool) else whole(value, what)

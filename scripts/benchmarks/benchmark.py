@@ -52,16 +52,25 @@ class Job(NamedTuple):
     goal: float
 
 
+#: The peak bytes of each of tilesat's runs. Its workers outlive a call, so getrusage misses them.
+peaks = []
+
+
+def noted(result):
+    peaks.append(result.stats["peak_memory"])
+    return result
+
+
 def count(instance, **options):
-    return tilesat.count(instance, **options).count
+    return noted(tilesat.count(instance, **options)).count
 
 
 def cycles(instance):
-    return tilesat.paths(instance.board, kind="cycle").count
+    return noted(tilesat.paths(instance.board, kind="cycle")).count
 
 
 def solve_file(path, **options):
-    return int(tilesat.solve(path, solver="sat", **options).status == "tileable")
+    return int(noted(tilesat.solve(path, solver="sat", **options)).status == "tileable")
 
 
 def saved(instance):
@@ -166,7 +175,7 @@ def work(job, side, pipe):
         answer = side.run(problem)
         times.append(time.perf_counter() - began)
     usage = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    pipe.send((answer, min(times), max(each.ru_maxrss for each in usage) / 1000))
+    pipe.send((answer, min(times), max(*(each.ru_maxrss * 1024 for each in usage), *peaks) / 1e6))
 
 
 def measure(job, side, cap):

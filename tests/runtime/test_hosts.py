@@ -181,3 +181,13 @@ def test_ctrl_z_freezes_the_solver_and_its_clock(whole_group):
         finally:
             process.kill()
     eventually(lambda: gone(worker.pid), 20)
+
+
+def test_a_server_keeps_none_of_the_hosts_pipes_open():
+    assert host("""
+        import subprocess, tilesat
+        with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as reader:
+            print(tilesat.solve("6x6", timeout=60).status)
+            reader.stdin.close()
+            print(reader.wait(60))
+    """) == ["tileable", "0"]

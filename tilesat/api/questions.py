@@ -137,7 +137,7 @@ def series(
     step: int = 1,
     weighted: bool = False,
     recurrence: bool = True,
-    **options: Unpack[Options],
+    **limits: Unpack[Options],
 ) -> Series | Unknown:
     """Count the tilings of a board's first column, first two columns, and so on to all of them.
 
@@ -160,4 +160,4 @@ def series(
     if not (isinstance(step, int) and 1 <= step <= length):
         raise InputError(f"the step is from 1 to the board's length, {length}, not {step!r}")
     question = CountByLength(step, weighted, recurrence)
-    return cast(Series | Unknown, perform(request(instance, question, options)))
+    return cast(Series | Unknown, perform(request(instance, question, limits)))

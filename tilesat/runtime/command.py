@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 #: A command ends within 1.5 s of its time limit. This leaves time for Python to start and exit.
-_START_UP_SECONDS = 1.1
+_START_UP_SECONDS = 1.0
 
 #: When the command began, or ``None`` in any other process.
 began: float | None = None

@@ -1,8 +1,13 @@
 """The one launcher: it hands tasks to servers, from any thread of the caller's process.
 
-A server is normally a new interpreter, which is kept for later calls. The caller's process is
-forked instead where that is safe, since it has one thread, and worth it: for a user's own code,
-which then need not be pickled, and for the ``tilesat`` command, which would not use a server again.
+A caller with one thread is forked to make a server, which then has the libraries that the caller
+has loaded. A caller with more is not, since the fork could copy a lock that another thread holds:
+its server is a new interpreter. Either kind is kept for later calls, and is sent its tasks as
+pickles.
+
+Some tasks are *inherited* instead, by a fork that lasts for one call. That serves a user's own
+code, which may not pickle or may change between calls, and the ``tilesat`` command, which has one
+call.
 """
 
 from __future__ import annotations
@@ -24,9 +29,11 @@ from typing import Any, NamedTuple
 from tilesat.errors import InputError, note
 from tilesat.runtime import clock, command, server
 from tilesat.runtime.server import Order, Terms
-from tilesat.runtime.worker import Report, Unloadable, Work, crash, is_alone
+from tilesat.runtime.worker import Report, Unloadable, Work, crash, is_alone, own_peak
 
 _HEARTBEAT_SECONDS = 0.2
+#: A larger caller is not forked for a lasting server, which would keep all its memory in use.
+_LARGEST_FORK = 500e6
 
 
 class Task(NamedTuple):
@@ -82,9 +89,11 @@ def launch(
                 if cold:
                     raise
         if work is None:
-            chosen = forks.pop() if forks else _Server([each.work for each in tasks])
+            chosen = forks.pop() if forks else _Server(True, [each.work for each in tasks])
         else:
-            chosen = (not cold and _take()) or _Server()
+            chosen = (not cold and _take()) or _Server(
+                not cold and is_alone() and own_peak() < _LARGEST_FORK
+            )
         busy[chosen.connection.fileno()] = chosen
         chosen.begin(number, task, number if work is None else work, began)
 
@@ -92,7 +101,7 @@ def launch(
         if cold or not done.alive:
             done.close()
         else:
-            (forks if done.forked else _idle).append(done)
+            (forks if done.inherits else _idle).append(done)
 
     try:
         while waiting or busy:
@@ -143,15 +152,15 @@ def _readable(handles: dict[int, Any], seconds: float | None) -> list[int]:
 
 
 class _Server:
-    """The caller's end of a server: a fork that inherits some work, or else a new interpreter."""
+    """The caller's end of a server, which is a ``fork`` or a new interpreter."""
 
-    def __init__(self, inherited: Sequence[Work] = ()) -> None:
+    def __init__(self, fork: bool, inherited: Sequence[Work] = ()) -> None:
         self.connection, far_end = Pipe()
-        self.owner, self.forked, self.alive = os.getpid(), bool(inherited), True
+        self.owner, self.inherits, self.alive = os.getpid(), bool(inherited), True
         self.worker: int | None = None
         self.expires = math.inf
         with far_end:
-            if not inherited:
+            if not fork:
                 self.pid = _spawn(far_end.fileno())
                 return
             if not is_alone():
@@ -161,10 +170,15 @@ class _Server:
                 )
             with clock.startup():
                 server.warm_up()
-            self.pid = os.fork()
-            if self.pid == 0:
-                self.connection.close()
-                server.serve(far_end, self.owner, inherited)
+            # No handler of the caller's may run in the child, which lifts this block itself.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+            try:
+                self.pid = os.fork()
+                if self.pid == 0:
+                    self.connection.close()
+                    server.serve(far_end, self.owner, inherited)
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def begin(self, number: int, task: Task, work: int | bytes, began: float) -> None:
         self.number, self.terms, self.began = number, task.terms, began
@@ -192,7 +206,7 @@ class _Server:
                 answer, error, value.seconds, elapsed, value.cpu_seconds, value.peak_memory
             )
             return Event(self.number, "end", ending, seconds)
-        if name == "warm" and self.forked:
+        if name == "warm" and self.inherits:
             server.warm_ups.append(value)
         if name == "worker":
             self.worker = pickle.loads(value)
@@ -223,11 +237,10 @@ class _Server:
 
 
 def _spawn(handle: int) -> int:
-    """Start a server in a new interpreter, which keeps none of the caller's open files."""
+    """Start a server in a new interpreter."""
     fd = 4 if handle == 3 else 3
     program = (
-        f"import os, sys; os.closerange({fd + 1}, 4096); "
-        f"sys.path[:] = {list(map(str, sys.path))!r}; "
+        f"import sys; sys.path[:] = {list(map(str, sys.path))!r}; "
         f"from {server.__name__} import Connection, serve; "
         f"serve(Connection({fd}), {os.getpid()})"
     )

@@ -6,6 +6,7 @@ it freezes the work while the owner is stopped, as by Ctrl-Z, and ends it when t
 """
 
 import contextlib
+import gc
 import math
 import os
 import pickle
@@ -61,21 +62,24 @@ def warm_up() -> None:
 
 
 def serve(connection: Connection, owner: int, inherited: Sequence[Work] = ()) -> NoReturn:
-    """Be a server. It leaves by an exception, and kills its worker on the way."""
+    """Be a server. However it ends, it kills its worker, and never returns to its owner's code."""
     server = _Server(connection, owner, inherited)
     try:
         os.setpgid(0, 0)  # Ctrl-C and Ctrl-Z are for the owner.
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        signal.signal(signal.SIGTERM, lambda *_: server.leave())
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         os.register_at_fork(after_in_child=connection.close)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        gc.freeze()  # The owner's objects are the owner's to finalise.
+        # A server that outlasts the call must not keep the owner's pipes and sockets open.
+        unwanted = {0} if inherited else {*map(int, os.listdir("/dev/fd"))}  # noqa: PTH208
+        nothing = os.open(os.devnull, os.O_RDWR)
+        for handle in unwanted - {2, nothing, connection.fileno()}:
+            os.dup2(nothing, handle, inheritable=handle < 2)
         os.dup2(2, 1)  # Libraries chatter, and standard output is kept for results.
         server.run()
     finally:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        server.dismiss()
-        os._exit(0)
+        server.leave()
 
 
 class _Server:
@@ -96,6 +100,12 @@ class _Server:
                     self.dismiss()
                 self.connection.send((event, report, worker.elapsed))
                 until = time.monotonic() + order.terms.linger + _IDLE_POLL_SECONDS
+
+    def leave(self) -> NoReturn:
+        try:
+            self.dismiss()
+        finally:
+            os._exit(0)
 
     def dismiss(self) -> None:
         if self.worker:
@@ -159,7 +169,7 @@ class _Server:
 
         def is_stopped(process: psutil.Process) -> bool:
             if os.getppid() != self.owner:
-                sys.exit()
+                self.leave()
             return process.status() == psutil.STATUS_STOPPED
 
         if not is_stopped(owner := psutil.Process(self.owner)):

@@ -2,9 +2,7 @@
 
 from tilesat.encodings.cnf import ENCODINGS, Cnf, encode
 from tilesat.encodings.cover import ExactCover
-from tilesat.runtime.run import Run
-from tilesat.solvers.base import Solver
-from tilesat.solvers.settings import Setting
+from tilesat.solvers import Run, Setting, Solver
 
 CNF_SETTINGS = {
     "encoding": Setting(

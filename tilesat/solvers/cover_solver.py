@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from tilesat.encodings.cover import ExactCover, Placements, placements
 from tilesat.encodings.folding import cover_for
 from tilesat.model import Array, Count, Enumerate, Instance, Tiling
-from tilesat.runtime.run import Run
-from tilesat.solvers.base import Solver
+from tilesat.solvers import Run, Solver
 
 
 class CoverSolver(Solver):

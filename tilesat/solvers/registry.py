@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from tilesat.errors import InputError
 from tilesat.runtime import clock
-from tilesat.solvers import methods
-from tilesat.solvers.base import Solver
+from tilesat.solvers import Solver, methods
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint

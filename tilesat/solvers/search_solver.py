@@ -6,7 +6,7 @@ from tilesat.algorithms.search.shards import count_trees
 from tilesat.algorithms.search.tree import NODES, Tree, control_for
 from tilesat.encodings.cover import ExactCover
 from tilesat.model import Array
-from tilesat.runtime.run import Run
+from tilesat.solvers import Run
 from tilesat.solvers.cover_solver import CoverSolver
 
 

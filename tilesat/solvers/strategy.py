@@ -12,8 +12,7 @@ from typing import Any
 
 from tilesat.arguments import check_fields, of_type
 from tilesat.errors import InputError
-from tilesat.runtime.run import Run
-from tilesat.solvers import registry
+from tilesat.solvers import Run, registry
 from tilesat.solvers.base import Solver, spelling
 from tilesat.solvers.settings import COMMON
 

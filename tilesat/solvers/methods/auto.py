@@ -9,12 +9,10 @@ from typing import Any, ClassVar
 from tilesat.errors import Declined, InputError
 from tilesat.model import Count, Instance, Question, Solve, Untileable
 from tilesat.runtime.race import Entrant, race
-from tilesat.runtime.run import Run
-from tilesat.solvers import registry
+from tilesat.solvers import Run, Setting, registry
 from tilesat.solvers.base import Solver, ask
 from tilesat.solvers.planner import plans, survey
 from tilesat.solvers.planner.plans import Stage
-from tilesat.solvers.settings import Setting
 from tilesat.solvers.strategy import Strategy
 
 

@@ -19,10 +19,9 @@ from tilesat.encodings.orders import along_short_side
 from tilesat.encodings.strict import strict
 from tilesat.model import Instance, Solve, Tiling, Untileable, two_bars
 from tilesat.model.arrays import Array, transpose
-from tilesat.runtime.run import Run
+from tilesat.solvers import Run, Setting
 from tilesat.solvers.cover_solver import CoverSolver
 from tilesat.solvers.methods.kenyon import Kenyon
-from tilesat.solvers.settings import Setting
 
 
 class Backtrack(CoverSolver):

@@ -16,9 +16,7 @@ from tilesat.algorithms.belief.messages import Network
 from tilesat.encodings.cover import placements
 from tilesat.errors import Declined
 from tilesat.model import Array, Instance, Question, Solve, Tiling, Untileable
-from tilesat.runtime.run import Run
-from tilesat.solvers.base import Solver
-from tilesat.solvers.settings import Setting
+from tilesat.solvers import Run, Setting, Solver
 
 #: The strength of reinforcement at which every round starts.
 _MELTED = 0.02

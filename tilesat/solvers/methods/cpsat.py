@@ -16,7 +16,7 @@ from tilesat.encodings.cpsat import model_of
 from tilesat.encodings.folding import cover_for
 from tilesat.errors import Declined, InputError
 from tilesat.model import Array, Instance, Optimize, Question, Solve, Tiling, Untileable
-from tilesat.runtime.run import Run
+from tilesat.solvers import Run
 from tilesat.solvers.cover_solver import CoverSolver
 
 #: Parameters that would let CP-SAT call an unfinished or inexact answer optimal.

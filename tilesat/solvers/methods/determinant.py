@@ -5,8 +5,7 @@ import math
 from tilesat import limits
 from tilesat.algorithms.kasteleyn import count_matchings
 from tilesat.model import HOLE, Count, Instance, Question
-from tilesat.runtime.run import Run
-from tilesat.solvers.base import Solver
+from tilesat.solvers import Run, Solver
 
 _DOMINOES = ((0, 0), (0, 1)), ((0, 0), (1, 0))
 

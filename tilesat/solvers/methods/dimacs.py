@@ -19,11 +19,9 @@ from tilesat.encodings.cover import placements
 from tilesat.errors import InputError, SolverError
 from tilesat.formats.dimacs import clause_lines, header_line, read_solver_output
 from tilesat.model import Instance, Question, Solve, Tiling, Untileable
-from tilesat.runtime.run import Run
 from tilesat.runtime.worker import die_with_parent
-from tilesat.solvers.base import Solver
+from tilesat.solvers import Run, Setting, Solver
 from tilesat.solvers.cnf_solver import CNF_SETTINGS, cnf_of
-from tilesat.solvers.settings import Setting
 
 _STATISTIC = re.compile(r"^(?:c )?(conflicts|decisions|propagations|restarts) *: +(\d+)\b", re.M)
 #: The exit statuses of the SAT competition. Some solvers exit with 0 whatever they found, and

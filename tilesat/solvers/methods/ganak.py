@@ -12,7 +12,7 @@ from pysat.solvers import Cadical195
 from tilesat.encodings.cover import ExactCover
 from tilesat.errors import missing_extra
 from tilesat.model import Instance, Question
-from tilesat.runtime.run import Run
+from tilesat.solvers import Run
 from tilesat.solvers.cnf_solver import CNF_SETTINGS, cnf_of
 from tilesat.solvers.cover_solver import CoverSolver
 

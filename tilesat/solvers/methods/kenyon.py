@@ -6,8 +6,7 @@ from tilesat.algorithms.peeling import Outcome, peel
 from tilesat.errors import Declined
 from tilesat.model import Instance, Question, Solve, Tiling, Untileable, two_bars
 from tilesat.model.arrays import starts_of
-from tilesat.runtime.run import Run
-from tilesat.solvers.base import Solver
+from tilesat.solvers import Run, Solver
 
 _REASONS = {
     Outcome.OPEN_WORD: (

@@ -4,8 +4,7 @@ from tilesat.encodings.cover import placements
 from tilesat.errors import Declined
 from tilesat.model import Instance, Solve, Untileable
 from tilesat.presolve.linear import by_weights
-from tilesat.runtime.run import Run
-from tilesat.solvers.base import Solver
+from tilesat.solvers import Run, Solver
 
 
 class Lp(Solver):

@@ -10,8 +10,7 @@ from scipy.sparse import csgraph, csr_array
 from tilesat.certificates.arguments import argument
 from tilesat.encodings.cover import placements
 from tilesat.model import Array, Instance, Question, Solve, Tiling, Untileable
-from tilesat.runtime.run import Run
-from tilesat.solvers.base import Solver
+from tilesat.solvers import Run, Solver
 
 
 class Matching(Solver):

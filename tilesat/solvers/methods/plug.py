@@ -2,8 +2,7 @@
 
 from tilesat.algorithms.frontier.plug.sweep import count_routes, find_route
 from tilesat.model import CountRoutes, FindRoute, Instance, Route
-from tilesat.runtime.run import Run
-from tilesat.solvers.base import Solver
+from tilesat.solvers import Run, Solver
 
 
 class Plug(Solver):

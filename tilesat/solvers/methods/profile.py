@@ -21,9 +21,7 @@ from tilesat.encodings.orders import frontier
 from tilesat.encodings.strict import NONE
 from tilesat.errors import Declined
 from tilesat.model import Count, Enumerate, Instance, Optimize, Question, Sample, Tiling, Untileable
-from tilesat.runtime.run import Run
-from tilesat.solvers.base import Solver
-from tilesat.solvers.settings import Setting
+from tilesat.solvers import Run, Setting, Solver
 
 _WIDEST_FRONTIER = 1024
 _LARGEST_BATCH = 4096

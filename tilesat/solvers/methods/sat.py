@@ -23,11 +23,10 @@ from tilesat.encodings.cover import ExactCover
 from tilesat.errors import Declined, missing_extra
 from tilesat.model import Instance, Prove, Question, Tiling, Untileable
 from tilesat.model.arrays import Array, owners
-from tilesat.runtime.run import Run
+from tilesat.solvers import Run, Setting
 from tilesat.solvers.cnf_solver import CNF_SETTINGS, cnf_of
 from tilesat.solvers.cover_solver import CoverSolver
 from tilesat.solvers.planner.survey import is_easy
-from tilesat.solvers.settings import Setting
 
 #: Each back end by each of its aliases.
 BACKENDS = {

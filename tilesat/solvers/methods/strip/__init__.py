@@ -17,8 +17,7 @@ from tilesat.algorithms.frontier.transfer.machine import Machine
 from tilesat.algorithms.frontier.transfer.powers import Powers, check_growth
 from tilesat.errors import Declined
 from tilesat.model import OPTIONAL, Count, CountByLength, Instance, Question, Series
-from tilesat.runtime.run import Run
-from tilesat.solvers.base import Solver
+from tilesat.solvers import Run, Solver
 from tilesat.solvers.methods.strip.columns import Columns, is_empty, long_axis, repeating, unfit
 
 #: A run this short is not worth wiring a circuit for.
