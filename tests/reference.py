@@ -4,6 +4,8 @@ import itertools
 import math
 from collections import Counter
 
+import tilesat
+
 
 def determinant_sign(axes, signs):
     return (-1) ** sum(a > b for a, b in itertools.combinations(axes, 2)) * math.prod(signs)
@@ -50,6 +52,69 @@ def placements(instance):
     return found
 
 
+class Implies(tilesat.Rule):
+    """A user's own rule: whoever lays the first of two tiles lays the second."""
+
+    def __init__(self, first, second):
+        self.tiles = first, second
+
+    def constraints(self, placements):
+        first, second = (placements.variable(*tile) for tile in self.tiles)
+        yield [-first, second], 1, None
+
+    def allows(self, instance, tiling):
+        first, second = (tilesat.Tile(*tile) in tiling for tile in self.tiles)
+        return second or not first
+
+
+def demands(instance):
+    """Return the rules in their smallest parts. Each is a word, and things that can be moved."""
+    ndim, found = instance.board.ndim, set()
+    for rule in instance.rules:
+        kind, _, detail = str(rule).partition(":")
+        if isinstance(rule, Implies):
+            first, second = (as_set(tilesat.Tiling([tile])) for tile in rule.tiles)
+            found |= {("implies", first, second)} if first != second else set()
+        elif isinstance(rule, tilesat.Among):
+            found.add(("among", as_set(rule.tiles), rule.count))
+        elif kind == "fault-free":
+            axes = {"": range(ndim), "rows": [ndim - 2], "columns": [ndim - 1], "layers": [0]}
+            found |= {("crossed", axis) for axis in axes[detail]}
+        elif kind == "apart":
+            found |= {("apart", p.name) for p in instance.pieces if detail in ("", p.name)}
+        else:
+            found.add(("tatami",))
+    return found
+
+
+def keeps(board, demand, packing):
+    """Say whether a packing keeps one part of a rule."""
+    owner = {cell: tile for tile in packing for cell in tile[1]}
+
+    def step(cell, *axes):
+        return shifted(cell, [int(axis in axes) for axis in range(board.ndim)], board)
+
+    match demand:
+        case ("implies", first, second):
+            return second <= packing or not first <= packing
+        case ("among", tiles, (least, most)):
+            return least <= len(tiles & packing) <= (math.inf if most is None else most)
+        case ("crossed", axis) if axis in board.wrap:
+            side, spans = board.size[axis], [{c[axis] for c in cells} for _, cells in packing]
+            lines = range(side if side > 1 and board.area else 0)
+            return all(any({at, (at + 1) % side} <= span for span in spans) for at in lines)
+        case ("crossed", axis):
+            box, spans = [c[axis] for c in board.cells], [[c[axis] for c in t[1]] for t in packing]
+            lines = range(min(box, default=0), max(box, default=0))
+            return all(any(min(span) <= at < max(span) for span in spans) for at in lines)
+        case ("apart", name):
+            pairs = ({owner[c], owner.get(step(c, a))} for c in owner for a in range(board.ndim))
+            return all(sum(tile is not None and tile[0] == name for tile in p) < 2 for p in pairs)
+    planes = itertools.combinations(range(board.ndim), 2)
+    blocks = ([c, step(c, a), step(c, b), step(c, a, b)] for a, b in planes for c in owner)
+    return all(len({owner[cell] for cell in block if cell in owner}) < 4 for block in blocks)
+
+
 class TooMany(Exception):
     """The search would take longer than a test should."""
 
@@ -59,6 +124,10 @@ def packings(instance, partial=False, maximal=False, most_nodes=math.inf):
     options, found, nodes = placements(instance), [], itertools.count()
     skippable = set(instance.board.cells) if partial or maximal else instance.board.optional
     most = {p.name: math.inf if p.most is None else p.most for p in instance.pieces}
+    parts = demands(instance)
+
+    def allowed(chosen):
+        return all(keeps(instance.board, demand, frozenset(chosen)) for demand in parts)
 
     def extend(undecided, empty, chosen):
         if next(nodes) > most_nodes:
@@ -68,8 +137,11 @@ def packings(instance, partial=False, maximal=False, most_nodes=math.inf):
             return
         if not undecided:
             enough = all(used[piece.name] >= piece.least for piece in instance.pieces)
-            room = maximal and any(c <= empty and used[name] < most[name] for name, c in options)
-            if enough and not room:
+            room = maximal and any(
+                cells <= empty and used[name] < most[name] and allowed([*chosen, (name, cells)])
+                for name, cells in options
+            )
+            if enough and not room and allowed(chosen):
                 found.append(frozenset(chosen))
             return
         cell = min(undecided)
@@ -119,7 +191,7 @@ def renaming(instance, motion):
 
 
 def symmetries(instance, mirrors):
-    """Return the maps of packings that keep the board, the pieces and the placed tiles."""
+    """Return the maps of packings that keep the board, pieces, placed tiles and rules."""
     board, cells, placed = instance.board, instance.board.cells, as_set(instance.placed)
     girth = [board.size[axis] if axis in board.wrap else None for axis in range(board.ndim)]
     group = []
@@ -136,9 +208,19 @@ def symmetries(instance, mirrors):
                 return frozenset((names[name], frozenset(map(image.get, c))) for name, c in packing)
 
             kept = [{*map(image.get, own)} == set(own) for own in (cells, board.optional)]
-            if all(kept) and move(placed) == placed:
+            moved_parts = {_moved_demand(part, move, names, axes) for part in demands(instance)}
+            if all(kept) and move(placed) == placed and moved_parts == demands(instance):
                 group.append(move)
     return group
+
+
+def _moved_demand(demand, move, names, axes):
+    match demand:
+        case ("crossed", axis):
+            return "crossed", axes.index(axis)
+        case ("apart", name):
+            return "apart", names[name]
+    return tuple(move(part) if isinstance(part, frozenset) else part for part in demand)
 
 
 def orbits(instance, packings, mirrors):

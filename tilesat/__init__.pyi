@@ -5,6 +5,9 @@ from .api.checks import crosscheck as crosscheck
 from .api.checks import verify as verify
 from .api.export import export as export
 from .api.export import read_model as read_model
+from .api.models import CpSatModel as CpSatModel
+from .api.models import SatModel as SatModel
+from .api.models import placements as placements
 from .api.paths import find_path as find_path
 from .api.paths import paths as paths
 from .api.questions import count as count
@@ -14,6 +17,10 @@ from .api.questions import sample as sample
 from .api.questions import series as series
 from .api.questions import solve as solve
 from .api.questions import tilings as tilings
+from .encodings.cnf import Cnf as Cnf
+from .encodings.cover import Placements as Placements
+from .encodings.formulation import Formulation as Formulation
+from .encodings.formulations.cover import Cover as Cover
 from .errors import Declined as Declined
 from .errors import InputError as InputError
 from .errors import InputWarning as InputWarning
@@ -28,6 +35,7 @@ from .formats.load import load as load
 from .generators import decode as decode
 from .generators import generate as generate
 from .generators import reduce as reduce
+from .generators.family import Family as Family
 from .model.board import Board as Board
 from .model.instance import Instance as Instance
 from .model.piece import Piece as Piece
@@ -42,14 +50,18 @@ from .model.results import Verdict as Verdict
 from .model.route import Route as Route
 from .model.route import Routed as Routed
 from .model.route import Unroutable as Unroutable
+from .model.rule import Among as Among
+from .model.rule import Rule as Rule
 from .model.series import Recurrence as Recurrence
 from .model.series import Series as Series
 from .model.tiling import Tile as Tile
 from .model.tiling import Tiling as Tiling
+from .plugins import load_plugin as load_plugin
+from .plugins import register as register
 from .render import draw as draw
 from .runtime.run import Run as Run
+from .settings import Setting as Setting
 from .solvers.base import Solver as Solver
-from .solvers.settings import Setting as Setting
 from .solvers.strategy import Strategy as Strategy
 from .solvers.strategy import grid as grid
 

@@ -15,8 +15,9 @@ from pysat.solvers import Solver
 
 import tilesat
 from tilesat import Board, InputError, Instance, Piece, Tiling, WrongAnswer, export, read_model
-from tilesat.encodings.cnf import ENCODINGS, encode
-from tilesat.encodings.cover import placements
+from tilesat.encodings.cardinality import ENCODINGS
+from tilesat.encodings.placing import placements
+from tilesat.encodings.recipe import encode
 
 SHAPES = {"I1": [(0, 0)], "I2": [(0, 0), (0, 1)], "a hook|\n": [(0, 0), (0, 1), (1, 0)]}
 SUPPLIES = [(0, None), (0, None), (0, 0), (0, 1), (1, 1), (2, 2), (1, 3), (2, None), (9, None)]

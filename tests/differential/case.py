@@ -1,6 +1,6 @@
 """One question about one instance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import tilesat
 from tilesat.formats.instance_file import to_json
@@ -24,4 +24,7 @@ class Case:
 
     def as_python(self, strategy):
         options = self.flags | {"solver": str(strategy)}
-        return f"tilesat.{self.question}({to_json(self.instance)}, **{options})"
+        own = [rule for rule in self.instance.rules if rule.kind == "custom"]
+        rest = replace(self.instance, rules=[r for r in self.instance.rules if r not in own])
+        more = "".join(f"  # with the rule reference.{rule}{rule.tiles}" for rule in own)
+        return f"tilesat.{self.question}({to_json(rest)}, **{options}){more}"

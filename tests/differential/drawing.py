@@ -13,7 +13,8 @@ import reference
 from instances_for_tests import SHAPES
 
 from differential.case import Case
-from tilesat import Board, Instance, Piece, Strategy, Tiling
+from tilesat import Among, Board, Instance, Piece, Strategy, Tiling
+from tilesat.encodings.formulation import REGISTRY
 from tilesat.solvers import registry
 
 SIZES = [
@@ -115,13 +116,35 @@ def draw_instance(random):
             stock[name] -= 1
             tiles.append((name, cells))
             taken.update(cells)
-    return replace(instance, placed=Tiling(tiles))
+    rules = [draw_rule(random, instance, options) for _ in range(random.choice([0, 0, 0, 1, 1, 2]))]
+    return replace(instance, placed=Tiling(tiles), rules=rules)
+
+
+def draw_rule(random, instance, options):
+    least = random.choice([0, 0, 1, 1, 2])
+    count = least, random.choice([None, least, least, least + 1])
+    some = random.sample(options, min(len(options), random.choice([1, 2, 4, 30])))
+    apart = f"apart:{random.choice(instance.pieces).name}"
+    named = [
+        "tatami",
+        "tatami",
+        "fault-free",
+        "fault-free:rows",
+        "fault-free:columns",
+        "apart",
+        apart,
+    ]
+    own = [reference.Implies(some[0], some[-1])] * 2 if some else []
+    return random.choice([*named, *[Among(some, count)] * 3, *own])
 
 
 def draw_tiling_case(random):
     question = random.choice(["count", "count", "count", "optimize", *FLAGS])
     flags = {flag: random.choice(values) for flag, values in FLAGS[question].items()}
-    return Case(draw_instance(random), question, flags)
+    instance = draw_instance(random)
+    if question == "count" and random.random() < 0.25:
+        flags["by"] = random.choice(instance.pieces).name
+    return Case(instance, question, flags)
 
 
 def draw_series_case(random):
@@ -166,6 +189,7 @@ def draw_solver(random, kind):
     settings = dict(NEEDS.get(kind.name, {}))
     for key, setting in kind.declared.items():
         values = [False, True] if isinstance(setting.default, bool) else setting.values
+        values = REGISTRY.names() if key == "formulation" else values
         if values and key not in settings and random.random() < 0.4:
             settings[key] = random.choice(values)
     return kind(**settings)

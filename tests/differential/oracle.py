@@ -38,10 +38,23 @@ def _is_count(number, mod):
     return lambda result: type(result.count) is int and result.count == expected
 
 
-def _count(instance, mod=None, distinct=None, maximal=False, weighted=False):
-    classes = _classes(instance, distinct, maximal=maximal)
-    weights = (reference.weight(instance, next(iter(own))) if weighted else 1 for own in classes)
-    return _is_count(sum(weights), mod)
+def _count(instance, mod=None, distinct=None, maximal=False, weighted=False, by=None):
+    counts = Counter()
+    if by and distinct and _is_swapped(instance, by, mirrors=distinct == "all"):
+        raise reference.TooMany  # The question has no answer, and is refused.
+    for own in _classes(instance, distinct, maximal=maximal):
+        packing = next(iter(own))
+        weight = reference.weight(instance, packing) if weighted else 1
+        counts[sum(name == by for name, _ in packing)] += weight
+    total = _is_count(sum(counts.values()), mod)
+    reduced = {copies: n % mod if mod else n for copies, n in counts.items()}
+    expected = {copies: n for copies, n in reduced.items() if n} if by else None
+    return lambda result: total(result) and result.by == expected
+
+
+def _is_swapped(instance, name, mirrors):
+    motions = reference.motions(instance.board.ndim, mirrors)
+    return any((reference.renaming(instance, m) or {}).get(name, name) != name for m in motions)
 
 
 def _solve(instance, certify):

@@ -8,7 +8,7 @@ import numpy as np
 from tilesat import Board, InputError, Tiling
 
 #: The value of each flag that asks for least.
-PLAIN = {"mod": None, "distinct": None, "limit": None}
+PLAIN = {"mod": None, "distinct": None, "limit": None, "by": None}
 PLAIN |= dict.fromkeys(("maximal", "weighted", "certify"), False)
 
 
@@ -35,6 +35,8 @@ def _fewer_pieces(instance):
     pieces, tiles = instance.pieces, list(instance.placed)
     for at in range(len(tiles)):
         yield {"placed": Tiling(tiles[:at] + tiles[at + 1 :])}
+    for rule in instance.rules:
+        yield {"rules": [other for other in instance.rules if other is not rule]}
     for at, piece in enumerate(pieces):
         plainer = [{"weight": 1}, {"turn": None}, {"least": 0}, {"most": None}]
         if piece.area > 1:

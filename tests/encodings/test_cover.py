@@ -4,8 +4,8 @@ from instances_for_tests import instances
 
 from tilesat import load
 from tilesat.encodings.anchored import laid_out
-from tilesat.encodings.cnf import encode
-from tilesat.encodings.cover import placements
+from tilesat.encodings.placing import placements
+from tilesat.encodings.recipe import encode
 
 
 @given(instance=instances(16))

@@ -10,8 +10,8 @@ from pysat.solvers import Solver
 
 import tilesat
 from tilesat import InputError, WrongAnswer, reduce
-from tilesat.encodings.cnf import encode
-from tilesat.encodings.cover import placements
+from tilesat.encodings.placing import placements
+from tilesat.encodings.recipe import encode
 from tilesat.generators import decode
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from instances_for_tests import ask, instances
 
 from tilesat import Board, Instance, Piece, Tiling
-from tilesat.encodings.cnf import ENCODINGS
+from tilesat.encodings.cardinality import ENCODINGS
 from tilesat.model.questions import Count, Enumerate, Optimize, Solve
 
 GENERAL = ["sat", "cpsat", "dlx", "bitboard", "backtrack", "profile", "auto"]

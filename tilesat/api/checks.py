@@ -27,6 +27,7 @@ from tilesat.model import (
     Verdict,
     fault_in,
 )
+from tilesat.model.rule import RulesLike
 from tilesat.pipeline.request import Request, perform_all
 from tilesat.runtime import clock
 from tilesat.solvers import registry
@@ -46,6 +47,7 @@ def crosscheck(
     maximal: bool = False,
     weighted: bool = False,
     goal: Goal | None = None,
+    rules: RulesLike = (),
     **limits: Unpack[Limits],
 ) -> Crosscheck:
     """Ask every solver for the count or, given a ``goal``, for the optimum, and compare.
@@ -56,7 +58,7 @@ def crosscheck(
     >>> crosscheck("4x4", "I2", solvers=["dlx", "profile"]).counts
     {'dlx': 36, 'profile': 36}
     """
-    instance, run = load(board, pieces), replace(run_with(**limits), presolve=False)
+    instance, run = load(board, pieces, rules=rules), replace(run_with(**limits), presolve=False)
     if limits.get("timeout") is None:
         run = replace(run, timeout=_CROSSCHECK_SECONDS)
     question: Question = Count(mod, weighted, maximal, distinct)
@@ -95,8 +97,10 @@ def crosscheck(
 
 
 def _able(question: Question) -> list[str]:
-    kinds = [registry.find(name) for name in registry.names()]
-    return [kind.name for kind in kinds if question.kind in kind.questions and not kind.delegates]
+    kinds = {name: registry.find(name) for name in registry.names()}
+    return [
+        n for n, kind in kinds.items() if question.kind in kind.questions and not kind.delegates
+    ]
 
 
 def _figure(result: Result) -> int | None:
@@ -109,6 +113,8 @@ def verify(
     board: BoardLike,
     answer: Result | Tiling | Mapping[str, Any] | StrPath,
     pieces: PiecesLike = None,
+    *,
+    rules: RulesLike = (),
 ) -> Verdict:
     """Check a tiling, or a certificate that there is none, without searching.
 
@@ -119,7 +125,7 @@ def verify(
     >>> verify("4x4", solve("4x4", certify=True)).status
     'valid'
     """
-    instance = load(board, pieces)
+    instance = load(board, pieces, rules=rules)
     if isinstance(answer, Tiling):
         answer = {"tiling": answer.to_json()}
     elif isinstance(answer, Result):
@@ -140,6 +146,8 @@ def _examine(instance: Instance, answer: Mapping[str, Any]) -> tuple[str | None,
         if not isinstance(certificate, Mapping):
             return "there is no certificate to check; `solve --certify` gives one", ""
         claim = f"the {certificate.get('kind')} certificate shows that there is no tiling"
+        if "formulation" in certificate:
+            claim += f", if formulation {certificate['formulation']} is right"
         return flaw_in(instance, certificate), claim
     if "tiling" not in answer:
         raise InputError("the answer holds neither a tiling nor a certificate")

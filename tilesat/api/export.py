@@ -12,21 +12,38 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from tilesat.encodings.cnf import Cnf, encode
-from tilesat.encodings.cover import Placements, placements
-from tilesat.errors import InputError, WrongAnswer
+from tilesat.arguments import one_of, switch, wholes
+from tilesat.encodings.cnf import Cnf
+from tilesat.encodings.cover import Placements
+from tilesat.encodings.folding import cover_for
+from tilesat.encodings.linear import costs_of, linear_program, weighted
+from tilesat.encodings.placing import placements
+from tilesat.encodings.recipe import FormulationLike, Recipe, formulation_of
+from tilesat.errors import Declined, InputError, WrongAnswer
 from tilesat.files import StrPath, name_of, read_text, write_file
 from tilesat.formats.dimacs import clause_lines, header_line, read_solver_output
 from tilesat.formats.dlx import dlx_text
 from tilesat.formats.load import BoardLike, PiecesLike, load
+from tilesat.formats.lp import lp_text
 from tilesat.formats.opb import opb_text
+from tilesat.formats.wcnf import wcnf_text
 from tilesat.generators.chance import Chance
-from tilesat.model import Instance, Tileable, Tiling, fault_in
+from tilesat.model import BareCover, Goal, Instance, Optimize, Solve, Tileable, Tiling, fault_in
 from tilesat.model.arrays import Array, as_lists
+from tilesat.model.rule import RulesLike
 from tilesat.runtime import clock
 
-Target = Literal["dimacs", "opb", "dlx"]
+Target = Literal["dimacs", "opb", "dlx", "wcnf", "lp"]
 Projection = Literal["show", "ind", "none"]
+
+#: Each option of an export, and the formats that it applies to.
+_APPLIES = {
+    **dict.fromkeys(("formulation", "encoding", "count_encoding"), ("dimacs", "wcnf")),
+    **dict.fromkeys(("shuffle", "projection", "dominance"), ("dimacs",)),
+    "short_header": ("opb",),
+    "no_header": ("wcnf",),
+    "goal": ("wcnf", "lp"),
+}
 
 
 def export(
@@ -40,13 +57,21 @@ def export(
     shuffle: int | None = None,
     projection: Projection | None = None,
     short_header: bool = False,
+    formulation: FormulationLike | None = None,
+    dominance: bool = False,
+    goal: Goal | None = None,
+    no_header: bool = False,
+    rules: RulesLike = (),
 ) -> str:
-    """Return the instance as DIMACS, OPB or DLX text, and write it to ``path`` if there is one.
+    """Return the instance as text for another program, and write it to ``path`` if there is one.
 
-    A path that ends in ``.gz`` or ``.xz`` is compressed. ``short_header`` is for readers
-    of OPB that know only ``#variable=`` and ``#constraint=``. The other options belong to DIMACS.
-    ``shuffle`` seeds a renumbering of variables and a reordering of clauses. ``projection`` is how
-    model counters are told the placement variables: by ``c p show`` (the default) or ``c ind``.
+    A path that ends in ``.gz`` or ``.xz`` is compressed. DIMACS and WCNF take a ``formulation`` and
+    encodings, and WCNF and LP a ``goal``. ``short_header`` is for readers of OPB that know only
+    ``#variable=`` and ``#constraint=``, and ``no_header`` for readers of the WCNF of 2022.
+
+    The other options belong to DIMACS. ``dominance`` keeps some tiling, but not all. ``shuffle``
+    seeds a renumbering of variables and a reordering of clauses. ``projection`` is how model
+    counters are told the placement variables: by ``c p show`` (the default) or ``c ind``.
 
     >>> print(export("2x2", "I2", to="dlx"), end="")  # doctest: +ELLIPSIS
     | ...
@@ -56,28 +81,77 @@ def export(
     0,0 1,0
     0,1 1,1
     """
-    if to not in get_args(Target):
-        raise InputError(f"export is to dimacs, opb or dlx, not {to!r}")
-    if projection not in (None, *get_args(Projection)):
-        raise InputError(f"projection is show, ind or none, not {projection!r}")
-    if to != "dimacs" and {encoding, count_encoding, shuffle, projection} != {None}:
-        raise InputError(f"encodings, shuffling and projection apply to dimacs, not to {to}")
-    if short_header and to != "opb":
-        raise InputError(f"a short header applies to opb, not to {to}")
-    instance = load(board, pieces)
-    cover, about = placements(instance.after(instance.placed)), list(_description(instance))
+    given = locals()
+    one_of(to, "the format to export to", get_args(Target))
+    one_of(projection, "projection", (None, *get_args(Projection)))
+    for option, targets in _APPLIES.items():
+        if to not in targets and given[option] is not None and given[option] is not False:
+            spelled = option.replace("_", " ")
+            raise InputError(f"{spelled} applies to {' and '.join(targets)}, not to {to}")
+    if dominance and projection not in (None, "none"):
+        raise InputError("dominance clauses drop tilings, so the formula is not for counting")
+    instance, question = load(board, pieces, rules=rules), Optimize(goal) if goal else None
+    cover, about = _placements(instance, question), list(_description(instance))
     if to == "dlx":
         text = dlx_text(cover, about)
     elif to == "opb":
-        text = opb_text(cover, [*about, *_legend(cover, np.arange(cover.n_options))], short_header)
+        text = opb_text(cover, [*about, *_legend(cover)], short_header)
+    elif to == "lp":
+        text = _lp(instance, cover, question, about)
     else:
-        encoding = encoding or "pairwise"
-        options = {"encoding": encoding, "count-encoding": count_encoding, "shuffle": shuffle}
+        recipe = recipe_for(cover.instance, formulation, encoding, count_encoding, dominance)
+        options = {
+            "encoding": recipe.encoding,
+            "count-encoding": count_encoding,
+            "shuffle": shuffle,
+        }
+        options |= {"formulation": None if recipe.is_cover else str(recipe.formulation)}
         about += [f"{key} {value}" for key, value in options.items() if value is not None]
-        text = _dimacs(cover, encode(cover, encoding, count_encoding), about, shuffle, projection)
+        cnf = recipe.cnf(cover_for(cover, question or Solve()))
+        if to == "wcnf":
+            text = _wcnf(instance, cover, cnf, question, about, not no_header)
+        elif dominance:
+            text = _dimacs(
+                cover, cnf, [*about, "dominance clauses: not for counting"], shuffle, "none"
+            )
+        else:
+            text = _dimacs(cover, cnf, about, shuffle, projection)
     if path is not None:
         write_file(path, text, compress=True)
     return text
+
+
+def recipe_for(
+    rest: Instance,
+    formulation: FormulationLike | None,
+    encoding: str | None,
+    count_encoding: str | None,
+    dominance: bool,
+) -> Recipe:
+    """Return a recipe that makes clauses alone, and suits what is left of an instance."""
+    chosen = formulation_of(formulation or "cover")
+    recipe = Recipe(chosen, encoding or "pairwise", count_encoding, switch(dominance, "dominance"))
+    if recipe.is_native:
+        raise InputError(
+            "native cardinality constraints are no clauses: only a back end takes them"
+        )
+    if reason := recipe.why_not(rest):
+        raise Declined(reason)
+    return recipe
+
+
+def decoded(
+    instance: Instance, cover: Placements, literals: Iterable[int], advice: str = ""
+) -> Tiling:
+    """Return the tiling whose variables are true, or raise `WrongAnswer` if it is none."""
+    true = set(wholes(literals, "a model"))
+    if clash := {abs(x) for x in true if x and -x in true}:
+        raise InputError(f"the model makes variable {min(clash)} both true and false")
+    chosen = [x - 1 for x in true if 0 < x <= cover.n_options]
+    tiling = Tiling.join([instance.settled, cover.tiling(chosen)])
+    if fault := fault_in(instance, tiling):
+        raise WrongAnswer(f"the model is no tiling: {fault}{advice}")
+    return tiling
 
 
 def read_model(
@@ -96,18 +170,13 @@ def read_model(
     Tiling([('I2', ((0, 0), (0, 1)))])
     """
     instance, started = load(board, pieces), clock.now()
-    literals = set(_model_in(model) if isinstance(model, str | os.PathLike) else model)
-    if clash := {abs(x) for x in literals if x and -x in literals}:
-        raise InputError(f"the model makes variable {min(clash)} both true and false")
-    cover = placements(instance.after(instance.placed))
-    n = cover.n_options
-    option_of = np.arange(n) if shuffle is None else Chance(shuffle).permutation(n)
-    chosen = option_of[[x - 1 for x in literals if 0 < x <= n]]
-    tiling = Tiling.join([instance.placed, cover.tiling(chosen)])
-    if fault := fault_in(instance, tiling):
-        raise WrongAnswer(
-            f"the model is no tiling: {fault}. Are board, pieces and shuffle those of the export?"
-        )
+    literals = _model_in(model) if isinstance(model, str | os.PathLike) else list(model)
+    cover = placements(instance.rest)
+    if shuffle is not None:
+        old = (Chance(shuffle).permutation(cover.n_options) + 1).tolist()
+        literals = [old[abs(x) - 1] * (x // abs(x)) for x in literals if 0 < abs(x) <= len(old)]
+    advice = ". Are board, pieces and shuffle those of the export?"
+    tiling = decoded(instance, cover, literals, advice)
     return Tileable(tiling, solver="model", seconds=clock.now() - started, instance=instance)
 
 
@@ -119,23 +188,64 @@ def _model_in(path: StrPath) -> list[int]:
     return model
 
 
+def _placements(instance: Instance, question: Optimize | None) -> Placements:
+    rest = instance.rest
+    if question and isinstance(rest, BareCover):
+        raise InputError("a bare exact cover has no pieces, which a goal needs")
+    gaps = question and question.partial
+    return placements(replace(rest, board=rest.board.with_gaps()) if gaps else rest)
+
+
+def _lp(instance: Instance, cover: Placements, question: Optimize | None, about: list[str]) -> str:
+    program = linear_program(cover_for(cover, question or Solve()))
+    if question is None:
+        return lp_text(program, {}, 0, False, [*about, *_legend(cover)])
+    values = {x: question.sign * cost for x, cost in enumerate(costs_of(cover, question), 1)}
+    laid = question.sign * question.total(instance, instance.settled)
+    comments = [*about, f"goal {question.goal}", *_legend(cover)]
+    return lp_text(program, values, laid, question.sign < 0, comments)
+
+
+def _wcnf(
+    instance: Instance,
+    cover: Placements,
+    cnf: Cnf,
+    question: Optimize | None,
+    about: list[str],
+    header: bool,
+) -> str:
+    formula = weighted(cnf, cover, question)
+    if question:
+        constant = question.sign * (formula.offset + question.total(instance, instance.settled))
+        sign = "+" if question.sign > 0 else "-"
+        about = [*about, f"goal {question.goal}, value = {constant} {sign} cost"]
+    return wcnf_text(formula, [*about, *_legend(cover)], header)
+
+
 def _description(instance: Instance) -> Iterator[str]:
     """Yield comment lines. Names go through JSON, so that each stays on one line of ASCII."""
     board = instance.board
     yield f"tilesat format 1, instance {json.dumps(instance.name)}, digest {instance.digest}"
+    if isinstance(instance, BareCover):
+        return
     yield f"board {board.label}, {board.area} cells, {len(instance.placed)} tiles placed beforehand"
     for piece in instance.pieces:
         yield f"piece {json.dumps(piece.name)}, {piece.turn_in(board.ndim)}, {piece.supply}"
+    yield from (f"rule {json.dumps(str(rule))}" for rule in instance.rules)
     for key in ("family", "size", "seed", "parameters"):
         if key in instance.meta:
             yield f"{key} {json.dumps(instance.meta[key], default=str)}"
 
 
-def _legend(cover: Placements, option_of: Array) -> Iterator[str]:
+def _legend(cover: Placements, option_of: Array | None = None) -> Iterator[str]:
     """Yield ``var 1 "I2" 0,0 0,1`` for each placement variable."""
+    order = range(cover.n_options) if option_of is None else option_of.tolist()
+    if isinstance(cover.instance, BareCover):
+        yield from (f"var {variable} option {j + 1}" for variable, j in enumerate(order, 1))
+        return
     cells = [",".join(map(str, cell)) for cell in cover.cells.tolist()]
     names, items = [json.dumps(p.name) for p in cover.pieces], as_lists(cover.start, cover.items)
-    for variable, j in enumerate(option_of.tolist(), 1):
+    for variable, j in enumerate(order, 1):
         yield f"var {variable} {names[cover.kind[j]]} {' '.join(cells[i] for i in items[j])}"
 
 
@@ -161,5 +271,5 @@ def _shuffled(cnf: Cnf, option_of: Array, chance: Chance) -> Iterator[str]:
     old = np.concatenate([option_of, n + chance.permutation(cnf.n_variables - n)])
     new = np.append(0, np.argsort(old) + 1)
     blocks = [np.sort(new[np.abs(block)] * np.sign(block), axis=1) for block in cnf.blocks]
-    lines = "".join(clause_lines(replace(cnf, blocks=blocks))).splitlines(keepends=True)
+    lines = "".join(clause_lines(Cnf(cnf.n_variables, blocks))).splitlines(keepends=True)
     return (lines[i] for i in chance.permutation(len(lines)).tolist())

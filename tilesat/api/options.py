@@ -8,7 +8,9 @@ from typing import TypedDict
 from tilesat.arguments import positive
 from tilesat.errors import InputError
 from tilesat.files import StrPath
+from tilesat.formats.load import load
 from tilesat.model import Instance, Question
+from tilesat.model.rule import RulesLike
 from tilesat.pipeline.request import Request
 from tilesat.runtime.run import Progress, Run
 from tilesat.solvers.base import Solver
@@ -28,7 +30,7 @@ class Options(Limits, total=False):
     """`Limits`, and which ``solver`` runs, with which ``encoding``, with or without ``presolve``.
 
     A long count keeps its finished parts in the file ``checkpoint``, and sends its parts to the
-    Dask ``scheduler`` at an address.
+    Dask ``scheduler`` at an address. ``rules`` are added to the instance's own.
     """
 
     solver: str | Solver | Strategy
@@ -36,6 +38,7 @@ class Options(Limits, total=False):
     encoding: str | None
     checkpoint: StrPath | None
     scheduler: str | None
+    rules: RulesLike
 
 
 def run_with(
@@ -52,6 +55,7 @@ def run_with(
 def request(instance: Instance, question: Question, options: Options) -> Request:
     """Return the request that a question and some `Options` make."""
     rest = options.copy()
+    instance = load(instance, rules=rest.pop("rules", ()))
     encoding, presolve = rest.pop("encoding", None), rest.pop("presolve", None)
     checkpoint, scheduler = rest.pop("checkpoint", None), rest.pop("scheduler", None)
     strategy = Strategy.of(

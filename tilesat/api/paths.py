@@ -66,6 +66,8 @@ def _read(
     instance = load(source)
     if len(instance.placed):
         raise InputError("paths takes no pieces placed beforehand: make their cells holes")
+    if instance.demands:
+        raise InputError("paths takes a board, and no rules, since those are about pieces")
     spec = RouteSpec(kind, tuple(end for end in ends if end is not None), loops, nesting)
     spec.check(instance.board)
     return instance, spec

@@ -71,17 +71,21 @@ def count(
     distinct: Distinct | None = None,
     maximal: bool = False,
     weighted: bool = False,
+    by: str | None = None,
     **options: Unpack[Options],
 ) -> Counted | Unknown:
     """Count the tilings exactly, or modulo ``mod``.
 
     ``distinct`` counts up to symmetry. ``maximal`` counts the packings to which no piece can
-    be added. ``weighted`` sums the products of the pieces' weights.
+    be added. ``weighted`` sums the products of the pieces' weights. ``by`` names a piece, and adds
+    the counts for each number of its copies.
 
     >>> count("8x8", "I2").count
     12988816
+    >>> count("2x2", "I1,I2", by="I2").by
+    {0: 1, 1: 4, 2: 2}
     """
-    question = Count(mod=mod, weighted=weighted, maximal=maximal, distinct=distinct)
+    question = Count(mod=mod, weighted=weighted, maximal=maximal, distinct=distinct, by=by)
     return cast(Counted | Unknown, perform(request(load(board, pieces), question, options)))
 
 

@@ -1,9 +1,12 @@
 """Write certificates."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from tilesat.encodings.cnf import Cnf, encode
-from tilesat.encodings.cover import placements
+from tilesat.arguments import one_of, switch
+from tilesat.encodings.cardinality import ENCODINGS
+from tilesat.encodings.placing import placements
+from tilesat.encodings.recipe import Recipe, formulation_of
 from tilesat.model import Instance, Tiling, Untileable
 from tilesat.runtime import clock
 
@@ -22,18 +25,22 @@ def from_obstruction(refutation: Untileable, forced: Tiling) -> dict[str, Any]:
     return certificate | {"cells": members}
 
 
-def proof_formula(instance: Instance, encoding: str) -> Cnf:
-    """Return the formula that a DRAT certificate refutes: the one that ``export`` writes."""
-    return encode(placements(instance.after(instance.placed)), encoding)
+def recipe_in(certificate: Mapping[str, Any]) -> Recipe:
+    """Return the recipe of the formula that a DRAT certificate refutes."""
+    return Recipe(
+        formulation_of(str(certificate.get("formulation", "cover"))),
+        one_of(str(certificate.get("encoding")), "the certificate's encoding", ENCODINGS),
+        dominance=switch(certificate.get("dominance"), "the certificate's dominance"),
+    )
 
 
-def by_drat(instance: Instance, encoding: str = "pairwise") -> Tiling | Untileable:
+def by_drat(instance: Instance, recipe: Recipe) -> Tiling | Untileable:
     """Solve the whole instance, without presolve. A refutation comes with its DRAT certificate."""
     with clock.importing():
         from pysat.solvers import Solver
 
-    cover = placements(instance.after(instance.placed))
-    cnf, proof = encode(cover, encoding), []
+    cover = placements(instance.rest)
+    cnf, proof = recipe.cnf(cover), []
     if not cnf.has_empty_clause:
         with Solver(name="cadical195", with_proof=True) as solver:
             solver.append_formula(cnf.clauses())
@@ -42,5 +49,10 @@ def by_drat(instance: Instance, encoding: str = "pairwise") -> Tiling | Untileab
             proof = solver.get_proof()
     if proof[-1:] != ["0"]:
         proof.append("0")
-    certificate = {"format": FORMAT, "kind": "drat", "encoding": encoding, "proof": proof}
+    certificate: dict[str, Any] = {"format": FORMAT, "kind": "drat", "encoding": recipe.encoding}
+    if not recipe.is_cover:
+        certificate["formulation"] = str(recipe.formulation)
+    if recipe.dominance:
+        certificate["dominance"] = True
+    certificate["proof"] = proof
     return Untileable("CaDiCaL found the formula unsatisfiable.", certificate)

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from tilesat.certificates.arguments import areas, parity_clashes, weight_bounds
-from tilesat.certificates.make import FORMAT, proof_formula
+from tilesat.certificates.make import FORMAT, recipe_in
 from tilesat.certificates.words import has_one_open_word
-from tilesat.encodings.cover import Placements, placements
+from tilesat.encodings.cover import Placements
+from tilesat.encodings.placing import placements
 from tilesat.errors import InputError
 from tilesat.formats.answers import tiling_from_json
 from tilesat.model import Instance, Tiling, misplaced, two_bars
@@ -31,6 +32,9 @@ def flaw_in(instance: Instance, certificate: Mapping[str, Any]) -> str | None:
         if kind == "drat":
             _check_proof(instance, certificate)
         elif isinstance(kind, str) and kind in _ARGUMENTS:
+            if "bare" in instance.demands:
+                raise _Flaw(f"an argument by {kind} needs a board")
+            # These leave the rules out: what has no tiling without them has none with them.
             rest = _replay(instance.after(instance.placed), certificate)
             cover = placements(rest)
             _ARGUMENTS[kind](cover, _items(cover, certificate), certificate)
@@ -158,7 +162,10 @@ def _check_proof(instance: Instance, certificate: Mapping[str, Any]) -> None:
     with clock.importing():
         import dratify
 
-    cnf = proof_formula(instance, str(certificate.get("encoding")))
+    recipe = recipe_in(certificate)
+    if reason := recipe.why_not(instance.rest):
+        raise _Flaw(reason)
+    cnf = recipe.cnf(placements(instance.rest))
     lines = [" ".join(map(str, [*clause, 0])) for clause in cnf.clauses()]
     formula = dratify.parse_dimacs("\n".join([f"p cnf {cnf.n_variables} {len(lines)}", *lines]))
     proof = "\n".join(_listed(certificate, "proof", str)) + "\n"

@@ -14,6 +14,7 @@ import click
 
 from tilesat import __version__
 from tilesat.cli import commands
+from tilesat.cli.options import plugin_option
 from tilesat.cli.output import Status, remark
 from tilesat.errors import LimitReached, SolverError, TilesatError
 
@@ -81,14 +82,16 @@ def _end(status: Status, message: str) -> NoReturn:
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="tilesat %(version)s")
+@plugin_option
 def app() -> None:
     """Tile, count and benchmark polyomino problems.
 
     A BOARD is a size (6x10, 3x4x5), a picture (# is a cell, . a hole, ? an optional cell), an
-    instance file (JSON), or - for either kind of file on standard input.
+    instance file (JSON), a bare exact cover (.dlx), or - for a picture or instance file on standard
+    input.
     """
 
 
 for _module in pkgutil.iter_modules(commands.__path__):
     for _command in getattr(import_module(f"{commands.__name__}.{_module.name}"), "COMMANDS", ()):
-        app.add_command(_command)
+        app.add_command(plugin_option(_command))

@@ -37,7 +37,7 @@ GOALS = ("min-pieces", "min-weight", "max-weight", "max-cover", "min-maximal")
 #: A file that may be ``-``. Whoever opens it reports what is wrong with it.
 FILE = click.Path(readable=False, allow_dash=True)
 
-_READING = ("cell_chars", "cell_width", "blank_lines", "placed", "gaps", "wrap")
+_READING = ("cell_chars", "cell_width", "blank_lines", "placed", "gaps", "wrap", "rules")
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -103,6 +103,28 @@ def _printing(command: Callback) -> Callback:
     return printing
 
 
+def _load_plugins(_: click.Context, __: click.Parameter, paths: tuple[str, ...]) -> None:
+    for path in paths:
+        with uncounted():
+            tilesat.load_plugin(path)
+
+
+plugin_option = click.option(
+    "--plugin",
+    multiple=True,
+    metavar="FILE.py",
+    is_eager=True,
+    expose_value=False,
+    callback=_load_plugins,
+    help="Know the solvers, formulations and families that this file defines.",
+)
+rule_option = click.option(
+    "--rule",
+    "rules",
+    multiple=True,
+    metavar="SPEC",
+    help="tatami, fault-free[:rows|:columns] or apart[:NAME]. Repeat it for more.",
+)
 _board = click.argument("board", type=FILE)
 _piece_options = together(
     click.option(
@@ -114,6 +136,7 @@ _piece_options = together(
         help="NAME[:COUNT][/TURN], set apart by commas, as in pentominoes:1 or I3,L3:0-2/rotate. "
         "[default: the instance's, or I3]",
     ),
+    rule_option,
     click.option("--gaps", is_flag=True, help="Let any cell stay uncovered."),
     click.option(
         "--placed", is_flag=True, help="Letters in the picture are pieces already placed."

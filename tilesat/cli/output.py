@@ -78,12 +78,18 @@ class Output:
         """Say what was read, so that a misreading shows before the wait."""
         from tilesat.cli import wording
 
-        self.text(wording.board_line(instance.board), *wording.piece_lines(instance) * pieces)
+        self.text(*wording.instance_lines(instance, pieces))
 
     def sketch(self, thing: Thing) -> None:
         """Draw on standard output, unless that is kept for JSON."""
         if not self.as_json:
+            from tilesat.model import BareCover
             from tilesat.render.terminal import sketch
+
+            if isinstance(problem := getattr(thing, "instance", thing), BareCover):
+                if tiling := getattr(thing, "tiling", None):
+                    say("", *map(" ".join, problem.named(tiling)), "")
+                return
 
             if drawing := sketch(thing, sys.stdout):
                 say("", drawing, "")

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 
+from tilesat.errors import shortened
 from tilesat.model import (
+    BareCover,
     Board,
     Counted,
     Crosscheck,
@@ -27,6 +29,16 @@ def counted(number: int, noun: str) -> str:
     ('1 hole', '2 holes')
     """
     return f"{digits(number)} {noun}{'s' * (number != 1)}"
+
+
+def instance_lines(instance: Instance, pieces: bool) -> list[str]:
+    """Return what was read."""
+    if isinstance(instance, BareCover):
+        secondary = sum(not item.primary for item in instance.items)
+        items = counted(len(instance.items), "item") + f" ({secondary} secondary)" * bool(secondary)
+        return [f"exact cover: {items}, {counted(len(instance.options), 'option')}"]
+    rules = [f"rules: {shortened('; '.join(map(str, instance.rules)), 300)}"] * bool(instance.rules)
+    return [board_line(instance.board), *(piece_lines(instance) + rules) * pieces]
 
 
 def board_line(board: Board) -> str:
@@ -74,12 +86,17 @@ def usage(tiling: Tiling) -> str:
 def headline(result: Result, noun: str) -> str:
     """Return what a result says."""
     match result:
+        case Tileable(tiling) if isinstance(result.instance, BareCover):
+            return f"tileable: {counted(len(tiling), 'option')}"
         case Tileable(tiling):
             return f"tileable: {usage(tiling)}"
         case Untileable(reason) | Verdict(_, reason):
             return f"{result.status}: {reason}"
-        case Counted(count, mod):
-            return counted(count, noun) + (f", modulo {digits(mod)}" if mod else "")
+        case Counted(count, mod, by):
+            rows = [f"  with {copies}: {digits(n)}" for copies, n in (by or {}).items()]
+            return "\n".join(
+                [counted(count, noun) + (f", modulo {digits(mod)}" if mod else ""), *rows]
+            )
         case Optimal(value, tiling):
             return f"optimal: {value}, with {usage(tiling)} on {counted(tiling.area, 'cell')}"
         case Unknown():

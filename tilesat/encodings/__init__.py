@@ -1,1 +1,1 @@
-"""From an instance to an exact cover, and from there to CNF or a CP-SAT model."""
+"""From an instance to an exact cover, and on to CNF, a CP-SAT model or linear constraints."""

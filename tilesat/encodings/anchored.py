@@ -7,9 +7,11 @@ cell, and the rest are looked up: so one wrong table of placements cannot make e
 import numpy as np
 
 from tilesat import limits
+from tilesat.encodings.bare import options_of
 from tilesat.encodings.cover import Placements
 from tilesat.encodings.orders import along_axes, along_diagonals, frontier
-from tilesat.model import REQUIRED, Instance
+from tilesat.encodings.tallies import with_rules
+from tilesat.model import REQUIRED, BareCover, Instance
 from tilesat.model.arrays import Array, starts_of
 
 ORDERS = ("best", "rows", "columns", "diagonals", "antidiagonals")
@@ -17,7 +19,11 @@ ORDERS = ("best", "rows", "columns", "diagonals", "antidiagonals")
 
 def laid_out(instance: Instance, order: str = "best") -> Placements:
     """Return the placements, with the cells in the order of the sweep."""
-    cover = _placements(instance)
+    cover = (
+        options_of(instance)
+        if isinstance(instance, BareCover)
+        else with_rules(_placements(instance))
+    )
     axes, diagonals = along_axes(cover.cells), along_diagonals(cover.cells)
     named = {
         "rows": axes[0],

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from tilesat import limits
-from tilesat.model import REQUIRED, Board, Instance, Piece, Shape, Tiling
-from tilesat.model.arrays import Array, as_lists, owners, starts_of, take_rows, transpose
+from tilesat.errors import InputError
+from tilesat.model import Cell, Instance, Piece, Tile, Tiling
+from tilesat.model.arrays import Array, as_lists, owners, take_rows, transpose
 
 
 class Multiplicity(NamedTuple):
@@ -21,6 +21,29 @@ class Multiplicity(NamedTuple):
     kind: int
     least: int
     most: int
+
+
+class Tally(NamedTuple):
+    """From ``least`` to ``most`` of the literals are true. Literal ``j + 1`` chooses option ``j``.
+
+    A literal is repeated only in a cover folded by a symmetry.
+    """
+
+    literals: Sequence[int]
+    least: int
+    most: int
+
+
+class Spare(NamedTuple):
+    """A placement that a maximal packing must have no room for.
+
+    Its items may all stay free only if its kind is used up, or if a tally bars it. In ``bars``,
+    ``t + 1`` stands for tally ``t`` being at its most, and the negative for being at its least.
+    """
+
+    kind: int
+    items: tuple[int, ...]
+    bars: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +60,11 @@ class ExactCover:
     kind: Array
     amount: Array
     pieces: Sequence[Piece]
-    #: For maximal packings: (kind, items) that may all stay free only if the kind is used up.
-    to_block: Sequence[tuple[int, Sequence[int]]] = field(default=(), kw_only=True)
+    to_block: Sequence[Spare] = field(default=(), kw_only=True)
+    #: The rules.
+    tallies: Sequence[Tally] = field(default=(), kw_only=True)
+    #: For a count by the copies of a piece: how many of them each option stands for.
+    marks: Array | None = field(default=None, kw_only=True)
 
     @property
     def n_items(self) -> int:
@@ -71,6 +97,47 @@ class ExactCover:
                 multiplicities.append(Multiplicity(kind, min(piece.least, room + 1), most))
         return multiplicities
 
+    def literals_of(self, kind: int) -> list[int]:
+        """Return the variables of one kind, each repeated by its amount."""
+        own = np.flatnonzero(self.kind == kind)
+        literals: list[int] = np.repeat(own + 1, self.amount[own]).tolist()
+        return literals
+
+    def blocking(self) -> tuple[list[Tally], list[list[int]]]:
+        """Return what makes a packing maximal, as excuses and clauses.
+
+        In the clauses, variable ``n_options + 1 + e`` may be true only if excuse ``e`` holds.
+        """
+        excuses: list[Tally] = []
+
+        @cache
+        def excuse(kind: int | None, bar: int = 0) -> list[int]:
+            if kind is not None:
+                literals, least = self.literals_of(kind), self.pieces[kind].most
+            else:
+                own, low, high = self.tallies[abs(bar) - 1]
+                literals, least = (
+                    (list(own), high) if bar > 0 else ([-x for x in own], len(own) - low)
+                )
+            if least is None or least > len(literals):
+                return []
+            excuses.append(Tally(literals, least, len(literals)))
+            return [self.n_options + len(excuses)]
+
+        covering = as_lists(*self.by_item) if self.to_block else []
+        clauses = [
+            sorted({j + 1 for item in items for j in covering[item]})
+            + excuse(kind)
+            + [variable for bar in bars for variable in excuse(None, bar)]
+            for kind, items, bars in self.to_block
+        ]
+        return excuses, clauses
+
+    def is_solved_by(self, options: Array) -> bool:
+        """Say whether some options hold each required item once, and no item twice."""
+        held = np.bincount(take_rows(self.start, self.items, options)[1], minlength=self.n_items)
+        return bool(((self.required <= held) & (held <= 1)).all())
+
     def weight_of(self, options: Sequence[int] | Array) -> int:
         """Return the product of the weights of the pieces in some options."""
         return math.prod(self.pieces[self.kind[j]].weight ** int(self.amount[j]) for j in options)
@@ -88,6 +155,35 @@ class Placements(ExactCover):
     cells: Array
     orientation: Array
     position: Array
+
+    def __len__(self) -> int:
+        return self.n_options
+
+    @cached_property
+    def tiles(self) -> dict[int, Tile]:
+        """Each variable's tile."""
+        return dict(enumerate(self.tiling(np.arange(self.n_options), in_order=True), 1))
+
+    @cached_property
+    def _variables(self) -> dict[Tile, int]:
+        return {tile: variable for variable, tile in self.tiles.items()}
+
+    @cached_property
+    def _covering(self) -> dict[Cell, list[int]]:
+        start, options = self.by_item
+        return dict(zip(map(tuple, self.cells.tolist()), as_lists(start, options + 1), strict=True))
+
+    def variable(self, piece: str, cells: Iterable[Sequence[int]]) -> int:
+        """Return the variable that lays a piece on some cells."""
+        own = sorted(Tile(piece, cells).cells)
+        found = self._variables.get(Tile._make((piece, tuple(own))))
+        if found is None:
+            raise InputError(f"no placement lays {piece!r:.40} on {[*map(list, own)]}")
+        return found
+
+    def covering(self, cell: Sequence[int]) -> list[int]:
+        """Return the variables of the placements on a cell. A hole has none."""
+        return list(self._covering.get(tuple(cell), ()))
 
     def name(self, option: int) -> str:
         """Return a placement's name: ``W5/3@2,0`` is orientation 3 of W5 at row 2, column 0."""
@@ -109,85 +205,12 @@ class Placements(ExactCover):
         items = items[np.lexsort((items, owners(self.start)))]
         return replace(self, cells=self.cells[order], required=self.required[order], items=items)
 
-    def as_blockable(self) -> list[tuple[int, Sequence[int]]]:
-        """Return every placement as the kind and items that a maximal packing must block."""
-        return list(zip(self.kind.tolist(), as_lists(self.start, self.items), strict=True))
-
-
-def placements(instance: Instance) -> Placements:
-    """Return every way to lay one piece on the board. Tiles placed beforehand are not looked at.
-
-    On a wrapped board a placement is its set of cells: a piece may not meet itself, and two
-    positions that cover the same cells are one placement.
-
-    >>> from tilesat.model.catalogue import named
-    >>> cover = placements(Instance(Board((2, 3)), named("I2")))
-    >>> cover.n_options, cover.name(6)
-    (7, 'I2/1@0,2')
-    """
-    board = instance.board
-    cells, number = np.argwhere(board.grid), board.numbering()
-    shapes = [piece.orientations(board.ndim) for piece in instance.pieces]
-    corners = [[_corners(board, shape) for shape in own] for own in shapes]
-    total = sum(int(np.count_nonzero(fits)) for own in corners for fits in own)
-    limits.enforce("placements", total, "the number of placements")
-
-    blocks = [_lay(board, number, own, fits) for own, fits in zip(shapes, corners, strict=True)]
-    counts = [len(items) for items, _, _ in blocks]
-    none = np.zeros(0, np.int64)
-    return Placements(
-        required=board.grid[tuple(cells.T)] == REQUIRED,
-        start=starts_of(np.repeat(np.array([p.area for p in instance.pieces], np.int64), counts)),
-        items=np.concatenate([none, *(items.ravel() for items, _, _ in blocks)]),
-        kind=np.repeat(np.arange(len(blocks)), counts),
-        amount=np.ones(sum(counts), np.int64),
-        pieces=instance.pieces,
-        instance=instance,
-        cells=cells,
-        orientation=np.concatenate([none, *(orientation for _, orientation, _ in blocks)]),
-        position=np.concatenate([cells[:0], *(position for _, _, position in blocks)]),
-    )
-
-
-def _corners(board: Board, shape: Shape) -> Array:
-    """Return a boolean array over the positions at which the shape lies on cells only."""
-    reach = np.max(shape, axis=0).tolist()
-    room = [
-        side if axis in board.wrap else side - reach[axis] for axis, side in enumerate(board.size)
-    ]
-    if min(room) <= 0:
-        return np.zeros((0,) * board.ndim, bool)
-    present = board.grid > 0
-    if board.wrap:
-        padding = [(0, reach[axis] * (axis in board.wrap)) for axis in range(board.ndim)]
-        present = np.pad(present, padding, mode="wrap")
-    fits = np.ones(room, bool)
-    for cell in shape:
-        fits &= present[tuple(slice(x, x + n) for x, n in zip(cell, room, strict=True))]
-    return fits
-
-
-def _lay(
-    board: Board, number: Array, shapes: Sequence[Shape], corners: Sequence[Array]
-) -> tuple[Array, Array, Array]:
-    """Return the items (one placement a row), orientations and positions of one piece."""
-    positions = [np.argwhere(fits) for fits in corners]
-    orientation = np.repeat(np.arange(len(shapes)), [len(at) for at in positions])
-    position = np.concatenate(positions)
-    items = np.concatenate(
-        [
-            number[
-                tuple(
-                    (at[:, axis, None] + offsets) % max(1, board.size[axis])
-                    for axis, offsets in enumerate(np.array(shape).T)
-                )
-            ]
-            for shape, at in zip(shapes, positions, strict=True)
-        ]
-    )
-    if not board.wrap:
-        return items, orientation, position
-    items.sort(axis=1)
-    keep = np.sort(np.unique(items, axis=0, return_index=True)[1])
-    keep = keep[(np.diff(items[keep], axis=1) > 0).all(axis=1)]
-    return items[keep], orientation[keep], position[keep]
+    def spares(self) -> list[Spare]:
+        """Return every placement as something that a maximal packing must have no room for."""
+        bars: list[list[int]] = [[] for _ in range(self.n_options)]
+        for number, (literals, least, most) in enumerate(self.tallies, 1):
+            for x in literals:
+                if most < len(literals) if x > 0 else least > 0:
+                    bars[abs(x) - 1].append(number if x > 0 else -number)
+        rows = zip(self.kind.tolist(), as_lists(self.start, self.items), bars, strict=True)
+        return [Spare(kind, tuple(items), tuple(own)) for kind, items, own in rows]

@@ -1,9 +1,10 @@
 """An exact cover as a CP-SAT model, with one Boolean for each option."""
 
-import numpy as np
+from collections.abc import Sequence
+
 from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr
 
-from tilesat.encodings.cover import ExactCover
+from tilesat.encodings.cover import ExactCover, Tally
 from tilesat.model.arrays import as_lists
 
 
@@ -13,28 +14,24 @@ def model_of(cover: ExactCover) -> tuple[CpModel, list[IntVar]]:
     chosen = [model.new_bool_var("") for _ in range(cover.n_options)]
     covering = as_lists(*cover.by_item)
     for options, required in zip(covering, cover.required.tolist(), strict=True):
-        literals = [chosen[j] for j in options]
+        own = [chosen[j] for j in options]
         if required:
-            model.add_exactly_one(literals)
+            model.add_exactly_one(own)
         else:
-            model.add_at_most_one(literals)
+            model.add_at_most_one(own)
 
-    def uses(kind: int) -> LinearExpr:
-        own = np.flatnonzero(cover.kind == kind)
-        return LinearExpr.weighted_sum([chosen[j] for j in own], cover.amount[own].tolist())
+    def total(literals: Sequence[int]) -> LinearExpr:
+        return LinearExpr.sum([chosen[x - 1] if x > 0 else ~chosen[-x - 1] for x in literals])
 
-    for kind, least, most in cover.multiplicities:
-        model.add(uses(kind) >= least)
-        model.add(uses(kind) <= most)
-
-    used_up = {}
-    for kind in {kind for kind, _ in cover.to_block}:
-        stock = cover.pieces[kind].most
-        if stock is not None and stock <= cover.amount.sum():
-            used_up[kind] = model.new_bool_var("")
-            model.add(uses(kind) == stock).only_enforce_if(used_up[kind])
-            model.add(uses(kind) < stock).only_enforce_if(~used_up[kind])
-    for kind, items in cover.to_block:
-        blockers = [chosen[j] for j in sorted({j for item in items for j in covering[item]})]
-        model.add_bool_or([*blockers, used_up[kind]] if kind in used_up else blockers)
+    counts = [Tally(cover.literals_of(kind), *bounds) for kind, *bounds in cover.multiplicities]
+    for literals, least, most in [*counts, *cover.tallies]:
+        model.add(total(literals) >= least)
+        model.add(total(literals) <= most)
+    excuses, clauses = cover.blocking()
+    variables = chosen + [model.new_bool_var("") for _ in excuses]
+    for (literals, least, _), holds in zip(excuses, variables[len(chosen) :], strict=True):
+        model.add(total(literals) >= least).only_enforce_if(holds)
+        model.add(total(literals) < least).only_enforce_if(~holds)
+    for clause in clauses:
+        model.add_bool_or([variables[x - 1] for x in clause])
     return model, chosen

@@ -10,19 +10,29 @@ from dataclasses import replace
 
 import numpy as np
 
-from tilesat.encodings.cover import ExactCover, Placements
+from tilesat.encodings.cover import ExactCover, Placements, Spare, Tally
 from tilesat.model import Count, Question
 from tilesat.model.arrays import Array, as_lists, starts_of, take_rows
 from tilesat.model.symmetry import Symmetry
 
 
-def cover_for(cover: Placements, question: Question) -> ExactCover:
-    """Return the cover whose solutions a question is about: maximal, symmetric, or all."""
+def cover_for(cover: Placements, question: Question, folding: bool = True) -> ExactCover:
+    """Return the cover whose solutions a question is about: maximal, symmetric, or all.
+
+    Without ``folding``, symmetric solutions are those with each placement tied to its image.
+    """
     if question.saturated:
-        cover = replace(cover, to_block=cover.as_blockable())
-    if isinstance(question, Count) and question.fixed_by:
+        cover = replace(cover, to_block=cover.spares())
+    if isinstance(question, Count) and question.by is not None:
+        counted = np.array([piece.name == question.by for piece in cover.pieces], np.int64)
+        cover = replace(cover, marks=counted[cover.kind])
+    if not (isinstance(question, Count) and question.fixed_by):
+        return cover
+    if folding:
         return fold(cover, question.fixed_by)
-    return cover
+    images = enumerate(option_images(cover, question.fixed_by, np.arange(cover.n_options)))
+    ties = [Tally((j + 1, -image - 1), 1, 1) for j, image in images if image != j]
+    return replace(cover, tallies=[*cover.tallies, *ties])
 
 
 def option_images(cover: Placements, symmetry: Symmetry, options: Array) -> list[int]:
@@ -48,16 +58,19 @@ def fold(cover: Placements, symmetry: Symmetry) -> ExactCover:
         for first in [cover.pieces[orbit[0]]]
     ]
     held = as_lists(cover.start, cover.items)
-    options, kinds, amounts = [], [], []
+    options, kinds, amounts, marks = [], [], [], []
+    literal_of: dict[int, int] = {}
     for orbit in _cycles(option_images(cover, symmetry, np.arange(cover.n_options))):
         covered = [item for option in orbit for item in held[option]]
         if len(set(covered)) == len(covered):
             options.append(sorted({orbit_of[item] for item in covered}))
             kinds.append(kind_of[cover.kind[orbit[0]]])
             amounts.append(len(orbit))
+            marks.append(0 if cover.marks is None else cover.marks[orbit].sum())
+            literal_of |= {s * (j + 1): s * len(options) for j in orbit for s in (1, -1)}
     to_block = {
-        (kind_of[kind], tuple(sorted({orbit_of[item] for item in items})))
-        for kind, items in cover.to_block
+        Spare(kind_of[kind], tuple(sorted({orbit_of[item] for item in items})), bars)
+        for kind, items, bars in cover.to_block
     }
     return ExactCover(
         required=cover.required[[orbit[0] for orbit in cell_orbits]],
@@ -67,7 +80,16 @@ def fold(cover: Placements, symmetry: Symmetry) -> ExactCover:
         amount=np.array(amounts, np.int64),
         pieces=pieces,
         to_block=sorted(to_block),
+        tallies=[_folded(tally, literal_of) for tally in cover.tallies],
+        marks=None if cover.marks is None else np.array(marks, np.int64),
     )
+
+
+def _folded(tally: Tally, literal_of: dict[int, int]) -> Tally:
+    """A placement that overlaps its own image is never chosen, so its negative is always true."""
+    certain = sum(x < 0 and x not in literal_of for x in tally.literals)
+    literals = [literal_of[x] for x in tally.literals if x in literal_of]
+    return Tally(literals, tally.least - certain, tally.most - certain)
 
 
 def _item_images(cover: Placements, symmetry: Symmetry) -> Array:

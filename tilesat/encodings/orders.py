@@ -21,10 +21,10 @@ def along_diagonals(cells: Array) -> list[Array]:
 
 
 def frontier(cover: ExactCover, order: Array | None = None) -> Array:
-    """Return, for each step of a sweep, how many items ahead may already be covered.
+    """Return, for each step of a sweep, how many items ahead may be covered, or tallies open.
 
     >>> from tilesat import load
-    >>> from tilesat.encodings.cover import placements
+    >>> from tilesat.encodings.placing import placements
     >>> int(frontier(placements(load("9x4", "I2"))).max())
     4
     """
@@ -33,7 +33,13 @@ def frontier(cover: ExactCover, order: Array | None = None) -> Array:
     if cover.n_options:
         first = np.minimum.reduceat(items, cover.start[:-1])
         np.minimum.at(reached, items, np.repeat(first, np.diff(cover.start)))
-    return np.cumsum(np.bincount(reached, minlength=cover.n_items) - 1)
+    change = np.bincount(reached, minlength=cover.n_items) - 1
+    for literals, _, _ in cover.tallies:
+        if literals:
+            steps = first[np.abs(literals) - 1]
+            change[steps.min()] += 1
+            change[steps.max()] -= 1
+    return np.cumsum(change)
 
 
 def along_short_side(cover: Placements) -> Placements:

@@ -12,12 +12,14 @@ from tilesat.api.options import run_with
 from tilesat.errors import InputError, note
 from tilesat.experiments.judging import judged
 from tilesat.experiments.log import appending
-from tilesat.experiments.records import Record, standing, task_of
+from tilesat.experiments.records import Record, outdated, standing, task_of
 from tilesat.experiments.subjects import gather
 from tilesat.experiments.tables import printable
 from tilesat.experiments.trials import Trial, run_locally, run_on_cluster
 from tilesat.files import StrPath
 from tilesat.formats.load import BoardLike, PiecesLike
+from tilesat.model.rule import RulesLike
+from tilesat.plugins import fingerprint
 from tilesat.runtime.run import Progress
 from tilesat.solvers.base import Solver
 from tilesat.solvers.strategy import Strategy, grid
@@ -41,6 +43,7 @@ def bench(
     pieces: PiecesLike = None,
     cell_chars: str | None = None,
     progress: Progress | None = None,
+    rules: RulesLike = (),
 ) -> list[Record]:
     """Run every solver on every instance with every seed, and return one record for each run.
 
@@ -50,8 +53,9 @@ def bench(
     at once, here or else on the Dask cluster at ``scheduler``.
 
     Runs are appended to the log ``output``. Those that it holds are not made again, unless a limit
-    that ended them has been raised, or they crashed or were declined and ``retry`` is set. With
-    ``cold`` each run starts a new interpreter, so that ``elapsed`` includes all of its start-up.
+    that ended them has been raised, a plug-in's code has changed, or they crashed or were declined
+    and ``retry`` is set. With ``cold`` each run starts a new interpreter, so that ``elapsed``
+    includes all of its start-up.
 
     >>> runs = bench(["3x4", "4x4"], ["dlx", "sat"], pieces="I2", question="count", timeout=30)
     >>> [(run["solver"], run["count"]) for run in runs]
@@ -63,10 +67,11 @@ def bench(
     if question not in ("solve", "count"):
         raise InputError(f"question must be solve or count, not {question!r}")
     strategies, chosen_seeds = _strategies(solvers), _seeds(seeds)
+    codes = {str(each): fingerprint(*each.solver._code) for each in strategies.values()}
     plan = [
-        Trial(subject, question, label, strategy, replace(limits, jobs=1, seed=seed), cold)
-        for subject in gather(instances, pieces, cell_chars)
-        for seed in chosen_seeds
+        Trial(subject, question, label, strategy, run, cold, codes[str(strategy)])
+        for subject in gather(instances, pieces, cell_chars, rules)
+        for run in [replace(limits, jobs=1, seed=seed) for seed in chosen_seeds]
         for label, strategy in strategies.items()
     ]
     if scheduler is None:
@@ -74,7 +79,9 @@ def bench(
 
     with ExitStack() as stack:
         runs, append = stack.enter_context(appending(output)) if output else ([], lambda _: None)
-        runs = [run for run in runs if run["cold"] == cold]
+        for changed in sorted({run["solver"] for run in runs if outdated(run, codes)}):
+            note(f"the log has runs of {printable(changed)} by other code, which do not count")
+        runs = [run for run in runs if run["cold"] == cold and not outdated(run, codes)]
         earlier = standing(runs, cold)
         to_do = [trial for trial in plan if _is_due(trial, earlier.get(trial.key), retry)]
         show = _meter(progress, len(plan), len(plan) - len(to_do))

@@ -1,5 +1,6 @@
 """One run, as one flat dictionary: a line of the log, and a row of a data frame."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypedDict, cast, get_args, get_type_hints
 
 from msgspec import Meta
@@ -22,7 +23,8 @@ class Record(TypedDict):
 
     ``solver`` is the strategy as it was written, and ``strategy`` its normal form. ``seconds``
     leaves start-up out and ``elapsed`` does not. ``memory`` is in GB, ``peak_memory`` in bytes.
-    Counts are decimal strings. What was not measured is ``None``.
+    ``code`` is a hash of any plug-in's code. Counts are decimal strings. What was not measured is
+    ``None``.
     """
 
     format: int
@@ -55,6 +57,7 @@ class Record(TypedDict):
     versions: dict[str, Any]
     machine: dict[str, Any]
     expected_by: str | None
+    code: str | None
 
 
 _FIELDS = dict.fromkeys(Record.__annotations__)
@@ -83,6 +86,12 @@ def checked(line: object) -> Record:
 def task_of(run: Record) -> Task:
     """Return what a run was asked."""
     return run["digest"], run["question"], run["seed"]
+
+
+def outdated(run: Record, codes: Mapping[str, str | None]) -> bool:
+    """Say whether a run was made by other code than its strategy has now."""
+    now = codes.get(run["strategy"])
+    return None not in (now, run["code"]) and now != run["code"]
 
 
 def standing(runs: list[Record], cold: bool) -> dict[tuple[Task, str], Record]:

@@ -12,7 +12,7 @@ from tilesat.arguments import listed, one_of
 from tilesat.errors import InputError
 from tilesat.experiments.judging import judged
 from tilesat.experiments.log import read_runs
-from tilesat.experiments.records import Record, checked, standing
+from tilesat.experiments.records import Record, checked, outdated, standing
 from tilesat.experiments.scores import Clock, Score, Scoreboard, fair_timeout
 from tilesat.experiments.tables import Table, Value, printable
 from tilesat.files import StrPath, write_file
@@ -57,7 +57,10 @@ class Report:
         one_of(clock, "clock", get_args(Clock))
         if not (runs := [checked(run) for run in listed(runs, "runs")]):
             raise InputError("there are no runs to report on")
-        marked, disagreements = judged(runs)
+        by_time = sorted(runs, key=lambda run: run["finished"])
+        codes = {run["strategy"]: run["code"] for run in by_time if run["code"]}
+        self._outdated = Counter(run["solver"] for run in runs if outdated(run, codes))
+        marked, disagreements = judged(run for run in runs if not outdated(run, codes))
         #: The instances whose answers do not fit together.
         self.disagreements = disagreements
         #: One run for each task and strategy, with faulty answers marked in ``outcome``.
@@ -232,6 +235,8 @@ class Report:
         return Table(["machine", "versions", "runs"], rows, labels=2)
 
     def _notes(self) -> Iterator[str]:
+        for solver, times in self._outdated.items():
+            yield f"the code of {solver} has changed, so {times:,} of its runs are left out"
         for solver in self._board.disqualified:
             yield f"{solver} gave a wrong answer, so it ranks below all that gave none"
         if len(limits := {run["timeout"] for run in self.runs}) > 1 and self.timeout < max(limits):

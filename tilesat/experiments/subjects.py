@@ -10,6 +10,7 @@ from tilesat.errors import InputError, note
 from tilesat.formats.load import BoardLike, PiecesLike, load
 from tilesat.generators.manifest import MANIFEST, Entry, read_manifest
 from tilesat.model import Instance, digits
+from tilesat.model.rule import RulesLike
 
 
 class Subject(NamedTuple):
@@ -29,7 +30,10 @@ class Subject(NamedTuple):
 
 
 def gather(
-    sources: BoardLike | Iterable[BoardLike], pieces: PiecesLike, cell_chars: str | None
+    sources: BoardLike | Iterable[BoardLike],
+    pieces: PiecesLike,
+    cell_chars: str | None,
+    rules: RulesLike,
 ) -> list[Subject]:
     """Load boards, files and folders. Instances that differ only in name are taken once."""
 
@@ -41,7 +45,7 @@ def gather(
     if isinstance(sources, str | Mapping) or not isinstance(sources, Iterable):
         sources = [sources]
     for source, name in _expanded(cast(Iterable[BoardLike], sources)):
-        instance = load(source, pieces, cell_chars=cell_chars)
+        instance = load(source, pieces, cell_chars=cell_chars, rules=rules)
         listed = manifest(source.parent).get(source.name) if isinstance(source, Path) else None
         family = (listed and listed.family) or str(instance.meta.get("family", ""))
         if listed and listed.digest != instance.digest:
@@ -86,7 +90,7 @@ def _expanded(sources: Iterable[BoardLike]) -> Iterator[tuple[BoardLike, str]]:
             names = [path.relative_to(folder) for path in sorted(folder.rglob("*"))]
             names = [name for name in names if _is_instance(name) and (folder / name).is_file()]
             if not names:
-                raise InputError(f"the folder {folder} holds no .json or .txt files")
+                raise InputError(f"the folder {folder} holds no .json, .txt or .dlx files")
             yield from ((folder / name, name.name) for name in names)
         elif not os.path.isfile(source):  # noqa: PTH113
             yield source, "" if source == "-" or "\n" in str(source) else os.fspath(source)
@@ -97,7 +101,7 @@ def _expanded(sources: Iterable[BoardLike]) -> Iterator[tuple[BoardLike, str]]:
 def _is_instance(name: Path) -> bool:
     plain = name.name.lower().removesuffix(".gz").removesuffix(".xz")
     hidden = any(part.startswith(".") for part in name.parts)
-    return plain.endswith((".json", ".txt")) and not hidden and not _is_companion(name)
+    return plain.endswith((".json", ".txt", ".dlx")) and not hidden and not _is_companion(name)
 
 
 def _is_companion(path: Path) -> bool:

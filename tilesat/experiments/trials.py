@@ -37,6 +37,7 @@ class Trial:
     strategy: Strategy
     run: Run
     cold: bool
+    code: str | None
 
     @property
     def key(self) -> tuple[Task, str]:
@@ -71,6 +72,7 @@ class Trial:
             "question": self.question,
             "solver": self.label,
             "strategy": str(self.strategy),
+            "code": self.code,
             "seed": self.run.seed,
             "timeout": self.run.timeout,
             "memory": self.run.memory / 1e9,

@@ -5,37 +5,125 @@ option. A name has at most 8 bytes. Multiplicities (``2:3|name``) need DLX3 or i
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
-from tilesat.encodings.cover import Placements
+from tilesat.encodings.cover import Placements, Tally
+from tilesat.errors import InputError, note
 from tilesat.model.arrays import as_lists
+from tilesat.model.bare import BareCover, Item
+
+_ITEM = re.compile(r"(?:(?:([0-9]{1,18}):)?([0-9]{1,18})\|)?([^:|]+)")
+
+
+def parse_dlx(text: str, source: str, name: str = "") -> BareCover:
+    """Read a problem. As in Knuth's programs, an option without a primary item is left out.
+
+    >>> parse_dlx("| a comment\\na 1:2|b | c\\na b\\nb c\\n", "the text").options
+    ((0, 1), (1, 2))
+    """
+    lines = [
+        (f"{source}, line {number}", words)
+        for number, line in enumerate(text.split("\n"), 1)
+        if (words := line.split()) and not words[0].startswith("|")
+    ]
+    if not lines:
+        raise InputError(f"{source} has no line of items")
+    items = _items(*lines[0])
+    number, options, idle = {item.name: at for at, item in enumerate(items)}, [], []
+    for place, words in lines[1:]:
+        for word in words:
+            if word not in number:
+                if ":" in word and word.partition(":")[0] in number:
+                    raise InputError(
+                        f"{place}: {word!r:.40} has a colour; colours are not supported"
+                    )
+                raise InputError(f"{place}: {word!r:.40} is not in the line of items")
+        _refuse_repeats(place, words)
+        if any(items[number[word]].primary for word in words):
+            options.append([number[word] for word in words])
+        else:
+            idle.append(place)
+    if idle:
+        more = f", like {len(idle) - 1:,} more" * (len(idle) > 1)
+        note(f"{idle[0]}: the option has no primary item, and is left out{more}")
+    return BareCover(items, options, name)
+
+
+def _items(place: str, words: list[str]) -> list[Item]:
+    items, primary = [], True
+    for word in words:
+        if word == "|" and primary:
+            primary = False
+            continue
+        if not (match := _ITEM.fullmatch(word)):
+            raise InputError(f"{place}: {word!r:.40} is not an item such as a, 2|a or 1:3|a")
+        most = int(match[2] or 1)
+        least = int(match[1] or most * primary)
+        if match[2] and not primary:
+            raise InputError(
+                f"{place}: the secondary item {match[3]:.40} cannot have a multiplicity"
+            )
+        if least > most:
+            raise InputError(f"{place}: item {match[3]:.40} cannot be used {least} to {most} times")
+        items.append(Item(match[3], least, most, primary))
+    _refuse_repeats(place, [item.name for item in items])
+    return items
+
+
+def _refuse_repeats(place: str, names: list[str]) -> None:
+    if len(set(names)) < len(names):
+        raise InputError(f"{place}: item {Counter(names).most_common(1)[0][0]:.40} is listed twice")
 
 
 def dlx_text(cover: Placements, comments: Iterable[str] = ()) -> str:
     """Return the DLX file of an instance's placements."""
+    if isinstance(problem := cover.instance, BareCover):
+        names = [item.name for item in problem.items]
+        primary = [_spelled(*item[:3]) for item in problem.items if item.primary]
+        options = [[names[item] for item in option] for option in problem.options]
+        return _text(comments, primary, names[len(primary) :], options)
     cells, pieces = _cell_names(cover), _piece_names(cover)
     required, placements = cover.required.tolist(), as_lists(cover.start, cover.items)
     primary = [name for name, needed in zip(cells, required, strict=True) if needed]
     secondary = [name for name, needed in zip(cells, required, strict=True) if not needed]
-    # A count that cannot be met leaves its piece an item in no option.
-    most = {kind: high if low <= high else 0 for kind, low, high in cover.multiplicities}
-    options = [
-        [pieces[kind]] * (kind in most) + [cells[i] for i in items]
-        for kind, items in zip(cover.kind.tolist(), placements, strict=True)
-        if most.get(kind) != 0
-    ]
+    options = [[cells[i] for i in items] for items in placements]
     # DLX never picks an option without a primary item, so optional cells then get slack options.
     if not all(any(required[i] for i in items) for items in placements):
         options += [[name] for name in secondary]
         primary, secondary = primary + secondary, []
-    for kind, low, high in cover.multiplicities:
+    tallies = {pieces[k]: Tally(cover.literals_of(k), *ends) for k, *ends in cover.multiplicities}
+    tallies |= {f"%{number:x}": tally for number, tally in enumerate(cover.tallies)}
+    # "Not j" is an option too, which shares one primary item with option j.
+    holder = {x: options[x - 1] for x in range(1, cover.n_options + 1)}
+    for x in sorted({x for tally in cover.tallies for x in tally.literals if x < 0}):
+        primary.append(link := f"~{-x:x}")
+        holder[-x].append(link)
+        holder[x] = [link]
+        options.append(holder[x])
+    banned = set()
+    for name, (literals, low, high) in tallies.items():
+        for x in literals:
+            holder[x].insert(0, name)
+        # A count that cannot be met leaves an item that is in no option.
+        if low > high or not high:
+            banned.add(name)
         if low > high or high == 1:
-            (primary if low else secondary).append(pieces[kind])
+            (primary if low else secondary).append(name)
         elif high:
-            primary.append(f"{low}:{high}|{pieces[kind]}")
+            primary.append(f"{low}:{high}|{name}")
+    return _text(comments, primary, secondary, [o for o in options if banned.isdisjoint(o)])
+
+
+def _spelled(name: str, least: int, most: int) -> str:
+    return name if least == most == 1 else f"{least}:{most}|{name}"
+
+
+def _text(
+    comments: Iterable[str], primary: list[str], secondary: list[str], options: list[list[str]]
+) -> str:
     if not primary:
-        primary.append("!")
-        options.append(["!"])
+        primary, options = ["!"], [*options, ["!"]]
     items = [*primary, "|", *secondary] if secondary else primary
     lines = [*(f"| {line}" for line in comments), *map(" ".join, [items, *options])]
     return "".join(f"{line}\n" for line in lines)

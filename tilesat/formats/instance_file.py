@@ -14,10 +14,12 @@ from tilesat.formats import schema
 from tilesat.formats.answers import tiling_from_json
 from tilesat.formats.lettered import pieces_named
 from tilesat.formats.picture import grid_from_json, grid_to_json, picture_of
-from tilesat.model import HOLE, OPTIONAL, Board, Instance, Piece
+from tilesat.model import HOLE, OPTIONAL, Array, Board, Instance, Piece
+from tilesat.model.rule import Among
 from tilesat.model.specs import DEFAULT_PIECES, in_catalogue
 
-FORMAT = 1
+#: Format 2 adds the rules. An instance without any is written in format 1.
+FORMAT = 2
 
 #: A board is written as a picture up to this area, and beyond it if it has many holes.
 _PICTURE_AREA = 250_000
@@ -26,6 +28,7 @@ _PICTURE_AREA = 250_000
 class _BoardData(schema.Schema):
     size: list[int] | UnsetType = UNSET
     picture: list[Any] | UnsetType = UNSET
+    cells: list[list[int]] | UnsetType = UNSET
     holes: list[list[int]] = field(default_factory=list)
     optional: list[list[int]] = field(default_factory=list)
     wrap: list[int] = field(default_factory=list)
@@ -34,9 +37,15 @@ class _BoardData(schema.Schema):
 class _PieceData(schema.Schema):
     name: str
     picture: list[Any] | UnsetType = UNSET
+    cells: list[list[int]] | UnsetType = UNSET
     count: int | tuple[int, int | None] | UnsetType = UNSET
     turn: str | UnsetType = UNSET
     weight: int = 1
+
+
+class _AmongData(schema.Schema):
+    among: list[Any]
+    count: int | tuple[int, int | None]
 
 
 class _InstanceData(schema.Schema):
@@ -45,31 +54,44 @@ class _InstanceData(schema.Schema):
     name: str = ""
     pieces: list[_PieceData] = field(default_factory=lambda: [_PieceData(DEFAULT_PIECES)])
     placed: list[Any] = field(default_factory=list)
+    rules: list[str | _AmongData] = field(default_factory=list)
     meta: dict[Any, Any] = field(default_factory=dict)
 
 
 def from_json(value: Any, folder: Path = Path(), cell_chars: str | None = None) -> Instance:
     """Return the instance that JSON data describes. Piece files are looked for in ``folder``."""
     version = value.get("format") if isinstance(value, dict) else None
-    if type(version) is int and version != FORMAT:
+    if type(version) is int and not 1 <= version <= FORMAT:
         newer = "; a newer tilesat may read it" * (version > FORMAT)
-        raise InputError(f"this is format {version}, but only {FORMAT} is known{newer}")
+        raise InputError(f"this is format {version}, but only 1 and {FORMAT} are known{newer}")
     data = schema.conform(value, _InstanceData, "the instance")
     board = _board(data.board, cell_chars)
     pieces = [
         p for i, entry in enumerate(data.pieces) for p in _pieces(entry, f"pieces[{i}]", folder)
     ]
-    return Instance(board, pieces, tiling_from_json(data.placed, "placed"), data.name, data.meta)
+    rules = [
+        rule
+        if isinstance(rule, str)
+        else Among(tiling_from_json(rule.among, f"rules[{i}].among"), rule.count)
+        for i, rule in enumerate(data.rules)
+    ]
+    placed = tiling_from_json(data.placed, "placed")
+    return Instance(board, pieces, placed, data.name, data.meta, rules)
 
 
 def _board(data: _BoardData, cell_chars: str | None) -> Board:
-    if (data.size is UNSET) == (data.picture is UNSET):
-        raise InputError("board needs either a size or a picture")
+    if (data.size is UNSET and data.cells is UNSET) == (data.picture is UNSET):
+        raise InputError("board needs either a size or a picture, or a list of cells")
     holes = schema.cells(data.holes, "board.holes")
     optional = schema.cells(data.optional, "board.optional")
-    if data.size is not UNSET:
+    if data.cells is not UNSET:
+        cells = schema.cells(data.cells + data.optional, "board.cells")
+        size = np.maximum(cells.max(axis=0) + 1, 1) if cells.size else (0, 0)
+        grid = _grid(Board(size if data.size is UNSET else data.size), cells)
+    elif data.size is not UNSET:
         return Board(data.size, holes, optional, data.wrap)
-    grid = grid_from_json(data.picture, "board.picture", cell_chars)
+    else:
+        grid = grid_from_json(data.picture, "board.picture", cell_chars)
     listed = Board(grid.shape, holes, optional)
     return Board(
         grid.shape,
@@ -77,6 +99,14 @@ def _board(data: _BoardData, cell_chars: str | None) -> Board:
         np.concatenate([np.argwhere(grid == OPTIONAL), listed.optional_array]),
         data.wrap,
     )
+
+
+def _grid(box: Board, cells: Array) -> Array:
+    if strays := [cell for cell in cells.tolist() if cell not in box]:
+        raise InputError(
+            f"board.cells: {strays[0]} is outside the {box.label} box, which starts at 0"
+        )
+    return np.array(Board(box.size, cells).grid == HOLE, np.uint8)
 
 
 def _pieces(data: _PieceData, where: str, folder: Path) -> list[Piece]:
@@ -88,6 +118,10 @@ def _pieces(data: _PieceData, where: str, folder: Path) -> list[Piece]:
         terms["least"], terms["most"] = (
             data.count if isinstance(data.count, tuple) else [data.count] * 2
         )
+    if data.cells is not UNSET:
+        if data.picture is not UNSET:
+            raise InputError(f"{where} has both a picture and cells")
+        return [Piece(data.name, list(map(tuple, data.cells)), **terms)]
     if data.picture is UNSET:
         return [replace(piece, **terms) for piece in pieces_named(data.name, folder)]
     grid = grid_from_json(data.picture, f"{where}.picture")
@@ -98,13 +132,17 @@ def _pieces(data: _PieceData, where: str, folder: Path) -> list[Piece]:
 
 def to_json(instance: Instance) -> dict[str, Any]:
     """Return the JSON data of an instance, with all defaults left out."""
-    data: dict[str, Any] = {"format": FORMAT}
+    if "bare" in instance.demands:
+        raise InputError("a bare exact cover has no instance file; `export --to dlx` writes it")
+    data: dict[str, Any] = {"format": FORMAT if instance.rules else 1}
     if instance.name:
         data["name"] = instance.name
     data["board"] = _board_json(instance.board)
     data["pieces"] = [_piece_json(piece) for piece in instance.pieces]
     if len(instance.placed):
         data["placed"] = instance.placed.to_json()
+    if instance.rules:
+        data["rules"] = [rule.to_json() for rule in instance.rules]
     if instance.meta:
         data["meta"] = dict(instance.meta)
     return data

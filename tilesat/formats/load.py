@@ -8,20 +8,23 @@ from pathlib import Path
 from typing import Any, cast
 
 from tilesat.errors import InputError, note, shortened
-from tilesat.files import StrPath, name_of, read_text, unified
+from tilesat.files import COMPRESSIONS, StrPath, name_of, read_text, unified
 from tilesat.formats import schema
 from tilesat.formats.alphabets import HOLE_MARKS
+from tilesat.formats.dlx import parse_dlx
 from tilesat.formats.instance_file import from_json
 from tilesat.formats.lettered import parse_pieces, placed_tiles
 from tilesat.formats.picture import area_guard, read_picture
 from tilesat.formats.picture_text import BlankLines, Reading, unfenced
-from tilesat.model import HOLE, REQUIRED, Array, Board, Cell, Instance, Piece
+from tilesat.model import HOLE, REQUIRED, Array, BareCover, Board, Cell, Instance, Piece
+from tilesat.model.rule import RulesLike, rules_of
 from tilesat.model.specs import DEFAULT_PIECES
 
 BoardLike = Instance | Board | StrPath | Sequence[int] | Mapping[str, Any]
 PiecesLike = Piece | StrPath | Iterable[Piece | StrPath] | None
 
 _SIZE = re.compile(r"\s*[0-9]{1,30}(\s*[xX\u00d7*]\s*[0-9]{1,30})+\s*")
+_DLX = re.compile(rf"\.dlx(\.({'|'.join(COMPRESSIONS)}))?$", re.IGNORECASE)
 _MEANT_AS_SIZE = re.compile(r"[-+0-9 ,.^exX\u00d7*]*[0-9][-+ ,.xX\u00d7*]*")
 
 
@@ -35,12 +38,14 @@ def load(
     placed: bool = False,
     gaps: bool = False,
     wrap: Iterable[int] | None = None,
+    rules: RulesLike = (),
 ) -> Instance:
     r"""Return the instance that a board and pieces name.
 
     ``board`` is an `Instance` or `Board`; a size, as ``"6x10"`` or ``(6, 10)``; the path of a
-    picture or instance file, or ``"-"``; such a file's text, if it has a line break; or its JSON
-    data. ``pieces`` are specs or `Piece` objects, and replace those of an instance.
+    picture, instance file or ``.dlx`` file, or ``"-"``; the text of a picture or instance file, if
+    it has a line break; or JSON data. ``pieces`` are specs or `Piece` objects, and replace those of
+    an instance. ``rules`` are specs or `Rule` objects, and are added to its own.
 
     ``cell_chars``, ``cell_width`` and ``blank_lines`` settle what a picture leaves open, and with
     ``placed`` its letters are pieces placed beforehand. ``gaps`` makes every cell optional, and
@@ -52,6 +57,10 @@ def load(
     """
     reading = Reading(cell_chars, cell_width, blank_lines, placed)
     instance = _instance(board, None if pieces is None else parse_pieces(pieces), reading)
+    if isinstance(instance, BareCover) and (wrap is not None or gaps or rules):
+        raise InputError("a bare exact cover has no board, so it takes no wrap, gaps or rules")
+    if rules:
+        instance = replace(instance, rules=(*instance.rules, *rules_of(rules)))
     if wrap is not None:
         old = instance.board
         instance = replace(
@@ -69,6 +78,10 @@ def _instance(source: BoardLike, pieces: list[Piece] | None, reading: Reading) -
         return _from_text(unified(source), None, pieces, reading)
     if isinstance(source, str) and _SIZE.fullmatch(source):
         return _instance([int(side) for side in re.findall("[0-9]+", source)], pieces, reading)
+    if isinstance(source, str | os.PathLike) and _DLX.search(os.fspath(source)):
+        source = parse_dlx(read_text(source), name_of(source), _DLX.sub("", Path(source).name))
+    if isinstance(source, BareCover) and pieces is not None:
+        raise InputError("a bare exact cover has its options, and takes no pieces")
     if isinstance(source, str | os.PathLike):
         return _from_text(_text_of(source, reading), source, pieces, reading)
     if isinstance(source, Mapping):

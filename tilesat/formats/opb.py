@@ -5,10 +5,8 @@ Only ``=`` and ``>=`` are portable, and no sum may be empty.
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from tilesat.encodings.cover import ExactCover
-from tilesat.model.arrays import as_lists
+from tilesat.encodings.linear import linear_program
 
 
 def opb_text(cover: ExactCover, comments: Iterable[str] = (), short_header: bool = False) -> str:
@@ -25,24 +23,12 @@ def opb_text(cover: ExactCover, comments: Iterable[str] = (), short_header: bool
 
 
 def _constraints(cover: ExactCover) -> Iterator[str]:
-    for options, required in zip(as_lists(*cover.by_item), cover.required.tolist(), strict=True):
-        yield from _between(int(required), options, 1)
-    for kind, least, most in cover.multiplicities:
-        yield from _between(least, np.flatnonzero(cover.kind == kind).tolist(), most)
-
-
-def _between(least: int, options: list[int], most: int) -> Iterator[str]:
-    """Yield constraints that choose from ``least`` to ``most`` of the options."""
-
-    def total(sign: str) -> str:
-        return " ".join(f"{sign}1 x{j + 1}" for j in options)
-
-    if not options:
-        if least:
-            yield "+1 x1 >= 2"
-    elif least == most:
-        yield f"{total('+')} = {least}"
-    else:
-        if least:
-            yield f"{total('+')} >= {least}"
-        yield f"{total('-')} >= {-most}"
+    for terms, least, most in linear_program(cover).rows:
+        plus, minus = (" ".join(f"{s * a:+} x{x}" for x, a in terms.items()) for s in (1, -1))
+        if not terms:
+            yield from ["+1 x1 >= 2"] * ((least or 0) > 0 or (most or 0) < 0)
+        elif least == most is not None:
+            yield f"{plus} = {least}"
+        else:
+            yield from [] if least is None else [f"{plus} >= {least}"]
+            yield from [] if most is None else [f"{minus} >= {-most}"]

@@ -1,48 +1,78 @@
 """The table of families, and the way from a family's name and parameters to an instance."""
 
+import inspect
+import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, cast
 
 from tilesat import limits
+from tilesat.arguments import of_type, one_of
 from tilesat.errors import InputError
 from tilesat.generators.chance import Chance
-from tilesat.generators.family import Bars, Family, Status
+from tilesat.generators.family import REGISTRY, Bars, Family, Region, Status
 from tilesat.generators.hole_free import hole_free
 from tilesat.generators.mutilated import chessboard, mutilated
 from tilesat.generators.planted import perturbed, planted
 from tilesat.generators.scattered import spaced, uniform
 from tilesat.generators.twisted import twisted
 from tilesat.model import Board, Instance, Tiling
+from tilesat.plugins import blaming
+
+
+class _OfBars(Family):
+    """A built-in family: a function that makes a `Region`, with the parameters as keywords."""
+
+    def __init__(
+        self, name: str, region: Callable[..., Region], answer: str, seeded: bool = True
+    ) -> None:
+        self.name, self.answer, self.seeded, self._region = name, answer, seeded, region  # type: ignore[misc]
+        self.summary = (inspect.getdoc(region) or "").partition("\n")[0]
+        parameters = inspect.signature(region).parameters.values()
+        self.defaults = {p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY}
+
+    def read(self, key: str, value: Any) -> Any:
+        return _CHECKS[key](key, value)
+
+    def build(self, size: int, chance: Chance, **values: Any) -> Instance | tuple[Instance, Tiling]:
+        limits.enforce("cells", size * size, f"the area of the {size}x{size} square")
+        grid, bars, status, known_by, tiling = self._region(size, chance, **values)
+        meta = {} if status == "open" else {"status": status, "known_by": known_by}
+        instance = Instance(Board.from_grid(grid), bars.pieces, meta=meta)
+        return instance if tiling is None else (instance, tiling)
+
 
 FAMILIES = {
     family.name: family
     for family in (
-        Family("planted", planted, "tileable"),
-        Family("spaced", spaced, "either"),
-        Family("perturbed", perturbed, "either"),
-        Family("mutilated", mutilated, "untileable", seeded=False),
-        Family("twisted", twisted, "untileable"),
-        Family("uniform", uniform, "either"),
-        Family("hole-free", hole_free, "tileable"),
-        Family("chessboard", chessboard, "untileable", seeded=False),
+        _OfBars("planted", planted, "tileable"),
+        _OfBars("spaced", spaced, "either"),
+        _OfBars("perturbed", perturbed, "either"),
+        _OfBars("mutilated", mutilated, "untileable", seeded=False),
+        _OfBars("twisted", twisted, "untileable"),
+        _OfBars("uniform", uniform, "either"),
+        _OfBars("hole-free", hole_free, "tileable"),
+        _OfBars("chessboard", chessboard, "untileable", seeded=False),
     )
 }
 
 
 def find(name: str) -> Family:
     """Return the family with a name."""
-    if name not in FAMILIES:
-        raise InputError(f"there is no family {name!r}; choose from {', '.join(FAMILIES)}")
-    return FAMILIES[name]
+    found = REGISTRY.find(name)
+    with blaming(f"family {name}"):
+        family: Family = found if isinstance(found, Family) else found()
+    one_of(family.answer, f"the answer of family {name}", ("either", "tileable", "untileable"))
+    return family
 
 
 def generate(family: str, size: int, seed: int = 0, **parameters: Any) -> Instance:
-    """Return a member of a family, on a square of side ``size``.
+    """Return a member of a family. Those that are built in lie on a square of side ``size``.
 
-    ``density`` is the share of holes. ``bars`` is a length, or a pair (across, down). The same
-    arguments give the same instance on every platform and in every release.
+    For them, ``density`` is the share of holes. ``bars`` is a length, or a pair (across, down). The
+    same arguments give the same instance on every platform and in every release.
 
     >>> instance = generate("mutilated", 12)
     >>> sorted(instance.board.holes), instance.meta["status"]
@@ -56,24 +86,26 @@ def generate_with_tiling(
 ) -> tuple[Instance, Tiling | None]:
     """Return what `generate` does, and the tiling that was planted in it, if any."""
     chosen, size, chance = find(family), _whole("size", size), Chance(seed)
-    limits.enforce("cells", size * size, f"the area of the {size}x{size} square")
-    values = _settled(chosen, parameters)
-    try:
-        region = chosen.build(size, chance, **values)
-    except InputError as error:
-        raise InputError(f"{family} at size {size}: {error}") from None
+    values, usual = chosen.values(parameters), chosen.values({})
+    with blaming(f"family {family}"):
+        try:
+            built = chosen.build(size, chance, **values)
+        except InputError as error:
+            raise InputError(f"{family} at size {size}: {error}") from None
+        instance, tiling = built if isinstance(built, tuple) else (built, None)
+    of_type(instance, Instance, f"what family {family} builds", "an Instance")
     meta = {
         "family": family,
         "size": size,
         "seed": int(seed),
         "parameters": {k: list(v) if isinstance(v, Bars) else v for k, v in values.items()},
     }
-    if region.status != "open":
-        meta |= {"status": region.status, "known_by": region.known_by}
-    unusual = [f"{k}{spelled(v)}" for k, v in values.items() if v != chosen.defaults[k]]
+    if chosen.answer != "either":
+        meta |= {"status": chosen.answer, "known_by": "its construction"}
+    unusual = [f"{k}{spelled(v)}" for k, v in values.items() if v != usual[k]]
     name = "-".join(map(str, [family, size, *[seed] * chosen.seeded, *unusual]))
-    board = Board.from_grid(region.grid)
-    return Instance(board, region.bars.pieces, name=name, meta=meta), region.tiling
+    safe = re.sub(r"[^\w.,+-]", "_", name)  # It names a file too.
+    return replace(instance, name=safe, meta={**meta, **instance.meta}), tiling
 
 
 def constructed_status(instance: Instance) -> Status:
@@ -84,7 +116,9 @@ def constructed_status(instance: Instance) -> Status:
     """
     meta = instance.meta
     with suppress(InputError, KeyError, TypeError):
-        if find(meta["family"]).answer != "either" and instance.board.size == (meta["size"],) * 2:
+        family = find(meta["family"])
+        plausible = not isinstance(family, _OfBars) or instance.board.size == (meta["size"],) * 2
+        if family.answer != "either" and plausible:
             again = generate(meta["family"], meta["size"], meta["seed"], **meta["parameters"])
             if again.digest == instance.digest:
                 return cast(Status, again.meta["status"])
@@ -94,14 +128,6 @@ def constructed_status(instance: Instance) -> Status:
 def spelled(value: object) -> str:
     """Return a parameter's value as it is typed on the command line."""
     return ",".join(map(str, dict.fromkeys(value))) if isinstance(value, Bars) else str(value)
-
-
-def _settled(family: Family, given: dict[str, Any]) -> dict[str, Any]:
-    """Return all of a family's parameters: those given, once checked, and the defaults."""
-    if unknown := given.keys() - family.defaults.keys():
-        takes = ", ".join(family.defaults) or "none"
-        raise InputError(f"{family.name} has no parameter {min(unknown)}; it takes {takes}")
-    return family.defaults | {name: _CHECKS[name](name, value) for name, value in given.items()}
 
 
 def _whole(name: str, value: object) -> int:

@@ -1,18 +1,22 @@
-"""What a family is: a function from a size, a `Chance` and parameters to a `Region`."""
+"""What a family is, and what the built-in families of bars share."""
 
-import inspect
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial
+from importlib import import_module
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from tilesat.errors import InputError
-from tilesat.model import Piece, Tiling
+from tilesat.generators.chance import Chance
+from tilesat.model import Instance, Piece, Tiling
 from tilesat.model.arrays import Array, starts_of
 from tilesat.model.catalogue import named
+from tilesat.plugins import PlugIn, Registry
+from tilesat.settings import Setting
 
 Status = Literal["tileable", "untileable", "open"]
 
@@ -63,25 +67,46 @@ class Region(NamedTuple):
     tiling: Tiling | None = None
 
 
-@dataclass(frozen=True)
-class Family:
-    """A named construction. ``answer`` is the status of all its members, or ``"either"``."""
+def _built_in() -> dict[str, Callable[[], "Family"]]:
+    table = import_module("tilesat.generators.families").FAMILIES
+    return {name: partial(table.get, name) for name in table}
 
-    name: str
-    build: Callable[..., Region]
-    answer: str
+
+REGISTRY = Registry("family", "tilesat.families", _built_in)
+
+
+class Family(PlugIn):
+    """A seeded construction of instances, with parameters of its own."""
+
+    _registry = REGISTRY
+    #: One line for ``tilesat families``.
+    summary: str = ""
+    #: ``"tileable"`` or ``"untileable"`` if every member is, which ``bench`` holds solvers to.
+    answer: str = "either"
+    #: False if the seed plays no part.
     seeded: bool = True
+    #: The parameters beyond size and seed: each a `Setting`, or a bare default.
+    defaults: Mapping[str, Any] = MappingProxyType({})
 
-    @property
-    def summary(self) -> str:
-        """The construction in one line."""
-        return (inspect.getdoc(self.build) or "").partition("\n")[0]
+    def build(
+        self, size: int, chance: Chance, **parameters: Any
+    ) -> Instance | tuple[Instance, Tiling]:
+        """Return a member, or a member and a tiling of it. Take all randomness from ``chance``."""
+        raise NotImplementedError("a family needs the method build")
 
-    @property
-    def defaults(self) -> dict[str, Any]:
-        """The parameters beyond size and seed, with their default values."""
-        parameters = inspect.signature(self.build).parameters.values()
-        return {p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY}
+    def values(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Return all the parameters: those given, once checked, and the defaults."""
+        if unknown := given.keys() - self.defaults.keys():
+            takes = ", ".join(self.defaults) or "none"
+            raise InputError(f"{self.name} has no parameter {min(unknown)}; it takes {takes}")
+        plain = {k: v.default if isinstance(v, Setting) else v for k, v in self.defaults.items()}
+        return plain | {key: self.read(key, value) for key, value in given.items()}
+
+    def read(self, key: str, value: Any) -> Any:
+        """Return a parameter's value in its proper type, or raise `InputError`."""
+        declared = self.defaults[key]
+        setting = declared if isinstance(declared, Setting) else Setting(declared)
+        return setting.read(f"{self.name}: {key}", value)
 
 
 def hole_count(size: int, density: float) -> int:

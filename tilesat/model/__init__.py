@@ -1,6 +1,7 @@
 """Plain, frozen data: boards, pieces, instances, tilings, questions and results."""
 
 from tilesat.model.arrays import Array
+from tilesat.model.bare import BareCover
 from tilesat.model.bars import two_bars
 from tilesat.model.board import HOLE, OPTIONAL, REQUIRED, Board, Cell
 from tilesat.model.check import fault_in, misplaced
@@ -33,5 +34,6 @@ from tilesat.model.results import (
     digits,
 )
 from tilesat.model.route import Route, Routed, RouteSpec, Unroutable
+from tilesat.model.rule import RULES, Rule
 from tilesat.model.series import Recurrence, Series
 from tilesat.model.tiling import Tile, Tiling

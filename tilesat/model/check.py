@@ -7,18 +7,20 @@ quarter turns and a flip, where the solvers apply signed permutations.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from tilesat.model.tiling import Tiling
+
 if TYPE_CHECKING:
     from tilesat.model.arrays import Array
-    from tilesat.model.board import Board
+    from tilesat.model.bare import BareCover
+    from tilesat.model.board import Board, Cell
     from tilesat.model.instance import Instance
     from tilesat.model.piece import Piece
-    from tilesat.model.tiling import Tiling
 
 
 def fault_in(
@@ -26,9 +28,12 @@ def fault_in(
 ) -> str | None:
     """Return what is wrong with a tiling, or ``None`` if nothing is.
 
-    With ``partial`` cells may stay uncovered; with ``maximal``, only if no further piece fits.
+    With ``partial`` cells may stay uncovered; with ``maximal``, only if no further piece can be
+    added within the piece counts and the rules.
     """
     board = instance.board
+    if "bare" in instance.demands:
+        return cast("BareCover", instance).fault(tiling)
     if fault := misplaced(board, instance.pieces, tiling):
         return fault
     used = tiling.uses()
@@ -38,15 +43,23 @@ def fault_in(
     if len(instance.placed) and (absent := set(instance.placed) - set(tiling)):
         tile = min(absent)
         return f"the {tile.piece} placed beforehand at {list(tile.cells[0])} is missing"
+    if fault := _broken_rule(instance, tiling):
+        return fault
     left = board.grid.copy()
     if len(tiling):
         left[tuple(tiling.cells.T)] = 0
     if maximal:
         spare = [p for p in instance.pieces if p.most is None or used[p.name] < p.most]
-        return _room_for(spare, left > 0, board)
+        for name, cells in _room_for(spare, left > 0, board):
+            if not _broken_rule(instance, Tiling.join([tiling, Tiling([(name, cells)])])):
+                return f"one more {name} fits at {cells}"
     if not partial and (left == 1).any():
         return f"cell {np.argwhere(left == 1)[0].tolist()} is not covered"
     return None
+
+
+def _broken_rule(instance: Instance, tiling: Tiling) -> str | None:
+    return next(filter(None, (rule.fault(instance, tiling) for rule in instance.rules)), None)
 
 
 def misplaced(board: Board, pieces: Sequence[Piece], tiling: Tiling) -> str | None:
@@ -123,7 +136,9 @@ def _congruent(tiles: Array, piece: Piece, board: Board) -> Array:
     return found
 
 
-def _room_for(pieces: Sequence[Piece], free: Array, board: Board) -> str | None:
+def _room_for(
+    pieces: Sequence[Piece], free: Array, board: Board
+) -> Iterator[tuple[str, list[Cell]]]:
     vacant = set(map(tuple, np.argwhere(free).tolist()))
     for piece, origin in itertools.product(pieces, sorted(vacant)):
         for pose in _poses(piece, board.ndim):
@@ -131,5 +146,4 @@ def _room_for(pieces: Sequence[Piece], free: Array, board: Board) -> str | None:
             for axis in board.wrap:
                 laid[:, axis] %= board.size[axis]
             if len(vacant.intersection(map(tuple, laid.tolist()))) == piece.area:
-                return f"one more {piece.name} fits at {laid.tolist()}"
-    return None
+                yield piece.name, laid.tolist()

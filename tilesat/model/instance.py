@@ -6,17 +6,20 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
 from tilesat.arguments import of_type, settle, text
-from tilesat.errors import InputError
+from tilesat.errors import InputError, shortened
+from tilesat.model import catalogue
 from tilesat.model.board import Board
 from tilesat.model.check import misplaced
 from tilesat.model.display import Drawable
 from tilesat.model.piece import Piece
+from tilesat.model.rule import Among, Rule, RulesLike, rules_of
 from tilesat.model.specs import pieces_of
 from tilesat.model.tiling import Tiling
 
@@ -27,8 +30,8 @@ _NO_TILES = Tiling()
 class Instance(Drawable):
     """A board, its pieces, and any tiles ``placed`` beforehand, which every tiling then includes.
 
-    ``pieces`` are specs or `Piece` objects. ``name`` and ``meta`` are for people: no answer depends
-    on them.
+    ``pieces`` and ``rules`` are specs, or `Piece` and `Rule` objects. ``name`` and ``meta`` are for
+    people: no answer depends on them.
 
     >>> Instance(Board((1, 6)), "I3", placed=[("I3", [(0, 0), (0, 1), (0, 2)])]).placed.area
     3
@@ -39,6 +42,7 @@ class Instance(Drawable):
     placed: Tiling = field(default_factory=Tiling)
     name: str = field(default="", compare=False)
     meta: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    rules: tuple[Rule, ...] = ()
 
     def __init__(
         self,
@@ -47,6 +51,7 @@ class Instance(Drawable):
         placed: Iterable[tuple[str, Iterable[Sequence[int]]]] = _NO_TILES,
         name: str = "",
         meta: Mapping[str, Any] = MappingProxyType({}),
+        rules: RulesLike = (),
     ) -> None:
         settle(
             self,
@@ -65,11 +70,42 @@ class Instance(Drawable):
             piece.shape_in(self.board.ndim)
         if len(self.placed) and (fault := misplaced(self.board, self.pieces, self.placed)):
             raise InputError(f"among the pieces placed beforehand, {fault}")
+        settle(self, rules=tuple(dict.fromkeys(rule.fitted(self) for rule in rules_of(rules))))
+
+    def piece_named(self, name: str, where: str) -> str:
+        """Return a piece's own name, given any that ``--pieces`` would take for it."""
+        names = [piece.name for piece in self.pieces]
+        found = [own for own in names if own == name]
+        found = found or [own for own in names if own.lower() == name.lower()]
+        with suppress(InputError):
+            found = found or [piece.name for piece in catalogue.named(name)]
+        if len(found) != 1 or found[0] not in names:
+            known = shortened(", ".join(names), 200)
+            raise InputError(f"{where}: {name!r:.40} is not one of the pieces, which are {known}")
+        return found[0]
+
+    @property
+    def demands(self) -> frozenset[str]:
+        """What a solver must declare that it honours."""
+        return frozenset(rule.kind for rule in self.rules)
+
+    @property
+    def settled(self) -> Tiling:
+        """The placed tiles that no solver sees. Under rules, the board stays whole instead."""
+        return _NO_TILES if self.rules else self.placed
+
+    @property
+    def rest(self) -> Instance:
+        """What a solver sees. Its tilings, with the `settled` tiles, are this instance's."""
+        if not (self.rules and len(self.placed)):
+            return self if self.rules else self.after(self.placed)
+        laid = [Among([tile], 1) for tile in self.placed]
+        return Instance(self.board, self.pieces, rules=[*self.rules, *laid])
 
     def after(self, tiles: Tiling) -> Instance:
-        """Return what is left to do once ``tiles`` are down: fewer cells and fewer pieces."""
+        """Return what is left once ``tiles`` are down: fewer cells, fewer pieces, and no rules."""
         if not len(tiles):
-            return self
+            return Instance(self.board, self.pieces) if self.rules else self
         used = tiles.uses()
         pieces = [
             replace(
@@ -90,6 +126,8 @@ class Instance(Drawable):
             for p in self.pieces
         )
         head = [board.size, board.wrap, len(board.hole_array), pieces, sorted(self.placed)]
+        if self.rules:
+            head.append(sorted(json.dumps(rule.identity()) for rule in self.rules))
         content = hashlib.sha256(json.dumps(head).encode())
         content.update(board.hole_array.astype("<i8").tobytes())
         content.update(board.optional_array.astype("<i8").tobytes())

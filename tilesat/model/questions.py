@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal, get_args
 
-from tilesat.arguments import check_fields, one_of, settle, switch, whole
+from tilesat.arguments import check_fields, one_of, settle, switch, text, whole
 
 if TYPE_CHECKING:
     from tilesat.model.instance import Instance
@@ -64,7 +64,8 @@ class Count(Question):
     """Count the tilings.
 
     Solvers never see ``distinct``: it reaches them as one count for each symmetry, of the tilings
-    that are ``fixed_by`` it.
+    that are ``fixed_by`` it. With ``by``, they return a count for each number of copies of that
+    piece.
     """
 
     kind, verb = "count", "count"
@@ -73,6 +74,7 @@ class Count(Question):
     maximal: bool = False
     distinct: Distinct | None = None
     fixed_by: Symmetry | None = None
+    by: str | None = None
 
     def __post_init__(self) -> None:
         settle(
@@ -82,6 +84,7 @@ class Count(Question):
             maximal=switch(self.maximal, "maximal"),
         )
         one_of(self.distinct, "distinct", (None, *get_args(Distinct)))
+        text("" if self.by is None else self.by, "by")
 
     @property
     def partial(self) -> bool:
@@ -97,6 +100,7 @@ class Count(Question):
             "weighted": self.weighted,
             "maximal": self.maximal,
             "distinct": self.distinct or self.fixed_by,
+            "by": self.by is not None,
         }
         return frozenset(name for name, wanted in asked.items() if wanted)
 

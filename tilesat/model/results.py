@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple
 
 from tilesat.arguments import check_fields
+from tilesat.model.bare import BareCover
 from tilesat.model.board import Cell
 from tilesat.model.display import Drawable
 from tilesat.model.instance import Instance
@@ -70,7 +71,8 @@ class Tileable(Result):
     tiling: Tiling
 
     def _answer(self) -> dict[str, Any]:
-        return {"tiling": self.tiling.to_json()}
+        bare = self.instance if isinstance(self.instance, BareCover) else None
+        return {"tiling": self.tiling.to_json(), "options": bare and bare.named(self.tiling)}
 
 
 @dataclass(frozen=True)
@@ -92,14 +94,20 @@ class Untileable(Result):
 
 @dataclass(frozen=True, repr=False)
 class Counted(Result):
-    """A finished count; a residue, if ``mod`` is set."""
+    """A finished count; a residue, if ``mod`` is set. ``by`` splits it by a piece's copies."""
 
     status = "counted"
     count: int
     mod: int | None = None
+    by: Mapping[int, int] | None = field(default=None, hash=False)
 
     def _answer(self) -> dict[str, Any]:
-        return {"count": digits(self.count), "mod": digits(self.mod) if self.mod else None}
+        by = None if self.by is None else {str(k): digits(n) for k, n in self.by.items()}
+        return {
+            "count": digits(self.count),
+            "mod": digits(self.mod) if self.mod else None,
+            "by": by,
+        }
 
     def __repr__(self) -> str:
         mod = f", mod={digits(self.mod)}" if self.mod else ""

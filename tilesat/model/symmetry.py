@@ -1,4 +1,4 @@
-"""The symmetries of an instance: motions that keep the board and the piece set as they are."""
+"""The symmetries of an instance: motions that keep the board, the piece set and the rules."""
 
 import itertools
 from collections import defaultdict
@@ -47,12 +47,14 @@ def symmetries(instance: Instance, mirrors: bool = True) -> list[Symmetry]:
     if not len(cells):
         return [next(_candidates(instance, np.zeros((1, board.ndim), int), mirrors))]
     kinds = board.grid[tuple(cells.T)]
-    return [
+    group = [
         symmetry
         for symmetry in _candidates(instance, cells, mirrors)
         if np.array_equal(board.grid[tuple(symmetry.of_cells(cells).T)], kinds)
         and symmetry.of_tiling(instance.placed, instance.pieces) == instance.placed
     ]
+    said = [set().union(*(rule.image(instance, each) for rule in instance.rules)) for each in group]
+    return [each for each, rules in zip(group, said, strict=True) if rules == said[0]]
 
 
 def _candidates(instance: Instance, cells: Array, mirrors: bool) -> Iterator[Symmetry]:

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
-from tilesat.encodings.cover import placements
+from tilesat.encodings.placing import placements
+from tilesat.encodings.recipe import Recipe
 from tilesat.errors import WrongAnswer
 from tilesat.model import Instance, Question, Tiling, Untileable, fault_in
+from tilesat.pipeline.job import Job
 from tilesat.presolve.split import split
 from tilesat.runtime import clock
-from tilesat.runtime.run import Run
+from tilesat.solvers.cnf_solver import CnfSolver
 
 
 def checked(instance: Instance, tiling: Tiling, question: Question) -> Tiling:
@@ -17,11 +19,10 @@ def checked(instance: Instance, tiling: Tiling, question: Question) -> Tiling:
     return tiling
 
 
-def certified(
-    instance: Instance, refutation: Untileable, forced: Tiling, wanted: bool, run: Run
-) -> Untileable:
+def certified(job: Job, refutation: Untileable, forced: Tiling, wanted: bool) -> Untileable:
     """Finish a refutation that holds once ``forced`` is down, with a certificate if wanted."""
-    if wanted and refutation.certificate is None:
+    instance, run = job.instance, job.run
+    if wanted and refutation.certificate is None and "bare" not in instance.demands:
         with run.step("look for a short argument"):
             refutation, forced = _argument(instance.after(instance.placed)) or (refutation, forced)
     reason = refutation.reason
@@ -39,7 +40,7 @@ def certified(
 
     with run.step("certify"):
         if refutation.certificate is None:
-            proved = make.by_drat(instance)
+            proved = make.by_drat(instance, _recipe(job))
             if isinstance(proved, Tiling):
                 raise WrongAnswer("the instance was called untileable, but CaDiCaL tiles it")
             certificate = proved.certificate
@@ -48,6 +49,15 @@ def certified(
             if flaw := verify.flaw_in(instance, certificate):
                 raise WrongAnswer(f"the solver gave a wrong refutation: {flaw}")
     return replace(refutation, reason=reason, certificate=certificate)
+
+
+def _recipe(job: Job) -> Recipe:
+    """A proof is about the formulation that found the refutation, if that suits the whole board."""
+    if isinstance(job.solver, CnfSolver):
+        own = Recipe(job.solver.recipe.formulation, dominance=job.solver.recipe.dominance)
+        if not own.why_not(job.rest):
+            return own
+    return Recipe()
 
 
 def _argument(instance: Instance) -> tuple[Untileable, Tiling] | None:

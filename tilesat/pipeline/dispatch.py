@@ -4,12 +4,9 @@ A new question registers one function with `answer`.
 """
 
 import itertools
-import math
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial, singledispatch
-from numbers import Integral
+from functools import singledispatch
 
 from tilesat.errors import WrongAnswer
 from tilesat.model import (
@@ -33,7 +30,7 @@ from tilesat.model import (
     Untileable,
 )
 from tilesat.model.route import Routed, Unroutable, route_fault
-from tilesat.pipeline import symmetry
+from tilesat.pipeline import counting, symmetry
 from tilesat.pipeline.checking import certified, checked
 from tilesat.pipeline.job import Job
 from tilesat.presolve.split import Part, Split
@@ -46,37 +43,14 @@ def answer(question: Question, job: Job) -> Result | Iterator[Tiling]:
     raise NotImplementedError
 
 
-@answer.register
-def _count(question: Count, job: Job) -> Counted:
-    if question.distinct:
-        term = partial(_product_of_parts, job=job, run=job.run.relaying(at_least=None))
-        return Counted(symmetry.count_orbits(job.instance, question, term), question.mod)
-    return Counted(_product_of_parts(question, job, job.run), question.mod)
-
-
-def _product_of_parts(question: Count, job: Job, run: Run) -> int:
-    split = job.split(question)
-    total = 0 if split.refutation else 1
-    if question.weighted:
-        used = job.instance.placed.uses() + split.forced.uses()
-        total *= math.prod(pow(p.weight, used[p.name], question.mod) for p in job.instance.pieces)
-    parts = Counter(part.instance for part in split.parts)
-    for number, (part, copies) in enumerate(parts.items(), 1):
-        # Until the last part, any other might still have no tiling at all.
-        known = number == len(parts) and not (question.mod or question.weighted)
-        scale = partial(_product, total, copies) if known else None
-        count = _whole(job.ask(part, question, run.relaying(at_least=scale)))
-        total = question.reduced(total * pow(count, copies, question.mod))
-        if total == 0:
-            break
-    return question.reduced(total)
+answer.register(Count, counting.count)
 
 
 @answer.register
 def _find(question: Solve | Optimize, job: Job) -> Result:
     """One packing of each part makes a packing of the whole."""
     split, instance = job.split(question), job.instance
-    done, refutation = [instance.placed, split.forced], split.refutation
+    done, refutation = [instance.settled, split.forced], split.refutation
     memo: dict[Instance, Tiling | Untileable] = {}
     for part in split.parts:
         if part.instance not in memo:
@@ -91,7 +65,7 @@ def _find(question: Solve | Optimize, job: Job) -> Result:
         done.append(found.shifted(part.offset))
     if refutation:
         wanted = isinstance(question, Solve) and question.certify
-        return certified(instance, refutation, split.forced, wanted, job.run)
+        return certified(job, refutation, split.forced, wanted)
     with job.run.step("check"):
         tiling = checked(instance, Tiling.join(done), question)
     if isinstance(question, Optimize):
@@ -113,7 +87,7 @@ def _prove(question: Prove, job: Job) -> Result:
     found: Tiling | Untileable = job.ask(job.rest, question)
     if isinstance(found, Untileable):
         return found
-    return Tileable(checked(job.instance, Tiling.join([job.instance.placed, found]), question))
+    return Tileable(checked(job.instance, Tiling.join([job.instance.settled, found]), question))
 
 
 @answer.register
@@ -124,7 +98,7 @@ def _list(question: Enumerate, job: Job) -> Iterator[Tiling]:
         job, split, _lazy_product([_stream(job, part, plain) for part in split.parts])
     )
     if question.distinct:
-        tilings = filter(symmetry.representative_test(job.instance, question.distinct), tilings)
+        tilings = filter(symmetry.representative_test(job.instance, question), tilings)
     return itertools.islice(tilings, question.limit)
 
 
@@ -146,7 +120,7 @@ def _stream(job: Job, part: Part, question: Question) -> Iterator[Tiling]:
 
 def _joined(job: Job, split: Split, choices: Iterable[tuple[Tiling, ...]]) -> Iterator[Tiling]:
     for parts in () if split.refutation else choices:
-        yield Tiling.join([job.instance.placed, split.forced, *parts])
+        yield Tiling.join([job.instance.settled, split.forced, *parts])
 
 
 @answer.register
@@ -157,7 +131,7 @@ def _series(question: CountByLength, job: Job) -> Series:
 
 @answer.register
 def _count_routes(question: CountRoutes, job: Job) -> Counted:
-    count = _whole(job.ask(job.instance, question))
+    count = counting.whole(job.ask(job.instance, question))
     return Counted(Count(question.mod).reduced(count), question.mod)
 
 
@@ -168,16 +142,6 @@ def _find_route(question: FindRoute, job: Job) -> Result:
     if fault := route_fault(route, question.spec):
         raise WrongAnswer(f"the solver gave a wrong route: {fault}")
     return Routed(route)
-
-
-def _whole(count: object) -> int:
-    if not isinstance(count, Integral):  # A float may have lost digits.
-        raise WrongAnswer(f"the solver gave {count!r:.60} for a count")
-    return int(count)
-
-
-def _product(total: int, copies: int, count: int) -> int:
-    return int(total * count**copies)
 
 
 def _in_whole(refutation: Untileable, part: Part, alone: bool) -> Untileable:

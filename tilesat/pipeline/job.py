@@ -1,10 +1,11 @@
 """What every question is answered with: the instance that is left, presolve, and the solver."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from tilesat.errors import Declined
+from tilesat.errors import Declined, InputError
 from tilesat.model import Count, Instance, Question
 from tilesat.presolve.split import Split, split
 from tilesat.runtime.run import Run
@@ -20,9 +21,15 @@ class Job:
     def __init__(self, instance: Instance, question: Question, solver: Solver, run: Run) -> None:
         self.instance, self.solver, self.run = instance, solver, run
         self._partial = question.partial
-        if reason := solver.unsupported(question):
+        if "bare" in instance.demands:
+            _refuse_geometry(question)
+        if reason := solver.unsupported(instance, question):
             raise Declined(reason)
-        in_shards = solver.shards and isinstance(question, Count) and not question.weighted
+        in_shards = (
+            solver.shards
+            and isinstance(question, Count)
+            and not question.features & {"weighted", "by"}
+        )
         if (run.checkpoint or run.scheduler) and not in_shards:
             raise Declined(
                 "checkpoints and Dask serve only unweighted counts that split into shards"
@@ -31,20 +38,30 @@ class Job:
     @cached_property
     def rest(self) -> Instance:
         """What the solver is asked about: placed tiles are gone, and gaps are optional cells."""
-        rest = self.instance.after(self.instance.placed)
-        return Instance(rest.board.with_gaps(), rest.pieces) if self._partial else rest
+        return self._loosened(self.instance.rest)
+
+    def _loosened(self, rest: Instance) -> Instance:
+        return replace(rest, board=rest.board.with_gaps()) if self._partial else rest
 
     def split(self, question: Question) -> Split:
-        """Return the rest after presolve, or as it is where presolve is not wanted."""
+        """Return the rest after presolve, or as it is where presolve is not wanted.
+
+        Rules tie the parts together. So under rules presolve only tries to refute without them.
+        """
         if (
             not self.run.presolve
+            or "bare" in self.instance.demands
             or math.prod(self.rest.board.size) > _PRESOLVE_CELLS
             or (isinstance(question, Count) and question.fixed_by)
             or not self.solver.wants_presolve(self.rest, question)
         ):
             return Split.whole(self.rest)
         with self.run.step("presolve") as note:
-            found = split(self.rest)
+            if self.instance.rules:
+                found = split(self._loosened(self.instance.after(self.instance.placed)))
+                found = found if found.refutation else Split.whole(self.rest)
+            else:
+                found = split(self.rest)
             left = "refuted" if found.refutation else f"{len(found.parts)} part(s) left"
             note.outcome = f"{len(found.forced)} forced, {left}"
         return found
@@ -54,3 +71,12 @@ class Job:
         if not self.solver.delegates:
             self.run.send("answered", spelling(self.solver))
         return ask(self.solver, instance, question, run or self.run)
+
+
+def _refuse_geometry(question: Question) -> None:
+    if question.kind not in ("solve", "prove", "count", "tilings", "sample"):
+        raise InputError(f"a bare exact cover has no board, which it takes to {question.verb}")
+    if flags := question.features or {"distinct"} & {k for k, v in vars(question).items() if v}:
+        raise InputError(
+            f"a bare exact cover has no board and no pieces, which --{min(flags)} needs"
+        )

@@ -15,6 +15,7 @@ from tilesat.pipeline.checking import checked
 from tilesat.pipeline.dispatch import answer
 from tilesat.pipeline.job import Job
 from tilesat.pipeline.journal import Journal
+from tilesat.plugins import is_foreign
 from tilesat.runtime import clock, command
 from tilesat.runtime.launch import Ending, Task, launch
 from tilesat.runtime.race import NeedsWorker
@@ -40,8 +41,8 @@ class Request:
 
     @property
     def is_foreign(self) -> bool:
-        """Whether the solver is a user's own."""
-        return not type(self.solver).__module__.startswith("tilesat.")
+        """Whether a solver, a formulation or a rule is a user's own."""
+        return any(map(is_foreign, [*self.solver._code, *self.instance.rules]))
 
     def __call__(self, send: clock.Send) -> Result | None:
         """Do the work in this process. The tilings of a stream are sent one by one."""

@@ -5,35 +5,60 @@ lemma is right: the number of orbits is the mean, over the group, of the tilings
 fixes. Conjugate symmetries fix equally many, so one of each class is counted.
 """
 
+import itertools
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from tilesat.errors import WrongAnswer
-from tilesat.model import Array, Count, Distinct, Instance, Tiling
+from tilesat.encodings.folding import option_images
+from tilesat.encodings.placing import placements
+from tilesat.errors import InputError, WrongAnswer
+from tilesat.model import Array, Count, Enumerate, Instance, Tiling
 from tilesat.model.symmetry import Symmetry, symmetries
 
 
-def count_orbits(instance: Instance, question: Count, count: Callable[[Count], int]) -> int:
-    """Return the number of tilings up to symmetry, given a way to ``count`` plain or fixed ones."""
-    group = symmetries(instance, mirrors=question.distinct == "all")
+def count_orbits(
+    instance: Instance, question: Count, count: Callable[[Count], list[int]]
+) -> list[int]:
+    """Return the counts up to symmetry, given a way to ``count`` plain or fixed tilings."""
+    group = _group(instance, question)
+    for kind, piece in enumerate(instance.pieces):
+        if piece.name == question.by and (twins := {g.pieces[kind] for g in group} - {kind}):
+            raise InputError(
+                f"a symmetry swaps {piece.name} with {instance.pieces[min(twins)].name}, so "
+                "--distinct joins tilings that --by sets apart"
+            )
     term = replace(question, distinct=None, mod=question.mod and question.mod * len(group))
     (_, trivial), *others = _classes(instance, group)
-    total = trivial * count(term)
-    if total == 0 and not (question.mod or question.weighted):
-        return 0
-    for symmetry, size in others:
-        total += size * count(replace(term, fixed_by=symmetry))
-    orbits, remainder = divmod(total, len(group))
-    if remainder:
+    total = [trivial * n for n in count(term)]
+    for symmetry, size in others if any(total) or question.mod or question.weighted else ():
+        fixed = count(replace(term, fixed_by=symmetry))
+        total = [a + size * b for a, b in itertools.zip_longest(total, fixed, fillvalue=0)]
+    if any(n % len(group) for n in total):
         raise WrongAnswer(f"the symmetric counts add up to no multiple of {len(group)}")
-    return question.reduced(orbits)
+    return [question.reduced(n // len(group)) for n in total]
 
 
-def representative_test(instance: Instance, distinct: Distinct) -> Callable[[Tiling], bool]:
+def _group(instance: Instance, question: Count | Enumerate) -> list[Symmetry]:
+    """A symmetry keeps the users' own rules if it maps their constraints onto each other."""
+    group = symmetries(instance, mirrors=question.distinct == "all")
+    if not (own := [rule for rule in instance.rules if rule.kind == "custom"]):
+        return group
+    board = instance.board.with_gaps() if question.partial else instance.board
+    cover = placements(Instance(board, instance.pieces, rules=own))
+
+    def said(symmetry: Symmetry) -> set[object]:
+        image = np.array(option_images(cover, symmetry, np.arange(cover.n_options)), np.int64) + 1
+        literal = np.concatenate([[0], image, -image[::-1]])
+        return {(frozenset(literal[list(t.literals)]), t.least, t.most) for t in cover.tallies}
+
+    return [each for each in group if said(each) == said(group[0])]
+
+
+def representative_test(instance: Instance, question: Enumerate) -> Callable[[Tiling], bool]:
     """Return a test that exactly one tiling of each orbit passes: the least."""
-    others = symmetries(instance, mirrors=distinct == "all")[1:]
+    others = _group(instance, question)[1:]
 
     def is_least(tiling: Tiling) -> bool:
         own = sorted(tiling)

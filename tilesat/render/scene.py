@@ -9,6 +9,7 @@ import numpy as np
 
 from tilesat.errors import InputError
 from tilesat.model import (
+    BareCover,
     Board,
     Cell,
     Instance,
@@ -103,6 +104,8 @@ def scene_of(thing: Thing, most: int) -> Scene:
 
 def _subject(thing: object) -> _Subject:
     match thing:
+        case BareCover():
+            raise InputError("a bare exact cover has no board to draw")
         case Board():
             return _Subject(thing)
         case Instance(board, pieces, placed):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 from tilesat.errors import Declined, InputError
@@ -16,24 +17,31 @@ from tilesat.model import (
     Tiling,
     Untileable,
 )
+from tilesat.plugins import PlugIn, Registry, modules_of
 from tilesat.runtime.run import Run
-from tilesat.solvers.settings import COMMON, Setting, spelled
+from tilesat.settings import COMMON, Setting, spelled
+from tilesat.solvers import methods
+
+Counts = int | Mapping[int, int]
+REGISTRY = Registry("solver", "tilesat.solvers", partial(modules_of, methods, "SOLVER"))
 
 
-class Solver:
+class Solver(PlugIn):
     """A method, with its settings. Subclasses declare what they do, and do it.
 
     Writing `tilings` is enough to solve, count and list. A solver may raise `Declined` at any
     time. It need not check its answers, watch the clock, or think of tiles placed beforehand.
     """
 
-    name: ClassVar[str]
+    _registry = REGISTRY
     #: One line for ``tilesat solvers``.
     summary: ClassVar[str] = ""
     #: The kinds of question that it answers, each by the method of that name.
     questions: ClassVar[frozenset[str]] = frozenset({"solve", "count", "tilings"})
-    #: Which of weighted, maximal and distinct a count may ask for.
+    #: Which of weighted, maximal, distinct and by a count may ask for.
     features: ClassVar[frozenset[str]] = frozenset()
+    #: The kinds of rule that it keeps, and ``bare`` if it takes an exact cover without a board.
+    honours: ClassVar[frozenset[str]] = frozenset()
     #: The settings: each a `Setting`, or a bare default. Once the class is made, it holds the bare
     #: defaults, and ``declared`` holds a `Setting` for each.
     defaults: ClassVar[Mapping[str, Any]] = {}
@@ -69,17 +77,28 @@ class Solver:
             f"{self.name}: {key}", value
         )
 
-    def unsupported(self, question: Question) -> str | None:
+    @property
+    def _code(self) -> list[object]:
+        """The objects whose classes do the work."""
+        return [self]
+
+    def unsupported(self, instance: Instance, question: Question) -> str | None:
         """Return why the declaration rules a question out, or ``None``."""
         if question.kind not in self.questions:
             return f"it does not {question.verb}"
         if missing := question.features - self.features:
             return f"it does not count with --{min(missing)}"
+        if "bare" in (missing := instance.demands - self.honours):
+            return "it needs a board"
+        if missing:
+            return f"it does not honour the rule {min(missing)}".replace(
+                "the rule custom", "a user's rule"
+            )
         return None
 
     def refusal(self, instance: Instance, question: Question) -> str | None:
         """Return why this solver declines, by its declaration or by `why_not`, or ``None``."""
-        return self.unsupported(question) or self.why_not(instance, question)
+        return self.unsupported(instance, question) or self.why_not(instance, question)
 
     def why_not(self, instance: Instance, question: Question) -> str | None:
         """Return why this instance is out of the solver's reach, or ``None``. It must be quick."""
@@ -103,8 +122,11 @@ class Solver:
             return tiling
         return self.exhausted()
 
-    def count(self, instance: Instance, question: Count, run: Run) -> int:
-        """Return the number of tilings, or any number that equals it modulo ``question.mod``."""
+    def count(self, instance: Instance, question: Count, run: Run) -> Counts:
+        """Return the number of tilings, or any number that equals it modulo ``question.mod``.
+
+        With ``question.by``, return such a number for each number of copies of that piece.
+        """
         return run.count(self.tilings(instance, Enumerate(), run))
 
     def sample(self, instance: Instance, question: Sample, run: Run) -> Iterator[Tiling]:

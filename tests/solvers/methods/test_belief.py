@@ -5,7 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tilesat.algorithms.belief.lattice import lay_out
-from tilesat.encodings.cover import placements
+from tilesat.encodings.placing import placements
 from tilesat.errors import Declined, InputError
 from tilesat.formats.load import load
 from tilesat.generators import generate

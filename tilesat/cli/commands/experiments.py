@@ -40,6 +40,7 @@ _TARGET = click.Path(dir_okay=False, readable=False, path_type=Path)
 )
 @click.option("--seeds", default=1, metavar="N", help="Run with the solver seeds 0 to N - 1.")
 @click.option("--pieces", "-p", multiple=True, metavar="SPECS", help="Use these on every board.")
+@options.rule_option
 @click.option("--cell-chars", metavar="CHARS", help="The characters that are cells in pictures.")
 @click.option("--jobs", "-j", default=1, metavar="N", help="Make N runs at a time.")
 @click.option("--scheduler", metavar="ADDRESS", help="Make the runs on this Dask cluster.")

@@ -18,8 +18,14 @@ if TYPE_CHECKING:
 @click.command()
 @options.board_options
 @click.option(
-    "--to", type=click.Choice(["dimacs", "opb", "dlx"]), default="dimacs", show_default=True
+    "--to",
+    type=click.Choice(["dimacs", "opb", "dlx", "wcnf", "lp"]),
+    default="dimacs",
+    show_default=True,
 )
+@click.option("--goal", type=click.Choice(options.GOALS), help="What wcnf or lp optimises.")
+@click.option("--formulation", metavar="NAME", help="The variables and clauses. [default: cover]")
+@click.option("--dominance", is_flag=True, help="Add clauses that keep some tiling, but not all.")
 @click.option("--encoding", metavar="NAME", help="At most one piece a cell. [default: pairwise]")
 @click.option("--count-encoding", metavar="NAME", help="The encoding of piece counts.")
 @click.option("--shuffle", type=int, metavar="SEED", help="Shuffle variables and clauses.")
@@ -29,6 +35,7 @@ if TYPE_CHECKING:
     help="How to tell model counters the placement variables. [default: show]",
 )
 @click.option("--short-header", is_flag=True, help="Write the OPB header that clasp 3.3 needs.")
+@click.option("--no-header", is_flag=True, help="Write the WCNF of 2022, with h for hard clauses.")
 @click.option(
     "--output", "-o", type=options.FILE, default="-", help="A file; .gz and .xz are compressed."
 )

@@ -50,7 +50,21 @@ def _lengths(_: click.Context, __: click.Parameter, text: str | None) -> int | l
         ) from None
 
 
-@click.command()
+def _own_parameters(words: list[str]) -> dict[str, str]:
+    """Read the flags that only a family knows.
+
+    >>> _own_parameters(["--steps", "3", "--top-row=on"])
+    {'steps': '3', 'top_row': 'on'}
+    """
+    flat = [part for w in words for part in (w.split("=", 1) if w.startswith("--") else [w])]
+    pairs = list(itertools.zip_longest(flat[::2], flat[1::2]))
+    for flag, value in pairs:
+        if not flag.startswith("--") or value is None:
+            raise InputError(f"a family's parameter is given as --NAME VALUE, not as {flag!r:.40}")
+    return {flag[2:].replace("-", "_"): value for flag, value in pairs}
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
 @click.argument("family")
 @click.option(
     "--size", required=True, metavar="N", help="The side of the square; or a range, as 30-60:6."
@@ -69,8 +83,8 @@ def generate(
 ) -> None:
     """Make instances of a family.
 
-    `tilesat families` lists the families and their parameters. Ranges fill a folder, and list each
-    file with its answer in the folder's manifest.json.
+    `tilesat families` lists the families and their parameters, which follow FAMILY as --NAME VALUE.
+    Ranges fill a folder, and list each file with its answer in the folder's manifest.json.
     """
     from tilesat.generators.families import find, generate_with_tiling
 
@@ -82,6 +96,8 @@ def generate(
     if output == "-" and (ranged or tiling):
         raise InputError("ranges need -o FOLDER" if ranged else "--tiling needs -o FILE")
     parameters = {name: value for name, value in given.items() if value is not None}
+    parameters |= _own_parameters(click.get_current_context().args)
+    find(family).values(parameters)
     made = []
     for pair in itertools.product(sizes, seeds):
         instance, planted = generate_with_tiling(family, *pair, **parameters)
@@ -139,19 +155,21 @@ def _fill(folder: Path, made: list[tuple[Instance, Tiling | None]], as_json: boo
 @options.json_option
 def families(as_json: bool) -> None:
     """List the families that `generate` makes."""
-    from tilesat.generators.families import FAMILIES, spelled
+    from tilesat.generators.families import find, spelled
+    from tilesat.generators.family import REGISTRY
 
+    known = {name: find(name) for name in REGISTRY.names()}
     if as_json:
         listed = [
-            {"name": f.name, "answer": f.answer, "summary": f.summary, "parameters": f.defaults}
-            for f in FAMILIES.values()
+            {"name": name, "answer": f.answer, "summary": f.summary, "parameters": f.values({})}
+            for name, f in known.items()
         ]
-        say(json.dumps({"families": listed}))
+        say(json.dumps({"families": listed}, default=str))
         return
     rows = []
-    for family in FAMILIES.values():
-        flags = " ".join(f"--{key} {spelled(value)}" for key, value in family.defaults.items())
-        rows.append((family.name, family.answer, f"{family.summary}\n  {flags}".rstrip()))
+    for name, family in known.items():
+        flags = " ".join(f"--{key} {spelled(value)}" for key, value in family.values({}).items())
+        rows.append((name, family.answer, f"{family.summary}\n  {flags}".rstrip()))
     table(("family", "answer", "construction, and defaults"), rows)
 
 

@@ -1,4 +1,4 @@
-"""The commands that solve nothing: show, pieces and solvers."""
+"""The commands that solve nothing: show, pieces, solvers and formulations."""
 
 from __future__ import annotations
 
@@ -108,8 +108,8 @@ def _piece_json(piece: Piece) -> dict[str, Any]:
 @options.output_options(explain=False, picture=False)
 def solvers(out: Output, names: tuple[str, ...]) -> None:
     """List the solvers, what they answer, and their settings."""
+    from tilesat.settings import COMMON
     from tilesat.solvers import registry
-    from tilesat.solvers.settings import COMMON
 
     for name in set(names) - set(registry.names()):
         registry.find(name)  # Raises the error that lists the names.
@@ -135,6 +135,7 @@ def _declaration(name: str) -> dict[str, Any]:
         "summary": solver.summary,
         "questions": questions + sorted(solver.questions - _QUESTIONS.keys()),
         "features": sorted(solver.features),
+        "honours": sorted(solver.honours),
         "settings": dict(solver.defaults),
         "declared": _settings(solver.declared),
     }
@@ -147,7 +148,7 @@ def _settings(declared: Mapping[str, Setting]) -> dict[str, dict[str, Any]]:
 
 
 def _setting_lines(settings: dict[str, dict[str, Any]]) -> list[str]:
-    from tilesat.solvers.settings import spelled
+    from tilesat.settings import spelled
 
     return [
         f"  {key}={spelled(each['default'])}: {each['help']} ({each['range']})".replace(
@@ -163,7 +164,22 @@ def _description(declared: dict[str, Any]) -> str:
     features = " ".join(f"--{feature}" for feature in declared["features"])
     lines = [declared["summary"], f"  answers: {', '.join(declared['questions'])}"]
     lines[1] += f"; counts {features}" if features else ""
+    lines += [f"  honours: {', '.join(declared['honours'])}"] * bool(declared["honours"])
     return "\n".join(lines + _setting_lines(declared["declared"]))
 
 
-COMMANDS = [show, pieces, solvers]
+@click.command()
+@options.json_option
+def formulations(as_json: bool) -> None:
+    """List the ways to turn an instance into CNF."""
+    from tilesat.encodings.formulation import REGISTRY
+
+    summaries = {name: REGISTRY.find(name).summary for name in REGISTRY.names()}
+    if as_json:
+        say(json.dumps({"formulations": [{"name": n, "summary": s} for n, s in summaries.items()]}))
+    else:
+        table(("formulation", "what it says"), summaries.items())
+        say("", "Use one as --solver sat:formulation=NAME, or as export --formulation NAME.")
+
+
+COMMANDS = [show, pieces, solvers, formulations]

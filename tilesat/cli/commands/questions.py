@@ -36,7 +36,7 @@ def solve(instance: Instance, out: Output, certify: bool, proof: str | None, **a
     if certificate := getattr(result, "certificate", None):
         out.text(f"certificate: {certificate['kind']}; with --json it is printed for `verify`")
     if proof and isinstance(result, tilesat.Untileable):
-        _write_proof(instance, result, proof, asked["timeout"], asked["memory"])
+        _write_proof(instance, result, proof, asked)
     elif proof:
         remark(f"note: {proof} is not written, as there is a tiling")
 
@@ -45,27 +45,34 @@ def _write_proof(
     instance: Instance,
     refutation: Untileable,
     path: str,
-    timeout: float | None,
-    memory: float | None,
+    asked: dict[str, Any],
 ) -> None:
     """Write a DRAT proof. A certificate is a shorter argument if it can be, so may not hold one."""
     certificate = refutation.certificate or {}
     if certificate.get("kind") != "drat":
         with Progress() as progress:
             progress("making a DRAT proof")
-            proved = tilesat.prove(instance, timeout=timeout, memory=memory)
+            settings = tilesat.Strategy.of(asked["solver"]).solver.settings
+            kept = {key: settings[key] for key in settings.keys() & {"formulation", "dominance"}}
+            limits = {key: asked[key] for key in ("timeout", "memory")}
+            proved = tilesat.prove(instance, solver=tilesat.Strategy.of("sat", **kept), **limits)
         if isinstance(proved, tilesat.Unknown):
             raise tilesat.LimitReached(proved.cause)
         if not isinstance(proved, tilesat.Untileable):
             raise tilesat.WrongAnswer("the instance was called untileable, but CaDiCaL tiles it")
         certificate = proved.certificate or {}
     write_file(path, "".join(f"{line}\n" for line in certificate["proof"]))
-    remark(f"wrote {path}, for `export --to dimacs --encoding {certificate['encoding']}`")
+    flags = [
+        f"--{key} {certificate[key]}" for key in ("encoding", "formulation") if key in certificate
+    ]
+    flags += ["--dominance"] * ("dominance" in certificate)
+    remark(f"wrote {path}, for `export --to dimacs {' '.join(flags)}`")
 
 
 @click.command()
 @options.board_options
 @options.count_options
+@click.option("--by", metavar="NAME", help="Also count by the number of copies of this piece.")
 @options.solver_options
 @options.limit_options
 @click.option(

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 #: The most tilings that ``-o`` puts on a sheet.
 SHEET = 400
+_FIELDS = ("tiling", "options")
 
 
 @click.command("list")
@@ -66,7 +67,7 @@ def _stream(
                 progress(counted(found, "tiling"))
                 result = tilesat.Tileable(tiling, instance=instance)
                 if out.as_json:
-                    say(json.dumps({"tiling": tiling.to_json()}))
+                    say(json.dumps({k: v for k, v in result.to_json().items() if k in _FIELDS}))
                 out.sketch(result)
                 if out.picture and found <= SHEET:
                     sheet.append(result)

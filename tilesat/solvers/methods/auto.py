@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any, ClassVar
 
 from tilesat.errors import Declined, InputError
-from tilesat.model import Count, Instance, Question, Solve, Untileable
+from tilesat.model import RULES, Count, Instance, Question, Solve, Untileable
 from tilesat.runtime.race import Entrant, race
 from tilesat.solvers import Run, Setting, registry
-from tilesat.solvers.base import Solver, ask
+from tilesat.solvers.base import Counts, Solver, ask
 from tilesat.solvers.planner import plans, survey
 from tilesat.solvers.planner.plans import Stage
 from tilesat.solvers.strategy import Strategy
@@ -22,7 +22,8 @@ class Auto(Solver):
     name = "auto"
     summary = "plans: picks a method for each part, and races several when in doubt"
     questions = frozenset({"count", *plans.PLANS})
-    features = frozenset({"weighted", "maximal", "distinct"})
+    features = frozenset({"weighted", "maximal", "distinct", "by"})
+    honours = RULES | {"bare"}
     defaults: ClassVar = {
         "without": Setting("", "solvers to leave out of the plan, as in lp+belief")
     }
@@ -30,8 +31,9 @@ class Auto(Solver):
     delegates = True
 
     def read_setting(self, key: str, value: Any) -> Any:
-        if key == "encoding":
-            raise InputError("an encoding is a choice for a SAT solver: add --solver sat")
+        if key in ("encoding", "formulation"):
+            article = "an" if key == "encoding" else "a"
+            raise InputError(f"{article} {key} is a choice for a SAT solver: add --solver sat")
         value = super().read_setting(key, value)
         if unknown := set(value.split("+")) - set(registry.names()):
             raise InputError(f"auto: there is no solver {min(unknown)!r} to go without")
@@ -49,9 +51,10 @@ class Auto(Solver):
 
     solve = prove = tilings = sample = optimize = series = paths = find_path = _by_plan
 
-    def count(self, instance: Instance, question: Count, run: Run) -> int:
-        def follow(plan: Iterable[Stage]) -> int:
-            return int(self._follow(plan, instance, question, run))
+    def count(self, instance: Instance, question: Count, run: Run) -> Counts:
+        def follow(plan: Iterable[Stage]) -> Counts:
+            counts: Counts = self._follow(plan, instance, question, run)
+            return counts
 
         if run.checkpoint or run.scheduler:
             return follow(plans.to_count_in_shards(instance))
@@ -66,7 +69,7 @@ class Auto(Solver):
             if isinstance(tiling, Untileable):
                 run.send("answered", name)
                 return 0
-            if not survey.has_multiplicities(instance):
+            if not (instance.demands or survey.has_multiplicities(instance)):
                 patch = partial(_attempt, "profile", question=Count(), run=Run())
                 known = survey.count_at_least(instance, tiling, patch, plans.TOO_MANY)
                 run.send("at_least", known)

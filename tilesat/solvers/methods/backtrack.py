@@ -14,8 +14,9 @@ from scipy import ndimage
 from tilesat.algorithms.peeling import Outcome, peel
 from tilesat.algorithms.search.backtracking import Search, Stop
 from tilesat.certificates.arguments import areas
-from tilesat.encodings.cover import ExactCover, Placements, placements
+from tilesat.encodings.cover import ExactCover, Placements
 from tilesat.encodings.orders import along_short_side
+from tilesat.encodings.placing import placements
 from tilesat.encodings.strict import strict
 from tilesat.model import Instance, Solve, Tiling, Untileable, two_bars
 from tilesat.model.arrays import Array, transpose

@@ -13,7 +13,7 @@ import numpy as np
 
 from tilesat.algorithms.belief.lattice import lay_out
 from tilesat.algorithms.belief.messages import Network
-from tilesat.encodings.cover import placements
+from tilesat.encodings.placing import placements
 from tilesat.errors import Declined
 from tilesat.model import Array, Instance, Question, Solve, Tiling, Untileable
 from tilesat.solvers import Run, Setting, Solver

@@ -12,9 +12,10 @@ import numpy as np
 from tilesat.algorithms.search.bitboards import Tables
 from tilesat.algorithms.search.bitsets import Fewest, suits
 from tilesat.algorithms.search.tree import Tree
-from tilesat.encodings.cover import ExactCover, Placements, placements
+from tilesat.encodings.cover import ExactCover, Placements
 from tilesat.encodings.folding import option_images
 from tilesat.encodings.orders import along_short_side
+from tilesat.encodings.placing import placements
 from tilesat.encodings.strict import StrictCover, strict
 from tilesat.model import Instance
 from tilesat.model.symmetry import symmetries

@@ -1,6 +1,6 @@
 """Presolve's colouring arguments as a solver of their own, so that they can be measured."""
 
-from tilesat.encodings.cover import placements
+from tilesat.encodings.placing import placements
 from tilesat.errors import Declined
 from tilesat.model import Instance, Solve, Untileable
 from tilesat.presolve.colouring import by_colouring

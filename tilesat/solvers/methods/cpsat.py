@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 from ortools.sat.python import cp_model
 
-from tilesat.encodings.cover import ExactCover, placements
+from tilesat.encodings.cover import ExactCover
 from tilesat.encodings.cpsat import model_of
 from tilesat.encodings.folding import cover_for
+from tilesat.encodings.placing import placements
 from tilesat.errors import Declined, InputError
 from tilesat.model import Array, Instance, Optimize, Question, Solve, Tiling, Untileable
 from tilesat.solvers import Run
-from tilesat.solvers.cover_solver import CoverSolver
+from tilesat.solvers.cover_solver import ANY_COVER, CoverSolver
 
 #: Parameters that would let CP-SAT call an unfinished or inexact answer optimal.
 _UNSOUND = (
@@ -49,6 +50,9 @@ class CpSat(CoverSolver):
     summary = "OR-Tools CP-SAT; takes its parameters, as in cpsat:linearization_level=2"
     questions = CoverSolver.questions | {"optimize"}
     features = CoverSolver.features | {"maximal"}
+    honours = ANY_COVER
+    #: A user's own model, as text, to be solved in place of the instance's.
+    given: str | None = None
 
     def read_setting(self, key: str, value: Any) -> Any:
         parameters = cp_model.CpSolver().parameters
@@ -77,14 +81,14 @@ class CpSat(CoverSolver):
         with run.encoding():
             cover = placements(instance)
         solver = self._solver(run, run.jobs)
-        if not _search(solver, _model(cover, run)[0], run):
+        if not _search(solver, self._model(cover, run)[0], run):
             return self.exhausted()
         return cover.tiling(_chosen(solver, cover))
 
     def optimize(self, instance: Instance, question: Optimize, run: Run) -> Tiling | Untileable:
         with run.encoding():
             cover = placements(instance)
-        model, chosen = _model(cover_for(cover, question), run)
+        model, chosen = self._model(cover_for(cover, question), run)
         costs = [question.cost(cover.pieces[kind]) for kind in cover.kind]
         model.minimize(cp_model.LinearExpr.weighted_sum(chosen, costs))
         solver = self._solver(run, run.jobs)
@@ -95,6 +99,8 @@ class CpSat(CoverSolver):
         return cover.tiling(_chosen(solver, cover))
 
     def count_solutions(self, cover: ExactCover, run: Run) -> int:
+        if self.given:
+            return super().count_solutions(cover, run)
         total = 0
 
         def note(_: _Callback) -> None:
@@ -102,13 +108,14 @@ class CpSat(CoverSolver):
             total += 1
             run.found(total)
 
-        _search(self._solver(run, None), _model(cover, run)[0], run, _Callback(note))
+        _search(self._solver(run, None), self._model(cover, run)[0], run, _Callback(note))
         return total
 
     def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:
         # CP-SAT calls back, and a generator must be pulled: a thread turns one into the other.
         channel: queue.Queue[Array | BaseException | None] = queue.Queue(maxsize=16)
-        model, solver = _model(cover, run)[0], self._solver(run, None)
+        model, solver = self._model(cover, run)[0], self._solver(run, None)
+        model.clear_objective()
 
         def produce() -> None:
             try:
@@ -118,10 +125,22 @@ class CpSat(CoverSolver):
                 channel.put(error)
 
         threading.Thread(target=produce, daemon=True).start()
+        seen = set()
         while (item := channel.get()) is not None:
             if isinstance(item, BaseException):
                 raise item
-            yield item
+            if (key := item.tobytes()) not in seen:
+                yield item
+            if self.given and len(model.proto.variables) > cover.n_options:
+                seen.add(key)  # A user's own variables may be free, and repeat a tiling.
+
+    def _model(self, cover: ExactCover, run: Run) -> tuple[cp_model.CpModel, list[cp_model.IntVar]]:
+        with run.encoding():
+            model, chosen = (cp_model.CpModel(), []) if self.given else model_of(cover)
+            if self.given:
+                model.proto.parse_text_format(self.given)
+        run.record(variables=len(model.proto.variables), constraints=len(model.proto.constraints))
+        return model, chosen
 
     def _solver(self, run: Run, workers: int | None) -> cp_model.CpSolver:
         """Return a solver for one answer on some ``workers``, or for all answers if ``None``."""
@@ -136,13 +155,6 @@ class CpSat(CoverSolver):
         for key, text in self.settings.items():
             parameters.merge_text_format(f"{key}: {text}")
         return solver
-
-
-def _model(cover: ExactCover, run: Run) -> tuple[cp_model.CpModel, list[cp_model.IntVar]]:
-    with run.encoding():
-        model, chosen = model_of(cover)
-    run.record(variables=len(model.proto.variables), constraints=len(model.proto.constraints))
-    return model, chosen
 
 
 def _search(

@@ -15,13 +15,13 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, ClassVar
 
-from tilesat.encodings.cover import placements
+from tilesat.encodings.placing import placements
 from tilesat.errors import InputError, SolverError
 from tilesat.formats.dimacs import clause_lines, header_line, read_solver_output
 from tilesat.model import Instance, Question, Solve, Tiling, Untileable
 from tilesat.runtime.worker import die_with_parent
-from tilesat.solvers import Run, Setting, Solver
-from tilesat.solvers.cnf_solver import CNF_SETTINGS, cnf_of
+from tilesat.solvers import Run, Setting
+from tilesat.solvers.cnf_solver import CnfSolver, cnf_settings
 
 _STATISTIC = re.compile(r"^(?:c )?(conflicts|decisions|propagations|restarts) *: +(\d+)\b", re.M)
 #: The exit statuses of the SAT competition. Some solvers exit with 0 whatever they found, and
@@ -29,7 +29,7 @@ _STATISTIC = re.compile(r"^(?:c )?(conflicts|decisions|propagations|restarts) *:
 _EXITS = {True: (0, 10, 30), False: (0, 20)}
 
 
-class DimacsSolver(Solver):
+class DimacsSolver(CnfSolver):
     """Runs ``PROGRAM ARGS FORMULA``, and reads the answer in the SAT competition's form.
 
     With ``result_file`` the answer is read from a file named after the formula, as MiniSat wants.
@@ -38,10 +38,11 @@ class DimacsSolver(Solver):
     name = "dimacs"
     summary = "an outside SAT solver that reads DIMACS, such as dimacs:cadical"
     questions = frozenset({"solve"})
+    features = frozenset()
     defaults: ClassVar = {
         "program": Setting("", "a name on PATH, or a path"),
         "args": Setting("", "its arguments, split as by a shell; %seed becomes the seed"),
-        **CNF_SETTINGS,
+        **cnf_settings(),
         "result_file": Setting(
             "auto",
             "name an output file after the formula; auto does so for minisat and glucose",
@@ -83,7 +84,7 @@ class DimacsSolver(Solver):
         ):
             with run.encoding():
                 cover = placements(instance)
-            cnf = cnf_of(self, cover, run)
+            cnf = self.cnf(cover, run)
             with run.encoding():
                 formula.write(header_line(cnf))
                 formula.writelines(clause_lines(cnf))

@@ -5,16 +5,13 @@ Ganak keys its component cache by hashes alone, so a count is right with high pr
 with certainty. It is slow to find that there is no model, so a SAT solver is asked that first.
 """
 
-from typing import ClassVar
-
 from pysat.solvers import Cadical195
 
 from tilesat.encodings.cover import ExactCover
 from tilesat.errors import missing_extra
 from tilesat.model import Instance, Question
 from tilesat.solvers import Run
-from tilesat.solvers.cnf_solver import CNF_SETTINGS, cnf_of
-from tilesat.solvers.cover_solver import CoverSolver
+from tilesat.solvers.cnf_solver import CnfSolver
 
 try:
     import pyganak
@@ -22,20 +19,19 @@ except ImportError:
     pyganak = None
 
 
-class Ganak(CoverSolver):
+class Ganak(CnfSolver):
     """It declines unless the package pyganak is installed."""
 
     name = "ganak"
     summary = "projected model counting by Ganak (probabilistic hashing; needs the extra ganak)"
     questions = frozenset({"count"})
     features = frozenset({"distinct", "maximal"})
-    defaults: ClassVar = CNF_SETTINGS
 
     def why_not(self, instance: Instance, question: Question) -> str | None:
         return None if pyganak else str(missing_extra("pyganak", "ganak"))
 
     def count_solutions(self, cover: ExactCover, run: Run) -> int:
-        cnf = cnf_of(self, cover, run)
+        cnf = self.cnf(cover, run)
         clauses = list(cnf.clauses())
         if cnf.has_empty_clause:
             return 0

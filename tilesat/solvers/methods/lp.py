@@ -1,6 +1,6 @@
 """The linear relaxation as a solver of its own, so that it can be raced and measured."""
 
-from tilesat.encodings.cover import placements
+from tilesat.encodings.placing import placements
 from tilesat.errors import Declined
 from tilesat.model import Instance, Solve, Untileable
 from tilesat.presolve.linear import by_weights

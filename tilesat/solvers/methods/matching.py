@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array
 
 from tilesat.certificates.arguments import argument
-from tilesat.encodings.cover import placements
+from tilesat.encodings.placing import placements
 from tilesat.model import Array, Instance, Question, Solve, Tiling, Untileable
 from tilesat.solvers import Run, Solver
 

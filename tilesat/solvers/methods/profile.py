@@ -22,6 +22,8 @@ from tilesat.encodings.strict import NONE
 from tilesat.errors import Declined
 from tilesat.model import Count, Enumerate, Instance, Optimize, Question, Sample, Tiling, Untileable
 from tilesat.solvers import Run, Setting, Solver
+from tilesat.solvers.base import Counts
+from tilesat.solvers.cover_solver import ANY_COVER
 
 _WIDEST_FRONTIER = 1024
 _LARGEST_BATCH = 4096
@@ -34,7 +36,8 @@ class Profile(Solver):
     name = "profile"
     summary = "broken-profile DP, compiled; exponential in the board's width alone"
     questions = frozenset({"solve", "count", "tilings", "sample", "optimize"})
-    features = frozenset({"weighted", "maximal", "distinct"})
+    features = frozenset({"weighted", "maximal", "distinct", "by"})
+    honours = ANY_COVER
     defaults: ClassVar = {
         "order": Setting(
             "best",
@@ -49,7 +52,7 @@ class Profile(Solver):
     def needs_worker(self, instance: Instance, question: Question) -> bool:
         return not isinstance(question, Count) or instance.board.area > _SMALL_AREA
 
-    def count(self, instance: Instance, question: Count, run: Run) -> int:
+    def count(self, instance: Instance, question: Count, run: Run) -> Counts:
         _, program = self._compile(instance, question, run)
         values = Values(program)
         if question.weighted:
@@ -58,7 +61,13 @@ class Profile(Solver):
             values = Residues(program, weights, question.mod)
         elif question.mod and question.mod < 2**63:
             values = Residues(program, None, question.mod)
-        return self._sweep(program, values, run).total() or 0
+        sweep = self._sweep(program, values, run)
+        if question.by is None:
+            return sweep.total() or 0
+        last = sweep.last()
+        return {
+            last.key(at) // program.mark: values.read(row) for at, row in enumerate(last.values)
+        }
 
     def tilings(self, instance: Instance, question: Enumerate, run: Run) -> Iterator[Tiling]:
         cover, trace = self._trace(instance, question, run)

@@ -1,4 +1,4 @@
-"""Conflict-driven SAT solving on the exact-cover CNF, with any back end of PySAT.
+"""Conflict-driven SAT solving on a formulation's CNF, with any back end of PySAT.
 
 To count or list, each tiling found is forbidden by a blocking clause on one incremental solver. The
 clause names placements only, so that the encodings' own variables cannot count a tiling twice.
@@ -7,9 +7,10 @@ clause names placements only, so that the encodings' own variables cannot count 
 from __future__ import annotations
 
 import contextlib
+import difflib
 from collections.abc import Iterator
 from importlib.util import find_spec
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pysat.card  # noqa: F401  (the encoder imports it late, which would be on the clock)
@@ -20,45 +21,60 @@ from pysat.solvers import SolverNames
 from tilesat.certificates.make import by_drat
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.cover import ExactCover
-from tilesat.errors import Declined, missing_extra
+from tilesat.errors import Declined, InputError, WrongAnswer, missing_extra
 from tilesat.model import Instance, Prove, Question, Tiling, Untileable
 from tilesat.model.arrays import Array, owners
+from tilesat.plugins import is_foreign
+from tilesat.settings import COMMON
 from tilesat.solvers import Run, Setting
-from tilesat.solvers.cnf_solver import CNF_SETTINGS, cnf_of
-from tilesat.solvers.cover_solver import CoverSolver
+from tilesat.solvers.backends import BACKENDS, WITH_CARDINALITY, options_of
+from tilesat.solvers.cnf_solver import CnfSolver, cnf_settings
 from tilesat.solvers.planner.survey import is_easy
 
-#: Each back end by each of its aliases.
-BACKENDS = {
-    alias: name
-    for name, aliases in vars(SolverNames).items()
-    if not name.startswith("_")
-    for alias in (name, *aliases)
-}
 #: The back ends keep a budget of conflicts in a C ``int``, so a larger one is given in slices.
 _LARGEST_BUDGET = 2**31 - 1
 
 
-class Sat(CoverSolver):
-    """It writes DRAT proofs too, with CaDiCaL."""
+class Sat(CnfSolver):
+    """Any option of the back end is a setting. It writes DRAT proofs too, with CaDiCaL."""
 
     name = "sat"
-    summary = "CDCL on the exact-cover CNF (PySAT); counts by blocking clauses"
-    questions = CoverSolver.questions | {"prove"}
-    features = CoverSolver.features | {"maximal"}
+    summary = "CDCL (PySAT), with the back end's options, as in sat:phase=0; counts by blocking"
+    questions = CnfSolver.questions | {"prove"}
+    features = CnfSolver.features | {"maximal"}
     defaults: ClassVar = {
         "backend": Setting("cadical195", "the SAT solver", BACKENDS, noun="back end"),
-        **CNF_SETTINGS,
+        **cnf_settings(native=True),
         "max_conflicts": Setting(0, "decline after so many in one call; 0 is no limit", least=0),
     }
     main_setting = "backend"
 
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**{key: settings[key] for key in settings if key in self.defaults})
+        backend = self.settings["backend"]
+        #: What the back end itself is told.
+        self.options = {key: settings[key] for key in settings if key not in self.defaults}
+        for key, value in self.options.items():
+            if key not in options_of(backend):
+                known = [*self.defaults, *COMMON]
+                close = difflib.get_close_matches(key, options_of(backend), 1)
+                raise InputError(
+                    f"solver sat has no setting {key!r}; it has {', '.join(known)}"
+                    + f", and the options of {backend}" * bool(options_of(backend))
+                    + "".join(f", such as {name}" for name in close)
+                )
+            self.options[key] = options_of(backend)[key].read(f"{backend}: {key}", value)
+        self.settings |= self.options
+
     def why_not(self, instance: Instance, question: Question) -> str | None:
-        if isinstance(question, Prove) and {*self.settings.items()} - {
-            *self.defaults.items(),
-            ("encoding", self.settings["encoding"]),
-        }:
-            return "a proof comes from cadical195, and takes no setting but the encoding"
+        changed = {key for key, value in self.settings.items() if value != self.defaults.get(key)}
+        if isinstance(question, Prove) and changed - {"formulation", "encoding", "dominance"}:
+            return (
+                "a proof comes from cadical195, and takes no setting but the formulation, the "
+                "encoding and dominance"
+            )
+        if self.recipe.is_native and self.settings["backend"] not in WITH_CARDINALITY:
+            return f"native cardinality constraints need one of {', '.join(WITH_CARDINALITY)}"
         if self.settings["backend"].startswith("kissat") and question.kind != "solve":
             return "Kissat is not incremental, so it can find one tiling only"
         if self.settings["backend"] == "cryptosat" and not find_spec("pycryptosat"):
@@ -66,20 +82,23 @@ class Sat(CoverSolver):
         return None
 
     def needs_worker(self, instance: Instance, question: Question) -> bool:
-        return self.settings["backend"] != "cadical195" or not is_easy(instance, question)
+        plain = self.settings["backend"] == "cadical195" and not self.options and not self.given
+        return not (plain and is_easy(instance, question))
 
     def prove(self, instance: Instance, question: Prove, run: Run) -> Tiling | Untileable:
         """Return a tiling, or a refutation whose certificate is a DRAT proof."""
-        return by_drat(instance, self.settings["encoding"])
+        return by_drat(instance, self.recipe)
 
     def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:
-        cnf = cnf_of(self, cover, run)
+        cnf = self.cnf(cover, run)
         if cnf.has_empty_clause:
             return
         if not cnf.n_clauses:  # MapleSAT crashes if it has met no variable.
-            cnf.n_variables += 1
-            cnf.add([cnf.n_variables])
+            cnf.add([cnf.new_variable()])
+        trusted = not (self.given or is_foreign(self.recipe.formulation))
         with Backend(name=getattr(SolverNames, self.settings["backend"])[0]) as backend:
+            for key, value in self.options.items():  # Glucose reads one option a call.
+                backend.configure({key.replace("_", "-"): value})
             with run.encoding():
                 variable = _load(backend, cnf, run.seed)[: cover.n_options]
             # A placement on a required cell clashes with every tiling that lacks it. Only the
@@ -92,6 +111,8 @@ class Sat(CoverSolver):
                 truth = np.zeros(cnf.n_variables + 1, bool)
                 truth[model[model > 0]] = True
                 chosen = truth[variable]
+                if not (trusted or cover.is_solved_by(np.flatnonzero(chosen))):
+                    raise WrongAnswer("the formula has a model whose placements are no tiling")
                 yield np.flatnonzero(chosen)
                 blocking = np.append(-variable[chosen], variable[loose & ~chosen]).tolist()
                 if not blocking:
@@ -124,15 +145,18 @@ def _load(backend: Backend, cnf: Cnf, seed: int) -> Array:
 
     Few back ends take a seed, so a seed other than 0 shuffles variables and clauses instead.
     """
-    variable = np.arange(1, cnf.n_variables + 1)
+    variable, clauses = np.arange(1, cnf.n_variables + 1), cnf.clauses()
     if seed:
         random = default_rng(seed)
         random.shuffle(variable)
         blocks = [random.permutation(np.sign(b) * variable[np.abs(b) - 1]) for b in cnf.blocks]
-        cnf = Cnf(cnf.n_variables, blocks)
+        clauses = Cnf(cnf.n_variables, blocks).clauses()
     add = backend.solver.add_clause
-    for clause in cnf.clauses():
+    for clause in clauses:
         add(clause)
+    for groups, bound in cnf.natives:
+        for literals in (np.sign(groups) * variable[np.abs(groups) - 1]).tolist():
+            backend.add_atmost(literals, bound)
     return variable
 
 

@@ -57,7 +57,8 @@ Stage = list[Attempt]
 
 def is_tiny(instance: Instance) -> bool:
     """Say whether a count is too small for presolve or a worker to pay."""
-    return instance.board.area <= _TINY_AREA and not survey.has_multiplicities(instance)
+    free = not (instance.demands or survey.has_multiplicities(instance))
+    return free and instance.board.area <= _TINY_AREA
 
 
 def wants_presolve(instance: Instance, question: Question) -> bool:
@@ -66,6 +67,8 @@ def wants_presolve(instance: Instance, question: Question) -> bool:
         owed = sum(piece.least * piece.area for piece in instance.pieces)
         exact_fit = owed == instance.board.area <= _TINY_AREA
         return not (exact_fit or is_tiny(instance) or is_strip(instance, question))
+    if instance.demands:
+        return True
     large = isinstance(question, Solve) and survey.clause_estimate(instance) > _PROBE_CLAUSES
     return not (large and (survey.is_dominoes(instance) or _looks_hole_free(instance)))
 
@@ -78,7 +81,11 @@ def is_strip(instance: Instance, question: Count) -> bool:
     """Say whether to count by powers of a transfer matrix."""
     length, breadth = survey.length_and_breadth(instance)
     plain = not (question.maximal or question.fixed_by or survey.has_multiplicities(instance))
-    return plain and length > max(_LONG_STRIP, _SLENDER * breadth)
+    return (
+        plain
+        and not (instance.demands or question.by)
+        and length > max(_LONG_STRIP, _SLENDER * breadth)
+    )
 
 
 def is_only_a_strip(instance: Instance, question: Count) -> bool:
@@ -93,6 +100,9 @@ def _sat(instance: Instance) -> str:
 
 def to_solve(instance: Instance) -> Iterator[Stage]:
     """Plan the search for one tiling."""
+    if instance.demands:
+        yield from _to_solve_any_cover(instance)
+        return
     limited, sat = survey.has_multiplicities(instance), _sat(instance)
     if survey.is_dominoes(instance):
         yield [Attempt("matching")]
@@ -122,6 +132,19 @@ def to_solve(instance: Instance) -> Iterator[Stage]:
         yield [Attempt("belief:seed=1"), *refuters, Attempt("dlx", _TRICKLE, _LATE), *last]
 
 
+def _to_solve_any_cover(instance: Instance) -> Iterator[Stage]:
+    """Plan for an instance with rules or without a board, where no special method applies."""
+    if survey.clause_estimate(instance) <= _PROBE_CLAUSES:
+        yield [Attempt(f"sat:max_conflicts={_PROBE_CONFLICTS}")]
+    race = [Attempt(_sat(instance), _STRONG), Attempt(_CPSAT_WITH_LP, _LIKELY, _LATER)]
+    if instance.board.area < _SWEEPABLE_AREA and survey.frontier_width(instance) <= _COUNTABLE:
+        yield [Attempt(_QUICK_SWEEP)]
+        race.append(Attempt("profile", _EVEN, _SOON))
+    if not instance.rules or survey.is_puzzle(instance):
+        race.insert(0, Attempt("dlx", _STRONG))
+    yield race
+
+
 def to_count_quickly(instance: Instance, question: Count) -> Iterator[Stage]:
     """Plan the attempts at a count that come before anyone asks whether there is a tiling."""
     _, breadth = survey.length_and_breadth(instance)
@@ -129,9 +152,9 @@ def to_count_quickly(instance: Instance, question: Count) -> Iterator[Stage]:
         yield [Attempt("strip")]
     if is_only_a_strip(instance, question):
         return
-    if survey.is_dominoes(instance) and breadth > _DETERMINANT_BREADTH:
+    if survey.is_dominoes(instance) and breadth > _DETERMINANT_BREADTH and not instance.demands:
         yield [Attempt("determinant")]
-    if survey.is_puzzle(instance):
+    if survey.is_puzzle(instance) and not instance.rules:
         yield [Attempt("bitboard")]
     yield [Attempt(f"profile:max_states={_FIRST_STATES}")]
 
@@ -141,27 +164,33 @@ def to_count_slowly(instance: Instance, question: Count, at_least: int) -> Itera
     countable = survey.frontier_width(instance) <= _COUNTABLE
     if at_least >= TOO_MANY or question.maximal:
         yield [Attempt("profile" if countable else f"profile:max_states={_LAST_STATES}")]
-    elif countable:
+    elif countable and not instance.rules:
         yield [Attempt("profile", _FAVOURITE), Attempt("dlx", _EVEN, _LATER)]
     else:
-        yield [Attempt("profile"), Attempt("dlx"), Attempt("sat", _RESERVE)]
+        sweep = Attempt("profile", _FAVOURITE if countable else _EVEN)
+        yield [
+            sweep,
+            Attempt("dlx"),
+            Attempt(_sat(instance), _EVEN if instance.rules else _RESERVE),
+        ]
     if question.maximal:
         yield [Attempt("sat")]
 
 
 def to_count_in_shards(instance: Instance) -> Iterator[Stage]:
     """Plan a count that keeps a checkpoint or runs on a cluster."""
-    if survey.is_puzzle(instance):
+    if survey.is_puzzle(instance) and not instance.rules:
         yield [Attempt("bitboard")]
     yield [Attempt("dlx")]
 
 
 def to_list(instance: Instance) -> Iterator[Stage]:
     """Plan a listing. A stream cannot be raced, so each stage is one method."""
-    if survey.is_puzzle(instance):
+    if survey.is_puzzle(instance) and not instance.rules:
         yield [Attempt("bitboard")]
     yield [Attempt(_LISTING_SWEEP)]
-    yield [Attempt("dlx" if survey.has_multiplicities(instance) else _sat(instance))]
+    searchable = "bare" in instance.demands or survey.has_multiplicities(instance)
+    yield [Attempt("dlx" if searchable and not instance.rules else _sat(instance))]
 
 
 def to_optimize(instance: Instance) -> Iterator[Stage]:

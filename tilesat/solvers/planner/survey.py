@@ -1,14 +1,15 @@
 """What the planner looks at. None of it loads a solver."""
 
+import itertools
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 
 import numpy as np
 
-from tilesat.encodings.cover import placements
 from tilesat.encodings.orders import along_axes, along_diagonals, frontier
-from tilesat.model import Board, Cell, Instance, Question, Solve, Tiling
+from tilesat.encodings.placing import placements
+from tilesat.model import BareCover, Board, Cell, Instance, Question, Solve, Tiling
 
 #: A lower bound takes patches of this side, each counted in a millisecond, and at most so many.
 _BLOCK, _MOST_BLOCKS = 6, 400
@@ -46,6 +47,8 @@ def length_and_breadth(instance: Instance) -> tuple[int, int]:
 
 def clause_estimate(instance: Instance) -> int:
     """Return a bound on the pairwise CNF's clauses."""
+    if isinstance(instance, BareCover):
+        return sum(n * n for n in Counter(itertools.chain(*instance.options)).values()) // 2
     ndim = instance.board.ndim
     degree = sum(piece.area * len(piece.orientations(ndim)) for piece in instance.pieces)
     return instance.board.area * degree * degree // 2
@@ -54,7 +57,7 @@ def clause_estimate(instance: Instance) -> int:
 def is_easy(instance: Instance, question: Question) -> bool:
     """Say whether CaDiCaL is sure to settle a question at once, so that it needs no worker."""
     small = instance.board.area <= _EASY_AREA and clause_estimate(instance) <= _EASY_CLAUSES
-    return question == Solve() and small and not has_multiplicities(instance)
+    return question == Solve() and small and not (instance.demands or has_multiplicities(instance))
 
 
 def frontier_width(instance: Instance) -> int:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tilesat.algorithms.frontier.profile.layer import WORD
-from tilesat.algorithms.frontier.profile.program import Move, Program, Veto
+from tilesat.algorithms.frontier.profile.program import Program
+from tilesat.algorithms.frontier.profile.steps import Move, Veto
 from tilesat.model.arrays import Array
 
 #: Takes every state as it is.

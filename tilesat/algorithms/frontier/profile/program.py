@@ -6,64 +6,20 @@ it, so a key is as wide as the frontier, whatever the board's shape and the orde
 maximal packings a cell left empty keeps a second bit, until no placement over it remains to be
 ruled out.
 
-Every sweep starts from the state 0 and ends in it.
+Every sweep starts from the state 0 and ends in it, except that a count by the copies of a piece
+ends with the number of copies.
 """
 
-import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tilesat.algorithms.frontier.profile.steps import Bits, Move, Transition, Veto
+from tilesat.algorithms.frontier.profile.watch import Watch
 from tilesat.encodings.cover import ExactCover
 from tilesat.encodings.strict import NONE, strict
+from tilesat.errors import Declined
 from tilesat.model.arrays import as_lists
-
-
-class Move(NamedTuple):
-    """If ``key & test == want``, add ``delta``. It lays ``option`` of the strict cover, if any."""
-
-    test: int
-    want: int
-    delta: int
-    option: int = NONE
-
-
-class Veto(NamedTuple):
-    """Drop a new state if ``key & test == want`` and it meets each mask of ``blocked``."""
-
-    test: int
-    want: int
-    blocked: Sequence[int] = ()
-
-
-class Transition(NamedTuple):
-    """The moves that settle ``item``, or do some bookkeeping if that is ``NONE``."""
-
-    moves: list[Move]
-    vetoes: Sequence[Veto] = ()
-    item: int = NONE
-
-
-class _Bits:
-    """Hands out the lowest free bit."""
-
-    def __init__(self) -> None:
-        self.top = 0
-        self.free: list[int] = []
-
-    def take(self) -> int:
-        return heapq.heappop(self.free) if self.free else self.field(1)
-
-    def give_back(self, bit: int) -> None:
-        if bit:
-            heapq.heappush(self.free, bit)
-
-    def field(self, width: int) -> int:
-        """Return the lowest of ``width`` fresh bits that lie within one word."""
-        if self.top % 64 + width > 64:
-            self.top += -self.top % 64
-        self.top += width
-        return 1 << self.top - width
 
 
 class _Counter(NamedTuple):
@@ -82,15 +38,20 @@ class Program:
         self.source, self.cover = cover, strict(cover)
         self._held = as_lists(self.cover.start, self.cover.items)
         self._first = self.cover.first.tolist()
-        self._bits = _Bits()
+        self._bits = Bits()
         self._counters = list(self._make_counters())
+        self._watch = Watch(cover, self._bits)
+        self._marks = [] if cover.marks is None else cover.marks.tolist()
+        most_marks = min(sum(self._marks), cover.n_items * max(self._marks, default=0))
+        #: What one copy of the piece that is counted by adds to a state.
+        self.mark = self._bits.field(most_marks.bit_length()) if most_marks else 1
         #: Each item's bit, and the item at whose step it got it.
         self._bit, self._since = [0] * cover.n_items, list(range(cover.n_items))
         self._options_of: dict[int, list[int]] = defaultdict(list)
         guesses = [
             Transition([Move(0, 0, 0), Move(0, 0, c.used_up)]) for c in self._counters if c.used_up
         ]
-        self.steps = [*guesses, *self._sweep(), *map(_settle, self._counters)]
+        self.steps = [*self._watch.opening, *guesses, *self._sweep(), *map(_settle, self._counters)]
         self.width = self._bits.top
         #: The top bit stays clear, for a key of all ones ends a run in the kernel.
         self.words = self.width // 64 + 1
@@ -141,11 +102,14 @@ class Program:
                         test |= unit
                     else:
                         vetoes += [Veto(mask, (most + 1 + n) * unit) for n in range(amount[option])]
-                moves.append(Move(test, 0, delta, option))
+                if self._marks and origin[option] != NONE:
+                    delta += self._marks[origin[option]] * self.mark
+                moves += self._watch.counting(Move(test, 0, delta, option), origin[option], vetoes)
             for excuse, items in ending[item]:
                 hollow = sum(empty[other] for other in items)
                 vetoes.append(Veto(hollow | excuse, hollow))
             yield Transition(moves, list(dict.fromkeys(vetoes)), item)
+            yield from self._watch.after(item)
             for old in [other for other in empty if last_use[other] == item]:
                 bits.give_back(forgotten := empty.pop(old))
                 yield Transition([Move(forgotten, 0, 0), Move(forgotten, forgotten, -forgotten)])
@@ -156,7 +120,9 @@ class Program:
         counter = {t.kind: c for t, c in zip(source.multiplicities, self._counters, strict=False)}
         ending: dict[int, list[tuple[int, Sequence[int]]]] = defaultdict(list)
         last_use: dict[int, int] = {}
-        for kind, items in source.to_block:
+        for kind, items, bars in source.to_block:
+            if bars:
+                raise Declined("it cannot tell whether a rule is what makes a packing maximal")
             if source.pieces[kind].least != source.pieces[kind].most:
                 ending[max(items)].append((counter[kind].used_up if kind in counter else 0, items))
                 last_use.update((item, max(*items, last_use.get(item, 0))) for item in items)

@@ -9,7 +9,8 @@ import numpy as np
 from tilesat.algorithms.frontier.profile.kernel import BLOCK, dash, merge, prune
 from tilesat.algorithms.frontier.profile.layer import Buffer, Layer
 from tilesat.algorithms.frontier.profile.passes import Passes, patterns_of
-from tilesat.algorithms.frontier.profile.program import Program, Transition, Veto
+from tilesat.algorithms.frontier.profile.program import Program
+from tilesat.algorithms.frontier.profile.steps import Transition, Veto
 from tilesat.algorithms.frontier.profile.values import Values
 from tilesat.encodings.strict import NONE
 from tilesat.errors import Declined
@@ -57,7 +58,11 @@ class Sweep:
                 yield (layer := self._advance(layer, number))
 
     def total(self) -> int | None:
-        """Sweep once, keeping no layers, and return the `result`."""
+        """Sweep once, and return the `result`."""
+        return self.result(self.last())
+
+    def last(self) -> Layer:
+        """Sweep once, and return the last layer alone."""
         layer, number, steps = self.origin, 0, self.program.steps
         while layer.size and number < len(steps):
             reached = number
@@ -66,7 +71,8 @@ class Sweep:
             if reached == number:
                 layer, reached = self._advance(layer, number), number + 1
             number = reached
-        return self.result(layer)
+        self._record()
+        return layer
 
     def result(self, last: Layer) -> int | None:
         """Return the value in a sweep's last layer, or ``None`` if no packing exists."""

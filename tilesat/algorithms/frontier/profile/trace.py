@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tilesat.algorithms.frontier.profile.layer import Layer
-from tilesat.algorithms.frontier.profile.program import Move, Transition
+from tilesat.algorithms.frontier.profile.steps import Move, Transition
 from tilesat.algorithms.frontier.profile.sweep import Sweep
 from tilesat.algorithms.frontier.profile.values import Costs
 from tilesat.encodings.strict import NONE

@@ -1,4 +1,4 @@
-"""A solver's setting, declared once: its default, its range and its help."""
+"""A solver's setting or a family's parameter, declared once: its default, range and help."""
 
 import math
 from collections.abc import Collection, Mapping

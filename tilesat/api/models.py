@@ -1,0 +1,173 @@
+"""An instance's placements, its PySAT formula and its CP-SAT model, for users to add to."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack, cast
+
+from tilesat.api.export import decoded, recipe_for
+from tilesat.api.options import Options, request
+from tilesat.encodings import placing
+from tilesat.encodings.cnf import Cnf
+from tilesat.encodings.cover import Placements
+from tilesat.encodings.recipe import FormulationLike
+from tilesat.errors import InputError
+from tilesat.formats.load import BoardLike, PiecesLike, load
+from tilesat.model import (
+    Count,
+    Counted,
+    Enumerate,
+    Question,
+    Solve,
+    Tileable,
+    Tiling,
+    Unknown,
+    Untileable,
+)
+from tilesat.model.rule import RulesLike
+from tilesat.pipeline.request import Request, perform, stream
+from tilesat.solvers.base import Solver
+from tilesat.solvers.cnf_solver import CnfSolver
+
+if TYPE_CHECKING:
+    from ortools.sat.python.cp_model import IntVar
+
+
+def placements(board: BoardLike, pieces: PiecesLike = None) -> Placements:
+    """Return every way to lay one piece, numbered as the variables of every model and export.
+
+    >>> found = placements("2x3", "I2")
+    >>> len(found), found.covering((0, 0)), found.variable("I2", [(0, 2), (1, 2)])
+    (7, [1, 5], 7)
+    """
+    return placing.placements(load(board, pieces).rest)
+
+
+class _Model:
+    """What the two kinds of model share. Their questions take `Options`, and never presolve."""
+
+    _solver: ClassVar[str]
+
+    def __init__(self, board: BoardLike, pieces: PiecesLike, rules: RulesLike) -> None:
+        self.instance = load(board, pieces, rules=rules)
+        self.placements = placements(self.instance)
+
+    def solve(self, **options: Unpack[Options]) -> Tileable | Untileable | Unknown:
+        """Find one tiling that meets the added constraints too."""
+        return cast(Tileable | Untileable | Unknown, perform(self._request(Solve(), options)))
+
+    def count(
+        self, *, weighted: bool = False, by: str | None = None, **options: Unpack[Options]
+    ) -> Counted | Unknown:
+        """Count those tilings. Added variables make none count twice."""
+        question = Count(weighted=weighted, by=by)
+        return cast(Counted | Unknown, perform(self._request(question, options)))
+
+    def tilings(
+        self, *, limit: int | None = None, **options: Unpack[Options]
+    ) -> Generator[Tiling, None, None]:
+        """Yield those tilings."""
+        return stream(self._request(Enumerate(limit), options))
+
+    def _request(self, question: Question, options: Options) -> Request:
+        defaults: Options = {"solver": self._solver, "presolve": False}
+        asked = request(self.instance, question, defaults | options)
+        if asked.run.presolve or asked.instance is not self.instance:
+            raise InputError("a model is solved as it stands: without presolve or further rules")
+        solver: Any = copy(asked.solver)
+        solver.given = self._content(solver)
+        return replace(asked, solver=solver)
+
+    def _content(self, solver: Solver) -> object:
+        raise NotImplementedError
+
+
+class SatModel(_Model):
+    """The instance as ``cnf``, a ``pysat.formula.CNF`` that may be changed at will.
+
+    >>> model = SatModel("6x6", "I3")
+    >>> model.cnf.append([-model.variable("I3", [(0, 0), (0, 1), (0, 2)])])
+    >>> model.count().count
+    32
+    """
+
+    _solver = "sat"
+
+    def __init__(
+        self,
+        board: BoardLike,
+        pieces: PiecesLike = None,
+        *,
+        formulation: FormulationLike = "cover",
+        encoding: str = "pairwise",
+        count_encoding: str | None = None,
+        rules: RulesLike = (),
+    ) -> None:
+        from pysat.formula import CNF
+
+        super().__init__(board, pieces, rules)
+        recipe = recipe_for(self.placements.instance, formulation, encoding, count_encoding, False)
+        formula, self.cnf = recipe.cnf(self.placements), CNF()
+        self.cnf.clauses, self.cnf.nv = list(formula.clauses()), formula.n_variables
+
+    def variable(self, piece: str, cells: Iterable[Sequence[int]]) -> int:
+        """Return the variable of a placement."""
+        return self.placements.variable(piece, cells)
+
+    def new_variable(self) -> int:
+        """Return a fresh variable."""
+        self.cnf.nv += 1
+        return int(self.cnf.nv)
+
+    def decode(self, model: Iterable[int]) -> Tiling:
+        """Return the tiling that some true literals stand for, or raise `WrongAnswer`."""
+        return decoded(self.instance, self.placements, model)
+
+    def _content(self, solver: Solver) -> Cnf:
+        if not isinstance(solver, CnfSolver):
+            raise InputError(f"solver {solver.name} reads no CNF; choose sat, dimacs or ganak")
+        if any(solver.settings[key] != default for key, default in CnfSolver.defaults.items()):
+            raise InputError("the formula is made: give SatModel its formulation and encodings")
+        highest = max((abs(x) for clause in self.cnf.clauses for x in clause), default=0)
+        formula = Cnf(max(highest, self.cnf.nv, len(self.placements)))
+        for clause in self.cnf.clauses:
+            formula.add(clause)
+        return formula
+
+
+class CpSatModel(_Model):
+    """The instance as ``model``, an OR-Tools ``CpModel`` with ``variables`` for the placements.
+
+    >>> cp = CpSatModel("4x4", "I2")
+    >>> _ = cp.model.add(cp.variable("I2", [(0, 0), (0, 1)]) == 1)
+    >>> cp.count().count
+    18
+    """
+
+    _solver = "cpsat"
+
+    def __init__(
+        self, board: BoardLike, pieces: PiecesLike = None, *, rules: RulesLike = ()
+    ) -> None:
+        from tilesat.encodings.cpsat import model_of
+
+        super().__init__(board, pieces, rules)
+        self.model, chosen = model_of(self.placements)
+        #: The Boolean of each of the placements' variables.
+        self.variables = dict(enumerate(chosen, 1))
+
+    def variable(self, piece: str, cells: Iterable[Sequence[int]]) -> IntVar:
+        """Return the Boolean of a placement."""
+        return self.variables[self.placements.variable(piece, cells)]
+
+    def decode(self, solver: Any) -> Tiling:
+        """Return the tiling that a ``CpSolver`` or its callback holds, or raise `WrongAnswer`."""
+        true = [x for x, boolean in self.variables.items() if solver.boolean_value(boolean)]
+        return decoded(self.instance, self.placements, true)
+
+    def _content(self, solver: Solver) -> str:
+        if solver.name != "cpsat":
+            raise InputError(f"solver {solver.name} reads no CP-SAT model; choose cpsat")
+        return str(self.model.proto)

@@ -1,0 +1,1 @@
+"""The built-in formulations. Each module holds one, as ``FORMULATION``."""

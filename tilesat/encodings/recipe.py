@@ -1,0 +1,119 @@
+"""From an exact cover to its CNF. Variable ``j + 1`` says that option ``j`` is chosen.
+
+Higher variables belong to the formulation or to the cardinality encodings. They need not be
+determined by the options, so whoever counts models must project them away.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+import numpy as np
+
+from tilesat.encodings.cardinality import ENCODINGS, NATIVE, at_most
+from tilesat.encodings.cnf import Cnf
+from tilesat.encodings.cover import ExactCover, Placements, Tally
+from tilesat.encodings.dominance import add_dominance, why_no_dominance
+from tilesat.encodings.formulation import REGISTRY, Formulation
+from tilesat.encodings.formulations.cover import Cover
+from tilesat.errors import InputError, SolverError
+from tilesat.model import Instance
+from tilesat.plugins import blaming
+
+FormulationLike = str | Formulation | type[Formulation]
+
+
+def formulation_of(source: Any) -> Formulation:
+    """Return the formulation that a name, a class or an object stands for."""
+    found = REGISTRY.find(source) if isinstance(source, str) else source
+    if isinstance(found, type) and issubclass(found, Formulation):
+        with blaming(f"formulation {found.__name__}"):
+            return found()
+    if not isinstance(found, Formulation):
+        raise InputError(f"a formulation is a name or a Formulation, not {source!r:.60}")
+    return found
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All the choices that go into a formula.
+
+    ``encoding`` says "at most one". ``count_encoding`` bounds piece counts and rules; left out, it
+    follows ``encoding`` where that can count, and is the sequential counter otherwise.
+    """
+
+    formulation: Formulation = field(default_factory=Cover)
+    encoding: str = "pairwise"
+    count_encoding: str | None = None
+    dominance: bool = False
+
+    def __post_init__(self) -> None:
+        for name in (self.encoding, self.count_encoding or self.encoding):
+            if name not in (*ENCODINGS, NATIVE):
+                raise InputError(
+                    f"there is no encoding {name!r}; choose from {', '.join(ENCODINGS)}"
+                )
+
+    @property
+    def is_cover(self) -> bool:
+        """Whether the formulation needs no board, and so serves a folded or a bare cover too."""
+        return type(self.formulation) is Cover
+
+    @property
+    def is_native(self) -> bool:
+        """Whether the formula may hold cardinality constraints beside its clauses."""
+        return NATIVE in (self.encoding, self.count_encoding)
+
+    def why_not(self, instance: Instance) -> str | None:
+        """Return why the recipe does not suit an instance, or ``None``."""
+        with blaming(f"formulation {self.formulation}", SolverError):
+            if "bare" in instance.demands and not self.is_cover:
+                return f"formulation {self.formulation} needs a board"
+            if reason := self.formulation.why_not(instance):
+                return f"formulation {self.formulation} does not cover this: {reason}"
+        return why_no_dominance(instance) if self.dominance else None
+
+    def cnf(self, cover: ExactCover) -> Cnf:
+        """Return the formula."""
+        cnf = Cnf(cover.n_options, encoding=self.encoding)
+        with blaming(f"formulation {self.formulation}", SolverError):
+            self.formulation.build(cast(Placements, cover), cnf)
+            cnf.blocks  # noqa: B018 (it checks the clauses)
+        counting = self.count_encoding or self.encoding
+        for kind, least, most in cover.multiplicities:
+            cnf.bound(np.array([cover.literals_of(kind)], np.int64), least, most, counting)
+        alike = defaultdict(list)
+        for literals, least, most in cover.tallies:
+            alike[len(literals), least, most].append(literals)
+        for (_, least, most), rows in alike.items():
+            cnf.bound(np.array(rows, np.int64), least, most, counting)
+        _add_blocking(cnf, cover)
+        if self.dominance:
+            add_dominance(cast(Placements, cover), cnf)
+        return cnf
+
+
+def encode(cover: ExactCover, encoding: str = "pairwise", count_encoding: str | None = None) -> Cnf:
+    """Return the CNF of an exact cover, in the formulation ``cover``."""
+    return Recipe(Cover(), encoding, count_encoding).cnf(cover)
+
+
+def _add_blocking(cnf: Cnf, cover: ExactCover) -> None:
+    excuses, clauses = cover.blocking()
+    shift = cnf.n_variables - cover.n_options
+    for excuse, variable in zip(excuses, cnf.new_variables(len(excuses)).tolist(), strict=True):
+        _add_implied(cnf, variable, excuse)
+    for clause in clauses:
+        cnf.add(x + shift * (x > cover.n_options) for x in clause)
+
+
+def _add_implied(cnf: Cnf, variable: int, tally: Tally) -> None:
+    """Say that a variable implies a tally's lower bound."""
+    n = len(tally.literals)
+    if tally.least == 1:
+        cnf.add([-variable, *tally.literals])
+        return
+    # In the template the variable is n + 1, and the counter's own move up by one.
+    counter = at_most(n, n - tally.least, "seqcounter")
+    template = [[x + (x > n) - (x < -n) for x in clause] + [-(n + 1)] for clause in counter]
+    cnf.stamp(template, np.array([[*(-x for x in tally.literals), variable]]))
