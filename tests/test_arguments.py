@@ -15,7 +15,12 @@ DOMINO = [(0, 0), (0, 1)]
 GOOD = {
     "Board": {"size": (2, 2), "holes": [(0, 0)], "optional": [(1, 1)], "wrap": [1]},
     "Piece": {"name": "a", "cells": DOMINO, "least": 1, "most": 2, "turn": "free", "weight": 2},
-    "Instance": {"board": Board((2, 2)), "pieces": "I2", "placed": [], "name": "", "meta": {}},
+    "Instance": {"board": Board((2, 2)), "pieces": "I2", "placed": [], "name": "", "meta": {}}
+    | {"rules": ["tatami"]},
+    "Among": {"tiles": [("I2", DOMINO)], "count": (0, 1)},
+    "SatModel": {"board": "2x2", "pieces": "I2", "formulation": "edges", "encoding": "ladder"},
+    "CpSatModel": {"board": "2x2", "pieces": "I2", "rules": "tatami"},
+    "Chance": {"seed": 1},
     "Tiling": {"tiles": [("I2", DOMINO)]},
     "Tile": {"piece": "I2", "cells": DOMINO},
     "Result": {"solver": "mine", "stats": {}, "steps": (), "instance": None},
@@ -39,8 +44,9 @@ GOOD = {
     | {"solver": "a", "par2": 1.0, "unsolved": {}},
     "Disagreement": {"instance": "a", "digest": "0", "claims": {}, "wrong": [], "disputed": []},
 }
-#: A solver is handed its `Run`, and a `Record` is a plain dictionary that `report` checks.
-ELSEWHERE = {"Run", "Record", "Report", "Solver"}
+#: A plug-in is handed the first three, and a `Record` is a plain dictionary that `report` checks.
+ELSEWHERE = {"Run", "Cnf", "Placements", "Record", "Report", "Solver"}
+ELSEWHERE |= {"Cover", "Family", "Formulation", "Rule"}  # These take no arguments.
 MODULES = [tilesat, tilesat.experiments, tilesat.generators, tilesat.strips]
 CLASSES = {
     name: thing

@@ -24,19 +24,30 @@ MODULES = [tilesat, tilesat.experiments, tilesat.generators, tilesat.strips]
 #: those of its base. Adding a name here is a promise to keep it.
 MEMBERS = {
     "Automaton": "count series",
-    "Board": "area cells from_grid grid holes ndim optional size with_gaps wrap",
+    "Chance": "below choice permutation",
+    "Cnf": "TRUE add add_rows at_most_one between exactly_one new_variable new_variables",
+    "CpSatModel": "decode variable",
+    "Family": "answer build defaults name seeded summary",
+    "Formulation": "build name summary why_not",
+    "Placements": "covering instance kind orientation position tiles variable",
+    "Rule": "allows constraints",
+    "SatModel": "decode new_variable variable",
+    "_Model": "count solve tilings",
+    "Board": "area cells from_grid grid holes ndim neighbours optional size with_gaps wrap",
     "Entry": "name to_json",
     "Instance": "digest",
-    "Piece": "area orientations unlimited",
+    "Piece": "area connected orientations unlimited",
     "Recurrence": "denominator generating_function order start to_json",
     "Report": "figure html latex markdown save summary to_json",
     "Result": "status to_json",
     "Run": "checkpoint count encoding jobs memory progress record scheduler seed step",
-    "Solver": "name summary questions features defaults main_setting why_not "
+    "Solver": "name summary questions features honours defaults main_setting why_not "
     "count optimize sample solve tilings",
     "Tile": "cells piece",
     "Tiling": "area to_json uses",
 }
+#: Users are handed objects of these, and never make them.
+HANDED = tilesat.Run, tilesat.Placements, tilesat.Cnf
 
 
 def members(kind):
@@ -46,7 +57,7 @@ def members(kind):
     declared = [name for base in kind.__mro__ for name in vars(base).get("__annotations__", ())]
     listed = [name for base in kind.__mro__ for name in MEMBERS.get(base.__name__, "").split()]
     assert set(listed) <= {*dir(kind), *declared}
-    return listed + fields * (kind is not tilesat.Run)
+    return listed + fields * (kind not in HANDED)
 
 
 def parameters(name, function):
@@ -73,7 +84,7 @@ def interface():
         for name in module.__all__:
             thing, full = getattr(module, name), f"{module.__name__}.{name}"
             yield full
-            if callable(thing) and thing is not tilesat.Run:  # Solvers are handed theirs.
+            if callable(thing) and thing not in HANDED:
                 yield from parameters(full, thing)
             if inspect.isclass(thing):
                 yield from (f"{full}.{member}" for member in members(thing))
@@ -90,7 +101,7 @@ def interface():
 def results():
     yield tilesat.solve("3x3")
     yield tilesat.solve("4x4", certify=True)
-    yield tilesat.count("3x3", mod=5)
+    yield tilesat.count("3x3", mod=5, by="I3")
     yield tilesat.optimize("3x3", goal="max-cover")
     yield tilesat.Unknown("time", 1, (1, 2), tilesat.Tiling())
     yield tilesat.crosscheck("3x3", solvers=["dlx", "profile"])
@@ -121,7 +132,15 @@ def test_a_stored_instance_opens_whole():
     assert tilesat.verify(instance, SAMPLES / "tiling-format-1.json")
 
 
-@pytest.mark.parametrize("kind", ["area", "drat", "hall", "parity", "weights", "word"])
+def test_a_stored_instance_with_rules_opens_whole():
+    instance = tilesat.load(SAMPLES / "instance-format-2.json")
+    among = tilesat.Among([("I2", [(0, 0), (0, 1)]), ("I1", [(3, 3)])], (1, None))
+    rules = ["tatami", "fault-free:rows", "apart:I1", among]
+    assert instance == tilesat.Instance(tilesat.Board((4, 4)), "I1,I2", rules=rules)
+    assert instance.digest == "9e98b9f18d960edc8e976a0b85aa5d2a"
+
+
+@pytest.mark.parametrize("kind", ["area", "drat", "hall", "parity", "weights", "word", "height"])
 def test_a_stored_certificate_still_verifies(kind):
     folder = SAMPLES / "certificates-format-1"
     verdict = tilesat.verify(folder / f"{kind}.instance.json", folder / f"{kind}.json")

@@ -33,7 +33,10 @@ instances = [
     puzzle("pentominoes", "6x10", "pentominoes:1"),
 ]
 cells = experiment(
-    "encodings", instances, f"sat:encoding={{pairwise,ladder,bitwise,{COUNTERS}}}", options
+    "encodings",
+    instances,
+    f"sat:encoding={{pairwise,ladder,bitwise,commander,product,{COUNTERS}}}",
+    options,
 )
 show(cells, "ranking")
 show_by_family(cells)

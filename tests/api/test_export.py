@@ -182,7 +182,14 @@ def test_a_model_that_is_no_tiling_is_rejected():
 
 @pytest.mark.parametrize(
     "options",
-    [{"to": "lp"}, {"encoding": "best"}, {"to": "opb", "shuffle": 0}, {"projection": "all"}],
+    [
+        {"to": "mps"},
+        {"goal": "max-cover"},
+        {"encoding": "native"},
+        {"encoding": "best"},
+        {"to": "opb", "shuffle": 0},
+        {"projection": "all"},
+    ],
 )
 def test_options_that_cannot_be_honoured_are_refused(options):
     with pytest.raises(InputError):

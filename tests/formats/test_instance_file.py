@@ -101,7 +101,7 @@ def test_defaults_sets_and_piece_files(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format": 1', '"format": 2, "more": 0', "format 2.*newer"),
+        ('"format": 1', '"format": 3, "more": 0', "format 3.*newer"),
         ('"format": 1', '"format": true', "format must be a whole number, not true"),
         ('"wrap"', '"warp"', "unknown key 'warp' in board; did you mean 'wrap'"),
         ('"weight": 3', '"weight": 3, "weight": 4', "'weight' is given twice"),

@@ -134,6 +134,7 @@ class SatModel(_Model):
         formula = Cnf(max(highest, self.cnf.nv, len(self.placements)))
         for clause in self.cnf.clauses:
             formula.add(clause)
+        formula.pack()
         return formula
 
 

@@ -1,7 +1,6 @@
 """A formula in conjunctive normal form, and the ways to add to it."""
 
 import itertools
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -36,15 +35,19 @@ class Cnf:
         #: Under the native encoding: rows of literals, and how many in each may be true.
         self.natives: list[tuple[Array, int]] = []
         self._blocks = list(blocks)
-        self._loose: dict[int, list[list[int]]] = defaultdict(list)
+        self._loose: list[list[int]] = []
 
     @property
     def blocks(self) -> list[Array]:
         """The clauses, as arrays."""
-        while self._loose:
-            clauses = self._loose.pop(min(self._loose))
-            self._blocks.append(self._checked(clauses))
+        runs, self._loose = itertools.groupby(self._loose, key=len), []
+        self._blocks += [self._checked(list(run)) for _, run in runs]
         return self._blocks
+
+    def pack(self) -> None:
+        """Check the clauses that were added one by one, drop repeated literals, and sort them."""
+        self._loose = sorted((list(dict.fromkeys(clause)) for clause in self._loose), key=len)
+        self._blocks = self.blocks
 
     @property
     def n_clauses(self) -> int:
@@ -77,8 +80,11 @@ class Cnf:
 
     def add(self, clause: Iterable[int]) -> None:
         """Add one clause."""
-        literals = list(dict.fromkeys(clause))
-        self._loose[len(literals)].append(literals)
+        self._loose.append(list(clause))
+
+    def add_block(self, clauses: Array) -> None:
+        """Add each row of an array as a clause, unchecked."""
+        self._blocks.append(clauses)
 
     def add_rows(self, clauses: Array) -> None:
         """Add each row of an array as a clause. Short rows are filled up with ``-TRUE``."""
@@ -101,9 +107,16 @@ class Cnf:
 
     def between(self, literals: Iterable[int], least: int, most: int | None = None) -> None:
         """Let from ``least`` to ``most`` of the literals be true."""
-        group = self._checked([list(literals)])
-        high = group.shape[1] if most is None else whole(most, "most")
-        self.bound(group, whole(least, "least"), high, self.encoding)
+        own = list(literals)
+        n, least = len(own), whole(least, "least")
+        for side, bound in (
+            (own, n if most is None else whole(most, "most")),
+            ([-x for x in own], n - least),
+        ):
+            if bound == n - 1:
+                self.add(-x for x in side)
+            elif bound < n:
+                self._at_most(self._checked([side]), bound, self.encoding)
 
     def bound(self, groups: Array, least: int, most: int, encoding: str) -> None:
         """Bound the true literals in each row of ``groups``."""

@@ -42,7 +42,9 @@ def _cells_and_pieces(cover: ExactCover) -> Iterator[Row]:
     for own, required in zip(as_lists(start, options + 1), cover.required.tolist(), strict=True):
         yield Row(dict.fromkeys(own, 1), 1 if required else None, 1)
     for kind, least, most in cover.multiplicities:
-        yield Row(dict(Counter(cover.literals_of(kind))), least or None, most)
+        yield Row(
+            dict(Counter(cover.literals_of(kind))), least if least or not most else None, most
+        )
 
 
 def row_of(tally: Tally) -> Row:

@@ -78,7 +78,7 @@ class Recipe:
         cnf = Cnf(cover.n_options, encoding=self.encoding)
         with blaming(f"formulation {self.formulation}", SolverError):
             self.formulation.build(cast(Placements, cover), cnf)
-            cnf.blocks  # noqa: B018 (it checks the clauses)
+            cnf.pack()
         counting = self.count_encoding or self.encoding
         for kind, least, most in cover.multiplicities:
             cnf.bound(np.array([cover.literals_of(kind)], np.int64), least, most, counting)
@@ -105,6 +105,7 @@ def _add_blocking(cnf: Cnf, cover: ExactCover) -> None:
         _add_implied(cnf, variable, excuse)
     for clause in clauses:
         cnf.add(x + shift * (x > cover.n_options) for x in clause)
+    cnf.pack()
 
 
 def _add_implied(cnf: Cnf, variable: int, tally: Tally) -> None:

@@ -1,6 +1,5 @@
 """Pieces drawn with letters: in a file of pieces, or on a board as placed beforehand."""
 
-import itertools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from tilesat.files import StrPath, name_of, read_text
 from tilesat.formats.picture import area_guard, read_picture
 from tilesat.formats.picture_text import Reading
 from tilesat.model import OPTIONAL, Board, Cell, Piece, Tiling, catalogue, misplaced
+from tilesat.model.piece import connected_parts
 from tilesat.model.specs import pieces_of
 
 
@@ -37,7 +37,7 @@ def read_pieces(path: StrPath) -> list[Piece]:
         raise InputError(f"{name}: draw one piece with #, or several with a letter each, not both")
     drawn = letters if len(letters) > 1 else {stem: list(map(tuple, np.argwhere(grid).tolist()))}
     for piece, cells in drawn.items():
-        if (parts := len(_parts(cells))) > 1:
+        if (parts := len(connected_parts(cells))) > 1:
             note(
                 f"{name}: piece {piece} is one piece in {parts} separate parts; "
                 "to draw several pieces, give each its own letter"
@@ -51,7 +51,7 @@ def placed_tiles(
     """Return the tiles that letters on a board draw: one a letter, or else one a patch of it."""
     tiles = []
     for letter, cells in letters.items():
-        for patch in [cells] if _matching(cells, board, pieces) else _parts(cells):
+        for patch in [cells] if _matching(cells, board, pieces) else connected_parts(cells):
             fitting = _matching(patch, board, pieces)
             chosen = (
                 [piece for piece in fitting if piece == letter]
@@ -71,14 +71,3 @@ def _matching(cells: list[Cell], board: Board, pieces: Sequence[Piece]) -> list[
         for piece in pieces
         if piece.area == len(cells) and not misplaced(board, [piece], Tiling([(piece.name, cells)]))
     ]
-
-
-def _parts(cells: list[Cell]) -> list[list[Cell]]:
-    """Return the connected parts of a few cells."""
-    import networkx as nx
-
-    graph = nx.empty_graph(cells)
-    for cell, axis in itertools.product(cells, range(len(cells[0]) if cells else 0)):
-        if (neighbour := (*cell[:axis], cell[axis] + 1, *cell[axis + 1 :])) in graph:
-            graph.add_edge(cell, neighbour)
-    return list(map(sorted, nx.connected_components(graph)))

@@ -1,3 +1,4 @@
+from .chance import Chance as Chance
 from .families import generate as generate
 from .families import generate_with_tiling as generate_with_tiling
 from .manifest import Entry as Entry

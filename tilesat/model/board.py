@@ -149,6 +149,15 @@ class Board(Drawable):
         """Every cell, in reading order."""
         return list(map(tuple, np.argwhere(self.grid).tolist()))
 
+    def neighbours(self, cell: Sequence[int]) -> list[Cell]:
+        """Return the other cells that share an edge with a cell, in reading order."""
+        near = {
+            (*cell[:axis], at % self._size[axis] if axis in self._wrap else at, *cell[axis + 1 :])
+            for axis, x in enumerate(cell)
+            for at in (x - 1, x + 1)
+        }
+        return sorted(other for other in near - {tuple(cell)} if other in self)
+
     def numbering(self) -> Array:
         """Return an array over the box with each cell's place in reading order, and -1 at holes."""
         number = np.full(self._size, -1, np.int64)

@@ -53,7 +53,7 @@ def fault_in(
         for name, cells in _room_for(spare, left > 0, board):
             if not _broken_rule(instance, Tiling.join([tiling, Tiling([(name, cells)])])):
                 return f"one more {name} fits at {cells}"
-    if not partial and (left == 1).any():
+    elif not partial and (left == 1).any():
         return f"cell {np.argwhere(left == 1)[0].tolist()} is not covered"
     return None
 

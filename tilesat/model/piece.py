@@ -28,6 +28,20 @@ def normalised(cells: Iterable[Sequence[int]]) -> Shape:
     return tuple(sorted(tuple(x - c for x, c in zip(p, corner, strict=True)) for p in distinct))
 
 
+def connected_parts(cells: list[Cell]) -> list[list[Cell]]:
+    """Return the connected parts of a few cells."""
+    left, parts = dict.fromkeys(cells), []
+    while left:
+        del left[(part := [next(iter(left))])[0]]
+        for cell in part:
+            for axis, step in itertools.product(range(len(cell)), (-1, 1)):
+                if (near := (*cell[:axis], cell[axis] + step, *cell[axis + 1 :])) in left:
+                    del left[near]
+                    part.append(near)
+        parts.append(sorted(part))
+    return parts
+
+
 class Motion(NamedTuple):
     """A turn or reflection: coordinate ``i`` becomes ``signs[i] * cell[axes[i]]``."""
 
@@ -98,6 +112,11 @@ class Piece:
     def unlimited(self) -> bool:
         """Whether any number of copies will do."""
         return self.least == 0 and self.most is None
+
+    @property
+    def connected(self) -> bool:
+        """Whether its cells hang together by their edges."""
+        return len(connected_parts(list(self.cells))) == 1
 
     @property
     def is_domino(self) -> bool:

@@ -20,11 +20,11 @@ class Cover(Formulation):
         for k in np.unique(degree).tolist():
             items = np.flatnonzero(degree == k)
             every.append(groups := options[start[items, None] + np.arange(k)] + 1)
-            cnf.blocks.append(groups[placements.required[items]])
+            cnf.add_block(groups[placements.required[items]])
             if k > 1 and cnf.encoding != "pairwise":
                 cnf.bound(groups, 0, 1, cnf.encoding)
         if cnf.encoding == "pairwise":
-            cnf.blocks.append(_clashes(every, placements.n_options + 1))
+            cnf.add_block(_clashes(every, placements.n_options + 1))
 
 
 def _clashes(every: list[Array], base: int) -> Array:
