@@ -138,13 +138,23 @@ def test_a_file_that_does_not_load_gets_a_short_error(text, message):
 
 @pytest.mark.parametrize(
     ("clause", "message"),
-    [("[1 / 0]", "ZeroDivisionError: division by zero (my.py, line 12)"), ("[99]", "99 is no lit")],
+    [
+        ("[1 / 0]", "ZeroDivisionError: division by zero (my.py, line 12)"),
+        ("[99]", "padded: 99 is no"),
+    ],
 )
 def test_a_formulation_that_fails_is_one_line(clause, message):
     Path("my.py").write_text(PLUGIN.replace("[cnf.new_variable(), cnf.new_variable()]", clause))
     line = "export 2x2 -p I2 --formulation padded --plugin my.py"
     result = CliRunner().invoke(app, line.split(), catch_exceptions=False)
     assert result.exit_code and message in result.output and len(result.output.splitlines()) == 1
+
+
+def test_what_a_plug_in_prints_stays_out_of_an_export():
+    Path("my.py").write_text(PLUGIN.replace("super()", "print('hello') or super()") + "print('hi')")
+    line = "export 2x2 -p I2 --formulation padded --plugin my.py"
+    result = CliRunner().invoke(app, line.split(), catch_exceptions=False)
+    assert result.stdout.startswith("c t pmc") and result.stderr == "hi\nhello\n"
 
 
 def test_a_class_is_registered_without_a_file():

@@ -3,8 +3,8 @@ from . import generators as generators
 from . import strips as strips
 from .api.checks import crosscheck as crosscheck
 from .api.checks import verify as verify
+from .api.decoding import read_model as read_model
 from .api.export import export as export
-from .api.export import read_model as read_model
 from .api.models import CpSatModel as CpSatModel
 from .api.models import SatModel as SatModel
 from .api.models import placements as placements
@@ -38,6 +38,7 @@ from .generators import reduce as reduce
 from .generators.family import Family as Family
 from .model.board import Board as Board
 from .model.instance import Instance as Instance
+from .model.named_rules import Among as Among
 from .model.piece import Piece as Piece
 from .model.results import Counted as Counted
 from .model.results import Crosscheck as Crosscheck
@@ -50,7 +51,6 @@ from .model.results import Verdict as Verdict
 from .model.route import Route as Route
 from .model.route import Routed as Routed
 from .model.route import Unroutable as Unroutable
-from .model.rule import Among as Among
 from .model.rule import Rule as Rule
 from .model.series import Recurrence as Recurrence
 from .model.series import Series as Series

@@ -141,6 +141,17 @@ def test_only_a_file_with_rules_is_format_2():
     assert load("6x6").digest != ruled.digest == replace(ruled, rules=ruled.rules[::-1]).digest
 
 
+def test_the_digest_of_a_users_rule_is_that_of_its_constraints():
+    def digest(most):
+        class Few(tilesat.Rule):
+            def constraints(self, placements):
+                yield [1, 2, 3], 0, most
+
+        return load("3x3", rules=Few()).digest
+
+    assert digest(1) == digest(1) != digest(2)
+
+
 def test_boards_and_pieces_as_lists_of_cells():
     hook = {"name": "hook", "cells": [[5, 5], [5, 6], [6, 5]]}
     instance = load({"board": {"cells": [[0, 1], [1, 1], [1, 2]]}, "pieces": [hook]})

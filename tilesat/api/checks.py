@@ -27,7 +27,7 @@ from tilesat.model import (
     Verdict,
     fault_in,
 )
-from tilesat.model.rule import RulesLike
+from tilesat.model.named_rules import RulesLike
 from tilesat.pipeline.request import Request, perform_all
 from tilesat.runtime import clock
 from tilesat.solvers import registry

@@ -1,37 +1,35 @@
-"""Hand an instance to another program, and take that program's model back as a tiling.
+"""Hand an instance to another program.
 
-Nothing is presolved. Tiles placed beforehand are taken off the board on the way out and put back on
-the way in. In every format, variable or option ``j`` is the ``j``-th placement.
+Nothing is presolved, but tiles placed beforehand are taken off the board. In every format, variable
+or option ``j`` is the ``j``-th placement.
 """
 
-import json
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, get_args
 
 import numpy as np
 
-from tilesat.arguments import one_of, switch, wholes
+from tilesat.arguments import one_of, switch
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.cover import Placements
 from tilesat.encodings.folding import cover_for
 from tilesat.encodings.linear import costs_of, linear_program, weighted
 from tilesat.encodings.placing import placements
 from tilesat.encodings.recipe import FormulationLike, Recipe, formulation_of
-from tilesat.errors import Declined, InputError, WrongAnswer
-from tilesat.files import StrPath, name_of, read_text, write_file
-from tilesat.formats.dimacs import clause_lines, header_line, read_solver_output
+from tilesat.errors import Declined, InputError
+from tilesat.files import StrPath, write_file
+from tilesat.formats.dimacs import clause_lines, header_line
 from tilesat.formats.dlx import dlx_text
+from tilesat.formats.legend import description, legend
 from tilesat.formats.load import BoardLike, PiecesLike, load
 from tilesat.formats.lp import lp_text
 from tilesat.formats.opb import opb_text
 from tilesat.formats.wcnf import wcnf_text
 from tilesat.generators.chance import Chance
-from tilesat.model import BareCover, Goal, Instance, Optimize, Solve, Tileable, Tiling, fault_in
-from tilesat.model.arrays import Array, as_lists
-from tilesat.model.rule import RulesLike
-from tilesat.runtime import clock
+from tilesat.model import BareCover, Goal, Instance, Optimize, Solve
+from tilesat.model.arrays import Array
+from tilesat.model.named_rules import RulesLike
 
 Target = Literal["dimacs", "opb", "dlx", "wcnf", "lp"]
 Projection = Literal["show", "ind", "none"]
@@ -91,11 +89,11 @@ def export(
     if dominance and projection not in (None, "none"):
         raise InputError("dominance clauses drop tilings, so the formula is not for counting")
     instance, question = load(board, pieces, rules=rules), Optimize(goal) if goal else None
-    cover, about = _placements(instance, question), list(_description(instance))
+    cover, about = _placements(instance, question), list(description(instance))
     if to == "dlx":
         text = dlx_text(cover, about)
     elif to == "opb":
-        text = opb_text(cover, [*about, *_legend(cover)], short_header)
+        text = opb_text(cover, [*about, *legend(cover)], short_header)
     elif to == "lp":
         text = _lp(instance, cover, question, about)
     else:
@@ -140,54 +138,6 @@ def recipe_for(
     return recipe
 
 
-def decoded(
-    instance: Instance, cover: Placements, literals: Iterable[int], advice: str = ""
-) -> Tiling:
-    """Return the tiling whose variables are true, or raise `WrongAnswer` if it is none."""
-    true = set(wholes(literals, "a model"))
-    if clash := {abs(x) for x in true if x and -x in true}:
-        raise InputError(f"the model makes variable {min(clash)} both true and false")
-    chosen = [x - 1 for x in true if 0 < x <= cover.n_options]
-    tiling = Tiling.join([instance.settled, cover.tiling(chosen)])
-    if fault := fault_in(instance, tiling):
-        raise WrongAnswer(f"the model is no tiling: {fault}{advice}")
-    return tiling
-
-
-def read_model(
-    board: BoardLike,
-    model: StrPath | Iterable[int],
-    pieces: PiecesLike = None,
-    *,
-    shuffle: int | None = None,
-) -> Tileable:
-    """Return the checked tiling that a model of an exported DIMACS or OPB file stands for.
-
-    ``model`` is a file with a solver's output, or the literals themselves. ``shuffle`` must be as
-    in `export`; the encoding does not matter. A model that is no tiling raises `WrongAnswer`.
-
-    >>> read_model("1x2", [1], "I2").tiling
-    Tiling([('I2', ((0, 0), (0, 1)))])
-    """
-    instance, started = load(board, pieces), clock.now()
-    literals = _model_in(model) if isinstance(model, str | os.PathLike) else list(model)
-    cover = placements(instance.rest)
-    if shuffle is not None:
-        old = (Chance(shuffle).permutation(cover.n_options) + 1).tolist()
-        literals = [old[abs(x) - 1] * (x // abs(x)) for x in literals if 0 < abs(x) <= len(old)]
-    advice = ". Are board, pieces and shuffle those of the export?"
-    tiling = decoded(instance, cover, literals, advice)
-    return Tileable(tiling, solver="model", seconds=clock.now() - started, instance=instance)
-
-
-def _model_in(path: StrPath) -> list[int]:
-    satisfiable, model = read_solver_output(read_text(path), name_of(path))
-    if model is None:
-        cause = ": the solver says unsatisfiable" if satisfiable is False else " (no `v` lines)"
-        raise InputError(f"there is no model in {name_of(path)}{cause}")
-    return model
-
-
 def _placements(instance: Instance, question: Optimize | None) -> Placements:
     rest = instance.rest
     if question and isinstance(rest, BareCover):
@@ -199,10 +149,10 @@ def _placements(instance: Instance, question: Optimize | None) -> Placements:
 def _lp(instance: Instance, cover: Placements, question: Optimize | None, about: list[str]) -> str:
     program = linear_program(cover_for(cover, question or Solve()))
     if question is None:
-        return lp_text(program, {}, 0, False, [*about, *_legend(cover)])
+        return lp_text(program, {}, 0, False, [*about, *legend(cover)])
     values = {x: question.sign * cost for x, cost in enumerate(costs_of(cover, question), 1)}
     laid = question.sign * question.total(instance, instance.settled)
-    comments = [*about, f"goal {question.goal}", *_legend(cover)]
+    comments = [*about, f"goal {question.goal}", *legend(cover)]
     return lp_text(program, values, laid, question.sign < 0, comments)
 
 
@@ -219,34 +169,7 @@ def _wcnf(
         constant = question.sign * (formula.offset + question.total(instance, instance.settled))
         sign = "+" if question.sign > 0 else "-"
         about = [*about, f"goal {question.goal}, value = {constant} {sign} cost"]
-    return wcnf_text(formula, [*about, *_legend(cover)], header)
-
-
-def _description(instance: Instance) -> Iterator[str]:
-    """Yield comment lines. Names go through JSON, so that each stays on one line of ASCII."""
-    board = instance.board
-    yield f"tilesat format 1, instance {json.dumps(instance.name)}, digest {instance.digest}"
-    if isinstance(instance, BareCover):
-        return
-    yield f"board {board.label}, {board.area} cells, {len(instance.placed)} tiles placed beforehand"
-    for piece in instance.pieces:
-        yield f"piece {json.dumps(piece.name)}, {piece.turn_in(board.ndim)}, {piece.supply}"
-    yield from (f"rule {json.dumps(str(rule))}" for rule in instance.rules)
-    for key in ("family", "size", "seed", "parameters"):
-        if key in instance.meta:
-            yield f"{key} {json.dumps(instance.meta[key], default=str)}"
-
-
-def _legend(cover: Placements, option_of: Array | None = None) -> Iterator[str]:
-    """Yield ``var 1 "I2" 0,0 0,1`` for each placement variable."""
-    order = range(cover.n_options) if option_of is None else option_of.tolist()
-    if isinstance(cover.instance, BareCover):
-        yield from (f"var {variable} option {j + 1}" for variable, j in enumerate(order, 1))
-        return
-    cells = [",".join(map(str, cell)) for cell in cover.cells.tolist()]
-    names, items = [json.dumps(p.name) for p in cover.pieces], as_lists(cover.start, cover.items)
-    for variable, j in enumerate(order, 1):
-        yield f"var {variable} {names[cover.kind[j]]} {' '.join(cells[i] for i in items[j])}"
+    return wcnf_text(formula, [*about, *legend(cover)], header)
 
 
 def _dimacs(
@@ -258,7 +181,7 @@ def _dimacs(
         chance = Chance(seed)
         option_of = chance.permutation(n)
         clauses = _shuffled(cnf, option_of, chance)
-    comments = (f"c {line}\n" for line in [*about, *_legend(cover, option_of)])
+    comments = (f"c {line}\n" for line in [*about, *legend(cover, option_of)])
     kind = ["c t pmc\n"] if projection in (None, "show") else []
     prefix = "c ind" if projection == "ind" else "c p show"
     shown = [] if projection == "none" else [" ".join(map(str, [prefix, *range(1, n + 1), "0\n"]))]

@@ -7,7 +7,8 @@ from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack, cast
 
-from tilesat.api.export import decoded, recipe_for
+from tilesat.api.decoding import decoded
+from tilesat.api.export import recipe_for
 from tilesat.api.options import Options, request
 from tilesat.encodings import placing
 from tilesat.encodings.cnf import Cnf
@@ -26,7 +27,7 @@ from tilesat.model import (
     Unknown,
     Untileable,
 )
-from tilesat.model.rule import RulesLike
+from tilesat.model.named_rules import RulesLike
 from tilesat.pipeline.request import Request, perform, stream
 from tilesat.solvers.base import Solver
 from tilesat.solvers.cnf_solver import CnfSolver

@@ -10,7 +10,7 @@ from tilesat.errors import InputError
 from tilesat.files import StrPath
 from tilesat.formats.load import load
 from tilesat.model import Instance, Question
-from tilesat.model.rule import RulesLike
+from tilesat.model.named_rules import RulesLike
 from tilesat.pipeline.request import Request
 from tilesat.runtime.run import Progress, Run
 from tilesat.solvers.base import Solver

@@ -17,7 +17,9 @@ All but ``instance`` and ``out`` are keyword arguments of the public functions, 
 from __future__ import annotations
 
 import functools
+import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -105,7 +107,7 @@ def _printing(command: Callback) -> Callback:
 
 def _load_plugins(_: click.Context, __: click.Parameter, paths: tuple[str, ...]) -> None:
     for path in paths:
-        with uncounted():
+        with uncounted(), redirect_stdout(sys.stderr):
             tilesat.load_plugin(path)
 
 

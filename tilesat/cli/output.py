@@ -78,6 +78,8 @@ class Output:
         """Say what was read, so that a misreading shows before the wait."""
         from tilesat.cli import wording
 
+        if self.picture and "bare" in instance.demands:
+            raise tilesat.InputError("a bare exact cover has no board to draw")
         self.text(*wording.instance_lines(instance, pieces))
 
     def sketch(self, thing: Thing) -> None:

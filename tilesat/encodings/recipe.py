@@ -77,8 +77,11 @@ class Recipe:
         """Return the formula."""
         cnf = Cnf(cover.n_options, encoding=self.encoding)
         with blaming(f"formulation {self.formulation}", SolverError):
-            self.formulation.build(cast(Placements, cover), cnf)
-            cnf.pack()
+            try:
+                self.formulation.build(cast(Placements, cover), cnf)
+                cnf.pack()
+            except InputError as error:
+                raise SolverError(f"formulation {self.formulation}: {error}") from error
         counting = self.count_encoding or self.encoding
         for kind, least, most in cover.multiplicities:
             cnf.bound(np.array([cover.literals_of(kind)], np.int64), least, most, counting)

@@ -16,7 +16,7 @@ from tilesat.encodings.cover import Placements, Tally
 from tilesat.errors import InputError
 from tilesat.model import REQUIRED, Board, Cell, Rule
 from tilesat.model.arrays import owners
-from tilesat.model.rule import Among, Apart, FaultFree, Tatami
+from tilesat.model.named_rules import Among, Apart, FaultFree, Tatami
 from tilesat.plugins import blaming
 
 _Bound = tuple[Iterable[int], int, int | None]

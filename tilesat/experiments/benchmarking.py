@@ -18,7 +18,7 @@ from tilesat.experiments.tables import printable
 from tilesat.experiments.trials import Trial, run_locally, run_on_cluster
 from tilesat.files import StrPath
 from tilesat.formats.load import BoardLike, PiecesLike
-from tilesat.model.rule import RulesLike
+from tilesat.model.named_rules import RulesLike
 from tilesat.plugins import fingerprint
 from tilesat.runtime.run import Progress
 from tilesat.solvers.base import Solver

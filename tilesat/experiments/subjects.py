@@ -10,7 +10,7 @@ from tilesat.errors import InputError, note
 from tilesat.formats.load import BoardLike, PiecesLike, load
 from tilesat.generators.manifest import MANIFEST, Entry, read_manifest
 from tilesat.model import Instance, digits
-from tilesat.model.rule import RulesLike
+from tilesat.model.named_rules import RulesLike
 
 
 class Subject(NamedTuple):

@@ -15,7 +15,7 @@ from tilesat.formats.answers import tiling_from_json
 from tilesat.formats.lettered import pieces_named
 from tilesat.formats.picture import grid_from_json, grid_to_json, picture_of
 from tilesat.model import HOLE, OPTIONAL, Array, Board, Instance, Piece
-from tilesat.model.rule import Among
+from tilesat.model.named_rules import Among
 from tilesat.model.specs import DEFAULT_PIECES, in_catalogue
 
 #: Format 2 adds the rules. An instance without any is written in format 1.

@@ -17,7 +17,7 @@ from tilesat.formats.lettered import parse_pieces, placed_tiles
 from tilesat.formats.picture import area_guard, read_picture
 from tilesat.formats.picture_text import BlankLines, Reading, unfenced
 from tilesat.model import HOLE, REQUIRED, Array, BareCover, Board, Cell, Instance, Piece
-from tilesat.model.rule import RulesLike, rules_of
+from tilesat.model.named_rules import RulesLike, rules_of
 from tilesat.model.specs import DEFAULT_PIECES
 
 BoardLike = Instance | Board | StrPath | Sequence[int] | Mapping[str, Any]

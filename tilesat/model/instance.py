@@ -18,8 +18,9 @@ from tilesat.model import catalogue
 from tilesat.model.board import Board
 from tilesat.model.check import misplaced
 from tilesat.model.display import Drawable
+from tilesat.model.named_rules import Among, RulesLike, rules_of
 from tilesat.model.piece import Piece
-from tilesat.model.rule import Among, Rule, RulesLike, rules_of
+from tilesat.model.rule import Rule
 from tilesat.model.specs import pieces_of
 from tilesat.model.tiling import Tiling
 
@@ -127,7 +128,7 @@ class Instance(Drawable):
         )
         head = [board.size, board.wrap, len(board.hole_array), pieces, sorted(self.placed)]
         if self.rules:
-            head.append(sorted(json.dumps(rule.identity()) for rule in self.rules))
+            head.append(sorted(json.dumps(rule.identity(self)) for rule in self.rules))
         content = hashlib.sha256(json.dumps(head).encode())
         content.update(board.hole_array.astype("<i8").tobytes())
         content.update(board.optional_array.astype("<i8").tobytes())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -41,7 +42,8 @@ if TYPE_CHECKING:
 )
 def export(instance: Instance, output: str, **settings: Any) -> None:
     """Write the instance, not presolved, for another program."""
-    text = tilesat.export(instance, path=None if output == "-" else output, **settings)
+    with redirect_stdout(sys.stderr):  # A plug-in may print.
+        text = tilesat.export(instance, path=None if output == "-" else output, **settings)
     if output == "-":
         sys.stdout.write(text)
 

@@ -132,16 +132,21 @@ def to_solve(instance: Instance) -> Iterator[Stage]:
         yield [Attempt("belief:seed=1"), *refuters, Attempt("dlx", _TRICKLE, _LATE), *last]
 
 
+def _is_for_search(instance: Instance) -> bool:
+    """Say whether a search should start at once: a step of a sweep may have hundreds of moves."""
+    return "bare" in instance.demands or bool(instance.rules and survey.is_puzzle(instance))
+
+
 def _to_solve_any_cover(instance: Instance) -> Iterator[Stage]:
     """Plan for an instance with rules or without a board, where no special method applies."""
     if survey.clause_estimate(instance) <= _PROBE_CLAUSES:
         yield [Attempt(f"sat:max_conflicts={_PROBE_CONFLICTS}")]
-    race = [Attempt(_sat(instance), _STRONG), Attempt(_CPSAT_WITH_LP, _LIKELY, _LATER)]
-    if instance.board.area < _SWEEPABLE_AREA and survey.frontier_width(instance) <= _COUNTABLE:
+    race = [Attempt(_sat(instance), _STRONG, _SOON), Attempt(_CPSAT_WITH_LP, _LIKELY, _LATER)]
+    if _is_for_search(instance):
+        race.insert(0, Attempt("dlx", _STRONG))
+    elif instance.board.area < _SWEEPABLE_AREA and survey.frontier_width(instance) <= _COUNTABLE:
         yield [Attempt(_QUICK_SWEEP)]
         race.append(Attempt("profile", _EVEN, _SOON))
-    if not instance.rules or survey.is_puzzle(instance):
-        race.insert(0, Attempt("dlx", _STRONG))
     yield race
 
 
@@ -150,11 +155,11 @@ def to_count_quickly(instance: Instance, question: Count) -> Iterator[Stage]:
     _, breadth = survey.length_and_breadth(instance)
     if is_strip(instance, question):
         yield [Attempt("strip")]
-    if is_only_a_strip(instance, question):
+    if is_only_a_strip(instance, question) or _is_for_search(instance):
         return
     if survey.is_dominoes(instance) and breadth > _DETERMINANT_BREADTH and not instance.demands:
         yield [Attempt("determinant")]
-    if survey.is_puzzle(instance) and not instance.rules:
+    if survey.is_puzzle(instance):
         yield [Attempt("bitboard")]
     yield [Attempt(f"profile:max_states={_FIRST_STATES}")]
 
@@ -164,6 +169,9 @@ def to_count_slowly(instance: Instance, question: Count, at_least: int) -> Itera
     countable = survey.frontier_width(instance) <= _COUNTABLE
     if at_least >= TOO_MANY or question.maximal:
         yield [Attempt("profile" if countable else f"profile:max_states={_LAST_STATES}")]
+    elif _is_for_search(instance):
+        others = [Attempt("bitboard", _EVEN, _SOON), Attempt("profile", _EVEN, _SOON)]
+        yield [Attempt("dlx", _LIKELY), *others]
     elif countable and not instance.rules:
         yield [Attempt("profile", _FAVOURITE), Attempt("dlx", _EVEN, _LATER)]
     else:
@@ -186,11 +194,13 @@ def to_count_in_shards(instance: Instance) -> Iterator[Stage]:
 
 def to_list(instance: Instance) -> Iterator[Stage]:
     """Plan a listing. A stream cannot be raced, so each stage is one method."""
-    if survey.is_puzzle(instance) and not instance.rules:
+    if _is_for_search(instance):
+        yield [Attempt("dlx")]
+    elif survey.is_puzzle(instance):
         yield [Attempt("bitboard")]
     yield [Attempt(_LISTING_SWEEP)]
-    searchable = "bare" in instance.demands or survey.has_multiplicities(instance)
-    yield [Attempt("dlx" if searchable and not instance.rules else _sat(instance))]
+    searchable = survey.has_multiplicities(instance) and not instance.rules
+    yield [Attempt("dlx" if searchable else _sat(instance))]
 
 
 def to_optimize(instance: Instance) -> Iterator[Stage]:
