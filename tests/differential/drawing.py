@@ -152,7 +152,8 @@ def draw_series_case(random):
     wrap = [axis for axis in column.wrap if axis < column.ndim - 1]
     board = Board.from_grid(np.repeat(column.grid, 4, axis=-1), wrap)
     flags = {flag: random.random() < 0.5 for flag in ("weighted", "recurrence")}
-    instance = Instance(board, draw_pieces(random, 2, UNLIMITED))
+    rules = random.choice([(), (), (), "tatami", "fault-free", "apart"])
+    instance = Instance(board, draw_pieces(random, 2, UNLIMITED), rules=rules)
     return Case(instance, "series", flags | {"step": random.randint(1, 2)})
 
 

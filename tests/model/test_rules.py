@@ -32,6 +32,11 @@ def test_published_counts(board, pieces, rule, count):
     assert ask(load(board, pieces, rules=rule), Count(), "profile").count == count
 
 
+def test_a_series_keeps_the_rules():
+    found = tilesat.series("2x13", "I2", rules="tatami")
+    assert (found.counts[:5], found.counts[-1], found.recurrence) == ((1, 2, 3, 4, 6), 129, None)
+
+
 def test_counts_by_copies_are_the_published_ones():
     matchings = [1, 24, 224, 1044, 2593, 3388, 2150, 552, 36]  # OEIS A242861
     assert tilesat.count("4x4", "I1,I2", by="i2").by == dict(enumerate(matchings))

@@ -10,7 +10,7 @@ from tilesat import limits
 from tilesat.encodings.bare import options_of
 from tilesat.encodings.cover import Placements
 from tilesat.encodings.orders import along_axes, along_diagonals, frontier
-from tilesat.encodings.tallies import with_rules
+from tilesat.encodings.rules import with_rules
 from tilesat.model import REQUIRED, BareCover, Instance
 from tilesat.model.arrays import Array, starts_of
 

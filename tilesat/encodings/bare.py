@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from tilesat.encodings.cover import Placements, Tally
+from tilesat.encodings.cover import Constraint, Placements
 from tilesat.model import BareCover, Tiling
 from tilesat.model.arrays import Array, starts_of
 
@@ -21,7 +21,7 @@ class Options(Placements):
 
 
 def options_of(problem: BareCover) -> Options:
-    """Return the cover of a problem. An item that is no plain primary or secondary one is a tally.
+    """Return the cover of a problem. An item with any other bound than 1 becomes a constraint.
 
     An option that holds only such items gets an optional item to itself.
     """
@@ -48,8 +48,8 @@ def options_of(problem: BareCover) -> Options:
         cells=np.argwhere(np.ones((1, len(required)))),
         orientation=zeros,
         position=np.column_stack([zeros, zeros]),
-        tallies=[
-            Tally(own, min(item.least, len(own) + 1), min(item.most, len(own)))
+        constraints=[
+            Constraint(own, min(item.least, len(own) + 1), min(item.most, len(own)))
             for number, own in holders.items()
             for item in [problem.items[number]]
         ],

@@ -23,7 +23,7 @@ class Multiplicity(NamedTuple):
     most: int
 
 
-class Tally(NamedTuple):
+class Constraint(NamedTuple):
     """From ``least`` to ``most`` of the literals are true. Literal ``j + 1`` chooses option ``j``.
 
     A literal is repeated only in a cover folded by a symmetry.
@@ -37,8 +37,9 @@ class Tally(NamedTuple):
 class Spare(NamedTuple):
     """A placement that a maximal packing must have no room for.
 
-    Its items may all stay free only if its kind is used up, or if a tally bars it. In ``bars``,
-    ``t + 1`` stands for tally ``t`` being at its most, and the negative for being at its least.
+    Its items may all stay free only if its kind is used up, or if a constraint bars it. In
+    ``bars``, ``t + 1`` stands for constraint ``t`` being at its most, and the negative for being at
+    its least.
     """
 
     kind: int
@@ -62,7 +63,7 @@ class ExactCover:
     pieces: Sequence[Piece]
     to_block: Sequence[Spare] = field(default=(), kw_only=True)
     #: The rules.
-    tallies: Sequence[Tally] = field(default=(), kw_only=True)
+    constraints: Sequence[Constraint] = field(default=(), kw_only=True)
     #: For a count by the copies of a piece: how many of them each option stands for.
     marks: Array | None = field(default=None, kw_only=True)
 
@@ -103,25 +104,25 @@ class ExactCover:
         literals: list[int] = np.repeat(own + 1, self.amount[own]).tolist()
         return literals
 
-    def blocking(self) -> tuple[list[Tally], list[list[int]]]:
+    def blocking(self) -> tuple[list[Constraint], list[list[int]]]:
         """Return what makes a packing maximal, as excuses and clauses.
 
         In the clauses, variable ``n_options + 1 + e`` may be true only if excuse ``e`` holds.
         """
-        excuses: list[Tally] = []
+        excuses: list[Constraint] = []
 
         @cache
         def excuse(kind: int | None, bar: int = 0) -> list[int]:
             if kind is not None:
                 literals, least = self.literals_of(kind), self.pieces[kind].most
             else:
-                own, low, high = self.tallies[abs(bar) - 1]
+                own, low, high = self.constraints[abs(bar) - 1]
                 literals, least = (
                     (list(own), high) if bar > 0 else ([-x for x in own], len(own) - low)
                 )
             if least is None or least > len(literals):
                 return []
-            excuses.append(Tally(literals, least, len(literals)))
+            excuses.append(Constraint(literals, least, len(literals)))
             return [self.n_options + len(excuses)]
 
         covering = as_lists(*self.by_item) if self.to_block else []
@@ -208,7 +209,7 @@ class Placements(ExactCover):
     def spares(self) -> list[Spare]:
         """Return every placement as something that a maximal packing must have no room for."""
         bars: list[list[int]] = [[] for _ in range(self.n_options)]
-        for number, (literals, least, most) in enumerate(self.tallies, 1):
+        for number, (literals, least, most) in enumerate(self.constraints, 1):
             for x in literals:
                 if most < len(literals) if x > 0 else least > 0:
                     bars[abs(x) - 1].append(number if x > 0 else -number)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr
 
-from tilesat.encodings.cover import ExactCover, Tally
+from tilesat.encodings.cover import Constraint, ExactCover
 from tilesat.model.arrays import as_lists
 
 
@@ -23,8 +23,10 @@ def model_of(cover: ExactCover) -> tuple[CpModel, list[IntVar]]:
     def total(literals: Sequence[int]) -> LinearExpr:
         return LinearExpr.sum([chosen[x - 1] if x > 0 else ~chosen[-x - 1] for x in literals])
 
-    counts = [Tally(cover.literals_of(kind), *bounds) for kind, *bounds in cover.multiplicities]
-    for literals, least, most in [*counts, *cover.tallies]:
+    counts = [
+        Constraint(cover.literals_of(kind), *bounds) for kind, *bounds in cover.multiplicities
+    ]
+    for literals, least, most in [*counts, *cover.constraints]:
         model.add(total(literals) >= least)
         model.add(total(literals) <= most)
     excuses, clauses = cover.blocking()

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tilesat.encodings.cover import ExactCover, Placements, Spare, Tally
+from tilesat.encodings.cover import Constraint, ExactCover, Placements, Spare
 from tilesat.model import Count, Question
 from tilesat.model.arrays import Array, as_lists, starts_of, take_rows
 from tilesat.model.symmetry import Symmetry
@@ -31,8 +31,8 @@ def cover_for(cover: Placements, question: Question, folding: bool = True) -> Ex
     if folding:
         return fold(cover, question.fixed_by)
     images = enumerate(option_images(cover, question.fixed_by, np.arange(cover.n_options)))
-    ties = [Tally((j + 1, -image - 1), 1, 1) for j, image in images if image != j]
-    return replace(cover, tallies=[*cover.tallies, *ties])
+    ties = [Constraint((j + 1, -image - 1), 1, 1) for j, image in images if image != j]
+    return replace(cover, constraints=[*cover.constraints, *ties])
 
 
 def option_images(cover: Placements, symmetry: Symmetry, options: Array) -> list[int]:
@@ -80,16 +80,16 @@ def fold(cover: Placements, symmetry: Symmetry) -> ExactCover:
         amount=np.array(amounts, np.int64),
         pieces=pieces,
         to_block=sorted(to_block),
-        tallies=[_folded(tally, literal_of) for tally in cover.tallies],
+        constraints=[_folded(constraint, literal_of) for constraint in cover.constraints],
         marks=None if cover.marks is None else np.array(marks, np.int64),
     )
 
 
-def _folded(tally: Tally, literal_of: dict[int, int]) -> Tally:
+def _folded(constraint: Constraint, literal_of: dict[int, int]) -> Constraint:
     """A placement that overlaps its own image is never chosen, so its negative is always true."""
-    certain = sum(x < 0 and x not in literal_of for x in tally.literals)
-    literals = [literal_of[x] for x in tally.literals if x in literal_of]
-    return Tally(literals, tally.least - certain, tally.most - certain)
+    certain = sum(x < 0 and x not in literal_of for x in constraint.literals)
+    literals = [literal_of[x] for x in constraint.literals if x in literal_of]
+    return Constraint(literals, constraint.least - certain, constraint.most - certain)
 
 
 def _item_images(cover: Placements, symmetry: Symmetry) -> Array:

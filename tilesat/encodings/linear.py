@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.cover import ExactCover, Tally
+from tilesat.encodings.cover import Constraint, ExactCover
 from tilesat.model import Optimize
 from tilesat.model.arrays import as_lists
 
@@ -28,9 +28,9 @@ class Program(NamedTuple):
 def linear_program(cover: ExactCover) -> Program:
     """Return the constraints of a cover."""
     excuses, clauses = cover.blocking()
-    rows = [*_cells_and_pieces(cover), *map(row_of, cover.tallies)]
+    rows = [*_cells_and_pieces(cover), *map(row_of, cover.constraints)]
     for variable, (literals, least, _) in enumerate(excuses, cover.n_options + 1):
-        terms, low, _ = row_of(Tally(literals, least, len(literals)))
+        terms, low, _ = row_of(Constraint(literals, least, len(literals)))
         if low is not None:
             rows.append(Row(terms | {variable: -least}, low - least, None))
     rows += [Row(dict.fromkeys(clause, 1), 1, None) for clause in clauses]
@@ -47,13 +47,13 @@ def _cells_and_pieces(cover: ExactCover) -> Iterator[Row]:
         )
 
 
-def row_of(tally: Tally) -> Row:
-    """Return a tally with each "not x" written as 1 - x."""
-    terms, negative = Counter[int](), sum(x < 0 for x in tally.literals)
-    for x in tally.literals:
+def row_of(constraint: Constraint) -> Row:
+    """Return a constraint with each "not x" written as 1 - x."""
+    terms, negative = Counter[int](), sum(x < 0 for x in constraint.literals)
+    for x in constraint.literals:
         terms[abs(x)] += 1 if x > 0 else -1
-    least = tally.least - negative if tally.least > 0 else None
-    most = tally.most - negative if tally.most < len(tally.literals) else None
+    least = constraint.least - negative if constraint.least > 0 else None
+    most = constraint.most - negative if constraint.most < len(constraint.literals) else None
     return Row({x: coefficient for x, coefficient in terms.items() if coefficient}, least, most)
 
 

@@ -21,7 +21,7 @@ def along_diagonals(cells: Array) -> list[Array]:
 
 
 def frontier(cover: ExactCover, order: Array | None = None) -> Array:
-    """Return, for each step of a sweep, how many items ahead may be covered, or tallies open.
+    """Return, for each step of a sweep, how many items ahead may be covered, or constraints open.
 
     >>> from tilesat import load
     >>> from tilesat.encodings.placing import placements
@@ -34,7 +34,7 @@ def frontier(cover: ExactCover, order: Array | None = None) -> Array:
         first = np.minimum.reduceat(items, cover.start[:-1])
         np.minimum.at(reached, items, np.repeat(first, np.diff(cover.start)))
     change = np.bincount(reached, minlength=cover.n_items) - 1
-    for literals, _, _ in cover.tallies:
+    for literals, _, _ in cover.constraints:
         if literals:
             steps = first[np.abs(literals) - 1]
             change[steps.min()] += 1

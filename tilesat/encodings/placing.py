@@ -7,7 +7,7 @@ import numpy as np
 from tilesat import limits
 from tilesat.encodings.bare import options_of
 from tilesat.encodings.cover import Placements
-from tilesat.encodings.tallies import with_rules
+from tilesat.encodings.rules import with_rules
 from tilesat.model import REQUIRED, BareCover, Board, Instance, Shape
 from tilesat.model.arrays import Array, starts_of
 

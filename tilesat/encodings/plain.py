@@ -1,8 +1,8 @@
-"""Trade a cover's tallies for more items and options, as the searches want it.
+"""Trade a cover's constraints for more items and options, as the searches want it.
 
 A search lets an option count towards one multiplicity, and only by being chosen. Any further part
-that option ``j`` has in a tally is played by a *proxy*. The proxy shares an item with ``j`` if it
-stands for "not ``j``", and else with an option that does. So each solution has one extension.
+that option ``j`` has in a constraint is played by a *proxy*. The proxy shares an item with ``j`` if
+it stands for "not ``j``", and else with an option that does. So each solution has one extension.
 """
 
 import itertools
@@ -17,9 +17,9 @@ from tilesat.model.arrays import as_lists, starts_of
 _DOT = [(0, 0)]
 
 
-def without_tallies(cover: ExactCover) -> ExactCover:
-    """Return a cover with as many solutions and no tallies. The given options come first."""
-    if not cover.tallies:
+def without_constraints(cover: ExactCover) -> ExactCover:
+    """Return a cover with as many solutions and no constraints. The given options come first."""
+    if not cover.constraints:
         return cover
     held, required = as_lists(cover.start, cover.items), cover.required.tolist()
     kinds, amounts = cover.kind.tolist(), cover.amount.tolist()
@@ -35,7 +35,7 @@ def without_tallies(cover: ExactCover) -> ExactCover:
         amounts.append(amount)
         return len(held) - 1
 
-    for literals, least, most in cover.tallies:
+    for literals, least, most in cover.constraints:
         times = Counter(literals)
         if least > most or most < 0:
             required.append(True)
@@ -45,7 +45,7 @@ def without_tallies(cover: ExactCover) -> ExactCover:
             required.append(least > 0)
         else:
             kind = len(pieces)
-            pieces.append(Piece("tally", _DOT, max(0, least), most))
+            pieces.append(Piece("constraint", _DOT, max(0, least), most))
             for x, amount in times.items():
                 if x < 0:
                     rival(-x - 1, kind, amount)

@@ -12,7 +12,7 @@ import numpy as np
 
 from tilesat.encodings.cardinality import ENCODINGS, NATIVE, at_most
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.cover import ExactCover, Placements, Tally
+from tilesat.encodings.cover import Constraint, ExactCover, Placements
 from tilesat.encodings.dominance import add_dominance, why_no_dominance
 from tilesat.encodings.formulation import REGISTRY, Formulation
 from tilesat.encodings.formulations.cover import Cover
@@ -86,7 +86,7 @@ class Recipe:
         for kind, least, most in cover.multiplicities:
             cnf.bound(np.array([cover.literals_of(kind)], np.int64), least, most, counting)
         alike = defaultdict(list)
-        for literals, least, most in cover.tallies:
+        for literals, least, most in cover.constraints:
             alike[len(literals), least, most].append(literals)
         for (_, least, most), rows in alike.items():
             cnf.bound(np.array(rows, np.int64), least, most, counting)
@@ -111,13 +111,13 @@ def _add_blocking(cnf: Cnf, cover: ExactCover) -> None:
     cnf.pack()
 
 
-def _add_implied(cnf: Cnf, variable: int, tally: Tally) -> None:
-    """Say that a variable implies a tally's lower bound."""
-    n = len(tally.literals)
-    if tally.least == 1:
-        cnf.add([-variable, *tally.literals])
+def _add_implied(cnf: Cnf, variable: int, constraint: Constraint) -> None:
+    """Say that a variable implies a constraint's lower bound."""
+    n = len(constraint.literals)
+    if constraint.least == 1:
+        cnf.add([-variable, *constraint.literals])
         return
     # In the template the variable is n + 1, and the counter's own move up by one.
-    counter = at_most(n, n - tally.least, "seqcounter")
+    counter = at_most(n, n - constraint.least, "seqcounter")
     template = [[x + (x > n) - (x < -n) for x in clause] + [-(n + 1)] for clause in counter]
-    cnf.stamp(template, np.array([[*(-x for x in tally.literals), variable]]))
+    cnf.stamp(template, np.array([[*(-x for x in constraint.literals), variable]]))

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from tilesat.encodings.cover import Placements, Tally
+from tilesat.encodings.cover import Constraint, Placements
 from tilesat.errors import InputError, note
 from tilesat.model.arrays import as_lists
 from tilesat.model.bare import BareCover, Item
@@ -83,7 +83,7 @@ def dlx_text(cover: Placements, comments: Iterable[str] = ()) -> str:
         primary = [_spelled(*item[:3]) for item in problem.items if item.primary]
         options = [[names[item] for item in option] for option in problem.options]
         return _text(comments, primary, names[len(primary) :], options)
-    cells, pieces = _cell_names(cover), _piece_names(cover)
+    cells = _cell_names(cover)
     required, placements = cover.required.tolist(), as_lists(cover.start, cover.items)
     primary = [name for name, needed in zip(cells, required, strict=True) if needed]
     secondary = [name for name, needed in zip(cells, required, strict=True) if not needed]
@@ -92,17 +92,27 @@ def dlx_text(cover: Placements, comments: Iterable[str] = ()) -> str:
     if not all(any(required[i] for i in items) for items in placements):
         options += [[name] for name in secondary]
         primary, secondary = primary + secondary, []
-    tallies = {pieces[k]: Tally(cover.literals_of(k), *ends) for k, *ends in cover.multiplicities}
-    tallies |= {f"%{number:x}": tally for number, tally in enumerate(cover.tallies)}
+    return _text(comments, *_with_counts(cover, primary, secondary, options))
+
+
+def _with_counts(
+    cover: Placements, primary: list[str], secondary: list[str], options: list[list[str]]
+) -> tuple[list[str], list[str], list[list[str]]]:
+    """Add an item for each piece count, and for each constraint of a rule."""
+    names = _piece_names(cover)
+    counts = {
+        names[k]: Constraint(cover.literals_of(k), *ends) for k, *ends in cover.multiplicities
+    }
+    counts |= {f"%{number:x}": each for number, each in enumerate(cover.constraints)}
     # "Not j" is an option too, which shares one primary item with option j.
     holder = {x: options[x - 1] for x in range(1, cover.n_options + 1)}
-    for x in sorted({x for tally in cover.tallies for x in tally.literals if x < 0}):
+    for x in sorted({x for constraint in cover.constraints for x in constraint.literals if x < 0}):
         primary.append(link := f"~{-x:x}")
         holder[-x].append(link)
         holder[x] = [link]
         options.append(holder[x])
     banned = set()
-    for name, (literals, low, high) in tallies.items():
+    for name, (literals, low, high) in counts.items():
         for x in literals:
             holder[x].insert(0, name)
         # A count that cannot be met leaves an item that is in no option.
@@ -112,7 +122,7 @@ def dlx_text(cover: Placements, comments: Iterable[str] = ()) -> str:
             (primary if low else secondary).append(name)
         elif high:
             primary.append(f"{low}:{high}|{name}")
-    return _text(comments, primary, secondary, [o for o in options if banned.isdisjoint(o)])
+    return primary, secondary, [option for option in options if banned.isdisjoint(option)]
 
 
 def _spelled(name: str, least: int, most: int) -> str:

@@ -51,7 +51,7 @@ def _group(instance: Instance, question: Count | Enumerate) -> list[Symmetry]:
     def said(symmetry: Symmetry) -> set[object]:
         image = np.array(option_images(cover, symmetry, np.arange(cover.n_options)), np.int64) + 1
         literal = np.concatenate([[0], image, -image[::-1]])
-        return {(frozenset(literal[list(t.literals)]), t.least, t.most) for t in cover.tallies}
+        return {(frozenset(literal[list(t.literals)]), t.least, t.most) for t in cover.constraints}
 
     return [each for each in group if said(each) == said(group[0])]
 

@@ -77,6 +77,8 @@ class _Subject:
 
 def has_picture(thing: object) -> bool:
     """Say whether a picture tells what a thing has to tell. That of a count would not."""
+    if isinstance(getattr(thing, "instance", thing), BareCover):
+        return False
     if isinstance(thing, Untileable | Unroutable):
         return thing.instance is not None
     if isinstance(thing, Unknown):

@@ -10,7 +10,7 @@ from tilesat.model import RULES, Array, Count, Enumerate, Instance, Tiling
 from tilesat.solvers import Run, Solver
 from tilesat.solvers.base import Counts
 
-#: What a solver honours if it reads a cover's tallies.
+#: What a solver honours if it reads a cover's constraints.
 ANY_COVER = RULES | {"bare"}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tilesat.algorithms.search.shards import count_trees
 from tilesat.algorithms.search.tree import NODES, Tree, control_for
 from tilesat.encodings.cover import ExactCover
-from tilesat.encodings.plain import without_tallies
+from tilesat.encodings.plain import without_constraints
 from tilesat.model import Array
 from tilesat.solvers import Run
 from tilesat.solvers.cover_solver import ANY_COVER, CoverSolver
@@ -27,15 +27,15 @@ class SearchSolver(CoverSolver):
 
     def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:
         with run.encoding():
-            tree = self.tree(without_tallies(cover))
+            tree = self.tree(without_constraints(cover))
         control, reported = control_for(), 0
         for solution in tree.solutions(control):
             if not reported:
                 run.record(nodes=(reported := int(control[NODES])))
-            yield solution[solution < cover.n_options] if cover.tallies else solution
+            yield solution[solution < cover.n_options] if cover.constraints else solution
         run.record(nodes=int(control[NODES]) - reported)
 
     def count_solutions(self, cover: ExactCover, run: Run) -> int:
         with run.encoding():
-            trees = self.trees(without_tallies(cover))
+            trees = self.trees(without_constraints(cover))
         return count_trees(trees, run)

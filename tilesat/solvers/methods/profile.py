@@ -8,7 +8,8 @@ import itertools
 import math
 import random
 from collections.abc import Iterator
-from typing import ClassVar
+from dataclasses import replace
+from typing import ClassVar, cast
 
 from tilesat.algorithms.frontier.profile.program import Program
 from tilesat.algorithms.frontier.profile.sweep import Sweep
@@ -20,7 +21,19 @@ from tilesat.encodings.folding import cover_for
 from tilesat.encodings.orders import frontier
 from tilesat.encodings.strict import NONE
 from tilesat.errors import Declined
-from tilesat.model import Count, Enumerate, Instance, Optimize, Question, Sample, Tiling, Untileable
+from tilesat.model import (
+    Board,
+    Count,
+    CountByLength,
+    Enumerate,
+    Instance,
+    Optimize,
+    Question,
+    Sample,
+    Series,
+    Tiling,
+    Untileable,
+)
 from tilesat.solvers import Run, Setting, Solver
 from tilesat.solvers.base import Counts
 from tilesat.solvers.cover_solver import ANY_COVER
@@ -35,7 +48,7 @@ class Profile(Solver):
 
     name = "profile"
     summary = "broken-profile DP, compiled; exponential in the board's width alone"
-    questions = frozenset({"solve", "count", "tilings", "sample", "optimize"})
+    questions = frozenset({"solve", "count", "tilings", "sample", "optimize", "series"})
     features = frozenset({"weighted", "maximal", "distinct", "by"})
     honours = ANY_COVER
     defaults: ClassVar = {
@@ -68,6 +81,16 @@ class Profile(Solver):
         return {
             last.key(at) // program.mark: values.read(row) for at, row in enumerate(last.values)
         }
+
+    def series(self, instance: Instance, question: CountByLength, run: Run) -> Series:
+        """Sweep each length afresh. That gives the terms alone, but under rules too."""
+        board, counts = instance.board, []
+        if len(instance.placed) or instance.demands & {"among", "custom"}:
+            raise Declined("placed pieces and rules on placements belong to one length alone")
+        for length in range(question.step, board.size[-1] + 1, question.step):
+            start = replace(instance, board=Board.from_grid(board.grid[..., :length], board.wrap))
+            counts.append(cast(int, self.count(start, Count(weighted=question.weighted), run)))
+        return Series(tuple(counts), None)
 
     def tilings(self, instance: Instance, question: Enumerate, run: Run) -> Iterator[Tiling]:
         cover, trace = self._trace(instance, question, run)

@@ -220,7 +220,7 @@ PLANS: dict[str, Callable[[Instance], Iterable[Stage]]] = {
     "tilings": to_list,
     "sample": _only("profile"),
     "optimize": to_optimize,
-    "series": _only("strip"),
+    "series": lambda instance: [[Attempt("profile" if instance.rules else "strip")]],
     "paths": _only("plug"),
     "find_path": _only("plug"),
 }

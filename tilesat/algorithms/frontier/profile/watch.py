@@ -1,9 +1,9 @@
-"""Keep a cover's tallies in the state, each from its first option to its last.
+"""Keep a cover's constraints in the state, each from its first option to its last.
 
-A tally is a counter, with two cheaper cases. "At most one" is a bit that a move tests. "At least
-one" is a *flag*, which counts 0, 1 and no further. Moves can only add, so a move that may find its
-flag raised is split in two. If it has more flags than one, it adds to the others regardless, and a
-step afterwards takes each 2 back to 1.
+A constraint is a counter, with two cheaper cases. "At most one" is a bit that a move tests.
+"At least one" is a *flag*, which counts 0, 1 and no further. Moves can only add, so a move that may
+find its flag raised is split in two. If it has more flags than one, it adds to the others
+regardless, and a step afterwards takes each 2 back to 1.
 """
 
 from collections import Counter, defaultdict
@@ -15,22 +15,22 @@ from tilesat.errors import Declined
 
 
 class Watch:
-    """The tallies of a cover whose items are in the order of the sweep."""
+    """The constraints of a cover whose items are in the order of the sweep."""
 
     def __init__(self, cover: ExactCover, bits: Bits) -> None:
-        self._tallies, self._bits = cover.tallies, bits
-        #: The tallies that each option adds to, with the amounts; and those that each item ends.
+        self._constraints, self._bits = cover.constraints, bits
+        #: What each option adds to which constraints; and the constraints that each item ends.
         self._adds: dict[int, list[tuple[int, int]]] = defaultdict(list)
         self._ends: dict[int, list[int]] = defaultdict(list)
-        #: The lowest bit and the width of each open tally; and the lowest bits of spent fields.
+        #: The lowest bit and the width of each open constraint; and the fields that are free.
         self._fields: dict[int, tuple[int, int]] = {}
         self._spent: dict[int, list[int]] = defaultdict(list)
-        #: In the present step: the tallies that it opens, and the flags that may reach 2.
+        #: In the present step: the constraints that it opens, and the flags that may reach 2.
         self._fresh, self._doubled = set[int](), set[int]()
-        #: A step without moves, if some tally can never hold.
+        #: A step without moves, if some constraint can never hold.
         self.opening: list[Transition] = []
         first = cover.items[cover.start[:-1]].tolist()
-        for number, (literals, least, most) in enumerate(cover.tallies):
+        for number, (literals, least, most) in enumerate(cover.constraints):
             if min(literals, default=1) < 0:
                 raise Declined("it takes no rule with a negative literal")
             if least > min(most, len(literals)) or most < 0:
@@ -41,13 +41,13 @@ class Watch:
                     self._adds[x - 1].append((number, amount))
 
     def _is_flag(self, number: int) -> bool:
-        literals, least, most = self._tallies[number]
+        literals, least, most = self._constraints[number]
         return least == 1 and most >= len(literals)
 
     def _field(self, number: int) -> tuple[int, int]:
-        """Return the unit and the mask of a tally, which opens it if need be."""
+        """Return the unit and the mask of a constraint, which opens it if need be."""
         if number not in self._fields:
-            most = self._tallies[number].most
+            most = self._constraints[number].most
             width = 2 if self._is_flag(number) else 1 if most <= 1 else (2 * most).bit_length()
             spent = self._spent[width]
             self._fields[number] = spent.pop() if spent else self._bits.field(width), width
@@ -61,7 +61,7 @@ class Watch:
             return [move]
         test, delta, split = move.test, move.delta, 0
         for number, amount in self._adds[option]:
-            (unit, mask), most = self._field(number), self._tallies[number].most
+            (unit, mask), most = self._field(number), self._constraints[number].most
             if amount > most:
                 return []
             if not self._is_flag(number):
@@ -81,9 +81,9 @@ class Watch:
         return [raising, Move(test | split, split, delta, move.option)] if split else [raising]
 
     def after(self, item: int) -> Iterator[Transition]:
-        """Yield the steps that follow an item's: settle the tallies that end, and cap the flags."""
+        """Yield the steps after an item's: settle the constraints that end, and cap the flags."""
         for number in self._ends.get(item, ()):
-            (unit, mask), (_, least, most) = self._field(number), self._tallies[number]
+            (unit, mask), (_, least, most) = self._field(number), self._constraints[number]
             if self._is_flag(number):
                 most = 1 + (number in self._doubled)
             counts = range(max(0, least), most + 1)

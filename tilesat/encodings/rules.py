@@ -1,4 +1,4 @@
-"""Each rule as tallies: bounds on how many of some placements are chosen.
+"""Each rule as cardinality constraints: bounds on how many of some placements are chosen.
 
 This is the one form of a rule that solvers and exports read.
 """
@@ -12,7 +12,7 @@ from functools import singledispatch
 import numpy as np
 
 from tilesat.arguments import listed, whole, wholes
-from tilesat.encodings.cover import Placements, Tally
+from tilesat.encodings.cover import Constraint, Placements
 from tilesat.errors import InputError
 from tilesat.model import REQUIRED, Board, Cell, Rule
 from tilesat.model.arrays import owners
@@ -23,23 +23,23 @@ _Bound = tuple[Iterable[int], int, int | None]
 
 
 def with_rules(cover: Placements) -> Placements:
-    """Return the placements with the tallies of their instance's rules."""
+    """Return the placements with the constraints of their instance's rules."""
     rules = cover.instance.rules
-    return replace(cover, tallies=tallies_of(cover, rules)) if rules else cover
+    return replace(cover, constraints=constraints_of(cover, rules)) if rules else cover
 
 
-def tallies_of(cover: Placements, rules: Iterable[Rule]) -> list[Tally]:
-    """Return each tally once, with no variable twice, and leave out those that always hold."""
-    found: dict[Tally, None] = {}
+def constraints_of(cover: Placements, rules: Iterable[Rule]) -> list[Constraint]:
+    """Return each constraint once, with no variable twice, and leave out those that always hold."""
+    found: dict[Constraint, None] = {}
     for given, least, most in (bound for rule in rules for bound in _bounds(rule, cover)):
         distinct = set(given)
         literals = tuple(sorted(x for x in distinct if -x not in distinct))
         n, certain = len(literals), (len(distinct) - len(literals)) // 2
         low, high = max(0, least - certain), n if most is None else min(n, most - certain)
         if low > high:
-            found[Tally((), 1, 0)] = None
+            found[Constraint((), 1, 0)] = None
         elif low > 0 or high < n:
-            found[Tally(literals, low, high)] = None
+            found[Constraint(literals, low, high)] = None
     return list(found)
 
 
