@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 #: Encodings of "at most k", by the names that PySAT's ``EncType`` gives them.
 COUNT_ENCODINGS = (
@@ -25,7 +24,6 @@ _GROUP = 3
 Clauses = list[list[int]]
 
 
-@lru_cache(maxsize=64)
 def at_most(n: int, bound: int, encoding: str) -> Clauses:
     """Return the clauses. An encoding that cannot count to ``bound`` gives way to a counter.
 

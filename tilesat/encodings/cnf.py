@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ from tilesat.arguments import whole
 from tilesat.encodings.cardinality import NATIVE, at_most
 from tilesat.errors import InputError
 from tilesat.model import Array
+
+#: A formulation may ask for one small constraint a cell, so their clauses are remembered.
+_SMALL_GROUP, _remembered = 64, lru_cache(maxsize=64)(at_most)
 
 
 class Cnf:
@@ -131,7 +135,8 @@ class Cnf:
         if encoding == NATIVE and 0 < bound < n and np.diff(np.sort(np.abs(groups))).all():
             self.natives.append((groups, bound))
         else:
-            self.stamp(at_most(n, bound, encoding), groups)
+            template = _remembered if n <= _SMALL_GROUP else at_most
+            self.stamp(template(n, bound, encoding), groups)
 
     def stamp(self, template: Sequence[Sequence[int]], groups: Array) -> None:
         """Add a copy of ``template`` for each row of ``groups``.
