@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import tilesat
 from tilesat import InputError, Tiling
-from tilesat.formats.answers import read_answer, tiling_from_json
+from tilesat.formats.answers import read_answer, result_text, tiling_from_json
 
 
 @st.composite
@@ -49,3 +50,9 @@ def test_any_tile_is_refused_or_kept_exactly(piece, cells):
         assert "tiling" in str(error)
     else:
         assert json.dumps(tiling.to_json()) == json.dumps(data)
+
+
+@pytest.mark.parametrize("size", ["0x0", "3x3", "3x256", "2x2x3", "30x30"])
+def test_a_result_written_in_pieces_is_its_json(size):
+    result = tilesat.solve(size, tilesat.Piece('50% "%d"', [(0, 0), (0, 1), (0, 2)]))
+    assert "".join(result_text(result, True)) == json.dumps(result.to_json(True))

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import gc
-import json
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -109,9 +107,10 @@ class Output:
         from tilesat.cli import wording
 
         if self.as_json:
-            gc.disable()  # JSON has no cycles, and a search for them among a million lists is slow.
-            say(json.dumps(result.to_json(self.explain), check_circular=False))
-            gc.enable()
+            from tilesat.formats.answers import result_text
+
+            sys.stdout.writelines(result_text(result, self.explain))
+            say("")
         else:
             if any(
                 getattr(result, key, None) for key in ("tiling", "best", "obstruction", "route")

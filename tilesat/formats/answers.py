@@ -1,5 +1,9 @@
 """Tilings and results as JSON."""
 
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -8,8 +12,11 @@ import numpy as np
 from tilesat.errors import InputError
 from tilesat.files import StrPath, name_of, read_text
 from tilesat.formats import schema
-from tilesat.model import Tiling
+from tilesat.model import BareCover, Optimal, Result, Tileable, Tiling
 from tilesat.model.arrays import starts_of
+
+#: So many tiles are written at a time.
+_BATCH = 256
 
 
 class TileData(schema.Schema):
@@ -41,3 +48,26 @@ def tiling_from_json(data: Any, where: str = "tiling") -> Tiling:
         starts_of(np.array([len(tile.cells) for tile in tiles], np.int64)),
         schema.cells(list(chain.from_iterable(tile.cells for tile in tiles)), where),
     )
+
+
+def result_text(result: Result, explain: bool = False) -> Iterator[str]:
+    """Yield a result's JSON in pieces. All the lists of a large tiling would take gigabytes."""
+    if not isinstance(result, Tileable | Optimal) or isinstance(result.instance, BareCover):
+        yield json.dumps(result.to_json(explain))
+        return
+    tiling, around = result.tiling, json.dumps(replace(result, tiling=Tiling()).to_json(explain))
+    head, key, tail = around.partition('"tiling": [')
+    yield head + key
+
+    @cache
+    def template(piece: int, area: int) -> str:
+        name = json.dumps(tiling.names[piece]).replace("%", "%%")
+        cells = ", ".join(["[" + ", ".join(["%d"] * tiling.cells.shape[1]) + "]"] * area)
+        return f'{{"piece": {name}, "cells": [{cells}]}}'
+
+    for at in range(0, len(tiling), _BATCH):
+        start = tiling.start[at : at + _BATCH + 1]
+        tiles = map(template, tiling.piece[at : at + _BATCH].tolist(), np.diff(start).tolist())
+        numbers = tiling.cells[start[0] : start[-1]].ravel().tolist()
+        yield ", " * bool(at) + ", ".join(tiles) % tuple(numbers)
+    yield tail
