@@ -5,7 +5,6 @@ or option ``j`` is the ``j``-th placement.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -142,8 +141,7 @@ def _placements(instance: Instance, question: Optimize | None) -> Placements:
     rest = instance.rest
     if question and isinstance(rest, BareCover):
         raise InputError("a bare exact cover has no pieces, which a goal needs")
-    gaps = question and question.partial
-    return placements(replace(rest, board=rest.board.with_gaps()) if gaps else rest)
+    return placements(question.loosened(rest) if question else rest)
 
 
 def _lp(instance: Instance, cover: Placements, question: Optimize | None, about: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, Literal, get_args
 
 from tilesat.arguments import check_fields, one_of, settle, switch, text, whole
@@ -37,6 +37,10 @@ class Question:
     def saturated(self) -> bool:
         """Whether only packings to which no piece can be added take part."""
         return False
+
+    def loosened(self, instance: Instance) -> Instance:
+        """Return the instance with every cell optional, if the question is `partial`."""
+        return replace(instance, board=instance.board.with_gaps()) if self.partial else instance
 
     @property
     def features(self) -> frozenset[str]:

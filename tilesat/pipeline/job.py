@@ -1,7 +1,6 @@
 """What every question is answered with: the instance that is left, presolve, and the solver."""
 
 import math
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +19,7 @@ class Job:
 
     def __init__(self, instance: Instance, question: Question, solver: Solver, run: Run) -> None:
         self.instance, self.solver, self.run = instance, solver, run
-        self._partial = question.partial
+        self._loosened = question.loosened
         if "bare" in instance.demands:
             _refuse_geometry(question)
         if reason := solver.unsupported(instance, question):
@@ -39,9 +38,6 @@ class Job:
     def rest(self) -> Instance:
         """What the solver is asked about: placed tiles are gone, and gaps are optional cells."""
         return self._loosened(self.instance.rest)
-
-    def _loosened(self, rest: Instance) -> Instance:
-        return replace(rest, board=rest.board.with_gaps()) if self._partial else rest
 
     def split(self, question: Question) -> Split:
         """Return the rest after presolve, or as it is where presolve is not wanted.

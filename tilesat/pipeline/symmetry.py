@@ -45,15 +45,15 @@ def _group(instance: Instance, question: Count | Enumerate) -> list[Symmetry]:
     group = symmetries(instance, mirrors=question.distinct == "all")
     if not (own := [rule for rule in instance.rules if rule.kind == "custom"]):
         return group
-    board = instance.board.with_gaps() if question.partial else instance.board
-    cover = placements(Instance(board, instance.pieces, rules=own))
+    cover = placements(question.loosened(Instance(instance.board, instance.pieces, rules=own)))
 
     def said(symmetry: Symmetry) -> set[object]:
         image = np.array(option_images(cover, symmetry, np.arange(cover.n_options)), np.int64) + 1
         literal = np.concatenate([[0], image, -image[::-1]])
         return {(frozenset(literal[list(t.literals)]), t.least, t.most) for t in cover.constraints}
 
-    return [each for each in group if said(each) == said(group[0])]
+    unmoved = said(group[0])
+    return [each for each in group if said(each) == unmoved]
 
 
 def representative_test(instance: Instance, question: Enumerate) -> Callable[[Tiling], bool]:

@@ -7,10 +7,11 @@ from functools import partial
 from typing import Any, ClassVar
 
 from tilesat.errors import Declined, InputError
-from tilesat.model import RULES, Count, Instance, Question, Solve, Untileable
+from tilesat.model import Count, Instance, Question, Solve, Untileable
 from tilesat.runtime.race import Entrant, race
 from tilesat.solvers import Run, Setting, registry
 from tilesat.solvers.base import Counts, Solver, ask
+from tilesat.solvers.cover_solver import ANY_COVER
 from tilesat.solvers.planner import plans, survey
 from tilesat.solvers.planner.plans import Stage
 from tilesat.solvers.strategy import Strategy
@@ -23,7 +24,7 @@ class Auto(Solver):
     summary = "plans: picks a method for each part, and races several when in doubt"
     questions = frozenset({"count", *plans.PLANS})
     features = frozenset({"weighted", "maximal", "distinct", "by"})
-    honours = RULES | {"bare"}
+    honours = ANY_COVER
     defaults: ClassVar = {
         "without": Setting("", "solvers to leave out of the plan, as in lp+belief")
     }
