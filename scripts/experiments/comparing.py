@@ -9,11 +9,13 @@ import tilesat
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def read_options(description, timeout):
+def read_options(description, timeout, seed=None):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--timeout", type=float, default=timeout, help="seconds for each run")
     parser.add_argument("--jobs", type=int, default=1, help="runs at a time")
     parser.add_argument("--results", type=Path, default=ROOT / "results", help="folder for logs")
+    if seed is not None:
+        parser.add_argument("--seed", type=int, default=seed, help="the first seed of the boards")
     return parser.parse_args()
 
 

@@ -1,7 +1,7 @@
 """The counting arguments behind most refutations: areas, parity and cell weights."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Literal
 
@@ -84,3 +84,25 @@ def weight_bounds(cover: Placements, weights: Array) -> tuple[float, int]:
             return -math.inf, cells
         pieces += copies * lightest
     return pieces, cells
+
+
+def by_rounding(cover: Placements, hint: Array) -> Untileable | None:
+    """Return an argument by whole-number weights, near to a multiple of some from -1 to 1."""
+    for weights in _roundings(hint):
+        pieces, cells = weight_bounds(cover, weights)
+        if pieces > cells:
+            reason = (
+                f"Cell weights from {weights.min()} to {weights.max()} rule it out: the pieces of "
+                f"a tiling would weigh at least {pieces}, but the cells at most {cells}."
+            )
+            return argument("weights", reason, cover.cells, weights)
+    return None
+
+
+def _roundings(weights: Array) -> Iterator[Array]:
+    """Yield whole-number multiples: small ones, which people can read, and then safe ones."""
+    if len(weights):
+        for scale in (*range(1, 13), 24, 60, 360, 2520):
+            yield np.rint(weights * scale).astype(np.int64)
+        for scale in (10**power for power in range(2, 11)):
+            yield np.ceil((weights + 1e-7) * scale).astype(np.int64)

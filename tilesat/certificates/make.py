@@ -47,12 +47,14 @@ def by_drat(instance: Instance, recipe: Recipe) -> Tiling | Untileable:
             if solver.solve():
                 return cover.tiling([x - 1 for x in solver.get_model() if 0 < x <= cover.n_options])
             proof = solver.get_proof()
-    if proof[-1:] != ["0"]:
-        proof.append("0")
+    return Untileable("CaDiCaL found the formula unsatisfiable.", of_proof(recipe, proof))
+
+
+def of_proof(recipe: Recipe, proof: list[str]) -> dict[str, Any]:
+    """Return the certificate that some DRAT lines refute a recipe's formula."""
     certificate: dict[str, Any] = {"format": FORMAT, "kind": "drat", "encoding": recipe.encoding}
     if not recipe.is_cover:
         certificate["formulation"] = str(recipe.formulation)
     if recipe.dominance:
         certificate["dominance"] = True
-    certificate["proof"] = proof
-    return Untileable("CaDiCaL found the formula unsatisfiable.", certificate)
+    return certificate | {"proof": proof if proof[-1:] == ["0"] else [*proof, "0"]}

@@ -154,27 +154,15 @@ def _check_parity(cover: Placements, items: Array, _: Mapping[str, Any]) -> None
 
 
 def _check_proof(instance: Instance, certificate: Mapping[str, Any]) -> None:
-    """Each clause that the proof adds must follow by unit propagation.
-
-    Such a clause is implied by the formula whatever has been deleted. A RAT step is not, and
-    dratify checks it wrongly after the deletion of a clause that has set a variable.
-    """
+    """The proof refutes the formula that the certificate names, which is built afresh."""
     with clock.importing():
-        import dratify
+        from tilesat.certificates.rup import flaw_in_proof
 
-    recipe = recipe_in(certificate)
+    recipe, proof = recipe_in(certificate), _listed(certificate, "proof", str)
     if reason := recipe.why_not(instance.rest):
         raise _Flaw(reason)
-    cnf = recipe.cnf(placements(instance.rest))
-    lines = [" ".join(map(str, [*clause, 0])) for clause in cnf.clauses()]
-    formula = dratify.parse_dimacs("\n".join([f"p cnf {cnf.n_variables} {len(lines)}", *lines]))
-    proof = "\n".join(_listed(certificate, "proof", str)) + "\n"
-    try:
-        outcome = dratify.check_proof(formula, proof, check_rat=False)
-    except ValueError as error:
-        raise _Flaw(f"the DRAT proof cannot be read: {error}") from None
-    if not outcome.ok:
-        raise _Flaw(f"the DRAT proof fails: {outcome.reason}")
+    if flaw := flaw_in_proof(recipe.cnf(placements(instance.rest)).blocks, proof):
+        raise _Flaw(f"the DRAT proof fails: {flaw}")
 
 
 _ARGUMENTS = {

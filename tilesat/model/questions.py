@@ -54,6 +54,7 @@ class Solve(Question):
 
     kind, verb = "solve", "find a tiling"
     certify: bool = False
+    core: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,11 @@ class Prove(Question):
     """Find one tiling, or a DRAT proof that the instance's CNF has no model."""
 
     kind, verb = "prove", "write proofs"
+
+
+@dataclass(frozen=True)
+class Certify(Prove):
+    """Like `Prove`, but the proof may be about any formulation."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from tilesat.errors import Declined, InputError
-from tilesat.model import Count, Instance, Question
+from tilesat.model import Count, Instance, Question, Solve
 from tilesat.presolve.split import Split, split
 from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver, ask, spelling
@@ -29,9 +29,11 @@ class Job:
             and isinstance(question, Count)
             and not question.features & {"weighted", "by"}
         )
-        if (run.checkpoint or run.scheduler) and not in_shards:
+        in_cubes = solver.cubes and isinstance(question, Solve)
+        if not in_shards and (run.checkpoint or (run.scheduler and not in_cubes)):
             raise Declined(
-                "checkpoints and Dask serve only unweighted counts that split into shards"
+                "checkpoints and Dask serve only unweighted counts that split into shards; "
+                "Dask also serves the search for one tiling by `height`"
             )
 
     @cached_property

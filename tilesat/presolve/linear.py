@@ -5,30 +5,18 @@ weights make the pieces heavier than the cells. The LP looks for those weights. 
 whole numbers and checked exactly, so no floating-point error can refute a tileable board.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
-from tilesat.certificates.arguments import argument, weight_bounds
+from tilesat.certificates.arguments import by_rounding
 from tilesat.encodings.cover import Placements
 from tilesat.model import Array, Untileable
 
 
 def by_weights(cover: Placements) -> Untileable | None:
     """Return cell weights that rule out every tiling, or ``None`` if the relaxation is feasible."""
-    if not cover.n_items:
-        return None
-    for weights in _roundings(_dual(cover)):
-        pieces, cells = weight_bounds(cover, weights)
-        if pieces > cells:
-            reason = (
-                f"Cell weights from {weights.min()} to {weights.max()} rule it out: the pieces of "
-                f"a tiling would weigh at least {pieces}, but the cells at most {cells}."
-            )
-            return argument("weights", reason, cover.cells, weights)
-    return None
+    return by_rounding(cover, _dual(cover)) if cover.n_items else None
 
 
 def _dual(cover: Placements) -> Array:
@@ -54,12 +42,3 @@ def _dual(cover: Placements) -> Array:
         cost, A_ub=rows, b_ub=np.zeros(cover.n_options), bounds=bounds, method="highs-ipm"
     )
     return np.asarray(found.x[:n]) if found.success and found.fun < -1e-6 else np.zeros(0)
-
-
-def _roundings(weights: Array) -> Iterator[Array]:
-    """Yield whole-number multiples: small ones, which people can read, and then safe ones."""
-    if len(weights):
-        for scale in (*range(1, 13), 24, 60, 360, 2520):
-            yield np.rint(weights * scale).astype(np.int64)
-        for scale in (10**power for power in range(2, 11)):
-            yield np.ceil((weights + 1e-7) * scale).astype(np.int64)

@@ -10,11 +10,12 @@ import pickle
 import secrets
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from tilesat.errors import InputError, SolverError, missing_extra
 from tilesat.runtime import clock
-from tilesat.runtime.launch import pickled
+from tilesat.runtime.launch import Task, launch, pickled
+from tilesat.runtime.server import Terms
 
 A = TypeVar("A")
 R = TypeVar("R")
@@ -101,3 +102,11 @@ def heartbeat() -> None:
     task = worker.state.tasks.get(worker.get_current_task())
     if task is None or task.state == "cancelled" or worker.status.name in ("closing", "closed"):
         raise Reschedule
+
+
+def launched(work: Callable[[clock.Send], R]) -> R:
+    """On a Dask worker, do some work in a process that ends if its caller goes."""
+    *_, last = launch([Task(work, Terms(linger=LINGER_SECONDS))], heartbeat=heartbeat)
+    if last.value.error:
+        raise last.value.error
+    return cast(R, last.value.value)

@@ -30,7 +30,8 @@ class NeedsWorker(Exception):
 class Entrant:
     """A task with a ``share`` of the time. It waits until another has had ``delay`` seconds.
 
-    ``prepare`` is called before the fork, so that later entrants find loaded what it loads.
+    ``prepare`` is called before the fork, so that later entrants find loaded what it loads. A
+    ``parallel`` entrant has every core in its turn.
     """
 
     name: str
@@ -38,6 +39,7 @@ class Entrant:
     share: float = 1.0
     delay: float = 0.0
     prepare: Callable[[], object] = lambda: None
+    parallel: bool = False
     worker: Worker | None = None
     outcome: str = "stopped"
 
@@ -67,7 +69,10 @@ def race(entrants: Sequence[Entrant], run: Run) -> tuple[str, Any]:
     try:
         while left:
             left.sort(key=lambda each: each.delay + each.elapsed / each.share)
-            running = {each.proceed(own): each for each in left[: run.jobs]}
+            running = {
+                each.proceed(replace(own, jobs=run.jobs) if each.parallel else own): each
+                for each in left[: 1 if left[0].parallel else run.jobs]
+            }
             turn = max(_SHORTEST_TURN, _TURN_GROWTH * left[0].elapsed)
             if ended := _turn(list(running), turn, run):
                 worker, event, value = ended

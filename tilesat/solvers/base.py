@@ -50,6 +50,8 @@ class Solver(PlugIn):
     main_setting: ClassVar[str | None] = None
     #: True for a solver whose counts honour ``run.checkpoint`` and ``run.scheduler``.
     shards: ClassVar[bool] = False
+    #: True for a solver whose `solve` honours ``run.scheduler``.
+    cubes: ClassVar[bool] = False
     #: True for a solver that only chooses others, which then sign the result themselves.
     delegates: ClassVar[bool] = False
 

@@ -35,7 +35,7 @@ def test_counting_goes_to_the_method_that_suits(board, pieces, solver):
 
 def test_it_answers_without_its_favourites():
     instance = tilesat.generate("planted", 33, 1)
-    result = tilesat.solve(instance, solver="auto:without=belief+sat+dlx")
+    result = tilesat.solve(instance, solver="auto:without=belief+sat+dlx+height")
     assert (result.status, result.solver) == ("tileable", "cpsat")
     assert {"presolve", "cpsat", "check"} <= {step.name for step in result.steps}
 

@@ -13,9 +13,7 @@ from tilesat.encodings.strict import StrictCover
 from tilesat.model.arrays import Array
 from tilesat.runtime import cluster
 from tilesat.runtime.clock import Send
-from tilesat.runtime.launch import Task, launch
 from tilesat.runtime.run import Run
-from tilesat.runtime.server import Terms
 
 #: Fixed, so that a checkpoint serves whatever the number of cores. Threads alone take fewer, since
 #: each shard repeats the top of the tree.
@@ -105,17 +103,7 @@ def _on_cluster(shards: list[_Shard], run: Run) -> Generator[list[_Shard], None,
             if number % math.ceil(len(shards) / wanted) == 0 or batches[-1].cover is not tree.cover:
                 batches.append(_Batch(type(tree), tree.cover, {}))
             batches[-1].controls[number] = control
-        for controls in dask.map(_launched, batches):
+        for controls in dask.map(cluster.launched, batches):
             for number, control in controls.items():
                 shards[number].control[:] = control
             yield [shards[number] for number in controls]
-
-
-def _launched(batch: _Batch) -> dict[int, Array]:
-    *_, last = launch(
-        [Task(batch, Terms(linger=cluster.LINGER_SECONDS))], heartbeat=cluster.heartbeat
-    )
-    if last.value.error:
-        raise last.value.error
-    controls: dict[int, Array] = last.value.value
-    return controls

@@ -1,44 +1,10 @@
-"""The height formulation for two bars, of length m across and n down.
-
-CDCL cannot count, and whether bars tile a region turns on how many of them cross long lines.
-Heights hold those counts. Let H and V be 1 where a horizontal or a vertical bar starts, and let H0
-and V0 be any whole numbers that solve the cover equations. Two solutions differ by flips of n x m
-blocks, so each tiling has exactly one whole-number height f on the blocks' top left corners, 0
-elsewhere, such that
-
-    f(r, c) - f(r - n, c) = (H - H0)(r, c) - (H - H0)(r - 1, c)
-    f(r, c) - f(r, c - m) = (V - V0)(r, c - 1) - (V - V0)(r, c)
-
-These *links* join two heights by two placements. They bound each height from the rim inwards, and
-become clauses over variables that say "f >= t".
-"""
-
-from dataclasses import replace
-from typing import NamedTuple
-
-import numpy as np
+"""The height formulation for two bars: the exact cover, and the links between the `Heights`."""
 
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.cover import ExactCover, Placements
 from tilesat.encodings.formulations.cover import Cover
-from tilesat.errors import Declined
-from tilesat.model import Array, Instance, two_bars
-from tilesat.model.arrays import owners, starts_of
-from tilesat.model.bars import Bars
-
-_FALSE = -Cnf.TRUE
-#: Each height variable costs some 16 clauses, so these take gigabytes in a back end.
-_MOST_VARIABLES = 2_000_000
-
-
-class _Links(NamedTuple):
-    """Each row says: height ``x`` = height ``y`` + ``k`` + ``p`` - ``q``. Height 0 is the rim."""
-
-    x: Array
-    y: Array
-    k: Array
-    p: Array
-    q: Array
+from tilesat.encodings.heights import Heights
+from tilesat.model import Instance
 
 
 class Height(Cover):
@@ -48,110 +14,15 @@ class Height(Cover):
     summary = "cover, with an order-encoded height function; for two bars on regions with holes"
 
     def why_not(self, instance: Instance) -> str | None:
-        if _bars(instance) is None:
-            return (
-                "it needs one bar across and one down, each of two or more cells, on a flat board "
-                "that is not wrapped and has no optional cells"
-            )
-        return None
+        return Heights.why_not(instance)
 
     def build(self, placements: ExactCover, cnf: Cnf) -> None:
         super().build(placements, cnf)
         assert isinstance(placements, Placements)
-        links = _links(placements)
-        if links is None or (bounds := _bounds(links)) is None:
-            cnf.add([])
+        if heights := Heights.of(placements):
+            heights.encode(cnf)
         else:
-            _encode(links, *bounds, cnf)
-
-
-def _bars(instance: Instance) -> Bars | None:
-    """The heights follow from the cover equations, whatever else is asked."""
-    pieces = [replace(piece, least=0, most=None) for piece in instance.pieces]
-    return two_bars(Instance(instance.board, pieces))
-
-
-def _signed_tiling(cells: Array, bars: Bars) -> tuple[Array, Array] | None:
-    """Return H0 and V0: clear the rows from the left, then the last columns from the top.
-
-    What is then left in the corner cannot be cleared, which is to say that a colouring refutes.
-    """
-    left, (m, n) = cells.astype(np.int64), bars[:2]
-    across, down = np.zeros_like(left), np.zeros_like(left)
-    for c in range(left.shape[1] - m + 1):
-        across[:, c] = left[:, c]
-        left[:, c : c + m] -= across[:, c, None]
-    for r in range(left.shape[0] - n + 1):
-        down[r] = left[r]
-        left[r : r + n] -= down[r]
-    return None if left.any() else (across, down)
-
-
-def _links(placements: Placements) -> _Links | None:
-    """Return every link, in both directions, or ``None`` if there is no signed tiling."""
-    bars, cells = _bars(placements.instance), placements.instance.board.grid > 0
-    assert bars is not None
-    if (signed := _signed_tiling(cells, bars)) is None:
-        return None
-    (rows, columns), (m, n) = cells.shape, bars[:2]
-    # The arrays have a margin below and on the right, which negative indices wrap round into.
-    margin = (0, n + 1), (0, m + 1)
-    h0, v0 = (np.pad(each, margin) for each in signed)
-    starts, height = np.full((2, *h0.shape), _FALSE), np.zeros_like(h0)
-    first, last = (
-        placements.cells[placements.items[at]]
-        for at in (placements.start[:-1], placements.start[1:] - 1)
-    )
-    starts[(last[:, 0] > first[:, 0]).astype(int), *first.T] = np.arange(len(first)) + 1
-    corners = height[: max(0, rows - n + 1), : max(0, columns - m + 1)]
-    corners[:] = np.arange(corners.size).reshape(corners.shape) + 1
-    r, c = np.indices((rows + 1, columns + 1)).reshape(2, -1)
-    h, v = starts
-    downward = height[r, c], height[r - n, c], h0[r - 1, c] - h0[r, c], h[r, c], h[r - 1, c]
-    rightward = height[r, c], height[r, c - m], v0[r, c] - v0[r, c - 1], v[r, c - 1], v[r, c]
-    x, y, k, p, q = np.hstack([downward, rightward])
-    return _Links(*np.hstack([(x, y, k, p, q), (y, x, -k, q, p)]))
-
-
-def _bounds(links: _Links) -> tuple[Array, Array] | None:
-    """Return the least and greatest value of each height, as shortest paths from the rim."""
-    x, y, k, p, q = links
-    high = np.full(x.max() + 1, 2**60)
-    high[0] = 0
-    low = -high
-    while (low <= high).all():
-        before = low.copy(), high.copy()
-        np.minimum.at(high, x, high[y] + k + (p != _FALSE))
-        np.maximum.at(low, x, low[y] + k - (q != _FALSE))
-        if np.array_equal(before, (low, high)):
-            return low, high
-    return None
-
-
-def _encode(links: _Links, low: Array, high: Array, cnf: Cnf) -> None:
-    spans = high - low
-    if spans.sum() > _MOST_VARIABLES:
-        raise Declined(f"the heights would take {spans.sum():,} variables, which is too many")
-    first = cnf.n_variables + starts_of(spans)[:-1]
-    variables = cnf.new_variables(spans.sum())
-    same = np.diff(owners(starts_of(spans))) == 0
-    cnf.add_rows(np.column_stack([-variables[1:], variables[:-1]])[same])
-
-    def at_least(height: Array, value: Array) -> Array:
-        above = value - low[height]
-        return np.select(
-            [above <= 0, above > spans[height]], [Cnf.TRUE, _FALSE], first[height] + above
-        )
-
-    start = starts_of(spans[links.y] + 1)
-    link = owners(start)
-    x, y, k, p, q = (column[link] for column in links)
-    t = low[y] + np.arange(len(link)) - start[link]
-    below, never = -at_least(y, t), np.full(len(link), _FALSE)
-    # Where no bar fits for q, the clauses that do not mention it follow from those that do.
-    unless = np.where(q == _FALSE, Cnf.TRUE, _FALSE)
-    for gain, one, other in (-1, never, unless), (0, -p, unless), (0, never, q), (1, -p, q):
-        cnf.add_rows(np.column_stack([below, one, other, at_least(x, t + k + gain)]))
+            cnf.add([])
 
 
 FORMULATION = Height

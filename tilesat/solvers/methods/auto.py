@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any, ClassVar
 
 from tilesat.errors import Declined, InputError
-from tilesat.model import Count, Instance, Question, Solve, Untileable
+from tilesat.model import Count, Instance, Prove, Question, Solve, Untileable
+from tilesat.model.questions import Certify
 from tilesat.runtime.race import Entrant, race
 from tilesat.solvers import Run, Setting, registry
 from tilesat.solvers.base import Counts, Solver, ask
@@ -22,13 +23,13 @@ class Auto(Solver):
 
     name = "auto"
     summary = "plans: picks a method for each part, and races several when in doubt"
-    questions = frozenset({"count", *plans.PLANS})
+    questions = frozenset({"solve", "prove", "count", *plans.PLANS})
     features = frozenset({"weighted", "maximal", "distinct", "by"})
     honours = ANY_COVER
     defaults: ClassVar = {
         "without": Setting("", "solvers to leave out of the plan, as in lp+belief")
     }
-    shards = True
+    shards = cubes = True
     delegates = True
 
     def read_setting(self, key: str, value: Any) -> Any:
@@ -50,7 +51,16 @@ class Auto(Solver):
     def _by_plan(self, instance: Instance, question: Question, run: Run) -> Any:
         return self._follow(plans.PLANS[question.kind](instance), instance, question, run)
 
-    solve = prove = tilings = sample = optimize = series = paths = find_path = _by_plan
+    tilings = sample = optimize = series = paths = find_path = _by_plan
+
+    def solve(self, instance: Instance, question: Solve, run: Run) -> Any:
+        plan = plans.to_solve_in_cubes if run.scheduler else plans.to_solve
+        return self._follow(plan(instance), instance, question, run)
+
+    def prove(self, instance: Instance, question: Prove, run: Run) -> Any:
+        """Return a tiling or a proof. Unless it is to `Certify`, that is about the plain CNF."""
+        plan = plans.to_prove(instance, any_formulation=isinstance(question, Certify))
+        return self._follow(plan, instance, question, run)
 
     def count(self, instance: Instance, question: Count, run: Run) -> Counts:
         def follow(plan: Iterable[Stage]) -> Counts:
@@ -103,6 +113,7 @@ class Auto(Solver):
                     share,
                     delay,
                     partial(_load, name),
+                    name in plans.PARALLEL,
                 )
                 for strategy, share, delay in stage
                 if (name := strategy.partition(":")[0]) not in excluded

@@ -12,7 +12,7 @@ from tilesat.solvers.planner import survey
 
 #: Shares of a race's time. The winner is slowed by the sum of all shares over its own, so a method
 #: that nearly always wins gets most, and one that is there only in case gets a trickle.
-_FAVOURITE, _SECOND, _STRONG, _LIKELY, _EVEN, _RESERVE, _TRICKLE = 8, 6, 4, 2, 1, 0.5, 0.1
+_FAVOURITE, _STRONG, _LIKELY, _EVEN, _RESERVE, _TRICKLE = 8, 4, 2, 1, 0.5, 0.1
 #: Seconds for which an entrant waits. Each costs a fork and the loading of its libraries, which an
 #: instance that the first entrant settles quickly should not pay for.
 _SOON, _LATER, _LATE, _LAST = 0.2, 0.5, 1.0, 2.0
@@ -23,6 +23,10 @@ _TINY_AREA = 150
 _PROBE_CLAUSES, _PROBE_CONFLICTS = 150_000, 3_000
 #: Most regions that belief propagation tiles at all, it tiles in so many iterations.
 _FIRST_ITERATIONS = 10_000
+#: On a larger region, belief propagation is as likely to answer as the heights are.
+_HEIGHT_AREA = 6_000
+#: Up to this many cells, CaDiCaL refutes the plain CNF of two bars in a moment.
+_PLAIN_PROOF_AREA = 200
 #: Beyond this many, the sequential counter is smaller than the pairwise encoding.
 _PAIRWISE_CLAUSES_PER_CELL = 300
 #: Finding a strip's recurrence pays from this length, and this ratio of length to breadth.
@@ -42,6 +46,8 @@ _FIRST_STATES, _LAST_STATES = 30_000_000, 200_000_000
 TOO_MANY = 10**11
 #: CP-SAT with its full LP, which finds colouring arguments and good bounds.
 _CPSAT_WITH_LP = "cpsat:linearization_level=2"
+#: The solvers that put every core to use in a race.
+PARALLEL = frozenset({"height"})
 
 
 class Attempt(NamedTuple):
@@ -113,10 +119,11 @@ def to_solve(instance: Instance) -> Iterator[Stage]:
     if survey.is_puzzle(instance):
         searches = [Attempt("bitboard", _LIKELY), Attempt("dlx", _LIKELY, _SOON)]
         yield [*searches, Attempt("lp", _EVEN, _SOON), Attempt("cpsat", _EVEN, _LATER)]
-    last = [Attempt(_CPSAT_WITH_LP, _RESERVE, _LAST)]
+    sweep = []
     if instance.board.area < _SWEEPABLE_AREA and survey.frontier_width(instance) <= _NARROW:
         yield [Attempt(_QUICK_SWEEP)]
-        last.insert(0, Attempt("profile", _EVEN, _SOON))
+        sweep = [Attempt("profile", _EVEN, _SOON)]
+    last = [*sweep, Attempt(_CPSAT_WITH_LP, _RESERVE, _LAST)]
     if limited:
         first = [Attempt("dlx"), Attempt("cpsat", _LIKELY, _SOON)]
         yield [*first, Attempt("lp", _EVEN, _SOON), Attempt(sat, _EVEN, _LATE), *last]
@@ -128,8 +135,23 @@ def to_solve(instance: Instance) -> Iterator[Stage]:
         yield [*first, Attempt("lp", _LIKELY, _LATE), Attempt("belief", _EVEN, _LATE), *last]
     else:
         yield [Attempt(f"belief:sweeps={_FIRST_ITERATIONS}")]
-        refuters = [Attempt("lp", _FAVOURITE, _SOON), Attempt(sat, _SECOND, _LATE)]
-        yield [Attempt("belief:seed=1"), *refuters, Attempt("dlx", _TRICKLE, _LATE), *last]
+        height = Attempt("height", _FAVOURITE if instance.board.area < _HEIGHT_AREA else _EVEN)
+        yield [height, Attempt("belief:seed=1"), *sweep, Attempt(_CPSAT_WITH_LP, _TRICKLE, _LAST)]
+
+
+def to_solve_in_cubes(instance: Instance) -> Iterator[Stage]:
+    """Plan a search on a cluster."""
+    if two_bars(instance):
+        yield [Attempt(f"belief:sweeps={_FIRST_ITERATIONS}")]
+    yield [Attempt("height")]
+
+
+def to_prove(instance: Instance, any_formulation: bool) -> Iterator[Stage]:
+    """Plan a proof. One about the plain CNF asks for less trust, so small boards keep to that."""
+    large = instance.board.area > _PLAIN_PROOF_AREA and not survey.is_thin(instance.board)
+    if any_formulation and large:
+        yield [Attempt("height")]
+    yield [Attempt("sat")]
 
 
 def _is_for_search(instance: Instance) -> bool:
@@ -213,10 +235,8 @@ def _only(strategy: str) -> Callable[[Instance], list[Stage]]:
     return lambda _: [[Attempt(strategy)]]
 
 
-#: The plan for each kind of question but ``count``, whose later stages depend on the earlier ones.
+#: The plans that depend on nothing but the instance and the kind of question.
 PLANS: dict[str, Callable[[Instance], Iterable[Stage]]] = {
-    "solve": to_solve,
-    "prove": _only("sat"),
     "tilings": to_list,
     "sample": _only("profile"),
     "optimize": to_optimize,

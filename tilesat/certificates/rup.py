@@ -1,0 +1,202 @@
+"""The proof checker: reverse unit propagation, and nothing else.
+
+A clause *follows* if unit propagation meets a conflict once all of its literals are made false. A
+proof is valid if each clause that it adds follows from the formula and the clauses added before,
+and then the empty clause follows. Every such clause is implied by the formula, whatever has been
+deleted. So deletions only save time, and no mistake about them can make a false proof pass.
+
+Nothing here is shared with a solver. In the kernels, literal v is 2v, and its negation 2v + 1.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tilesat.algorithms.jit import bare_kernel
+from tilesat.model.arrays import Array
+
+_STEP = re.compile(r"\s*+(?:d\s++)?(?:-?[1-9]\d{0,17}+\s++)*+0\s*+", re.ASCII)
+_NO_STEP = re.compile(r"\s*(c.*)?")
+#: The end of a list of watches. Also what `_check` returns for a valid proof.
+_NONE = -1
+
+
+class _State(NamedTuple):
+    """Clause c is ``literals[start[c]:end[c]]``. Its first two are watched, by watches 2c and 2c+1.
+
+    Invariant: once propagation is done, a live clause watches a false literal only if it has a
+    true one, which was set no later.
+    """
+
+    literals: Array
+    start: Array
+    end: Array
+    #: For each literal: whether it is true, and the first of its watches.
+    true: Array
+    first: Array
+    #: For each watch: the next on that literal, and some literal of its clause, to look at first.
+    watches: Array
+    #: The true literals, in the order in which they were set.
+    trail: Array
+
+
+def flaw_in_proof(formula: Sequence[Array], proof: Sequence[str]) -> str | None:
+    """Return why some DRAT lines do not refute a formula, or ``None`` if they do.
+
+    The formula is a list of arrays whose rows are clauses.
+
+    >>> formula = [np.array([[1, 2], [1, -2], [-1, 2], [-1, -2]])]
+    >>> flaw_in_proof(formula, ["1 0", "0"]), flaw_in_proof(formula, ["0"])
+    (None, 'line 1 does not follow by unit propagation')
+    """
+    numbers = []
+    for number, line in enumerate(proof, 1):
+        if _STEP.fullmatch(line):
+            numbers.append(number)
+        elif not _NO_STEP.fullmatch(line):
+            return f"line {number} is not a clause that ends in 0: {line!r:.40}"
+    steps = [proof[number - 1] for number in numbers]
+    given = [np.pad(block, ((0, 0), (0, 1))).ravel() for block in formula]
+    added = np.fromstring(" ".join(steps).replace("d", ""), np.int64, sep=" ")
+    # Propagation can do nothing with variables that the formula lacks, so one stands for them all.
+    fresh = 1 + max((int(np.abs(block).max(initial=0)) for block in given), default=0)
+    signed = np.concatenate([*given, added.clip(-fresh, fresh)], dtype=np.int32)
+    literals, end = 2 * np.abs(signed) + (signed < 0), np.flatnonzero(signed == 0)
+    if not len(end):
+        return "it does not reach the empty clause"
+    start, n_given = np.append(0, end[:-1] + 1), len(end) - len(steps)
+    deletes = [False] * n_given + ["d" in step for step in steps]
+    state = _State(
+        literals,
+        start,
+        end,
+        np.zeros(2 * fresh + 2, np.bool_),
+        np.full(2 * fresh + 2, _NONE, np.int32),
+        np.zeros((2 * len(end), 2), np.int32),
+        np.zeros(fresh + 1, np.int32),
+    )
+    failed = _check(state, n_given, _deleted(literals, start, deletes))
+    if failed == len(end):
+        return "it does not reach the empty clause"
+    if failed != _NONE:
+        return f"line {numbers[failed - n_given]} does not follow by unit propagation"
+    return None
+
+
+def _deleted(literals: Array, start: Array, deletes: list[bool]) -> Array:
+    """Return the clause that each row deletes, or `_NONE` if it adds one. It is found by a hash.
+
+    A row that matches no clause deletes itself, to no effect.
+    """
+    codes = np.random.default_rng(0).integers(2**63, size=literals.max() + 1, dtype=np.uint64)
+    hashes = np.add.reduceat(codes[literals], start)
+    doomed, live = np.full(len(start), _NONE), defaultdict[int, list[int]](list)
+    for row in np.flatnonzero(np.isin(hashes, hashes[deletes])).tolist():
+        copies = live[hashes[row].item()]
+        if deletes[row]:
+            doomed[row] = copies.pop() if copies else row
+        else:
+            copies.append(row)
+    return doomed
+
+
+@bare_kernel
+def _check(s: _State, n_given: int, deleted: Array) -> int:
+    """Return `_NONE`, or the first row that does not follow. The empty clause is after the last."""
+    size, refuted = 0, False  # The trail's first literals hold for good.
+    for row in range(len(deleted)):
+        if deleted[row] != _NONE:
+            s.end[deleted[row]] = s.start[deleted[row]]
+        elif row >= n_given and not (refuted or _follows(s, row, size)):
+            return row
+        elif s.start[row] == s.end[row]:
+            return _NONE
+        elif not refuted:
+            size, refuted = _add(s, row, size)
+    return _NONE if refuted else len(deleted)
+
+
+@bare_kernel
+def _follows(s: _State, clause: int, size: int) -> bool:
+    """Make the clause false, propagate, and take it all back. Say whether there was a conflict."""
+    top, conflict = size, False
+    for literal in s.literals[s.start[clause] : s.end[clause]]:
+        if s.true[literal]:
+            conflict = True
+        elif not s.true[literal ^ 1]:
+            top = _set(s, literal ^ 1, top)
+    if not conflict:
+        top, conflict = _propagate(s, size, top)
+    for literal in s.trail[size:top]:
+        s.true[literal] = False
+    return conflict
+
+
+@bare_kernel
+def _add(s: _State, clause: int, size: int) -> tuple[int, bool]:
+    """Keep a clause, less its false and repeated literals. Return as `_propagate` does."""
+    own, n = s.literals[s.start[clause] : s.end[clause]], 0
+    for literal in own:
+        if s.true[literal]:
+            return size, False
+        new = not s.true[literal ^ 1]
+        for kept in own[:n]:
+            new &= kept != literal
+        if new:
+            own[n], n = literal, n + 1
+    s.end[clause] = s.start[clause] + n
+    if n < 2:
+        return _propagate(s, size, _set(s, own[0], size)) if n else (size, True)
+    _watch(s, 2 * clause, own[0], own[1])
+    _watch(s, 2 * clause + 1, own[1], own[0])
+    return size, False
+
+
+@bare_kernel
+def _propagate(s: _State, done: int, top: int) -> tuple[int, bool]:
+    """Set the last literal of each clause whose others are false, until none is left or one has no
+    literal to set. Return the length of the trail, and whether that conflict was met."""
+    while done < top:
+        false, done = s.trail[done] ^ 1, done + 1
+        previous, watch = _NONE, s.first[false]
+        while watch != _NONE:
+            following = s.watches[watch, 0]
+            if s.true[s.watches[watch, 1]]:
+                previous, watch = watch, following
+                continue
+            own, side = s.literals[s.start[watch >> 1] : s.end[watch >> 1]], watch & 1
+            if len(own) and s.true[own[1 - side]]:
+                s.watches[watch, 1] = own[1 - side]
+                previous, watch = watch, following
+                continue
+            spare = 2
+            while spare < len(own) and s.true[own[spare] ^ 1]:
+                spare += 1
+            if spare == len(own):
+                if s.true[own[1 - side] ^ 1]:
+                    return top, True
+                top, previous = _set(s, own[1 - side], top), watch
+            else:  # The watch leaves this list: for the spare literal's, or with a deleted clause.
+                if previous == _NONE:
+                    s.first[false] = following
+                else:
+                    s.watches[previous, 0] = following
+                if len(own):
+                    own[side], own[spare] = own[spare], false
+                    _watch(s, watch, own[side], own[1 - side])
+            watch = following
+    return top, False
+
+
+@bare_kernel
+def _set(s: _State, literal: int, top: int) -> int:
+    s.true[literal], s.trail[top] = True, literal
+    return top + 1
+
+
+@bare_kernel
+def _watch(s: _State, watch: int, literal: int, other: int) -> None:
+    s.watches[watch, 0], s.watches[watch, 1], s.first[literal] = s.first[literal], other, watch
