@@ -30,6 +30,7 @@ from .errors import TilesatError as TilesatError
 from .errors import WrongAnswer as WrongAnswer
 from .experiments import bench as bench
 from .experiments import report as report
+from .formats.answers import save_answer as save_answer
 from .formats.instance_file import save as save
 from .formats.load import load as load
 from .generators import decode as decode

@@ -66,7 +66,7 @@ def test_a_tile_that_is_not_forced_cannot_be_assumed():
 def test_a_bare_claim_or_an_unknown_format_does_not_pass():
     assert not verify("4x4", tilesat.solve("4x4"))
     answer = tilesat.solve("4x4", certify=True).to_json()
-    for change in ({"format": 2}, {"kind": "trust"}, {"cells": "all"}):
+    for change in ({"format": 2}, {"format": 3}, {"kind": "trust"}, {"cells": "all"}):
         spoilt = copy.deepcopy(answer)
         spoilt["certificate"].update(change)
         with pytest.raises(InputError):
@@ -134,3 +134,23 @@ def test_a_bare_certificate_is_checked_like_any_other(case, tmp_path):
             "valid",
             "invalid",
         )
+
+
+@pytest.mark.parametrize("name", [None, 3, "", "..", "../a.drat", "/a.drat", "a\0"])
+def test_a_proof_is_looked_for_beside_the_answer_only(name):
+    with pytest.raises(InputError, match="in its own folder"):
+        verify("3x3", drat() | {"format": 2, "proof_file": name}, "I2")
+
+
+def test_a_proof_in_a_file_is_read_however_it_was_saved(tmp_path):
+    certificate = dict(tilesat.prove("3x3", "I2").certificate)
+    lines = certificate.pop("proof")
+    answer = tmp_path / "answer.json"
+    answer.write_text(json.dumps(certificate | {"format": 2, "proof_file": "a.drat"}))
+    with pytest.raises(InputError, match=r"cannot read .*a\.drat"):
+        verify("3x3", answer, "I2")
+    for encoding in "utf-8-sig", "utf-16":
+        (tmp_path / "a.drat").write_bytes("\r\n".join(lines).encode(encoding))
+        assert verify("3x3", answer, "I2")
+    (tmp_path / "a.drat").write_text("0\n")
+    assert not verify("3x3", answer, "I2")

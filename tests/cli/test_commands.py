@@ -101,6 +101,20 @@ def test_a_proof_is_about_the_exported_formula():
     assert not Path("none.drat").exists()
 
 
+def test_a_core_is_printed_drawn_and_saved():
+    text = run("solve 1x3 -p I2 --core --certify --answer a.json -o core.svg").stdout
+    assert "The core of 2 cells" in text and "core of 2 cells" in Path("core.svg").read_text()
+    assert json.loads(Path("a.json").read_text())["core"] == [[0, 0], [0, 2]]
+    assert run("verify 1x3 -p I2 a.json").stdout.count("valid: ") == 1
+    assert "cannot write" in run("solve 3x3 --answer nowhere/a.json", 2).stderr
+
+
+def test_the_proof_that_is_asked_for_is_about_the_named_solver_s_formula():
+    tilesat.save(tilesat.generate("spaced", 24, 2, density=0.04), "b.json")
+    assert "formulation" not in run("solve b.json --certify --proof a.drat").stderr
+    assert "--formulation height" in run("solve b.json --solver height --proof b.drat").stderr
+
+
 def test_streams_print_one_object_a_line():
     listed = run("list 2x4 -p I2 --solver sat --json -o sheet.png").stdout.splitlines()
     assert len(set(listed)) == 5

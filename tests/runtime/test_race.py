@@ -28,3 +28,8 @@ def test_a_race_outlives_those_who_decline_or_never_end(jobs):
     assert [step.outcome for step in journal.steps] == ["not for me", "stopped", "answered"]
     with pytest.raises(Declined, match="not for me"):
         race([Entrant("a", refuse), Entrant("b", refuse)], Run(jobs))
+
+
+def test_a_parallel_entrant_has_every_core():
+    entrants = [Entrant("spinner", spin), Entrant("team", lambda run: run.jobs, parallel=True)]
+    assert race(entrants, Run(3)) == ("team", 3)

@@ -66,7 +66,7 @@ class _Searcher:
     cnf: Cnf
     pivots: range
     seed: int
-    conflicts: int = _TURN
+    conflicts: int
     _glucose: Glucose3 | None = None
     _heard: int = 0
     _stats: dict[str, int] = field(default_factory=dict)
@@ -156,7 +156,7 @@ def decide(cnf: Cnf, pivots: range, run: Run) -> Array | None:
     if cnf.has_empty_clause:
         return None
     alone = run.jobs == 1 and not run.scheduler
-    first = _Searcher(cnf, range(0) if alone else pivots, run.seed)
+    first = _Searcher(cnf, range(0) if alone else pivots, run.seed, _TURN)
     while True:
         turn = first.turn((), [])
         run.record(**turn.stats)
@@ -173,7 +173,7 @@ def decide(cnf: Cnf, pivots: range, run: Run) -> Array | None:
                 for n in range(dask.threads)
             ]
         else:
-            others = (_Searcher(cnf, pivots, run.seed + n) for n in range(1, run.jobs))
+            others = (_Searcher(cnf, pivots, run.seed + n, _TURN) for n in range(1, run.jobs))
             members = [searcher.turn for searcher in (first, *others)]
         return _conquer(members, turn, run)
 

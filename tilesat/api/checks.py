@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Unpack
 
 from tilesat.api.options import Limits, run_with
 from tilesat.certificates.verify import flaw_in
 from tilesat.errors import Declined, InputError, SolverError, TilesatError
 from tilesat.files import StrPath
-from tilesat.formats.answers import read_answer, tiling_from_json
+from tilesat.formats.answers import read_answer, tiling_from_json, with_proof
 from tilesat.formats.load import BoardLike, PiecesLike, load
 from tilesat.model import (
     Count,
@@ -119,26 +120,28 @@ def verify(
     """Check a tiling, or a certificate that there is none, without searching.
 
     ``answer`` is a result or a tiling; or, as a dictionary or in a file, what ``--json`` printed or
-    a bare certificate.
+    a bare certificate. A proof in a file of its own is looked for beside the answer.
 
     >>> from tilesat import solve
     >>> verify("4x4", solve("4x4", certify=True)).status
     'valid'
     """
     instance = load(board, pieces, rules=rules)
+    folder = Path()
     if isinstance(answer, Tiling):
         answer = {"tiling": answer.to_json()}
     elif isinstance(answer, Result):
         answer = answer.to_json()
     elif not isinstance(answer, Mapping):
-        answer = read_answer(answer)
+        path = answer
+        answer, folder = read_answer(path), Path(path).parent
     began = clock.now()
-    fault, claim = _examine(instance, answer)
+    fault, claim = _examine(instance, answer, folder)
     seconds = clock.now() - began
     return Verdict(not fault, fault or claim, solver="verify", seconds=seconds, instance=instance)
 
 
-def _examine(instance: Instance, answer: Mapping[str, Any]) -> tuple[str | None, str]:
+def _examine(instance: Instance, answer: Mapping[str, Any], folder: Path) -> tuple[str | None, str]:
     """Return the fault in an answer, if any, and what holds if there is none."""
     bare = "kind" in answer and not answer.keys() & {"status", "tiling"}
     if bare or answer.get("status", "untileable" * ("certificate" in answer)) == "untileable":
@@ -148,7 +151,7 @@ def _examine(instance: Instance, answer: Mapping[str, Any]) -> tuple[str | None,
         claim = f"the {certificate.get('kind')} certificate shows that there is no tiling"
         if "formulation" in certificate:
             claim += f", if formulation {certificate['formulation']} is right"
-        return flaw_in(instance, certificate), claim
+        return flaw_in(instance, with_proof(certificate, folder)), claim
     if "tiling" not in answer:
         raise InputError("the answer holds neither a tiling nor a certificate")
     tiling = tiling_from_json(answer["tiling"])

@@ -29,8 +29,9 @@ class Limits(TypedDict, total=False):
 class Options(Limits, total=False):
     """`Limits`, and which ``solver`` runs, with which ``encoding``, with or without ``presolve``.
 
-    A long count keeps its finished parts in the file ``checkpoint``, and sends its parts to the
-    Dask ``scheduler`` at an address. ``rules`` are added to the instance's own.
+    A long count keeps its finished parts in the file ``checkpoint``. It sends its parts, as a
+    search by ``height`` does its cubes, to the Dask ``scheduler`` at an address. ``rules`` are
+    added to the instance's own.
     """
 
     solver: str | Solver | Strategy

@@ -9,6 +9,7 @@ from collections.abc import Generator
 from typing import Unpack, cast
 
 from tilesat.api.options import Options, request
+from tilesat.arguments import switch
 from tilesat.errors import InputError
 from tilesat.formats.load import BoardLike, PiecesLike, load
 from tilesat.model import (
@@ -39,14 +40,19 @@ def solve(
     pieces: PiecesLike = None,
     *,
     certify: bool = False,
+    core: bool = False,
     **options: Unpack[Options],
 ) -> Tileable | Untileable | Unknown:
     """Find one tiling, or say why there is none; with ``certify``, in a form that `verify` checks.
 
+    ``core`` adds to a refutation a minimal set of cells that cannot all be covered.
+
     >>> solve("4x6", "I3").status
     'tileable'
+    >>> solve("1x3", "I2", core=True).core
+    ((0, 0), (0, 2))
     """
-    result = perform(request(load(board, pieces), Solve(certify), options))
+    result = perform(request(load(board, pieces), Solve(certify, switch(core, "core")), options))
     return cast(Tileable | Untileable | Unknown, result)
 
 

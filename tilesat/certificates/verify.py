@@ -25,7 +25,7 @@ def flaw_in(instance: Instance, certificate: Mapping[str, Any]) -> str | None:
     """Return why a certificate fails to show that there is no tiling, or ``None`` if it does."""
     if certificate.get("format") != FORMAT:
         raise InputError(
-            f"the certificate has format {certificate.get('format')!r}; this release reads {FORMAT}"
+            f"the certificate has format {certificate.get('format')!r}; this release reads 1 and 2"
         )
     kind = certificate.get("kind")
     try:

@@ -112,9 +112,8 @@ class Output:
             sys.stdout.writelines(result_text(result, self.explain))
             say("")
         else:
-            if any(
-                getattr(result, key, None) for key in ("tiling", "best", "obstruction", "route")
-            ):
+            drawn = "tiling", "best", "obstruction", "core", "route"
+            if any(getattr(result, key, None) for key in drawn):
                 self.sketch(result)
             say(headline or wording.headline(result, noun))
             if result.solver:

@@ -90,6 +90,8 @@ def headline(result: Result, noun: str) -> str:
             return f"tileable: {counted(len(tiling), 'option')}"
         case Tileable(tiling):
             return f"tileable: {usage(tiling)}"
+        case Untileable(reason, core=tuple()):
+            return f"untileable: {reason}\n{result._core_in_words()}"
         case Untileable(reason) | Verdict(_, reason):
             return f"{result.status}: {reason}"
         case Counted(count, mod, by):

@@ -1,22 +1,26 @@
 """Tilings and results as JSON."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from tilesat.arguments import of_type
 from tilesat.errors import InputError
-from tilesat.files import StrPath, name_of, read_text
+from tilesat.files import StrPath, name_of, read_text, write_file
 from tilesat.formats import schema
-from tilesat.model import BareCover, Optimal, Result, Tileable, Tiling
+from tilesat.model import BareCover, Optimal, Result, Tileable, Tiling, Untileable
 from tilesat.model.arrays import starts_of
 
 #: So many tiles are written at a time.
 _BATCH = 256
+#: The characters from which a proof has a file of its own, and its certificate this format.
+_LARGE_PROOF, _PROOF_APART = 100_000, 2
 
 
 class TileData(schema.Schema):
@@ -36,6 +40,38 @@ def read_answer(path: StrPath) -> dict[str, Any]:
         return schema.conform(answer, dict[str, Any], "an answer, as `solve --json` prints it,")
     except InputError as error:
         raise InputError(f"{name_of(path)}: {error}") from None
+
+
+def save_answer(result: Result, path: StrPath) -> None:
+    """Write a result as ``--json`` prints it, for `verify`.
+
+    A large proof goes into a compressed file beside it: for ``a.json``, ``a.drat.gz``.
+    """
+    of_type(result, Result, "an answer", "a result, such as `solve` returns")
+    if isinstance(result, Untileable) and _has_large_proof(
+        certificate := dict(result.certificate or {})
+    ):
+        beside = Path(path).with_name(f"{Path(path).name.removesuffix('.json')}.drat.gz")
+        write_file(beside, "\n".join([*certificate.pop("proof"), ""]), compress=True)
+        moved = certificate | {"format": _PROOF_APART, "proof_file": beside.name}
+        result = replace(result, certificate=moved)
+    write_file(path, "".join([*result_text(result), "\n"]))
+
+
+def _has_large_proof(certificate: Mapping[str, Any]) -> bool:
+    return sum(map(len, certificate.get("proof", ()))) > _LARGE_PROOF
+
+
+def with_proof(certificate: Mapping[str, Any], folder: Path) -> Mapping[str, Any]:
+    """Return a certificate in format 1, which holds its proof. In format 2 that is in a file."""
+    if certificate.get("format") != _PROOF_APART:
+        return certificate
+    name = certificate.get("proof_file")
+    if not isinstance(name, str) or name in ("", "..") or Path(name).name != name or "\0" in name:
+        raise InputError(
+            "a certificate of format 2 has `proof_file`, the name of a file in its own folder"
+        )
+    return {**certificate, "format": 1, "proof": read_text(folder.absolute() / name).split("\n")}
 
 
 def tiling_from_json(data: Any, where: str = "tiling") -> Tiling:

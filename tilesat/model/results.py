@@ -81,15 +81,35 @@ class Untileable(Result):
 
     ``certificate`` is JSON data that `verify` checks. ``obstruction`` is the picture of the
     argument, where it has one: cells to point at, each with a whole-number weight.
+
+    The cells of ``core`` cannot all be covered, even if all others are optional. Any fewer of them
+    can if ``core_minimal`` is true, which it is unless a limit ended the search.
     """
 
     status = "untileable"
     reason: str
     certificate: Mapping[str, Any] | None = field(default=None, repr=False)
     obstruction: Mapping[Cell, int] = field(default_factory=dict, repr=False, compare=False)
+    core: tuple[Cell, ...] | None = field(default=None, repr=False)
+    core_minimal: bool | None = field(default=None, repr=False)
 
     def _answer(self) -> dict[str, Any]:
-        return {"reason": self.reason, "certificate": self.certificate}
+        return {
+            "reason": self.reason,
+            "core": None if self.core is None else [*map(list, self.core)],
+            "core_minimal": self.core_minimal,
+            "certificate": self.certificate,
+        }
+
+    def _core_in_words(self) -> str:
+        if not self.core:
+            return "The core is empty: even with every cell optional, the pieces cannot be placed."
+        cells = "1 cell cannot" if len(self.core) == 1 else f"{len(self.core):,} cells cannot all"
+        return f"The core of {cells} be covered, even if every other cell is optional" + (
+            ", and is minimal."
+            if self.core_minimal
+            else ". A limit ended the search, so it may not be minimal."
+        )
 
 
 @dataclass(frozen=True, repr=False)

@@ -34,6 +34,7 @@ from tilesat.pipeline import counting, symmetry
 from tilesat.pipeline.checking import certified, checked
 from tilesat.pipeline.job import Job
 from tilesat.presolve.split import Part, Split
+from tilesat.runtime import clock
 from tilesat.runtime.run import Run
 
 
@@ -65,12 +66,26 @@ def _find(question: Solve | Optimize, job: Job) -> Result:
         done.append(found.shifted(part.offset))
     if refutation:
         wanted = isinstance(question, Solve) and question.certify
-        return certified(job, refutation, split.forced, wanted)
+        result = certified(job, refutation, split.forced, wanted)
+        if isinstance(question, Solve) and question.core:
+            return _with_core(job, result, refutation, split.forced)
+        return result
     with job.run.step("check"):
         tiling = checked(instance, Tiling.join(done), question)
     if isinstance(question, Optimize):
         return Optimal(question.sign * question.total(instance, tiling), tiling, question.goal)
     return Tileable(tiling)
+
+
+def _with_core(job: Job, result: Untileable, argument: Untileable, forced: Tiling) -> Untileable:
+    """Add a core. The result is sent first, so that a limit cannot take it away."""
+    with clock.importing():
+        from tilesat.pipeline.cores import minimal_core
+
+    job.run.send("refuted", result)
+    with job.run.step("core"):
+        core = minimal_core(job.rest, argument, forced, job.run)
+    return replace(result, core=tuple(sorted(core)), core_minimal=True)
 
 
 def _completing(question: Optimize, job: Job, done: Tiling, last: Part) -> Run:

@@ -74,7 +74,8 @@ class Job:
 def _refuse_geometry(question: Question) -> None:
     if question.kind not in ("solve", "prove", "count", "tilings", "sample"):
         raise InputError(f"a bare exact cover has no board, which it takes to {question.verb}")
-    if flags := question.features or {"distinct"} & {k for k, v in vars(question).items() if v}:
+    asked = {name for name, value in vars(question).items() if value}
+    if flags := question.features or asked & {"distinct", "core"}:
         raise InputError(
             f"a bare exact cover has no board and no pieces, which --{min(flags)} needs"
         )

@@ -16,7 +16,7 @@ class Journal:
     steps: list[Step] = field(default_factory=list)
     #: The solvers that have answered, in order.
     solvers: dict[str, None] = field(default_factory=dict)
-    #: The latest ``best``, and the greatest ``at_least`` and ``bound``.
+    #: The latest ``best``, ``refuted`` and ``core``, and the greatest ``at_least`` and ``bound``.
     known: dict[str, Any] = field(default_factory=dict)
     _open: list[tuple[str, float]] = field(default_factory=list)
 
@@ -38,7 +38,7 @@ class Journal:
             self.receive("progress", (COMPILING, None))
         elif event == "answered":
             self.solvers[value] = None
-        elif event == "best":
+        elif event in ("best", "refuted", "core"):
             self.known[event] = value
         elif event in ("at_least", "bound"):
             self.known[event] = max(value, self.known.get(event, value))

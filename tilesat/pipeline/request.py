@@ -67,7 +67,11 @@ class Request:
         result, solver = ending.value, "+".join(journal.solvers) or "presolve"
         if cause := _limit(ending):
             journal.cut_off(ending.seconds)
-            result, solver = self._unknown(cause, journal.known), spelling(self.solver)
+            if "core" in journal.known:
+                core = tuple(sorted(journal.known["core"]))
+                result = replace(journal.known["refuted"], core=core, core_minimal=False)
+            else:
+                result, solver = self._unknown(cause, journal.known), spelling(self.solver)
         usage = {"cpu_seconds": ending.cpu_seconds, "peak_memory": ending.peak_memory}
         stats = journal.stats | usage
         about = {"stats": stats, "steps": tuple(journal.steps), "instance": self.instance}

@@ -131,6 +131,9 @@ def _of_result(result: Result) -> _Subject:
     if fill is not None:
         subject = replace(subject, tiling=fill)
     match result:
+        case Untileable(core=tuple(core)):
+            caption = f"Untileable. {result._core_in_words()}"
+            return replace(subject, weights=dict.fromkeys(core, 1), caption=caption)
         case Untileable(reason):
             return replace(subject, weights=result.obstruction, caption=f"Untileable. {reason}")
         case Unroutable(reason):

@@ -24,17 +24,31 @@ if TYPE_CHECKING:
     type=click.Path(dir_okay=False),
     help="If there is no tiling, write a DRAT proof about the CNF of `export --to dimacs`.",
 )
+@click.option("--core", is_flag=True, help="Add a minimal set of cells that cannot all be covered.")
+@click.option(
+    "--answer",
+    type=click.Path(dir_okay=False),
+    help="Write the answer to this JSON file, and a large proof to a compressed file beside it.",
+)
 @options.solver_options
 @options.limit_options
+@click.option("--scheduler", metavar="ADDRESS", help="Send the cubes of `height` to Dask.")
 @options.output_options()
-def solve(instance: Instance, out: Output, certify: bool, proof: str | None, **asked: Any) -> None:
+def solve(
+    instance: Instance, out: Output, proof: str | None, answer: str | None, **asked: Any
+) -> None:
     """Find one tiling, or say why there is none."""
     out.header(instance)
     with Progress() as progress:
-        result = tilesat.solve(instance, certify=certify, progress=progress, **asked)
-    out.result(result)
+        result = tilesat.solve(instance, progress=progress, **asked)
+    try:
+        out.result(result)
+    finally:  # A file that cannot be written must not cost the answer, nor the other way round.
+        if answer:
+            tilesat.save_answer(result, answer)
     if certificate := getattr(result, "certificate", None):
-        out.text(f"certificate: {certificate['kind']}; with --json it is printed for `verify`")
+        kept = f", in {answer}" if answer else "; --answer FILE or --json keeps it"
+        out.text(f"certificate: {certificate['kind']}{kept} for `verify`")
     if proof and isinstance(result, tilesat.Untileable):
         _write_proof(instance, result, proof, asked)
     elif proof:
@@ -48,14 +62,17 @@ def _write_proof(
     asked: dict[str, Any],
 ) -> None:
     """Write a DRAT proof. A certificate is a shorter argument if it can be, so may not hold one."""
-    certificate = refutation.certificate or {}
-    if certificate.get("kind") != "drat":
+    certificate, solver = refutation.certificate or {}, tilesat.Strategy.of(asked["solver"]).solver
+    kept = {
+        key: solver.settings[key] for key in solver.settings.keys() & {"formulation", "dominance"}
+    }
+    formulation = "height" if solver.name == "height" else kept.get("formulation", "cover")
+    if certificate.get("kind") != "drat" or certificate.get("formulation", "cover") != formulation:
         with Progress() as progress:
             progress("making a DRAT proof")
-            settings = tilesat.Strategy.of(asked["solver"]).solver.settings
-            kept = {key: settings[key] for key in settings.keys() & {"formulation", "dominance"}}
+            prover = solver if solver.name == "height" else tilesat.Strategy.of("sat", **kept)
             limits = {key: asked[key] for key in ("timeout", "memory")}
-            proved = tilesat.prove(instance, solver=tilesat.Strategy.of("sat", **kept), **limits)
+            proved = tilesat.prove(instance, solver=prover, **limits)
         if isinstance(proved, tilesat.Unknown):
             raise tilesat.LimitReached(proved.cause)
         if not isinstance(proved, tilesat.Untileable):

@@ -12,7 +12,8 @@ from tilesat.solvers.planner import survey
 
 #: Shares of a race's time. The winner is slowed by the sum of all shares over its own, so a method
 #: that nearly always wins gets most, and one that is there only in case gets a trickle.
-_FAVOURITE, _STRONG, _LIKELY, _EVEN, _RESERVE, _TRICKLE = 8, 4, 2, 1, 0.5, 0.1
+_FAVOURITE, _STRONG, _LIKELY, _EVEN = 8, 4, 2, 1
+_RESERVE, _SLIGHT, _TRICKLE = 0.5, 0.25, 0.1
 #: Seconds for which an entrant waits. Each costs a fork and the loading of its libraries, which an
 #: instance that the first entrant settles quickly should not pay for.
 _SOON, _LATER, _LATE, _LAST = 0.2, 0.5, 1.0, 2.0
@@ -23,12 +24,13 @@ _TINY_AREA = 150
 _PROBE_CLAUSES, _PROBE_CONFLICTS = 150_000, 3_000
 #: Most regions that belief propagation tiles at all, it tiles in so many iterations.
 _FIRST_ITERATIONS = 10_000
-#: On a larger region, belief propagation is as likely to answer as the heights are.
+#: On a larger region, belief propagation is more likely to answer than the heights are.
 _HEIGHT_AREA = 6_000
 #: Up to this many cells, CaDiCaL refutes the plain CNF of two bars in a moment.
 _PLAIN_PROOF_AREA = 200
-#: Beyond this many, the sequential counter is smaller than the pairwise encoding.
-_PAIRWISE_CLAUSES_PER_CELL = 300
+#: Beyond so many clauses a cell, the sequential counter beats the pairwise encoding: sooner in a
+#: large formula, which takes long to load.
+_PAIRWISE_PER_CELL, _PAIRWISE_PER_CELL_OF_MANY, _MANY_CLAUSES = 2_000, 300, 2_000_000
 #: Finding a strip's recurrence pays from this length, and this ratio of length to breadth.
 _LONG_STRIP, _SLENDER = 5_000, 20
 #: A board of more cells takes gigabytes to lay out.
@@ -38,6 +40,8 @@ _DETERMINANT_BREADTH = 16
 #: A sweep may find a tiling if its frontier is this narrow, on a board whose program is quickly
 #: written. With a frontier of up to `_COUNTABLE` cells it still beats counting one by one.
 _NARROW, _SWEEPABLE_AREA, _COUNTABLE = 40, 50_000, 80
+#: A sweep this narrow is quick even for a puzzle.
+_SLIM = 24
 #: A sweep of so many states takes about a tenth of a second; one for a list, half a second.
 _QUICK_SWEEP, _LISTING_SWEEP = "profile:max_states=2000000", "profile:max_states=10000000"
 #: A count sweeps so many states before it asks if there is a tiling; a hopeless one, so many after.
@@ -100,8 +104,13 @@ def is_only_a_strip(instance: Instance, question: Count) -> bool:
 
 
 def _sat(instance: Instance) -> str:
-    dense = survey.clause_estimate(instance) > _PAIRWISE_CLAUSES_PER_CELL * instance.board.area
-    return "sat:encoding=seqcounter" if dense else "sat"
+    clauses = survey.clause_estimate(instance)
+    each = _PAIRWISE_PER_CELL if clauses < _MANY_CLAUSES else _PAIRWISE_PER_CELL_OF_MANY
+    return "sat:encoding=seqcounter" if clauses > each * instance.board.area else "sat"
+
+
+def _is_narrow(instance: Instance, width: int) -> bool:
+    return instance.board.area < _SWEEPABLE_AREA and survey.frontier_width(instance) <= width
 
 
 def to_solve(instance: Instance) -> Iterator[Stage]:
@@ -119,11 +128,10 @@ def to_solve(instance: Instance) -> Iterator[Stage]:
     if survey.is_puzzle(instance):
         searches = [Attempt("bitboard", _LIKELY), Attempt("dlx", _LIKELY, _SOON)]
         yield [*searches, Attempt("lp", _EVEN, _SOON), Attempt("cpsat", _EVEN, _LATER)]
-    sweep = []
-    if instance.board.area < _SWEEPABLE_AREA and survey.frontier_width(instance) <= _NARROW:
+    sweep = [Attempt("profile", _EVEN, _SOON)] if _is_narrow(instance, _NARROW) else []
+    if sweep and not limited:  # Piece counts give each state hundreds of moves.
         yield [Attempt(_QUICK_SWEEP)]
-        sweep = [Attempt("profile", _EVEN, _SOON)]
-    last = [*sweep, Attempt(_CPSAT_WITH_LP, _RESERVE, _LAST)]
+    last = [*sweep, Attempt(_CPSAT_WITH_LP, _TRICKLE, _LAST)]
     if limited:
         first = [Attempt("dlx"), Attempt("cpsat", _LIKELY, _SOON)]
         yield [*first, Attempt("lp", _EVEN, _SOON), Attempt(sat, _EVEN, _LATE), *last]
@@ -131,12 +139,15 @@ def to_solve(instance: Instance) -> Iterator[Stage]:
         others = [Attempt("belief", _EVEN, _LATE), Attempt("lp", _EVEN, _LATE)]
         yield [Attempt(sat, _FAVOURITE), *others, *last]
     elif two_bars(instance) is None:
-        first = [Attempt("dlx"), Attempt(sat, _STRONG, _LATER)]
-        yield [*first, Attempt("lp", _LIKELY, _LATE), Attempt("belief", _EVEN, _LATE), *last]
+        # The searches and belief propagation win at once or seldom, so they get a head start.
+        first = [Attempt("bitboard", _RESERVE), Attempt("dlx", _SLIGHT), Attempt("belief", _SLIGHT)]
+        learners = [Attempt(sat, _STRONG, _SOON), Attempt("cpsat", _EVEN, _SOON)]
+        yield [*first, *learners, Attempt("lp", _RESERVE, _LATER), *last]
+    elif instance.board.area > _HEIGHT_AREA:
+        yield [Attempt("belief", _LIKELY), Attempt("height", _EVEN, _LATER), *last]
     else:
         yield [Attempt(f"belief:sweeps={_FIRST_ITERATIONS}")]
-        height = Attempt("height", _FAVOURITE if instance.board.area < _HEIGHT_AREA else _EVEN)
-        yield [height, Attempt("belief:seed=1"), *sweep, Attempt(_CPSAT_WITH_LP, _TRICKLE, _LAST)]
+        yield [Attempt("height", _STRONG), Attempt("belief:seed=1", _RESERVE), *last]
 
 
 def to_solve_in_cubes(instance: Instance) -> Iterator[Stage]:
@@ -164,9 +175,12 @@ def _to_solve_any_cover(instance: Instance) -> Iterator[Stage]:
     if survey.clause_estimate(instance) <= _PROBE_CLAUSES:
         yield [Attempt(f"sat:max_conflicts={_PROBE_CONFLICTS}")]
     race = [Attempt(_sat(instance), _STRONG, _SOON), Attempt(_CPSAT_WITH_LP, _LIKELY, _LATER)]
-    if _is_for_search(instance):
+    if "bare" in instance.demands:
         race.insert(0, Attempt("dlx", _STRONG))
-    elif instance.board.area < _SWEEPABLE_AREA and survey.frontier_width(instance) <= _COUNTABLE:
+    elif _is_for_search(instance):
+        learners = [Attempt("cpsat", _STRONG, _SOON), Attempt(_sat(instance), _EVEN, _LATER)]
+        race = [Attempt("dlx", _RESERVE), *learners, Attempt(_CPSAT_WITH_LP, _TRICKLE, _LAST)]
+    elif _is_narrow(instance, _COUNTABLE):
         yield [Attempt(_QUICK_SWEEP)]
         race.append(Attempt("profile", _EVEN, _SOON))
     yield race
@@ -177,13 +191,26 @@ def to_count_quickly(instance: Instance, question: Count) -> Iterator[Stage]:
     _, breadth = survey.length_and_breadth(instance)
     if is_strip(instance, question):
         yield [Attempt("strip")]
-    if is_only_a_strip(instance, question) or _is_for_search(instance):
+    if is_only_a_strip(instance, question):
+        return
+    if _is_for_search(instance):
+        if "bare" not in instance.demands and _is_narrow(instance, _SLIM):
+            yield [Attempt(_QUICK_SWEEP)]
         return
     if survey.is_dominoes(instance) and breadth > _DETERMINANT_BREADTH and not instance.demands:
         yield [Attempt("determinant")]
     if survey.is_puzzle(instance):
         yield [Attempt("bitboard")]
+    if _is_circuit(instance) and not question.maximal:
+        learners = [Attempt("sat", _STRONG, _SOON), Attempt("cpsat", _STRONG, _SOON)]
+        yield [Attempt("profile", _RESERVE), *learners]
     yield [Attempt(f"profile:max_states={_FIRST_STATES}")]
+
+
+def _is_circuit(instance: Instance) -> bool:
+    """Say whether a board is many wires side by side: too wide to sweep, and with few tilings."""
+    wiry = instance.board.area > _TINY_AREA and survey.is_thin(instance.board)
+    return wiry and survey.frontier_width(instance) > _COUNTABLE
 
 
 def to_count_slowly(instance: Instance, question: Count, at_least: int) -> Iterator[Stage]:
