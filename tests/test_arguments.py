@@ -25,7 +25,8 @@ GOOD = {
     "Tile": {"piece": "I2", "cells": DOMINO},
     "Result": {"solver": "mine", "stats": {}, "steps": (), "instance": None},
     "Tileable": {"tiling": Tiling()},
-    "Untileable": {"reason": "No.", "certificate": None, "obstruction": {}},
+    "Untileable": {"reason": "No.", "certificate": None, "obstruction": {}}
+    | {"core": ((0, 0),), "core_minimal": True},
     "Counted": {"count": 3, "mod": 5},
     "Optimal": {"value": 3, "tiling": Tiling(), "goal": "max-cover"},
     "Unknown": {"cause": "time", "at_least": 1, "bounds": (1, None), "best": Tiling()},

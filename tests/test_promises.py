@@ -100,7 +100,7 @@ def interface():
 
 def results():
     yield tilesat.solve("3x3")
-    yield tilesat.solve("4x4", certify=True)
+    yield tilesat.solve("4x4", certify=True, core=True)
     yield tilesat.count("3x3", mod=5, by="I3")
     yield tilesat.optimize("3x3", goal="max-cover")
     yield tilesat.Unknown("time", 1, (1, 2), tilesat.Tiling())
@@ -145,6 +145,11 @@ def test_a_stored_certificate_still_verifies(kind):
     folder = SAMPLES / "certificates-format-1"
     verdict = tilesat.verify(folder / f"{kind}.instance.json", folder / f"{kind}.json")
     assert verdict and kind in verdict.reason
+
+
+def test_a_stored_certificate_with_its_proof_apart_still_verifies():
+    folder = SAMPLES / "certificates-format-2"
+    assert "formulation height" in tilesat.verify(folder / "region.json", folder / "a.json").reason
 
 
 def test_a_stored_checkpoint_spares_all_the_work(tmp_path):

@@ -9,7 +9,7 @@ from tilesat.algorithms import cubes
 from tilesat.pipeline.journal import Journal
 
 
-def random_3sat(seed, n=150):
+def random_3sat(seed, n=190):
     rng = random.Random(seed)
     picks = (rng.sample(range(1, n + 1), 3) for _ in range(int(4.26 * n)))
     return Cnf(n, [np.array([[v * rng.choice((1, -1)) for v in pick] for pick in picks])])
@@ -21,7 +21,7 @@ def test_any_number_of_searchers_decides_as_cadical_does(jobs, monkeypatch):
     journal, answers = Journal(), set()
     for seed in range(12):
         cnf = random_3sat(seed)
-        model = cubes.decide(cnf, range(1, 151), Run(jobs, send=journal.receive))
+        model = cubes.decide(cnf, range(1, 191), Run(jobs, send=journal.receive))
         with Solver("cadical195", cnf.clauses()) as cadical:
             assert cadical.solve() == (model is not None)
         assert model is None or all(set(model.tolist()) & set(each) for each in cnf.clauses())

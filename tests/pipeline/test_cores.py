@@ -59,9 +59,8 @@ def test_a_core_cannot_be_covered_and_any_less_of_it_can(instance, presolve, rul
 )
 def test_cores_of_larger_boards(instance):
     result = tilesat.solve(instance, core=True, certify=True)
-    assert_minimal(
-        instance, result, lambda each: ask(each, Solve(), "profile").status == "tileable"
-    )
+    oracle = "sat:glucose4" if "twisted" in instance.name else "profile"  # That one is too wide.
+    assert_minimal(instance, result, lambda each: ask(each, Solve(), oracle).status == "tileable")
     assert tilesat.verify(instance, result)
 
 
@@ -70,12 +69,13 @@ def test_the_core_of_the_mutilated_chessboard_is_one_cell_more_than_the_other_co
     assert len(core) == 199 and {(r + c) % 2 for r, c in core} == {1}
 
 
-def test_a_search_that_is_cut_off_gives_its_smallest_core_and_says_so():
+def test_a_search_that_is_cut_off_gives_its_smallest_core_and_says_so(tmp_path):
     board = load("34x34", "T4")
     result = tilesat.solve(board, core=True, timeout=1)
     assert (result.status, result.core_minimal) == ("untileable", False)
     assert result.core and result.to_json()["core_minimal"] is False
-    assert "may not be" in tilesat.draw(result, format="svg")
+    tilesat.draw(result, tmp_path / "core.svg")
+    assert "may not be" in (tmp_path / "core.svg").read_text()
 
 
 def test_a_bare_exact_cover_has_no_core(tmp_path):

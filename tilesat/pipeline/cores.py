@@ -20,8 +20,8 @@ from tilesat.runtime.run import Run
 from tilesat.solvers import registry
 from tilesat.solvers.base import ask
 
-#: A question that one incremental CaDiCaL leaves open after so many conflicts goes to ``auto``.
-_CONFLICTS = 3_000
+#: The conflicts of one incremental CaDiCaL before a short argument is sought, and before ``auto``.
+_FEW, _MANY = 3_000, 100_000
 #: With more placements on a cell, the sequential counter is smaller than the pairwise encoding.
 _PAIRWISE = 24
 
@@ -91,7 +91,7 @@ class _Oracle:
 
     def tightened(self, core: set[Cell]) -> set[Cell]:
         """Return the part of a core that a quick refutation uses."""
-        if isinstance(found := self._by_sat(core), set):
+        if isinstance(found := self._by_sat(core, _FEW), set):
             return found
         short = short_argument(replace(_requiring(self.instance, core), rules=()), self.run.memory)
         return _used(core, *short) if short else core
@@ -100,17 +100,16 @@ class _Oracle:
         """Return a packing that covers the cells, or some of them that none covers."""
         self.run.record(core_tests=1)
         relaxed = _requiring(self.instance, cells)
-        if (found := self._by_sat(cells)) is None:
-            short = short_argument(replace(relaxed, rules=()), self.run.memory)
-            answer, forced = short or (
-                ask(registry.find("auto")(), relaxed, Solve(), self.run),
-                Tiling(),
-            )
-            found = answer if isinstance(answer, Tiling) else _used(cells, answer, forced)
+        found = self._by_sat(cells, _FEW)
+        if found is None and (short := short_argument(replace(relaxed, rules=()), self.run.memory)):
+            return _used(cells, *short)
+        if found is None and (found := self._by_sat(cells, _MANY)) is None:
+            answer = ask(registry.find("auto")(), relaxed, Solve(), self.run)
+            found = answer if isinstance(answer, Tiling) else _used(cells, answer, Tiling())
         return checked(relaxed, found, Solve()) if isinstance(found, Tiling) else found
 
-    def _by_sat(self, cells: set[Cell]) -> Tiling | set[Cell] | None:
-        self.cadical.conf_budget(_CONFLICTS)
+    def _by_sat(self, cells: set[Cell], conflicts: int) -> Tiling | set[Cell] | None:
+        self.cadical.conf_budget(conflicts)
         found = self.cadical.solve_limited(sorted(map(self.selector.__getitem__, cells)))
         if found:
             n = self.placements.n_options
