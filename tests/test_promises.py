@@ -149,7 +149,8 @@ def test_a_stored_certificate_still_verifies(kind):
 
 def test_a_stored_certificate_with_its_proof_apart_still_verifies():
     folder = SAMPLES / "certificates-format-2"
-    assert "formulation height" in tilesat.verify(folder / "region.json", folder / "a.json").reason
+    verdict = tilesat.verify(folder / "region.json", folder / "a.json")
+    assert verdict and "formulation height" in verdict.reason
 
 
 def test_a_stored_checkpoint_spares_all_the_work(tmp_path):

@@ -2,12 +2,14 @@
 
 python scripts/maintenance/build_instances.py [FOLDER]     write FOLDER/suite and FOLDER/classics
 python scripts/maintenance/build_instances.py --verify  redo the cited runs and counts
-python scripts/maintenance/build_instances.py --settle  try the open instances, for SOLVED
+python scripts/maintenance/build_instances.py --settle  find evidence for the open instances
 """
 
 import argparse
 import hashlib
 import itertools
+import json
+import lzma
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,6 +20,7 @@ import tilesat
 from tilesat import Board, Instance, generate
 from tilesat.generators import Entry, write_manifest
 
+INSTANCES = Path(__file__).parents[2] / "instances"
 #: Family, parameters, and (size, seed) pairs.
 GENERATED = [
     ("planted", {}, [(30, 1), (36, 1), (42, 1), (42, 2), (48, 1), (54, 1), (54, 2), (60, 1)]),
@@ -35,7 +38,7 @@ GENERATED = [
     ("hole-free", {}, [(60, 1), (150, 1), (300, 1)]),
 ]
 
-#: Answers that no construction gives, and the solver that found each. The rest are open.
+#: Answers that no construction gives, and the solver that found each. Others have `evidence`.
 SOLVED = {
     "spaced-24-1": ("tileable", "sat:cadical195"),
     "spaced-30-1": ("tileable", "sat:cadical195"),
@@ -113,6 +116,11 @@ def classics() -> Iterator[Known]:
     yield counted(diamond, "aztec-diamond-8", 2**36, "2^(n(n+1)/2), OEIS A006125")
 
 
+def evidence(instance: Instance) -> Path:
+    """Return where an instance's tiling or certificate is kept, if it has one."""
+    return INSTANCES / "suite" / f"{instance.name}.evidence.json.xz"
+
+
 def suite() -> Iterator[Known]:
     """Yield the graded suite."""
     for family, parameters, members in GENERATED:
@@ -121,6 +129,10 @@ def suite() -> Iterator[Known]:
             if instance.name in SOLVED:
                 status, solver = SOLVED[instance.name]
                 yield Known(instance, status, f"a run of {solver}")
+            elif (path := evidence(instance)).exists():
+                status = json.loads(lzma.decompress(path.read_bytes()))["status"]
+                kind = "tiling" if status == "tileable" else "certificate"
+                yield Known(instance, status, f"a checked {kind}")
             else:
                 meta = instance.meta
                 yield Known(instance, meta.get("status", "open"), meta.get("known_by", ""))
@@ -171,7 +183,9 @@ def write(folder: Path, collection: Iterator[Known]) -> None:
     for instance, status, known_by, count in collection:
         path, family = folder / f"{instance.name}.json", instance.meta.get("family", "classic")
         tilesat.save(instance, path)
-        entries.append(Entry(path, instance.digest, family, status, known_by, count))
+        if kept := evidence(instance) if evidence(instance).exists() else None:
+            (folder / kept.name).write_bytes(kept.read_bytes())
+        entries.append(Entry(path, instance.digest, family, status, known_by, count, kept))
     write_manifest(folder, entries)
     print(f"{len(entries)} instances in {folder}")
 
@@ -202,20 +216,19 @@ def verify(timeout: float) -> bool:
 
 
 def settle(solver: str, timeout: float) -> None:
-    """Print a row of `SOLVED` for each open instance that ``solver`` answers."""
+    """Keep the evidence for each open instance that ``solver`` answers."""
     for instance in (known.instance for known in suite() if known.status == "open"):
-        status = answer(instance, solver, timeout)
-        still_open = "# " * (status == "unknown")
-        print(f'    {still_open}"{instance.name}": ("{status}", "{solver}"),', flush=True)
+        result = tilesat.solve(instance, solver=solver, certify=True, timeout=timeout)
+        print(instance.name, result.status, flush=True)
+        if result.status != "unknown":
+            evidence(instance).write_bytes(lzma.compress(json.dumps(result.to_json()).encode()))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument(
-        "folder", nargs="?", type=Path, default=Path(__file__).parents[2] / "instances"
-    )
+    parser.add_argument("folder", nargs="?", type=Path, default=INSTANCES)
     parser.add_argument("--verify", action="store_true")
     parser.add_argument("--settle", nargs="?", const="auto", metavar="SOLVER")
     parser.add_argument("--timeout", type=float, default=120, help="seconds for each run")
@@ -224,9 +237,8 @@ def main() -> None:
         raise SystemExit(0 if verify(args.timeout) else 1)
     if args.settle:
         settle(args.settle, args.timeout)
-    else:
-        write(args.folder / "suite", suite())
-        write(args.folder / "classics", classics())
+    write(args.folder / "suite", suite())
+    write(args.folder / "classics", classics())
 
 
 if __name__ == "__main__":

@@ -37,10 +37,19 @@ def test_a_solver_confirms_the_easy_answers(name):
     assert tilesat.solve(entry, solver="sat", presolve=False).status == entry.status
 
 
+@pytest.mark.parametrize("entry", [e for e in suite() if e.evidence], ids=lambda e: e.name)
+def test_the_evidence_holds(entry):
+    assert ("certificate" in tilesat.verify(entry, entry.evidence).reason) == (
+        entry.status == "untileable"
+    )
+    assert tilesat.verify(entry, entry.evidence)
+
+
 def test_a_manifest_keeps_its_entries_and_counts_of_any_length(tmp_path):
     entries = [
         Entry(tmp_path / "a.json", "00", "mine", "tileable", "a formula", 10**5000),
         Entry(tmp_path / "b.json", "01", "mine", "open"),
+        Entry(tmp_path / "c.json", "02", "mine", "tileable", evidence=tmp_path / "c.txt"),
     ]
     assert read_manifest(tmp_path) == []
     write_manifest(tmp_path, entries)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 
 from tilesat.errors import InputError, note
 from tilesat.formats.load import BoardLike, PiecesLike, load
-from tilesat.generators.manifest import MANIFEST, Entry, read_manifest
+from tilesat.generators.manifest import EVIDENCE, MANIFEST, Entry, read_manifest
 from tilesat.model import Instance, digits
 from tilesat.model.named_rules import RulesLike
 
@@ -106,4 +106,4 @@ def _is_instance(name: Path) -> bool:
 
 def _is_companion(path: Path) -> bool:
     """Say whether a file is one that lies among instances, and that ``*.json`` sweeps up."""
-    return path.name == MANIFEST or path.name.endswith(".tiling.json")
+    return path.name == MANIFEST or path.name.endswith(".tiling.json") or EVIDENCE in path.name

@@ -16,11 +16,16 @@ from tilesat.generators.family import Status
 from tilesat.model import digits
 
 MANIFEST = "manifest.json"
+#: How the name of an instance's evidence ends, apart from compression.
+EVIDENCE = ".evidence.json"
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One instance file. ``digest`` is its `Instance.digest`; ``count`` is of its tilings."""
+    """One instance file. ``digest`` is its `Instance.digest`; ``count`` is of its tilings.
+
+    ``evidence`` is a file beside it that `verify` takes: a tiling, or a certificate.
+    """
 
     path: Path
     digest: str
@@ -28,9 +33,11 @@ class Entry:
     status: Status
     known_by: str = ""
     count: int | None = None
+    evidence: Path | None = None
 
     def __post_init__(self) -> None:
-        settle(self, path=Path(self.path) if isinstance(self.path, str) else self.path)
+        paths: dict[str, object] = {"path": self.path, "evidence": self.evidence}
+        settle(self, **{key: Path(path) for key, path in paths.items() if isinstance(path, str)})
         check_fields(self)
 
     @property
@@ -45,7 +52,8 @@ class Entry:
         """Return the entry as the manifest holds it."""
         fields = {"file": self.path.name, "digest": self.digest, "family": self.family}
         count = {} if self.count is None else {"count": digits(self.count)}
-        return {**fields, "status": self.status, **count, "known_by": self.known_by}
+        evidence = {"evidence": self.evidence.name} if self.evidence else {}
+        return {**fields, "status": self.status, **count, "known_by": self.known_by, **evidence}
 
 
 class _Row(schema.Schema):
@@ -55,6 +63,7 @@ class _Row(schema.Schema):
     family: str = ""
     count: Annotated[str, Meta(pattern="^[0-9]+$")] = ""
     known_by: str = ""
+    evidence: str = ""
 
 
 class _Manifest(schema.Schema):
@@ -82,6 +91,7 @@ def read_manifest(folder: StrPath) -> list[Entry]:
             r.status,
             r.known_by,
             int(Decimal(r.count)) if r.count else None,
+            path.parent / r.evidence if r.evidence else None,
         )
         for r in manifest.instances
     ]

@@ -222,8 +222,8 @@ def suite(folder: Path | None, classics: bool, as_json: bool) -> None:
     if folder is not None:
         merged = {entry.path.name: entry for entry in [*read_manifest(folder), *entries]}
         folder.mkdir(parents=True, exist_ok=True)
-        for entry in entries:
-            write_file(folder / entry.path.name, entry.path.read_bytes())
+        for path in (path for entry in entries for path in (entry.path, entry.evidence) if path):
+            write_file(folder / path.name, path.read_bytes())
         write_manifest(folder, merged.values())
         remark(f"copied {len(entries)} instances to {folder}")
     if as_json:
