@@ -29,6 +29,8 @@ from .errors import SolverError as SolverError
 from .errors import TilesatError as TilesatError
 from .errors import WrongAnswer as WrongAnswer
 from .experiments import bench as bench
+from .experiments import curate as curate
+from .experiments import label as label
 from .experiments import report as report
 from .formats.answers import save_answer as save_answer
 from .formats.instance_file import save as save

@@ -22,6 +22,10 @@ class Declined(TilesatError):
         return f"solver {self.solver} declines: {self.reason}" if self.solver else str(self.reason)
 
 
+class BudgetSpent(Declined):
+    """A solver has used up a budget that it was given. An experiment takes that for a limit."""
+
+
 class SolverError(TilesatError):
     """A solver crashed."""
 

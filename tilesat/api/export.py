@@ -39,7 +39,7 @@ _APPLIES = {
     **dict.fromkeys(("shuffle", "projection", "dominance"), ("dimacs",)),
     "short_header": ("opb",),
     "no_header": ("wcnf",),
-    "goal": ("wcnf", "lp"),
+    "goal": ("opb", "wcnf", "lp"),
 }
 
 
@@ -63,8 +63,8 @@ def export(
     """Return the instance as text for another program, and write it to ``path`` if there is one.
 
     A path that ends in ``.gz`` or ``.xz`` is compressed. DIMACS and WCNF take a ``formulation`` and
-    encodings, and WCNF and LP a ``goal``. ``short_header`` is for readers of OPB that know only
-    ``#variable=`` and ``#constraint=``, and ``no_header`` for readers of the WCNF of 2022.
+    encodings, and OPB, WCNF and LP a ``goal``. ``short_header`` is for readers of OPB that know
+    only ``#variable=`` and ``#constraint=``, and ``no_header`` for readers of the WCNF of 2022.
 
     The other options belong to DIMACS. ``dominance`` keeps some tiling, but not all. ``shuffle``
     seeds a renumbering of variables and a reordering of clauses. ``projection`` is how model
@@ -92,7 +92,10 @@ def export(
     if to == "dlx":
         text = dlx_text(cover, about)
     elif to == "opb":
-        text = opb_text(cover, [*about, *legend(cover)], short_header)
+        costs = costs_of(cover, question) if question else []
+        about += [_value_of_cost(instance, question, 0)] if question else []
+        asked = cover_for(cover, question or Solve())
+        text = opb_text(asked, [*about, *legend(cover)], short_header, costs)
     elif to == "lp":
         text = _lp(instance, cover, question, about)
     else:
@@ -154,6 +157,12 @@ def _lp(instance: Instance, cover: Placements, question: Optimize | None, about:
     return lp_text(program, values, laid, question.sign < 0, comments)
 
 
+def _value_of_cost(instance: Instance, question: Optimize, offset: int) -> str:
+    """Return the comment that turns a solver's cost into the goal's value."""
+    constant = question.sign * (offset + question.total(instance, instance.settled))
+    return f"goal {question.goal}, value = {constant} {'+' if question.sign > 0 else '-'} cost"
+
+
 def _wcnf(
     instance: Instance,
     cover: Placements,
@@ -163,10 +172,7 @@ def _wcnf(
     header: bool,
 ) -> str:
     formula = weighted(cnf, cover, question)
-    if question:
-        constant = question.sign * (formula.offset + question.total(instance, instance.settled))
-        sign = "+" if question.sign > 0 else "-"
-        about = [*about, f"goal {question.goal}, value = {constant} {sign} cost"]
+    about = [*about, _value_of_cost(instance, question, formula.offset)] if question else about
     return wcnf_text(formula, [*about, *legend(cover)], header)
 
 

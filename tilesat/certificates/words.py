@@ -24,6 +24,22 @@ def has_one_open_word(grid: Array, bars: Bars) -> bool:
     return next(open_words, None) is not None and next(open_words, None) is None
 
 
+def cyclic_lengths(grid: Array, bars: Bars) -> list[int]:
+    """Return the length of the shortest conjugate of each boundary curve's word.
+
+    >>> ring = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], bool)
+    >>> cyclic_lengths(ring, Bars(3, 3, ("I3", "I3")))
+    [0, 4]
+    """
+    lengths, orders = [], (bars.across, bars.down)
+    for word in _words(grid, orders):
+        while len(word) > 1 and (axis := word[0][0]) == word[-1][0]:
+            exponent = (word.pop()[1] + word[0][1]) % orders[axis]
+            word[:1] = [(axis, exponent)] * bool(exponent)
+        lengths.append(len(word))
+    return lengths
+
+
 def _words(grid: Array, orders: tuple[int, int]) -> Iterator[list[tuple[int, int]]]:
     """Yield each curve's reduced word, as (axis, exponent). A shared corner joins no cells."""
     padded = np.ascontiguousarray(np.pad(grid > 0, 1))

@@ -7,6 +7,7 @@ decorator          what the command is passed
 `region_options`   ``instance`` likewise, for a command that has no use for pieces
 `solver_options`   ``solver``, ``encoding`` and ``presolve``
 `limit_options`    ``timeout``, ``memory`` and ``jobs``
+`sweep_options`    ``memory``, ``jobs`` and ``scheduler``, for a command that makes many runs
 `count_options`    ``mod``, ``distinct``, ``maximal`` and ``weighted``
 `output_options`   ``out``, an `Output`, made from ``--json``, ``--explain`` and ``-o``
 ================== ================================================================
@@ -190,6 +191,11 @@ timeout_option = click.option("--timeout", type=float, metavar="SECONDS", help="
 memory_option = click.option("--memory", type=float, metavar="GB", help="Limit the memory.")
 jobs_option = click.option("--jobs", "-j", default=1, metavar="N", help="Use up to N cores.")
 limit_options = together(timeout_option, memory_option, jobs_option)
+sweep_options = together(
+    click.option("--memory", type=float, metavar="GB", help="Limit each run's memory."),
+    click.option("--jobs", "-j", default=1, metavar="N", help="Make N runs at a time."),
+    click.option("--scheduler", metavar="ADDRESS", help="Make the runs on this Dask cluster."),
+)
 
 mod_option = click.option("--mod", type=int, metavar="M", help="Count modulo M.")
 distinct_option = click.option(

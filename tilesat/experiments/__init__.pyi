@@ -1,5 +1,10 @@
 from .benchmarking import bench as bench
+from .curating import Curated as Curated
+from .curating import curate as curate
+from .growth import Growth as Growth
+from .inference import Comparison as Comparison
 from .judging import Disagreement as Disagreement
+from .labelling import label as label
 from .log import read_runs as read_runs
 from .records import Record as Record
 from .reports import Report as Report

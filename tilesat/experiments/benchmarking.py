@@ -3,24 +3,27 @@
 import itertools
 import math
 import operator
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, closing
+from collections.abc import Iterable
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from typing import Literal, cast
 
 from tilesat.api.options import run_with
+from tilesat.arguments import one_of, whole
 from tilesat.errors import InputError, note
 from tilesat.experiments.judging import judged
-from tilesat.experiments.log import appending
-from tilesat.experiments.records import Record, outdated, standing, task_of
-from tilesat.experiments.subjects import gather
+from tilesat.experiments.log import opened
+from tilesat.experiments.records import Record, key_of, outdated, standing
+from tilesat.experiments.subjects import Subject, gather
+from tilesat.experiments.sweeping import Sweep, meter
 from tilesat.experiments.tables import printable
-from tilesat.experiments.trials import Trial, run_locally, run_on_cluster
+from tilesat.experiments.trials import Trial
 from tilesat.files import StrPath
 from tilesat.formats.load import BoardLike, PiecesLike
+from tilesat.model import Count, Goal, Optimize, Question, Solve
 from tilesat.model.named_rules import RulesLike
 from tilesat.plugins import fingerprint
-from tilesat.runtime.run import Progress
+from tilesat.runtime.run import Progress, Run
 from tilesat.solvers.base import Solver
 from tilesat.solvers.strategy import Strategy, grid
 
@@ -33,7 +36,7 @@ def bench(
     *,
     timeout: float,
     output: StrPath | None = None,
-    question: Literal["solve", "count"] = "solve",
+    question: Literal["solve", "count", "optimize"] = "solve",
     seeds: int | Iterable[int] = 1,
     memory: float | None = None,
     jobs: int = 1,
@@ -44,13 +47,17 @@ def bench(
     cell_chars: str | None = None,
     progress: Progress | None = None,
     rules: RulesLike = (),
+    goal: Goal | None = None,
+    limit_by: Literal["wall", "cpu"] = "wall",
+    conflicts: int | None = None,
 ) -> list[Record]:
     """Run every solver on every instance with every seed, and return one record for each run.
 
     ``instances`` are boards, files or folders. ``solvers`` are strategies, grids of them, or
     `Solver` objects; all but ``auto`` run without presolve unless they ask for it. ``seeds`` is how
     many, or which. Each run may take ``timeout`` seconds and ``memory`` GB, and ``jobs`` of them go
-    at once, here or else on the Dask cluster at ``scheduler``.
+    at once, here or else on the Dask cluster at ``scheduler``. The seconds are those of the clock
+    that ``limit_by`` names. A solver that counts ``conflicts`` is cut off after so many.
 
     Runs are appended to the log ``output``. Those that it holds are not made again, unless a limit
     that ended them has been raised, a plug-in's code has changed, or they crashed or were declined
@@ -61,46 +68,39 @@ def bench(
     >>> [(run["solver"], run["count"]) for run in runs]
     [('dlx', '11'), ('sat', '11'), ('dlx', '36'), ('sat', '36')]
     """
-    limits = run_with(timeout, memory, jobs)
-    if not math.isfinite(limits.timeout + (memory or 0)):
-        raise InputError("the limits of an experiment must be finite")
-    if question not in ("solve", "count"):
-        raise InputError(f"question must be solve or count, not {question!r}")
-    strategies, chosen_seeds = _strategies(solvers), _seeds(seeds)
-    codes = {str(each): fingerprint(*each.solver._code) for each in strategies.values()}
-    plan = [
-        Trial(subject, question, label, strategy, run, cold, codes[str(strategy)])
-        for subject in gather(instances, pieces, cell_chars, rules)
-        for run in [replace(limits, jobs=1, seed=seed) for seed in chosen_seeds]
-        for label, strategy in strategies.items()
-    ]
-    if scheduler is None:
-        plan = [trial.sharing_memory(jobs) for trial in plan]
+    by_cpu = one_of(limit_by, "limit_by", ("wall", "cpu")) == "cpu"
+    budget = None if conflicts is None else whole(conflicts, "conflicts", least=1)
+    limits = replace(limits_of(timeout, memory, jobs), by_cpu=by_cpu, conflicts=budget)
+    asked, strategies, chosen_seeds = (
+        _question(question, goal),
+        strategies_of(solvers),
+        _seeds(seeds),
+    )
+    subjects = gather(instances, pieces, cell_chars, rules)
+    plan = trials_of(subjects, asked, strategies, limits, scheduler, chosen_seeds, cold)
+    codes = {trial.key[1]: trial.code for trial in plan}
 
-    with ExitStack() as stack:
-        runs, append = stack.enter_context(appending(output)) if output else ([], lambda _: None)
+    with opened(output) if output else nullcontext() as log:
+        runs = log.earlier if log else []
         for changed in sorted({run["solver"] for run in runs if outdated(run, codes)}):
             note(f"the log has runs of {printable(changed)} by other code, which do not count")
         runs = [run for run in runs if run["cold"] == cold and not outdated(run, codes)]
         earlier = standing(runs, cold)
-        to_do = [trial for trial in plan if _is_due(trial, earlier.get(trial.key), retry)]
-        show = _meter(progress, len(plan), len(plan) - len(to_do))
-        if to_do:
-            made = run_on_cluster(to_do, scheduler) if scheduler else run_locally(to_do, jobs)
-            for run in stack.enter_context(closing(made)):
-                [run], _ = judged([run])
-                append(run)
-                runs.append(run)
-                show(run)
+        to_do = [trial for trial in plan if trial.is_due(earlier.get(trial.key), retry)]
+        show = meter(progress, len(plan), len(plan) - len(to_do))
+        with closing(Sweep(to_do, log).runs(jobs, scheduler)) as sweep:
+            for made in sweep:
+                runs.append(made.run)
+                show(made)
 
     # Runs from the log may have been made before their instance's answer was known.
     known = {
-        trial.key: trial.subject.expected if trial.subject.expected_by else {} for trial in plan
+        trial.key: trial.subject.origin
+        | (trial.subject.expected if trial.subject.expected_by else {})
+        for trial in plan
     }
     marked, disagreements = judged(
-        cast(Record, run | known[key])
-        for run in runs
-        if (key := (task_of(run), run["strategy"])) in known
+        cast(Record, run | known[key_of(run)]) for run in runs if key_of(run) in known
     )
     for disagreement in disagreements:
         note(f"DISAGREEMENT on {printable(str(disagreement))}")
@@ -108,7 +108,42 @@ def bench(
     return [chosen[key] for key in known]
 
 
-def _strategies(solvers: SolverLike | Iterable[SolverLike]) -> dict[str, Strategy]:
+def limits_of(timeout: float, memory: float | None, jobs: int) -> Run:
+    """Return the limits of an experiment."""
+    limits = run_with(timeout, memory, jobs)
+    if not math.isfinite(limits.timeout + (memory or 0)):
+        raise InputError("the limits of an experiment must be finite")
+    return limits
+
+
+def trials_of(
+    subjects: Iterable[Subject],
+    question: Question,
+    strategies: dict[str, Strategy],
+    limits: Run,
+    scheduler: str | None,
+    seeds: Iterable[int] = (0,),
+    cold: bool = False,
+) -> list[Trial]:
+    """Return every trial of an experiment, in the order in which they are made."""
+    codes = {name: fingerprint(*each.solver._code) for name, each in strategies.items()}
+    runs = [replace(limits, jobs=1, seed=seed) for seed in seeds]
+    plan = [
+        Trial(subject, question, name, strategy, run, cold, codes[name])
+        for subject, run, (name, strategy) in itertools.product(subjects, runs, strategies.items())
+    ]
+    return plan if scheduler else [trial.sharing_memory(limits.jobs) for trial in plan]
+
+
+def _question(kind: str, goal: Goal | None) -> Question:
+    if kind not in ("solve", "count", "optimize"):
+        raise InputError(f"question must be solve or count, or optimize with a goal, not {kind!r}")
+    if (kind == "optimize") == (goal is None):
+        raise InputError("the question optimize needs a goal, and no other question takes one")
+    return Optimize(goal) if goal is not None else Solve() if kind == "solve" else Count()
+
+
+def strategies_of(solvers: SolverLike | Iterable[SolverLike]) -> dict[str, Strategy]:
     """Return the strategies in normal form, by the names that they were given."""
     found: dict[str, tuple[str, Strategy]] = {}
     for source in (
@@ -143,30 +178,3 @@ def _seeds(seeds: int | Iterable[int]) -> list[int]:
     if not 0 < len(distinct) <= 100_000 or not all(0 <= seed < 2**31 for seed in distinct):
         raise InputError("an experiment takes 1 to 100,000 seeds, each from 0 to 2^31 - 1")
     return distinct
-
-
-def _is_due(trial: Trial, earlier: Record | None, retry: bool) -> bool:
-    """Say whether a trial is to be run, given the run that the log holds for it."""
-    if earlier is None:
-        return True
-    if earlier["outcome"] == "timeout":
-        return earlier["timeout"] < trial.run.timeout
-    if earlier["outcome"] == "memout":
-        return (earlier["memory"] or 0) < trial.run.memory / 1e9 < math.inf
-    return retry and earlier["outcome"] in ("crash", "declined")
-
-
-def _meter(progress: Progress | None, total: int, done: int) -> Callable[[Record], None]:
-    """Return a function that takes each new run and tells how far the experiment is."""
-    wrong = 0
-
-    def show(run: Record | None) -> None:
-        nonlocal done, wrong
-        if run:
-            done, wrong = done + 1, wrong + (run["outcome"] == "wrong")
-        if progress:
-            alarm = f", {wrong} WRONG" if wrong else ""
-            progress(f"{done:,} of {total:,} runs{alarm}", done / total)
-
-    show(None)
-    return show

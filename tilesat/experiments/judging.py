@@ -3,7 +3,7 @@
 The known answer comes from a manifest or from the instance's construction. A checked tiling is
 proof, and beats even that. The known answer beats any bare claim. Where bare claims conflict and
 nothing decides, all of them are disputed: a vote would let five settings of one faulty solver
-outweigh a correct one.
+outweigh a correct one. Under a goal, a checked packing refutes every claim that none is so good.
 """
 
 from collections import defaultdict
@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from tilesat.arguments import check_fields
 from tilesat.experiments.records import Outcome, Record
+from tilesat.model import Optimize, digits
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,12 @@ class Disagreement:
 
 def judged(runs: Iterable[Record]) -> tuple[list[Record], list[Disagreement]]:
     """Return the runs, with faulty answers marked in copies, and the disagreements."""
-    by_instance: dict[str, list[Record]] = defaultdict(list)
+    by_instance: dict[tuple[str, str | None], list[Record]] = defaultdict(list)
     for run in runs:
-        by_instance[run["digest"]].append(run)
+        by_instance[run["digest"], run["goal"]].append(run)
     marked, disagreements = [], []
     for group in by_instance.values():
-        outcomes, manifest_refuted = _outcomes(group)
+        outcomes, manifest_refuted = (_optima if group[0]["goal"] else _outcomes)(group)
         own: list[Record] = [
             run if outcome == run["outcome"] else {**run, "outcome": outcome}
             for run, outcome in zip(group, outcomes, strict=True)
@@ -82,12 +83,45 @@ def _outcomes(runs: list[Record]) -> tuple[list[Outcome], bool]:
     return [outcome(run) for run in runs], credible != listed
 
 
+def _optima(runs: list[Record]) -> tuple[list[Outcome], bool]:
+    """Like `_outcomes`, for runs that have the same goal."""
+    best = min((cost for run in runs if (cost := costs(run)[1]) is not None), default=None)
+    listed = {_listed(run) for run in runs} - {None}
+
+    def outcome(run: Record) -> Outcome:
+        if run["status"] == "untileable":
+            return "wrong" if best is not None or listed - {"untileable"} else "answer"
+        bound = costs(run)[0]
+        if best is not None and bound is not None and bound > best:
+            return "wrong"
+        return run["outcome"] if run["status"] == "unknown" else "answer"
+
+    return [*map(outcome, runs)], best is not None and "untileable" in listed
+
+
+def costs(run: Record) -> tuple[int | None, int | None]:
+    """Return the least cost that an optimisation thinks possible, and that of its best packing."""
+    ends = (run["value"],) * 2 if run["status"] == "optimal" else (run["lower"], run["upper"])
+    sign = Optimize(run["goal"]).sign if run["goal"] else 1
+    bound, found = (None if end is None else sign * end for end in ends[::sign])
+    return bound, found
+
+
+def answer_of(run: Record) -> str:
+    """Return what a run has found out, or else what is listed, in words."""
+    return _in_words(_claim(run) if run["outcome"] == "answer" else _listed(run) or "open")
+
+
 def _claim(run: Record) -> str:
-    """Return ``tileable``, ``untileable``, or a count above zero."""
+    """Return ``tileable``, ``untileable``, an optimum, or a count above zero."""
+    if run["status"] == "optimal":
+        return f"optimum {digits(run['value'] or 0)}"
     return "untileable" if run["count"] == "0" else run["count"] or run["status"]
 
 
 def _listed(run: Record) -> str | None:
+    if run["goal"] and Optimize(run["goal"]).partial:  # That there is no tiling says nothing here.
+        return None
     count = run["expected_count"]
     return "untileable" if count == "0" else count or run["expected_status"]
 
@@ -104,6 +138,9 @@ def _disagreement(runs: list[Record]) -> Disagreement:
             claims[_in_words(listed)].add(f"the {run['expected_by'] or 'manifest'}")
         if run["status"] != "unknown":
             claims[_in_words(_claim(run))].add(run["solver"])
+        elif (run["lower"], run["upper"]) != (None, None):
+            low, high = ("?" if end is None else end for end in (run["lower"], run["upper"]))
+            claims[f"optimum from {low} to {high}"].add(run["solver"])
         elif run["outcome"] == "wrong":
             claims["a tiling that the checker rejects"].add(run["solver"])
 

@@ -6,7 +6,7 @@ import jinja2
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from tilesat.experiments.plots import rendered
+from tilesat.experiments.canvas import rendered
 from tilesat.experiments.tables import shown
 
 #: A browser lays out and sorts a table of this many cells at once. CSV has no such bound.

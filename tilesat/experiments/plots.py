@@ -1,153 +1,201 @@
-"""The three plots of a solver paper: cactus, pairwise scatter, and time against size."""
+"""The plots of a solver paper: cactus, pairwise scatter, scaling, and phase transition."""
 
-import io
-import itertools
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+import math
+from collections import defaultdict
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from tilesat.errors import InputError
+from tilesat.experiments.canvas import GREY, cost_axis, legend, panels, short, styles
+from tilesat.experiments.growth import Growth
+from tilesat.experiments.records import Record, number
 from tilesat.experiments.scores import VIRTUAL_BEST, Scoreboard
 from tilesat.experiments.tables import printable
 from tilesat.model import Array
 
-#: Okabe and Ito's colours, which the colour-blind can tell apart. Markers do the same in print.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-_MARKERS = "os^Dv<>PXh*"
 #: Past this many points a plot holds them as a picture, which keeps the file small.
 _MOST_VECTOR_POINTS = 3000
-#: Past this many entries a legend would crowd out its plot, and names the first ones only.
-_LONGEST_LEGEND = 18
-_LEAST_TIME = 1e-4
+#: A plot shows so many families at most, and medians at so many places.
+_MOST_PANELS, _MOST_PLACES = 12, 24
+_KINDS = {"tileable": ("#0072b2", "o"), "untileable": ("#d55e00", "s"), "open": (GREY, "D")}
+#: An arrow points the way in which a run would have gone on.
+_ARROWS = {(True, False): ">", (False, True): "^", (True, True): "x"}
 
 
-def cactus(board: Scoreboard) -> Figure:
-    """Draw each strategy's times in rising order: lower and further right is better."""
-    figure, axes = _figure(8.5, 4.2)
-    curves = [(name, board.times_of(name), style) for name, style in _styled(board)]
+def cactus(board: Scoreboard, solvers: list[str]) -> Figure:
+    """Draw each strategy's costs in rising order: lower and further right is better."""
+    figure, [axes] = panels(1, 1, 8.5, 4.2)
+    curves = [
+        (s, board.costs[board.row(s)], look) for s, look in zip(solvers, styles(), strict=False)
+    ]
     if len(curves) > 1:
-        best = {"color": "#777777", "linestyle": "--", "zorder": 1}
-        curves.insert(0, (VIRTUAL_BEST, board.times.min(axis=0), best))
-    for _, times, style in curves:
-        solved = np.sort(np.maximum(times[np.isfinite(times)], _LEAST_TIME))
+        best = {"color": GREY, "linestyle": "--", "zorder": 1}
+        curves.insert(0, (VIRTUAL_BEST, board.costs.min(axis=0), best))
+    for _, costs, look in curves:
+        solved = np.sort(np.maximum(costs[np.isfinite(costs)], board.least))
         marked = list(range(len(solved)))[:: -max(1, len(board.tasks) // 60)]
-        axes.plot(1 + np.arange(len(solved)), solved, markevery=marked, linewidth=1.2, **style)
-    _legend(figure, axes, [f"{name} ({np.isfinite(times).sum()})" for name, times, _ in curves])
-    _time_axis(axes, board)
+        axes.plot(1 + np.arange(len(solved)), solved, markevery=marked, linewidth=1.2, **look)
+    names = (f"{name} ({np.isfinite(costs).sum()})" for name, costs, _ in curves)
+    legend(figure, zip(names, axes.lines, strict=True))
+    cost_axis(axes.yaxis, board, margin=False)
+    axes.axhline(board.limit, color=GREY, linewidth=0.8, linestyle=":")
     axes.set(xlim=(0, 1.02 * len(board.tasks)), xlabel=f"solved, of {len(board.tasks)}")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
 
 
 def scatter(board: Scoreboard, first: str, second: str) -> Figure:
-    """Draw one point a task: above the diagonal ``first`` is faster. Failures lie on the edge."""
-    figure, axes = _figure(5.4, 4.2)
-    x, y = (_clipped(board.times_of(solver), board) for solver in (first, second))
-    families = board.families()
-    for tasks, style in zip(families.values(), _styles(), strict=False):
-        _points(axes, x[tasks], y[tasks], style, len(x))
-    _legend(figure, axes, list(families))
-    _time_axis(axes, board)
-    axes.set(xscale="log", xlim=axes.get_ylim())
-    _plain_ticks(axes.xaxis)
-    axes.axvline(board.timeout, color="#777777", linewidth=0.8, linestyle=":")
-    axes.plot(axes.get_xlim(), axes.get_ylim(), color="#777777", linewidth=0.8, zorder=1)
-    axes.set_xlabel(f"{_short(first)} (s)", parse_math=False)
-    axes.set_ylabel(f"{_short(second)} (s)", parse_math=False)
+    """Draw one point a task, coloured by its answer. Above the diagonal, ``first`` is better."""
+    figure, [axes] = panels(1, 1, 6.0, 4.6)
+    margin, _ = cost_axis(axes.xaxis, board), cost_axis(axes.yaxis, board)
+    x, y = np.maximum(board.costs[[board.row(first), board.row(second)]], board.least)
+    kinds, entries = _kinds(board), []
+    many = {"linestyle": "none", "alpha": 0.8, "rasterized": len(x) > _MOST_VECTOR_POINTS}
+    for kind, (colour, marker) in _KINDS.items():
+        look: dict[str, Any] = {
+            "color": colour,
+            "markersize": 4.5,
+            "markerfacecolor": "none",
+            **many,
+        }
+        for (beyond_x, beyond_y), shape in {(False, False): marker, **_ARROWS}.items():
+            own = (kinds == kind) & (np.isinf(x) == beyond_x) & (np.isinf(y) == beyond_y)
+            if own.any():
+                axes.plot(*np.minimum([x[own], y[own]], margin), marker=shape, label=kind, **look)
+        if n := np.count_nonzero(kinds == kind):
+            entries.append((f"{kind} ({n})", Line2D([], [], marker=marker, **look)))
+    legend(figure, entries)
+    diagonal = axes.get_xlim()[0], board.limit
+    axes.plot(diagonal, diagonal, color=GREY, linewidth=0.8, zorder=1)
+    axes.set_xlabel(f"{short(first)} ({short(board.unit)})", parse_math=False)
+    axes.set_ylabel(f"{short(second)} ({short(board.unit)})", parse_math=False)
     return figure
 
 
-def size(board: Scoreboard) -> Figure:
-    """Draw time against the number of cells. Failures lie above the time limit."""
-    figure, axes = _figure(8.5, 4.2)
-    cells = np.array([max(1, task["cells"]) for task in board.tasks], float)
-    styled = _styled(board)
-    for name, style in styled:
-        _points(axes, cells, _clipped(board.times_of(name), board), style, board.times.size)
-    _legend(figure, axes, [name for name, _ in styled])
-    _time_axis(axes, board)
-    axes.set_xlabel("cells")
-    if cells.max() > 10 * cells.min():
-        axes.set_xscale("log")
-        _plain_ticks(axes.xaxis)
+def size(board: Scoreboard, solvers: list[str], fits: list[Growth]) -> Figure:
+    """Draw cost against size for each family, with the fitted growth as a dashed line."""
+    families = dict(list(board.families().items())[:_MOST_PANELS])
+    columns = 2 if len(families) == 4 else min(3, len(families))
+    rows = math.ceil(len(families) / columns)
+    figure, every = panels(rows, columns, 5.0 + 1.8 * columns, 1.2 + 2.6 * rows)
+    colours = {solver: look["color"] for solver, look in zip(solvers, styles(), strict=False)}
+    for at, (axes, (family, tasks)) in enumerate(zip(every, families.items(), strict=False)):
+        variable, sizes = board.sizes(tasks)
+        lines = _medians(axes, board, solvers, tasks, sizes)
+        for fit in (fit for fit in fits if fit.family == family):
+            x = np.linspace(sizes.min(), sizes.max(), 100)
+            x = x[fit.offset + fit.rate * x <= math.log2(board.limit)]
+            axes.plot(x, 2 ** (fit.offset + fit.rate * x), "--", color=colours[fit.solver], lw=0.8)
+        axes.set_title(short(family), fontsize=10, parse_math=False)
+        axes.set(xlabel=variable, **({"ylabel": ""} if at % columns else {}))
+    for axes in every[len(families) :]:
+        axes.remove()
+    legend(figure, zip(solvers, lines, strict=True))
     return figure
 
 
-def rendered(figure: Figure, kind: str) -> bytes:
-    """Return a figure as ``svg``, ``pdf`` or ``png``. The same figure gives the same bytes."""
-    out = io.BytesIO()
-    blank = {"svg": ("Date", "Creator", "Type", "Format"), "pdf": ("CreationDate",)}.get(kind, ())
-    with _print_settings():
-        figure.savefig(out, format=kind, dpi=150, metadata=dict.fromkeys(blank))
-    return out.getvalue()
+def varying(board: Scoreboard) -> list[str]:
+    """Return the parameters that take several values within some family."""
+    values = defaultdict(set)
+    for task in board.tasks:
+        for name in task["parameters"] or ():
+            values[name, task["family"]].add(_parameter(task, name))
+    return sorted({name for (name, _), seen in values.items() if len(seen - {None}) > 1})
 
 
-@contextmanager
-def _print_settings() -> Iterator[None]:
-    """Keep text as text, in fonts that publishers accept."""
-    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "tilesat", "pdf.fonttype": 42}
-    with matplotlib.rc_context(settings), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
+def phase(board: Scoreboard, solvers: list[str], parameter: str | None) -> Figure:
+    """Draw the share that is tileable, and the cost, along a parameter: a column for each size."""
+    name = parameter or next(iter(varying(board)), "size")
+    groups = defaultdict(list)
+    for family, tasks in board.families().items():
+        for t in (t for t in tasks if _parameter(board.tasks[t], name) is not None):
+            groups[family, 0 if name in ("size", "cells") else board.tasks[t]["size"] or 0].append(
+                t
+            )
+    if not groups:
+        known = {key for task in board.tasks for key in task["parameters"] or ()} | {"cells"}
+        known |= {"size" for task in board.tasks if task["size"] is not None}
+        others = printable(", ".join(sorted(known)))
+        raise InputError(f"no run has the parameter {name!r}; they have {others}")
+    shown, kinds = sorted(groups.items())[: _MOST_PANELS // 2], _kinds(board)
+    figure, every = panels(2, len(shown), 4.6 + 2.2 * len(shown), 5.2)
+    for at, ((family, side), tasks) in enumerate(shown):
+        above, below = every[at], every[at + len(shown)]
+        values = np.array([_parameter(board.tasks[t], name) for t in tasks])
+        places = _places(values)
+        x = [np.median(values[own]) for own in places]
+        sure = [np.mean(kinds[tasks][own] == "tileable") for own in places]
+        possible = [np.mean(kinds[tasks][own] != "untileable") for own in places]
+        band = above.fill_between(x, sure, possible, color=GREY, alpha=0.3, linewidth=0)
+        above.plot(x, sure, color="black", marker="o", markersize=3, linewidth=1.2)
+        above.set_title(
+            short(family + f", size {side}" * bool(side)), fontsize=10, parse_math=False
+        )
+        above.set(ylim=(-0.04, 1.04), ylabel="" if at else "tileable")
+        above.yaxis.set_major_formatter(PercentFormatter(1))
+        above.tick_params(labelbottom=False)
+        lines = _medians(below, board, solvers, tasks, values)
+        below.set_xlabel(short(name), parse_math=False)
+        below.set(**({"ylabel": ""} if at else {}))
+        above.sharex(below)
+    legend(figure, [*zip(solvers, lines, strict=True), *[("open", band)] * ("open" in kinds)])
+    return figure
 
 
-def _figure(width: float, height: float) -> tuple[Figure, Axes]:
-    figure = Figure((width, height), layout="constrained")
-    axes = figure.subplots()
-    axes.grid(color="#e8e8e8", linewidth=0.6)
-    axes.set_axisbelow(True)
-    return figure, axes
+def _medians(
+    axes: Axes, board: Scoreboard, solvers: list[str], tasks: list[int], x: Array
+) -> list[Line2D]:
+    """Draw each strategy's median, with a band between the quartiles. Return the lines.
+
+    A run that was cut off ranks above all that were not. Where that is the median, there is an
+    arrow in the margin, to which no line leads.
+    """
+    margin, places, lines = cost_axis(axes.yaxis, board), _places(x), []
+    centres = np.array([np.median(x[own]) for own in places])
+    for solver, look in zip(solvers, styles(), strict=False):
+        costs, reached = (table[board.row(solver), tasks] for table in (board.costs, board.reached))
+        ran = np.isfinite(costs) | np.isfinite(reached)
+        low, median, high = np.array([_quartiles(costs[own & ran]) for own in places]).T
+        low, median, high = np.maximum([low, median, high], board.least)
+        ends = np.minimum([low, high], margin)
+        if len(places) > 1:
+            axes.fill_between(centres, *ends, color=look["color"], alpha=0.12, linewidth=0)
+        else:
+            axes.vlines(centres, *ends, color=look["color"], alpha=0.4)
+        lines += axes.plot(centres, np.where(np.isinf(median), np.nan, median), lw=1.2, **look)
+        beyond = centres[np.isinf(median)]
+        look |= {"marker": "^", "linestyle": "none"}
+        axes.plot(beyond, np.full(len(beyond), margin), **look)
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=bool((x % 1 == 0).all()), min_n_ticks=1))
+    return lines
 
 
-def _styles() -> Iterator[dict[str, Any]]:
-    for colour, marker in zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS), strict=False):
-        yield {"color": colour, "marker": marker, "markersize": 4, "markerfacecolor": "none"}
+def _quartiles(costs: Array) -> Array:
+    if not len(costs):
+        return np.full(3, np.nan)
+    # An infinite cost must spoil only those quartiles that touch it.
+    found = np.quantile(np.minimum(costs, 1e200), [0.25, 0.5, 0.75])
+    return np.where(found > 1e150, np.inf, found)
 
 
-def _styled(board: Scoreboard) -> list[tuple[str, dict[str, Any]]]:
-    """Return the strategies, best first, each with the look that it has in every plot."""
-    return list(zip((score.solver for score in board.ranking()), _styles(), strict=False))
+def _places(x: Array) -> list[Array]:
+    """Return a mask for each value, or for each of some ranges if the values are many."""
+    rank = np.unique(x, return_inverse=True)[1]
+    place = rank * min(_MOST_PLACES, rank.max() + 1) // (rank.max() + 1)
+    return [place == each for each in range(place.max() + 1)]
 
 
-def _points(axes: Axes, x: Array, y: Array, style: dict[str, Any], total: int) -> None:
-    axes.plot(x, y, linestyle="none", alpha=0.8, rasterized=total > _MOST_VECTOR_POINTS, **style)
-
-
-def _clipped(times: Array, board: Scoreboard) -> Array:
-    return np.clip(times, min(_LEAST_TIME, board.timeout), 2 * board.timeout)
-
-
-def _legend(figure: Figure, axes: Axes, names: list[str]) -> None:
-    lines = list(axes.lines)[:_LONGEST_LEGEND]
-    legend = figure.legend(
-        lines, ["-"] * len(lines), loc="outside right upper", fontsize=9, frameon=False
+def _parameter(task: Record, name: str) -> float | None:
+    return number(
+        ({"size": task["size"], "cells": task["cells"]} | (task["parameters"] or {})).get(name)
     )
-    for text, name in zip(legend.get_texts(), names, strict=False):
-        text.set(text=_short(name), parse_math=False)
 
 
-def _short(name: str) -> str:
-    return printable(name if len(name) <= 48 else f"{name[:20]}…{name[-27:]}")
-
-
-def _time_axis(axes: Axes, board: Scoreboard) -> None:
-    least = min(max(board.times.min(), _LEAST_TIME) / 1.5, board.timeout / 10)
-    axes.set_ylim(least, 3 * board.timeout)
-    axes.set_yscale("log")
-    axes.set_ylabel("seconds, start-up included" if board.clock == "elapsed" else "seconds")
-    axes.axhline(board.timeout, color="#777777", linewidth=0.8, linestyle=":")
-    _plain_ticks(axes.yaxis)
-
-
-def _plain_ticks(axis: Axis) -> None:
-    low, high = axis.get_view_interval()
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axis.set_minor_formatter(NullFormatter())
+def _kinds(board: Scoreboard) -> Array:
+    """Return for each task whether it is tileable, untileable or open."""
+    return np.array([each if each in _KINDS else "tileable" for each in board.answers])

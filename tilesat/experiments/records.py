@@ -1,5 +1,6 @@
 """One run, as one flat dictionary: a line of the log, and a row of a data frame."""
 
+import math
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypedDict, cast, get_args, get_type_hints
 
@@ -7,15 +8,21 @@ from msgspec import Meta
 
 from tilesat.errors import InputError
 from tilesat.formats import schema
+from tilesat.model import Goal
 
 FORMAT = 1
 
 #: How a run ended. Only a report, which sees all runs, can find one ``disputed``.
-Outcome = Literal["answer", "timeout", "memout", "declined", "crash", "wrong", "disputed"]
+Outcome = Literal["answer", "timeout", "budget", "memout", "declined", "crash", "wrong", "disputed"]
+#: The outcomes of a run that a limit ended, and that would have gone on.
+CUT_OFF = ("timeout", "budget", "memout")
 
-#: The instance's digest, the question and the seed: what every strategy is given in turn.
+#: The instance's digest, the question with its goal, and the seed: what every strategy is given.
 Task = tuple[str, str, int]
+#: A task and a strategy, which identify a run.
+Key = tuple[Task, str]
 Seconds = Annotated[float, Meta(ge=0, lt=1e100)]
+_Amount = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 
 
 class Record(TypedDict):
@@ -23,8 +30,9 @@ class Record(TypedDict):
 
     ``solver`` is the strategy as it was written, and ``strategy`` its normal form. ``seconds``
     leaves start-up out and ``elapsed`` does not. ``memory`` is in GB, ``peak_memory`` in bytes.
-    ``code`` is a hash of any plug-in's code. Counts are decimal strings. What was not measured is
-    ``None``.
+    ``code`` is a hash of any plug-in's code. Counts are decimal strings. An optimisation ends
+    with its ``value``, or with a ``lower`` and an ``upper`` bound on that. ``size`` and
+    ``parameters`` are those of a generated instance. What was not measured is ``None``.
     """
 
     format: int
@@ -32,7 +40,7 @@ class Record(TypedDict):
     digest: str
     family: str
     cells: int
-    question: Literal["solve", "count"]
+    question: Literal["solve", "count", "optimize"]
     solver: str
     strategy: str
     seed: int
@@ -40,14 +48,14 @@ class Record(TypedDict):
     memory: float | None
     cold: bool
     outcome: Outcome
-    status: Literal["tileable", "untileable", "counted", "unknown"]
+    status: Literal["tileable", "untileable", "counted", "optimal", "unknown"]
     count: str | None
     detail: str | None
     expected_status: Literal["tileable", "untileable"] | None
     expected_count: str | None
     seconds: Seconds
     elapsed: Seconds
-    cpu_seconds: float | None
+    cpu_seconds: Seconds | None
     encode_seconds: float | None
     peak_memory: int | None
     variables: int | None
@@ -58,6 +66,14 @@ class Record(TypedDict):
     machine: dict[str, Any]
     expected_by: str | None
     code: str | None
+    limit_by: Literal["wall", "cpu"] | None
+    conflict_limit: _Amount | None
+    goal: Goal | None
+    value: int | None
+    lower: int | None
+    upper: int | None
+    size: _Amount | None
+    parameters: dict[str, Any] | None
 
 
 _FIELDS = dict.fromkeys(Record.__annotations__)
@@ -78,6 +94,10 @@ def checked(line: object) -> Record:
     answered = run["status"] != "unknown" or run["outcome"] != "answer"
     if (run["status"] == "counted") == (run["count"] is None) or not answered:
         raise InputError(f"a run's status {run['status']} does not fit its count or its outcome")
+    if (run["status"] == "optimal") == (run["value"] is None):
+        raise InputError(f"a run's status {run['status']} does not fit its value")
+    if (run["question"] == "optimize") == (run["goal"] is None):
+        raise InputError("a run has a goal exactly if its question is optimize")
     if not 0 <= run["cells"] < 1e100:
         raise InputError(f"a run cannot have {run['cells']!r:.40} cells")
     return run
@@ -85,7 +105,18 @@ def checked(line: object) -> Record:
 
 def task_of(run: Record) -> Task:
     """Return what a run was asked."""
-    return run["digest"], run["question"], run["seed"]
+    return run["digest"], run["goal"] or run["question"], run["seed"]
+
+
+def key_of(run: Record) -> Key:
+    """Return what identifies a run in a log: content, and no names."""
+    return task_of(run), run["strategy"]
+
+
+def number(value: object) -> float | None:
+    """Return a statistic or a parameter, which a log may hold in any form, if it is a number."""
+    plain = type(value) in (int, float) and abs(cast(float, value)) < 1e100
+    return float(cast(float, value)) if plain else None
 
 
 def outdated(run: Record, codes: Mapping[str, str | None]) -> bool:
@@ -94,16 +125,16 @@ def outdated(run: Record, codes: Mapping[str, str | None]) -> bool:
     return None not in (now, run["code"]) and now != run["code"]
 
 
-def standing(runs: list[Record], cold: bool) -> dict[tuple[Task, str], Record]:
+def standing(runs: list[Record], cold: bool) -> dict[Key, Record]:
     """Return the one run that counts for each task and strategy, whatever the order of the lines.
 
     A fault is never hidden by a repeat. Otherwise a run that is as ``cold`` as wanted comes first;
-    then an answer beats a failure, a longer limit a shorter one, and a later run an earlier one.
+    then an answer beats a failure, a higher limit a lower one, and a later run an earlier one.
     Speed plays no part, so repeating an experiment does not improve a score.
     """
-    chosen: dict[tuple[Task, str], Record] = {}
+    chosen: dict[Key, Record] = {}
     for run in runs:
-        key = task_of(run), run["strategy"]
+        key = key_of(run)
         if key not in chosen or _precedence(run, cold) > _precedence(chosen[key], cold):
             chosen[key] = run
     return chosen
@@ -112,4 +143,5 @@ def standing(runs: list[Record], cold: bool) -> dict[tuple[Task, str], Record]:
 def _precedence(run: Record, cold: bool) -> tuple[Any, ...]:
     outcome = run["outcome"]
     faults = outcome == "wrong", outcome == "disputed"
-    return *faults, run["cold"] == cold, outcome == "answer", run["timeout"], run["finished"]
+    limits = run["conflict_limit"] or math.inf, run["timeout"]
+    return *faults, run["cold"] == cold, outcome == "answer", *limits, run["finished"]

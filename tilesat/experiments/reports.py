@@ -1,31 +1,38 @@
-"""From runs to a report: rankings, tables, plots and a web page."""
+"""From runs to a report: rankings, comparisons, tables, plots and a web page."""
 
 from __future__ import annotations
 
 import os
+import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 
-from tilesat.arguments import listed, one_of
+from tilesat.arguments import listed, of_type, one_of, text
 from tilesat.errors import InputError
+from tilesat.experiments import contents, growth, inference
+from tilesat.experiments.caveats import caveats, is_starved
+from tilesat.experiments.growth import Growth
+from tilesat.experiments.inference import Comparison
 from tilesat.experiments.judging import judged
 from tilesat.experiments.log import read_runs
 from tilesat.experiments.records import Record, checked, outdated, standing
-from tilesat.experiments.scores import Clock, Score, Scoreboard, fair_timeout
-from tilesat.experiments.tables import Table, Value, printable
+from tilesat.experiments.scores import Clock, Scoreboard, fair_timeout, with_statistic
+from tilesat.experiments.tables import Table, printable
 from tilesat.files import StrPath, write_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-TableName = Literal["ranking", "families", "instances", "runs"]
-PlotName = Literal["cactus", "scatter", "size"]
+TableName = Literal["ranking", "families", "instances", "runs", "comparisons", "growth"]
+PlotName = Literal["cactus", "scatter", "size", "phase"]
 
 _TABLE_FORMS = {".csv": Table.csv, ".tex": Table.latex, ".md": Table.markdown}
 _PLOT_FORMS = (".svg", ".pdf", ".png")
 _MOST_RIVALS = 6
+_SPELLINGS: tuple[Literal["solver"], Literal["strategy"]] = "solver", "strategy"
 
 
 def report(
@@ -34,63 +41,118 @@ def report(
     *,
     timeout: float | None = None,
     clock: Clock = "seconds",
+    metric: str | None = None,
+    labels: Mapping[str, str] | None = None,
 ) -> Report:
     """Score some logs, or the runs that `bench` returned, and `Report.save` to ``output``.
 
-    ``timeout`` scores as if the limit had been that. With ``clock="elapsed"`` start-up counts.
+    ``timeout`` scores as if the limit had been that. With ``clock="elapsed"`` start-up counts, and
+    ``"cpu_seconds"`` is CPU time. A ``metric``, such as ``"conflicts"``, is scored in place of
+    time. ``labels`` gives strategies and families other names.
     """
     records: list[Record] = []
     for source in [runs] if isinstance(runs, str | os.PathLike) else runs:
         records += read_runs(source) if isinstance(source, str | os.PathLike) else [source]
-    result = Report(records, timeout=timeout, clock=clock)
+    result = Report(records, timeout=timeout, clock=clock, metric=metric, labels=labels)
     if output is not None:
         result.save(output)
     return result
 
 
 class Report:
-    """Runs, judged and scored. Printed, it shows disagreements, the ranking and the families."""
+    """Runs, judged and scored. Printed, it shows disagreements, scores, tests and growth rates."""
 
     def __init__(
-        self, runs: list[Record], *, timeout: float | None = None, clock: Clock = "seconds"
+        self,
+        runs: list[Record],
+        *,
+        timeout: float | None = None,
+        clock: Clock = "seconds",
+        metric: str | None = None,
+        labels: Mapping[str, str] | None = None,
     ) -> None:
         one_of(clock, "clock", get_args(Clock))
+        if metric is not None and text(metric, "metric") in get_args(Clock):
+            clock, metric = cast(Clock, metric), None
         if not (runs := [checked(run) for run in listed(runs, "runs")]):
             raise InputError("there are no runs to report on")
+        _relabel(runs, labels or {})
         by_time = sorted(runs, key=lambda run: run["finished"])
         codes = {run["strategy"]: run["code"] for run in by_time if run["code"]}
-        self._outdated = Counter(run["solver"] for run in runs if outdated(run, codes))
+        changed = Counter(run["solver"] for run in runs if outdated(run, codes))
         marked, disagreements = judged(run for run in runs if not outdated(run, codes))
         #: The instances whose answers do not fit together.
         self.disagreements = disagreements
+        every = list(standing(marked, cold=clock == "elapsed").values())
         #: One run for each task and strategy, with faulty answers marked in ``outcome``.
-        self.runs = list(standing(marked, cold=clock == "elapsed").values())
+        self.runs = with_statistic(every, metric) if metric else every
         #: The time limit that the scores are for.
         self.timeout = fair_timeout(self.runs, timeout)
-        self._board = Scoreboard(self.runs, self.timeout, clock)
+        self._board = Scoreboard(self.runs, self.timeout, clock, metric)
         #: The strategies' scores, best first.
         self.ranking = self._board.ranking()
+        self._solvers = [score.solver for score in self.ranking]
         #: The score of always picking the fastest strategy.
         self.virtual_best = self._board.virtual_best()
+        families = self._board.families()
         #: A ranking for each family of instances.
         self.families = {
-            family: self._board.ranking(tasks) for family, tasks in self._board.families().items()
+            family: self._board.ranking(tasks) if len(families) > 1 else self.ranking
+            for family, tasks in families.items()
         }
+        unscored = {run["solver"] for run in every} - {run["solver"] for run in self.runs}
+        notes = [
+            *(
+                f"the code of {s} has changed, so {n:,} of its runs are left out"
+                for s, n in changed.items()
+            ),
+            *(f"{solver} logged no {metric}, so it is left out" for solver in sorted(unscored)),
+            *caveats(self.runs, self._board, self.ranking),
+        ]
         #: What a reader should know before trusting the scores.
-        self.notes = [printable(note) for note in self._notes()]
+        self.notes = [*map(printable, notes)]
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """Each strategy against each that ranks below it."""
+        return self._board.comparisons(self._solvers)
+
+    @cached_property
+    def growth(self) -> list[Growth]:
+        """The growth rate of each strategy in each family, where there are runs enough."""
+        return list(growth.growth_rates(self._board, self._solvers))
 
     @property
     def summary(self) -> str:
         """What was measured, in one line."""
+        board = self._board
         counts = {
             "runs": len(self.runs),
-            "instances": len({task["digest"] for task in self._board.tasks}),
-            "seeds": len({task["seed"] for task in self._board.tasks}),
+            "instances": len({task["digest"] for task in board.tasks}),
+            "seeds": len({task["seed"] for task in board.tasks}),
             "solvers": len(self.ranking),
         }
-        start_up = "included" if self._board.clock == "elapsed" else "left out"
         sizes = ", ".join(f"{n:,} {word if n > 1 else word[:-1]}" for word, n in counts.items())
-        return f"{sizes}; limit {self.timeout:g} s, start-up {start_up}"
+        limit = f"limit {self.timeout:g} s" + " of CPU time" * (board.clock == "cpu_seconds")
+        start_up = "included" if board.clock == "elapsed" else "left out"
+        scored = f"; scored by {board.metric}, up to {board.limit:,.10g}" * bool(board.metric)
+        return printable(f"{sizes}; {limit}, start-up {start_up}{scored}")
+
+    @property
+    def conclusion(self) -> str:
+        """What the tests say about the strategy that ranks first, in one sentence."""
+        best, *others = self._solvers
+        rivals = [c for c in self.comparisons[: len(others)] if c.b not in self._board.disqualified]
+        if close := [each.b for each in rivals if each.p >= inference.LEVEL]:
+            more = f" or {len(close) - _MOST_RIVALS} more" * (len(close) > _MOST_RIVALS)
+            named = " or ".join(close[:_MOST_RIVALS]) + more
+            return printable(f"There is no clear difference between {best} and {named}.")
+        return printable(f"{best} is better than each of the others.") if rivals else ""
+
+    @property
+    def method(self) -> str:
+        """How the intervals, tests and growth rates are made."""
+        return inference.METHOD + f" {growth.METHOD}" * bool(self.growth)
 
     def markdown(self, table: TableName = "ranking") -> str:
         """Return a table in Markdown."""
@@ -100,34 +162,55 @@ class Report:
         """Return a table in LaTeX, for the package booktabs, cut into parts that fit a page."""
         return self._table(table).latex()
 
-    def figure(self, plot: PlotName = "cactus", pair: tuple[str, str] | None = None) -> Figure:
-        """Return a plot as a matplotlib figure. A scatter compares a ``pair``, or the best two."""
-        from tilesat.experiments import plots
+    def figure(
+        self,
+        plot: PlotName = "cactus",
+        pair: tuple[str, str] | None = None,
+        *,
+        parameter: str | None = None,
+        title: str | None = None,
+        xlabel: str | None = None,
+        ylabel: str | None = None,
+    ) -> Figure:
+        """Return a plot as a matplotlib figure, with any words of your own.
+
+        A scatter compares a ``pair``, or the best two. A phase plot runs along a ``parameter`` of
+        the instances, or along the first that varies.
+        """
+        from tilesat.experiments import canvas, plots
 
         one_of(plot, "plot", get_args(PlotName))
-        if plot != "scatter":
-            if pair:
-                raise InputError("a pair of solvers goes with the scatter plot only")
-            return (plots.cactus if plot == "cactus" else plots.size)(self._board)
-        if len(self.ranking) < 2:
+        if pair and plot != "scatter":
+            raise InputError("a pair of solvers goes with the scatter plot only")
+        if parameter and plot != "phase":
+            raise InputError("a parameter goes with the phase plot only")
+        if plot == "scatter" and len(self.ranking) < 2:
             raise InputError("a scatter plot needs runs of two solvers")
-        return plots.scatter(self._board, *(pair or [score.solver for score in self.ranking[:2]]))
+        board, solvers = self._board, self._solvers
+        drawings: dict[str, Callable[[], Figure]] = {
+            "cactus": lambda: plots.cactus(board, solvers),
+            "scatter": lambda: plots.scatter(board, *(pair or solvers[:2])),
+            "size": lambda: plots.size(board, solvers, self.growth),
+            "phase": lambda: plots.phase(board, solvers, parameter),
+        }
+        return canvas.worded(drawings[plot](), title, xlabel, ylabel)
 
     def html(self) -> str:
         """Return one web page that needs no other file."""
         from tilesat.experiments.page import page
+        from tilesat.experiments.plots import varying
 
-        names: tuple[TableName, ...] = ("ranking", "families", "instances")
-        best, *rivals = (score.solver for score in self.ranking)
+        names = [name for name in get_args(TableName) if name != "runs"]
+        best, *rivals = self._solvers
         return page(
-            summary=self.summary,
-            disagreements=self.disagreements,
-            notes=self.notes,
-            families=len(self.families),
-            tables={name: self._table(name) for name in names} | {"machines": self._machines()},
+            report=self,
+            unit=printable(self._board.unit),
+            tables={name: self._table(name) for name in names}
+            | {"machines": contents.machines(self.runs)},
             cactus=self.figure("cactus"),
             scatters=[self.figure("scatter", (best, other)) for other in rivals[:_MOST_RIVALS]],
             size=self.figure("size"),
+            phases=[self.figure("phase", parameter=p) for p in varying(self._board)[:_MOST_RIVALS]],
         )
 
     def save(
@@ -137,14 +220,18 @@ class Report:
         table: TableName = "ranking",
         plot: PlotName = "cactus",
         pair: tuple[str, str] | None = None,
+        **drawing: str | None,
     ) -> None:
-        """Write the page (.html), a ``table`` (.csv .tex .md) or a ``plot`` (.svg .pdf .png)."""
+        """Write the page (.html), a ``table`` (.csv .tex .md) or a ``plot`` (.svg .pdf .png).
+
+        A plot takes the arguments of `figure`.
+        """
         suffix = Path(path).suffix.lower()
         one_of(suffix, f"the ending of {path}", (".html", *_TABLE_FORMS, *_PLOT_FORMS))
         if suffix in _PLOT_FORMS:
-            from tilesat.experiments.plots import rendered
+            from tilesat.experiments.canvas import rendered
 
-            write_file(path, rendered(self.figure(plot, pair), suffix[1:]))
+            write_file(path, rendered(self.figure(plot, pair, **drawing), suffix[1:]))
         elif suffix in _TABLE_FORMS:
             write_file(path, _TABLE_FORMS[suffix](self._table(table)))
         else:
@@ -157,19 +244,30 @@ class Report:
             "runs": len(self.runs),
             "timeout": self.timeout,
             "clock": self._board.clock,
+            "metric": self._board.metric,
+            "limit": self._board.limit,
+            "starved": sum(map(is_starved, self.runs)),
             "disagreements": [vars(each) for each in self.disagreements],
-            "ranking": [vars(score) for score in self.ranking],
-            "virtual_best": vars(self.virtual_best),
-            "families": {name: list(map(vars, own)) for name, own in self.families.items()},
+            "ranking": [*map(_json, self.ranking)],
+            "virtual_best": _json(self.virtual_best),
+            "families": {name: [*map(_json, own)] for name, own in self.families.items()},
+            "comparisons": [_json(each) | {"verdict": each.verdict} for each in self.comparisons],
+            "growth": [*map(_json, self.growth)],
+            "conclusion": self.conclusion,
+            "method": self.method,
             "notes": self.notes,
         }
 
     def __str__(self) -> str:
+        with_best = contents.comparisons(self.comparisons[: len(self.ranking) - 1])
         parts = [
             "".join(f"DISAGREEMENT on {printable(str(each))}\n" for each in self.disagreements),
             self.summary + "\n",
             self._table("ranking").text(),
+            with_best.text() if self.comparisons else "",
             self._table("families").text() if len(self.families) > 1 else "",
+            self._table("growth").text() if self.growth else "",
+            f"{self.conclusion}\n".lstrip() + textwrap.fill(self.method, 100) + "\n",
             "".join(f"Note: {note}\n" for note in self.notes),
         ]
         return "\n".join(filter(None, parts)).rstrip()
@@ -177,95 +275,35 @@ class Report:
     __repr__ = __str__
 
     def _table(self, name: TableName) -> Table:
-        one_of(name, "table", get_args(TableName))
-        table: Table = getattr(self, f"_{name}_table")()
-        return table
+        makers: dict[str, Callable[[], Table]] = {
+            "ranking": lambda: contents.ranking(self.ranking, self.virtual_best),
+            "families": lambda: contents.families(self.families),
+            "instances": lambda: contents.instances(self._board, self._solvers),
+            "runs": lambda: contents.runs(self.runs),
+            "comparisons": lambda: contents.comparisons(self.comparisons),
+            "growth": lambda: contents.growth(self.growth),
+        }
+        return makers[one_of(name, "table", makers)]()
 
-    def _ranking_table(self) -> Table:
-        failures = sorted({word for score in self.ranking for word in score.unsolved})
-        rows: list[list[Value]] = [
-            [*_cells(score), *(score.unsolved.get(word, 0) for word in failures)]
-            for score in self.ranking
-        ]
-        if len(rows) > 1:
-            rows.append([*_cells(self.virtual_best)[:4], *[None] * (2 + len(failures))])
-        return Table([*_SCORE_HEADER, *failures], rows)
 
-    def _families_table(self) -> Table:
-        rows = [[name, *_cells(score)] for name, own in self.families.items() for score in own]
-        return Table(["family", *_SCORE_HEADER], rows, labels=2, keys=(0, 1))
+def _json(record: object) -> dict[str, Any]:
+    return {k: list(v) if isinstance(v, tuple) else v for k, v in vars(record).items()}
 
-    def _instances_table(self) -> Table:
-        """Return each strategy's time, or else its outcome, on each task; hardest first."""
-        board = self._board
-        solvers = [score.solver for score in self.ranking]
-        order = [board.solvers.index(solver) for solver in solvers]
-        entries = board.outcomes.copy()
-        entries[entries == "answer"] = board.times[entries == "answer"]
-        tasks = sorted(
-            zip(
-                board.times.min(axis=0).tolist(),
-                board.tasks,
-                entries[order].T.tolist(),
-                strict=True,
-            ),
-            key=lambda task: -task[0],
+
+def _relabel(runs: list[Record], labels: Mapping[str, str]) -> None:
+    """Give strategies, as written or in normal form, and families the user's names for them."""
+    of_type(labels, Mapping, "labels", "a dictionary")
+    strategies = {run[key]: run["strategy"] for run in runs for key in _SPELLINGS} if labels else {}
+    families = {run["family"] for run in runs}
+    if unknown := [name for name in labels if name not in strategies and name not in families]:
+        known = "; ".join(sorted({run["solver"] for run in runs} | families - {""}))
+        raise InputError(
+            printable(f"there is nothing called {unknown[0]!r} to label, only {known}")
         )
-        rows: list[list[Value]] = [
-            [task["instance"], task["family"], task["question"], task["cells"], task["seed"], *own]
-            for _, task, own in tasks
-        ]
-        return Table(["instance", "family", "question", "cells", "seed", *solvers], rows, labels=3)
-
-    def _runs_table(self) -> Table:
-        """Return every field of every run, with ``stats`` and the like spread over columns."""
-        flat = [dict(_flattened(run.items())) for run in self.runs]
-        header = list({field: None for run in flat for field in run})
-        rows = [[run.get(field) for field in header] for run in flat]
-        return Table(
-            header, rows, len(header), keys=(header.index("instance"), header.index("solver"))
-        )
-
-    def _machines(self) -> Table:
-        def said(facts: dict[str, Any]) -> str:
-            return ", ".join(f"{name} {value}" for name, value in facts.items())
-
-        setups = Counter((said(run["machine"]), said(run["versions"])) for run in self.runs)
-        rows = [(*setup, runs) for setup, runs in setups.most_common()]
-        return Table(["machine", "versions", "runs"], rows, labels=2)
-
-    def _notes(self) -> Iterator[str]:
-        for solver, times in self._outdated.items():
-            yield f"the code of {solver} has changed, so {times:,} of its runs are left out"
-        for solver in self._board.disqualified:
-            yield f"{solver} gave a wrong answer, so it ranks below all that gave none"
-        if len(limits := {run["timeout"] for run in self.runs}) > 1 and self.timeout < max(limits):
-            yield f"some runs had up to {max(limits):g} s, but all are scored at {self.timeout:g} s"
-        if missing := sum(score.unsolved.get("missing", 0) for score in self.ranking):
-            yield f"{missing:,} of {len(self.runs) + missing:,} runs are missing, so not solved"
-        if self._board.clock == "elapsed" and not all(run["cold"] for run in self.runs):
-            yield "runs that were not made with --cold shared their start-up, so little of it shows"
-        if len(kinds := {str(run["machine"].get("cpu")) for run in self.runs}) > 1:
-            yield f"the runs come from {len(kinds)} kinds of processor: {'; '.join(sorted(kinds))}"
-        if len(kinds := {str(run["versions"].get("tilesat")) for run in self.runs}) > 1:
-            yield f"the runs come from tilesat {' and '.join(sorted(kinds))}"
-        for outcome, verb in ("crash", "crashed on"), ("declined", "declined"):
-            failed = [run for run in self.runs if run["outcome"] == outcome]
-            examples = {run["solver"]: f"{run['instance']}: {run['detail']}" for run in failed}
-            for solver, times in Counter(run["solver"] for run in failed).items():
-                yield f"{solver} {verb} {times:,}, such as {examples[solver]}"
-
-
-_SCORE_HEADER = ("solver", "solved", "of", "PAR-2", "unique", "fastest")
-
-
-def _cells(score: Score) -> list[Value]:
-    return [score.solver, score.solved, score.tasks, score.par2, score.unique, score.fastest]
-
-
-def _flattened(fields: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Value]]:
-    for field, value in fields:
-        if isinstance(value, dict):
-            yield from ((f"{field}.{key}", inner) for key, inner in value.items())
-        else:
-            yield field, value
+    new = {strategies.get(old): text(name, "a label") for old, name in labels.items()}
+    for run in runs if labels else ():
+        run["solver"] = new.get(run["strategy"], run["solver"])
+        run["family"] = labels.get(run["family"], run["family"])
+    holders = Counter(name for name, _ in {(run["solver"], run["strategy"]) for run in runs})
+    if shared := [name for name in labels.values() if holders[name] > 1]:
+        raise InputError(f"two strategies would both be called {shared[0]!r}")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from tilesat.errors import InputError, note
+from tilesat.experiments.records import number
 from tilesat.formats.load import BoardLike, PiecesLike, load
 from tilesat.generators.manifest import EVIDENCE, MANIFEST, Entry, read_manifest
 from tilesat.model import Instance, digits
@@ -27,6 +28,18 @@ class Subject(NamedTuple):
     def expected(self) -> dict[str, Any]:
         """The fields of a record that hold the known answer."""
         return {key: value for key, value in self._asdict().items() if key.startswith("expected")}
+
+    @property
+    def origin(self) -> dict[str, Any]:
+        """The fields of a record that say how the instance was generated, for plots."""
+        size, given = map(self.instance.meta.get, ("size", "parameters"))
+        values = given.items() if isinstance(given, Mapping) else ()
+        # Two equal bar lengths are one number.
+        flat = {k: v[0] if isinstance(v, list) and v[1:] == v[:1] != [] else v for k, v in values}
+        return {
+            "size": size if type(size) is int and 0 <= size < 2**63 else None,
+            "parameters": {str(k): v for k, v in flat.items() if number(v) is not None},
+        }
 
 
 def gather(
@@ -88,7 +101,7 @@ def _expanded(sources: Iterable[BoardLike]) -> Iterator[tuple[BoardLike, str]]:
         elif os.path.isdir(source):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
             folder = Path(source)
             names = [path.relative_to(folder) for path in sorted(folder.rglob("*"))]
-            names = [name for name in names if _is_instance(name) and (folder / name).is_file()]
+            names = [name for name in names if is_instance(name) and (folder / name).is_file()]
             if not names:
                 raise InputError(f"the folder {folder} holds no .json, .txt or .dlx files")
             yield from ((folder / name, name.name) for name in names)
@@ -98,7 +111,8 @@ def _expanded(sources: Iterable[BoardLike]) -> Iterator[tuple[BoardLike, str]]:
             yield Path(source), Path(source).name
 
 
-def _is_instance(name: Path) -> bool:
+def is_instance(name: Path) -> bool:
+    """Say whether a file in a folder is to be taken for an instance."""
     plain = name.name.lower().removesuffix(".gz").removesuffix(".xz")
     hidden = any(part.startswith(".") for part in name.parts)
     return plain.endswith((".json", ".txt", ".dlx")) and not hidden and not _is_companion(name)

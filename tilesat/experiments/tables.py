@@ -30,7 +30,7 @@ def shown(value: Value) -> str:
     ['0.0123', '2.00', '1235', '17', '']
     """
     if isinstance(value, float):
-        decimals = 2 - math.floor(math.log10(value)) if 1e-9 < value < 100 else 0
+        decimals = 2 - math.floor(math.log10(abs(value))) if 1e-9 < abs(value) < 100 else 0
         return f"{value:.{decimals}f}"
     return "" if value is None else printable(str(value))
 

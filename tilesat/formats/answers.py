@@ -48,18 +48,26 @@ def save_answer(result: Result, path: StrPath) -> None:
     A large proof goes into a compressed file beside it: for ``a.json``, ``a.drat.gz``.
     """
     of_type(result, Result, "an answer", "a result, such as `solve` returns")
-    if isinstance(result, Untileable) and _has_large_proof(
-        certificate := dict(result.certificate or {})
-    ):
-        beside = Path(path).with_name(f"{Path(path).name.removesuffix('.json')}.drat.gz")
-        write_file(beside, "\n".join([*certificate.pop("proof"), ""]), compress=True)
-        moved = certificate | {"format": _PROOF_APART, "proof_file": beside.name}
-        result = replace(result, certificate=moved)
-    write_file(path, "".join([*result_text(result), "\n"]))
+    write_file(path, "".join([*result_text(_with_proof_apart(result, Path(path))), "\n"]))
 
 
-def _has_large_proof(certificate: Mapping[str, Any]) -> bool:
-    return sum(map(len, certificate.get("proof", ()))) > _LARGE_PROOF
+def save_evidence(result: Result, path: Path) -> None:
+    """Like `save_answer`, but without the solver and the time, which a repeat would change."""
+    answer = _with_proof_apart(result, path).to_json()
+    lasting = {key: value for key, value in answer.items() if key not in ("solver", "seconds")}
+    write_file(path, json.dumps(lasting) + "\n")
+
+
+def _with_proof_apart(result: Result, path: Path) -> Result:
+    """Write a large proof beside an answer's file, and return the result that names it."""
+    certificate = dict(getattr(result, "certificate", None) or {})
+    proof = certificate.pop("proof", ())
+    if not isinstance(result, Untileable) or sum(map(len, proof)) <= _LARGE_PROOF:
+        return result
+    beside = path.with_name(f"{path.name.removesuffix('.json')}.drat.gz")
+    write_file(beside, "\n".join([*proof, ""]), compress=True)
+    moved = certificate | {"format": _PROOF_APART, "proof_file": beside.name}
+    return replace(result, certificate=moved)
 
 
 def with_proof(certificate: Mapping[str, Any], folder: Path) -> Mapping[str, Any]:

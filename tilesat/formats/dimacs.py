@@ -10,6 +10,7 @@ from tilesat.encodings.cnf import Cnf
 from tilesat.errors import InputError
 
 _LITERAL = re.compile(r"0|[+-]?0*[1-9][0-9]{0,17}")
+_BITS = re.compile("[01]{2,}")
 _HEADER = re.compile(r"p\s+cnf\s+([0-9]{1,18})\s+([0-9]{1,18})", re.IGNORECASE)
 _VERDICTS = {
     **dict.fromkeys(("SAT", "SATISFIABLE", "OPTIMUM FOUND"), True),
@@ -97,10 +98,13 @@ def _literals(words: Iterable[str], place: str) -> Iterator[int]:
         yield int(word)
 
 
-def read_solver_output(text: str, source: str = "the solver's output") -> SolverOutput:
+def read_solver_output(
+    text: str, source: str = "the solver's output", improving: bool = False
+) -> SolverOutput:
     """Read the ``s`` and ``v`` lines of the SAT and PB competitions, or MiniSat's result file.
 
-    A bare list of literals is read too. Of several models, the first is taken.
+    A bare list of literals is read too. Of several models, the first is taken; or, if they are
+    ``improving``, the last. A ``v`` line may be one word of bits, as in the MaxSAT Evaluation.
 
     >>> read_solver_output("c cadical\\ns SATISFIABLE\\nv 1 -2\\nv 3 0\\n")
     SolverOutput(satisfiable=True, model=[1, -2, 3])
@@ -115,6 +119,10 @@ def read_solver_output(text: str, source: str = "the solver's output") -> Solver
         if (verdict := " ".join(words).removeprefix("s ")) in _VERDICTS:
             verdicts.add(_VERDICTS[verdict])
         elif words[:1] == ["v"]:
+            if improving and marked and marked[-1][0] < number - 1:
+                marked = []
+            if len(words) == 2 and not marked and _BITS.fullmatch(words[1]):
+                words[1:] = [str(x if bit == "1" else -x) for x, bit in enumerate(words[1], 1)]
             marked.append((number, [re.sub(r"^(-?)x", r"\1", word) for word in words[1:]]))
         elif words and all(map(_LITERAL.fullmatch, words)):
             bare.append((number, words))

@@ -7,6 +7,7 @@ option. A name has at most 8 bytes. Multiplicities (``2:3|name``) need DLX3 or i
 import re
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from tilesat.encodings.cover import Constraint, Placements
 from tilesat.errors import InputError, note
@@ -76,13 +77,31 @@ def _refuse_repeats(place: str, names: list[str]) -> None:
         raise InputError(f"{place}: item {Counter(names).most_common(1)[0][0]:.40} is listed twice")
 
 
+class Problem(NamedTuple):
+    """Items by name. The placements come first among the options, and one ruled out is empty."""
+
+    primary: list[str]
+    secondary: list[str]
+    options: list[list[str]]
+
+
 def dlx_text(cover: Placements, comments: Iterable[str] = ()) -> str:
     """Return the DLX file of an instance's placements."""
+    primary, secondary, options = dlx_problem(cover)
+    if not primary:
+        primary, options = ["!"], [*options, ["!"]]
+    items = [*primary, "|", *secondary] if secondary else primary
+    lines = [*(f"| {line}" for line in comments), *map(" ".join, [items, *filter(None, options)])]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def dlx_problem(cover: Placements) -> Problem:
+    """Return the exact cover that has one solution for each tiling."""
     if isinstance(problem := cover.instance, BareCover):
         names = [item.name for item in problem.items]
         primary = [_spelled(*item[:3]) for item in problem.items if item.primary]
         options = [[names[item] for item in option] for option in problem.options]
-        return _text(comments, primary, names[len(primary) :], options)
+        return Problem(primary, names[len(primary) :], options)
     cells = _cell_names(cover)
     required, placements = cover.required.tolist(), as_lists(cover.start, cover.items)
     primary = [name for name, needed in zip(cells, required, strict=True) if needed]
@@ -92,12 +111,12 @@ def dlx_text(cover: Placements, comments: Iterable[str] = ()) -> str:
     if not all(any(required[i] for i in items) for items in placements):
         options += [[name] for name in secondary]
         primary, secondary = primary + secondary, []
-    return _text(comments, *_with_counts(cover, primary, secondary, options))
+    return _with_counts(cover, primary, secondary, options)
 
 
 def _with_counts(
     cover: Placements, primary: list[str], secondary: list[str], options: list[list[str]]
-) -> tuple[list[str], list[str], list[list[str]]]:
+) -> Problem:
     """Add an item for each piece count, and for each constraint of a rule."""
     names = _piece_names(cover)
     counts = {
@@ -122,21 +141,11 @@ def _with_counts(
             (primary if low else secondary).append(name)
         elif high:
             primary.append(f"{low}:{high}|{name}")
-    return primary, secondary, [option for option in options if banned.isdisjoint(option)]
+    return Problem(primary, secondary, [option * banned.isdisjoint(option) for option in options])
 
 
 def _spelled(name: str, least: int, most: int) -> str:
     return name if least == most == 1 else f"{least}:{most}|{name}"
-
-
-def _text(
-    comments: Iterable[str], primary: list[str], secondary: list[str], options: list[list[str]]
-) -> str:
-    if not primary:
-        primary, options = ["!"], [*options, ["!"]]
-    items = [*primary, "|", *secondary] if secondary else primary
-    lines = [*(f"| {line}" for line in comments), *map(" ".join, [items, *options])]
-    return "".join(f"{line}\n" for line in lines)
 
 
 def _cell_names(cover: Placements) -> list[str]:

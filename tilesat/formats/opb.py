@@ -6,25 +6,41 @@ Only ``=`` and ``>=`` are portable, and no sum may be empty.
 from collections.abc import Iterable, Iterator
 
 from tilesat.encodings.cover import ExactCover
-from tilesat.encodings.linear import linear_program
+from tilesat.encodings.linear import Program, linear_program
 
 
-def opb_text(cover: ExactCover, comments: Iterable[str] = (), short_header: bool = False) -> str:
-    """Return the OPB file of a cover. A ``short_header`` gives only the two sizes."""
-    rows = list(_constraints(cover))
-    n_variables = max(cover.n_options, min(1, len(rows)))
+def opb_text(
+    cover: ExactCover,
+    comments: Iterable[str] = (),
+    short_header: bool = False,
+    costs: Iterable[int] = (),
+) -> str:
+    """Return the OPB file of a cover, which minimises any ``costs`` of the options.
+
+    A ``short_header`` gives only the two sizes.
+    """
+    program = linear_program(cover)
+    rows = list(_constraints(program))
+    n_variables = max(program.n_variables, min(1, len(rows)))
+    goal = {x: cost for x, cost in enumerate(costs, 1) if cost}
     equalities = sum(" = " in row for row in rows)
-    # The bits of the largest sum of a row's coefficients, all 1 in size, and its bound.
-    largest = max((row.count("x") + abs(int(row.split()[-1])) for row in rows), default=1)
+    # The bits of the largest sum of the sizes of a row's coefficients and its bound.
+    sums = (sum(abs(int(word)) for word in row.split() if word[0] not in "x>=") for row in rows)
+    largest = max(1, sum(map(abs, goal.values())), *sums)
     sizes = f"#variable= {n_variables} #constraint= {len(rows)}"
     more = "" if short_header else f" #equal= {equalities} intsize= {largest.bit_length()}"
     head = [sizes + more, *comments]
+    rows[:0] = [f"min: {_sum(goal)}"] * bool(goal)
     return "".join([*(f"* {line}\n" for line in head), *(f"{row} ;\n" for row in rows)])
 
 
-def _constraints(cover: ExactCover) -> Iterator[str]:
-    for terms, least, most in linear_program(cover).rows:
-        plus, minus = (" ".join(f"{s * a:+} x{x}" for x, a in terms.items()) for s in (1, -1))
+def _sum(terms: dict[int, int], sign: int = 1) -> str:
+    return " ".join(f"{sign * coefficient:+} x{x}" for x, coefficient in terms.items())
+
+
+def _constraints(program: Program) -> Iterator[str]:
+    for terms, least, most in program.rows:
+        plus, minus = _sum(terms), _sum(terms, -1)
         if not terms:
             yield from ["+1 x1 >= 2"] * ((least or 0) > 0 or (most or 0) < 0)
         elif least == most is not None:

@@ -15,8 +15,10 @@ from tilesat.generators.chance import Chance
 from tilesat.generators.family import REGISTRY, Bars, Family, Region, Status
 from tilesat.generators.hole_free import hole_free
 from tilesat.generators.mutilated import chessboard, mutilated
+from tilesat.generators.pierced import pierced
 from tilesat.generators.planted import perturbed, planted
 from tilesat.generators.scattered import spaced, uniform
+from tilesat.generators.sheared import sheared
 from tilesat.generators.twisted import twisted
 from tilesat.model import Board, Instance, Tiling
 from tilesat.plugins import blaming
@@ -48,10 +50,12 @@ FAMILIES = {
     family.name: family
     for family in (
         _OfBars("planted", planted, "tileable"),
+        _OfBars("sheared", sheared, "tileable"),
         _OfBars("spaced", spaced, "either"),
         _OfBars("perturbed", perturbed, "either"),
         _OfBars("mutilated", mutilated, "untileable", seeded=False),
         _OfBars("twisted", twisted, "untileable"),
+        _OfBars("pierced", pierced, "untileable"),
         _OfBars("uniform", uniform, "either"),
         _OfBars("hole-free", hole_free, "tileable"),
         _OfBars("chessboard", chessboard, "untileable", seeded=False),

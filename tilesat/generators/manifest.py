@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -13,7 +13,7 @@ from tilesat.errors import InputError
 from tilesat.files import StrPath, read_text, write_file
 from tilesat.formats import schema
 from tilesat.generators.family import Status
-from tilesat.model import digits
+from tilesat.model import Instance, digits
 
 MANIFEST = "manifest.json"
 #: How the name of an instance's evidence ends, apart from compression.
@@ -24,7 +24,8 @@ EVIDENCE = ".evidence.json"
 class Entry:
     """One instance file. ``digest`` is its `Instance.digest`; ``count`` is of its tilings.
 
-    ``evidence`` is a file beside it that `verify` takes: a tiling, or a certificate.
+    ``evidence`` is a file beside it that `verify` takes: a tiling, or a certificate. `curate`
+    notes the ``conflicts`` by which it chose the instance.
     """
 
     path: Path
@@ -34,6 +35,7 @@ class Entry:
     known_by: str = ""
     count: int | None = None
     evidence: Path | None = None
+    conflicts: int | None = None
 
     def __post_init__(self) -> None:
         paths: dict[str, object] = {"path": self.path, "evidence": self.evidence}
@@ -48,12 +50,13 @@ class Entry:
     def __fspath__(self) -> str:
         return str(self.path)
 
-    def to_json(self) -> dict[str, str]:
+    def to_json(self) -> dict[str, Any]:
         """Return the entry as the manifest holds it."""
         fields = {"file": self.path.name, "digest": self.digest, "family": self.family}
         count = {} if self.count is None else {"count": digits(self.count)}
-        evidence = {"evidence": self.evidence.name} if self.evidence else {}
-        return {**fields, "status": self.status, **count, "known_by": self.known_by, **evidence}
+        more = {"evidence": self.evidence and self.evidence.name, "conflicts": self.conflicts}
+        answer = {"status": self.status, **count, "known_by": self.known_by}
+        return {**fields, **answer, **{key: x for key, x in more.items() if x is not None}}
 
 
 class _Row(schema.Schema):
@@ -64,6 +67,7 @@ class _Row(schema.Schema):
     count: Annotated[str, Meta(pattern="^[0-9]+$")] = ""
     known_by: str = ""
     evidence: str = ""
+    conflicts: int | None = None
 
 
 class _Manifest(schema.Schema):
@@ -92,6 +96,7 @@ def read_manifest(folder: StrPath) -> list[Entry]:
             r.known_by,
             int(Decimal(r.count)) if r.count else None,
             path.parent / r.evidence if r.evidence else None,
+            r.conflicts,
         )
         for r in manifest.instances
     ]
@@ -101,3 +106,17 @@ def write_manifest(folder: StrPath, entries: Iterable[Entry]) -> None:
     """Write a folder's manifest."""
     rows = [entry.to_json() for entry in entries]
     write_file(Path(folder, MANIFEST), schema.dumps({"format": 1, "instances": rows}))
+
+
+def update_manifest(folder: StrPath, entries: Iterable[Entry]) -> list[Entry]:
+    """Add some entries to a folder's manifest, each in place of any for its file. Return all."""
+    merged = [*{entry.path.name: entry for entry in [*read_manifest(folder), *entries]}.values()]
+    write_manifest(folder, merged)
+    return merged
+
+
+def entry_for(path: Path, instance: Instance) -> Entry:
+    """Return the entry of an instance that has just been generated."""
+    meta = instance.meta
+    answer = meta.get("status", "open"), meta.get("known_by", "")
+    return Entry(path, instance.digest, meta["family"], *answer)

@@ -14,6 +14,8 @@ from tilesat.model import Array
 
 #: A round is one draw for each cell of the square.
 _ROUNDS, _MOST_ROUNDS = 60, 3000
+#: The owner of a cell that no bar may cover.
+OUTSIDE = -2
 
 
 def planted(size: int, chance: Chance, *, density: float = 0.05, bars: Bars = THREES) -> Region:
@@ -24,7 +26,7 @@ def planted(size: int, chance: Chance, *, density: float = 0.05, bars: Bars = TH
     target = max(hole_count(size, density), size * size % np.gcd(*bars))
     for done in range(1, _MOST_ROUNDS + 1):
         draws = chance.below(2 * size * size, size * size)
-        holes = _knock(owner, size, bars.across, bars.down, draws, holes, target)
+        holes = knock(owner, size, bars.across, bars.down, draws, holes, target)
         if done >= _ROUNDS and holes <= target:
             square = owner.reshape(size, size)
             return Region(square >= 0, bars, "tileable", "a planted tiling", bars.tiling(square))
@@ -56,7 +58,7 @@ def perturbed(
 
 
 @kernel
-def _knock(
+def knock(
     owner: Array, size: int, across: int, down: int, draws: Array, holes: int, target: int
 ) -> int:
     """Try each drawn bar, and return the number of holes left.
@@ -71,6 +73,7 @@ def _knock(
             continue
         met, crowded = -1, False
         for cell in range(first, first + step * length, step):
+            crowded |= owner[cell] == OUTSIDE
             if owner[cell] >= 0:
                 crowded |= met >= 0 and owner[cell] != met
                 met = owner[cell]

@@ -40,6 +40,7 @@ class Journal:
             self.solvers[value] = None
         elif event in ("best", "refuted", "core"):
             self.known[event] = value
+            self.stats |= {"seconds_to_best": seconds} if event == "best" else {}
         elif event in ("at_least", "bound"):
             self.known[event] = max(value, self.known.get(event, value))
 

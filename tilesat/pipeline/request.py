@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy.ma  # noqa: F401  (np.unique imports it late, which would be on the clock)
 
-from tilesat.errors import Declined, LimitReached, TilesatError
+from tilesat.errors import BudgetSpent, Declined, LimitReached, TilesatError
 from tilesat.model import Instance, Optimize, Question, Result, Tiling, Unknown
 from tilesat.pipeline.checking import checked
 from tilesat.pipeline.dispatch import answer
@@ -33,6 +33,8 @@ class Request:
     question: Question
     solver: Solver
     run: Run
+    #: In an experiment, a solver whose own budget is spent has been cut off, and has not declined.
+    in_experiment: bool = False
 
     @property
     def memory(self) -> float:
@@ -46,7 +48,7 @@ class Request:
 
     def __call__(self, send: clock.Send) -> Result | None:
         """Do the work in this process. The tilings of a stream are sent one by one."""
-        run = replace(self.run, send=send, memory=self.memory)
+        run = replace(self.run, send=_budgeted(send, self.run.conflicts), memory=self.memory)
         try:
             found = answer(self.question, Job(self.instance, self.question, self.solver, run))
             if isinstance(found, Result):
@@ -54,13 +56,16 @@ class Request:
             for tiling in found:
                 send("item", checked(self.instance, tiling, self.question))
         except Declined as refusal:
+            if self.in_experiment and isinstance(refusal, BudgetSpent):
+                raise LimitReached("budget") from None
             raise Declined(refusal.reason, spelling(self.solver)) from None
         return None
 
     def task(self, **terms: Any) -> Task:
         """Return the request as a task for a worker, with some more `Terms`."""
         work = replace(self, run=replace(self.run, show=None))
-        return Task(work, Terms(self.run.timeout, self.memory, self.is_foreign, **terms))
+        limits = self.run.timeout, self.memory
+        return Task(work, Terms(*limits, self.is_foreign, by_cpu=self.run.by_cpu, **terms))
 
     def result(self, journal: Journal, ending: Ending) -> Result:
         """Return the answer, or an `Unknown` if a limit ended the run. Raise any other error."""
@@ -86,6 +91,19 @@ class Request:
         costs = known.get("bound"), None if best is None else question.total(instance, best)
         low, high = (None if cost is None else question.sign * cost for cost in costs)
         return Unknown(cause, bounds=(low, high) if question.sign > 0 else (high, low), best=best)
+
+
+def _budgeted(send: clock.Send, budget: int | None) -> clock.Send:
+    """Return a channel that ends the run once it has carried more conflicts than some budget."""
+    spent = 0
+
+    def counting(event: str, value: Any) -> None:
+        nonlocal spent
+        send(event, value)
+        if budget and event == "stats" and (spent := spent + value.get("conflicts", 0)) > budget:
+            raise LimitReached("budget")
+
+    return counting if budget else send
 
 
 def perform(request: Request) -> Result:

@@ -51,6 +51,11 @@ def cpu() -> float:
     return _watch.read()[1] - _watch.lost[1]
 
 
+def discount(cpu_seconds: float) -> None:
+    """Leave a child's start-up out of the CPU time that this process will be charged."""
+    _watch.lost[1] += cpu_seconds
+
+
 def announce(event: str, value: Any = None) -> None:
     """Tell whoever listens about the start-up.
 

@@ -32,8 +32,12 @@ class Log(Generic[T]):
 
     def read(self, path: StrPath) -> tuple[list[T], list[int]]:
         """Return the entries, and the numbers of the lines on which one was cut short."""
+        return self.parse(read_bytes(path), path)
+
+    def parse(self, data: bytes, path: StrPath) -> tuple[list[T], list[int]]:
+        """Like `read`, for some lines that have been read already."""
         entries, torn = [], []
-        text = decode(read_bytes(path)).replace("\0", "")  # A power cut can leave blocks of zeros.
+        text = decode(data).replace("\0", "")  # A power cut can leave blocks of zeros.
         for number, line in enumerate(text.split("\n"), 1):
             while line := line.lstrip(_PADDING):
                 try:

@@ -68,10 +68,12 @@ def launch(
     at_once: int = 1,
     cold: bool = False,
     heartbeat: Callable[[], None] | None = None,
+    admit: Callable[[int], bool] = lambda number: True,
 ) -> Generator[Event, None, None]:
     """Run some tasks, and yield their events. Closing the generator ends those under way.
 
-    With ``cold`` each starts a new interpreter. ``heartbeat`` is called often, and may raise.
+    With ``cold`` each starts a new interpreter. ``heartbeat`` is called often, and may raise. A
+    task is left out unless ``admit`` agrees when its turn has come.
     """
     wanted = command.began is not None or any(task.terms.foreign for task in tasks)
     forking = wanted and not cold and is_alone()
@@ -106,8 +108,9 @@ def launch(
     try:
         while waiting or busy:
             while waiting and len(busy) < at_once:
-                start(waiting.popleft())
-            for handle in _readable(busy, _HEARTBEAT_SECONDS if heartbeat else None):
+                if admit(number := waiting.popleft()):
+                    start(number)
+            for handle in busy and _readable(busy, _HEARTBEAT_SECONDS if heartbeat else None):
                 event = busy[handle].receive()
                 if event.name == "end":
                     release(busy.pop(handle))

@@ -8,7 +8,7 @@ it is only ever held inside a worker.
 import contextlib
 import pickle
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from multiprocessing.connection import wait
 from typing import Any
@@ -99,7 +99,7 @@ def _turn(workers: list[Worker], seconds: float, run: Run) -> tuple[Worker, str,
     try:
         while (remaining := until - clock.now()) > 0:
             idle = all(worker.starting_up for worker in workers)
-            with clock.startup() if idle else contextlib.nullcontext():
+            with _starting_up(workers) if idle else contextlib.nullcontext():
                 ready = wait([worker.connection for worker in workers], remaining)
             for worker in (worker for worker in workers if worker.connection in ready):
                 event, value = worker.receive()
@@ -112,3 +112,12 @@ def _turn(workers: list[Worker], seconds: float, run: Run) -> tuple[Worker, str,
         for worker in workers:
             worker.signal(signal.SIGSTOP)
             worker.mark(running=False)
+
+
+@contextlib.contextmanager
+def _starting_up(workers: list[Worker]) -> Iterator[None]:
+    """Keep a wait for the entrants' start-up off both clocks."""
+    with clock.startup():
+        before = sum(worker.own_cpu() for worker in workers)
+        yield
+        clock.discount(sum(worker.own_cpu() for worker in workers) - before)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cache
@@ -54,8 +55,11 @@ class Run:
     scheduler: str | None = None
     send: clock.Send = clock.ignore
     _: KW_ONLY
-    #: Seconds that may be used.
+    #: Seconds that may be used: by the wall clock, or ``by_cpu``.
     timeout: float = math.inf
+    by_cpu: bool = False
+    #: The run is cut off once it has recorded more ``conflicts`` than this.
+    conflicts: int | None = None
     presolve: bool = True
     #: Shows the progress, in the caller's process.
     show: Progress | None = None
@@ -135,6 +139,28 @@ class Run:
             raise
         finally:
             self.send("step", (name, round(clock.now() - began, 6), note.outcome))
+
+    @contextlib.contextmanager
+    def metering(self, name: str, total: Callable[[], int]) -> Iterator[None]:
+        """Record a statistic as it grows, during a block that may never return to Python."""
+        sent, over = total(), threading.Event()
+
+        def update() -> None:
+            nonlocal sent
+            before, sent = sent, total()
+            self.record(**{name: sent - before})
+
+        def follow() -> None:
+            while not over.wait(_PROGRESS_INTERVAL):
+                update()
+
+        (thread := threading.Thread(target=follow, daemon=True)).start()
+        try:
+            yield
+        finally:
+            over.set()
+            thread.join()
+            update()
 
     @contextlib.contextmanager
     def encoding(self) -> Iterator[None]:

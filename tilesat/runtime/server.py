@@ -24,6 +24,8 @@ from tilesat.runtime.worker import Report, Work, Worker
 
 _POLL_SECONDS = 0.05
 _IDLE_POLL_SECONDS = 1.0
+#: Work whose CPU time is limited is cut off too if it uses none for this long, beyond that limit.
+_ASLEEP_SECONDS = 2.0
 
 #: Pickled functions that repeat the start-up of earlier workers.
 warm_ups: list[bytes] = []
@@ -43,6 +45,8 @@ class Terms(NamedTuple):
     deadline: float = math.inf
     #: Seconds for which the server then waits for more work.
     linger: float = 600.0
+    #: Whether ``timeout`` counts CPU time.
+    by_cpu: bool = False
 
 
 class Order(NamedTuple):
@@ -132,12 +136,13 @@ class _Server:
     def _supervise(self, worker: Worker, terms: Terms) -> tuple[str, Report]:
         """Pass the worker's events on, and return its last one."""
         began, frozen, deadline = time.monotonic(), 0.0, terms.deadline
-        next_poll, cause = began + _POLL_SECONDS, None
+        next_poll, cause, due = began + _POLL_SECONDS, None, terms.timeout
+        due += _ASLEEP_SECONDS * terms.by_cpu
         watched = select.poll()
         for connection in self.connection, worker.connection:
             watched.register(connection, select.POLLIN)
         while cause is None:
-            left = math.inf if worker.starting_up else terms.timeout - worker.elapsed
+            left = math.inf if worker.starting_up else due - worker.elapsed
             wait = max(0.0, min(left, next_poll - time.monotonic()))
             ready = dict(watched.poll(1000 * wait))
             if self.connection.fileno() in ready:
@@ -153,12 +158,18 @@ class _Server:
                     warm_ups.append(value)
                 if event not in ("pause", "resume"):
                     self.connection.send((event, value, worker.elapsed))
-            if worker.elapsed >= terms.timeout or time.monotonic() - began - frozen > deadline:
+            if worker.elapsed >= due or time.monotonic() - began - frozen > deadline:
                 cause = "time"
             elif time.monotonic() >= next_poll:
-                frozen += self._follow_owner(worker)
+                frozen, used = frozen + self._follow_owner(worker), worker.cpu_seconds
                 cause = "memory" if worker.measure() > terms.memory else cause
+                if terms.by_cpu and worker.cpu_seconds > used:
+                    due = worker.elapsed + terms.timeout + _ASLEEP_SECONDS
+                    cause = "time" if worker.cpu_seconds >= terms.timeout else cause
                 next_poll = time.monotonic() + _POLL_SECONDS
+        for event, value in worker.cut_off() if cause == "time" else ():
+            if event in ("stats", "best", "bound"):
+                self.connection.send((event, value, worker.elapsed))
         worker.stop()
         error = pickle.dumps(LimitReached(cause))
         return "error", Report(error, worker.elapsed, worker.cpu_seconds, worker.peak_memory, False)

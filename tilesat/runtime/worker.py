@@ -11,12 +11,13 @@ import gc
 import os
 import pickle
 import resource
+import shutil
 import signal
 import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, NamedTuple, NoReturn
 
@@ -30,6 +31,8 @@ _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
 #: A job that takes more memory would show in the peak of the jobs after it.
 _REUSABLE_GROWTH = 30e6
+#: Seconds in which work that is cut off may say how far it got.
+_GRACE = 0.4
 
 
 class Report(NamedTuple):
@@ -55,6 +58,20 @@ def die_with_parent() -> None:
     """Ask Linux to kill this process when its parent ends, even by ``kill -9``."""
     if _prctl:
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+@contextlib.contextmanager
+def when_cut_off(stop: Callable[[], object]) -> Iterator[None]:
+    """In a worker, live through the SIGINT that ends a run, so as to report. It calls ``stop``."""
+    ours = threading.current_thread() is threading.main_thread()
+    if not (ours and signal.getsignal(signal.SIGINT) == signal.SIG_DFL):
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *_: stop())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def crash(code: int | None) -> SolverError:
@@ -83,6 +100,8 @@ class Worker:
         self.starting_up = False
         self._elapsed, self._cpu_before, self._cpu_lost = 0.0, 0.0, 0.0
         self._since: float | None = None
+        #: A folder that the child has made, and cannot remove if it is killed.
+        self._scratch: str | None = None
 
     def begin(self, work: int | bytes, trusted: bool = False) -> None:
         """Start some work, inherited or pickled. Later workers load what ``trusted`` work does."""
@@ -112,15 +131,40 @@ class Worker:
         if event in ("pause", "resume"):
             self.mark(self._since is not None)
             self.starting_up, self._cpu_lost = event == "pause", pickle.loads(value)
+        elif event == "scratch":
+            self._scratch = pickle.loads(value)
         elif event in ("done", "error"):
             self._cpu_before += value.cpu_seconds
         return event, value
+
+    def cut_off(self) -> Iterator[tuple[str, bytes]]:
+        """End the work, and yield its last events.
+
+        SIGINT kills a worker at once, unless it is in a SAT solver or `when_cut_off`.
+        """
+        self.mark(running=False)
+        self.measure()
+        cpu, until = self.cpu_seconds, time.monotonic() + _GRACE
+        self.signal(signal.SIGINT)
+        while time.monotonic() < until and self.connection.poll(until - time.monotonic()):
+            event, value = self.receive()
+            if event in ("done", "error"):
+                break
+            yield event, value
+        self.stop()
+        self.cpu_seconds = cpu
 
     def signal(self, number: int) -> None:
         """Send a signal to the child, and to the programs that it has started."""
         if self.code is None:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.pid, number)
+
+    def own_cpu(self) -> float:
+        """Return the CPU seconds of the child, with its start-up and without its descendants."""
+        import psutil
+
+        return float(sum(psutil.Process(self.pid).cpu_times()[:2]))
 
     def measure(self) -> int:
         """Return the resident bytes of the child, plus what its descendants add to that."""
@@ -138,13 +182,16 @@ class Worker:
         return total
 
     def _note(self, cpu: float, memory: int) -> None:
-        self.cpu_seconds = max(self.cpu_seconds, cpu - self._cpu_before - self._cpu_lost)
+        if not self.starting_up:
+            self.cpu_seconds = max(self.cpu_seconds, cpu - self._cpu_before - self._cpu_lost)
         self.peak_memory = max(self.peak_memory, memory)
 
     def stop(self) -> None:
         """Kill the child, if it still runs, and collect its measurements."""
         if self.code is None:
             self.mark(running=False)
+            if self._scratch:
+                shutil.rmtree(self._scratch, ignore_errors=True)
             self.signal(signal.SIGKILL)
             _, status, usage = os.wait4(self.pid, 0)
             self.code = os.waitstatus_to_exitcode(status)
@@ -166,7 +213,8 @@ def _serve(connection: Connection, parent: int, inherited: Sequence[Work]) -> No
     try:
         os.setpgid(0, 0)
         die_with_parent()
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        for number in signal.SIGTERM, signal.SIGINT:
+            signal.signal(number, signal.SIG_DFL)
         gc.freeze()  # Collecting the parent's objects would only copy their pages.
         clock.restart()
         while os.getppid() == parent:

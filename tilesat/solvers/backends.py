@@ -1,11 +1,14 @@
-"""PySAT's back ends, and the options that each takes."""
+"""PySAT's back ends, the options that each takes, and their statistics."""
 
+import contextlib
 import re
 from functools import cache
 from pathlib import Path
 
+from pysat.solvers import Solver as Backend
 from pysat.solvers import SolverNames
 
+from tilesat.runtime.run import Run
 from tilesat.settings import Setting
 
 #: Each back end by each of its aliases.
@@ -41,3 +44,26 @@ def options_of(backend: str) -> dict[str, Setting]:
         if backend in section.partition("]")[0].split()
         for name, least, most in re.findall(r"(\w+)=(\S+)\.\.(\S+)", section)
     }
+
+
+class Recorder:
+    """Passes on a back end's running totals: after solves 1, 2, 4, 8 and so on, and when closed.
+
+    PySAT turns the SIGINT that cuts a run off into an error, so that closes it too.
+    """
+
+    def __init__(self, backend: Backend, run: Run) -> None:
+        self.backend, self.run, self.solves = backend, run, 0
+        self.sent: dict[str, int] = {}
+
+    def solved(self) -> None:
+        """Count a solve. Under a budget of conflicts, each one is reported."""
+        self.solves += 1
+        if self.run.conflicts or self.solves.bit_count() == 1:
+            self.close()
+
+    def close(self) -> None:
+        """Report what has not been reported yet."""
+        with contextlib.suppress(NotImplementedError):
+            before, self.sent = self.sent, self.backend.accum_stats() or {}
+            self.run.record(**{key: n - before.get(key, 0) for key, n in self.sent.items()})

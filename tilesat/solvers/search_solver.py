@@ -28,12 +28,10 @@ class SearchSolver(CoverSolver):
     def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:
         with run.encoding():
             tree = self.tree(without_constraints(cover))
-        control, reported = control_for(), 0
-        for solution in tree.solutions(control):
-            if not reported:
-                run.record(nodes=(reported := int(control[NODES])))
-            yield solution[solution < cover.n_options] if cover.constraints else solution
-        run.record(nodes=int(control[NODES]) - reported)
+        control = control_for()
+        with run.metering("nodes", lambda: int(control[NODES])):
+            for solution in tree.solutions(control):
+                yield solution[solution < cover.n_options] if cover.constraints else solution
 
     def count_solutions(self, cover: ExactCover, run: Run) -> int:
         with run.encoding():

@@ -41,13 +41,14 @@ def count_trees(trees: Sequence[tuple[Tree, int]], run: Run) -> int:
                 shard.control[FOUND] = known[key]
             else:
                 todo.append(shard)
-        left = len(todo)
+        left, nodes = len(todo), 0
         with closing((_on_cluster if run.scheduler else _on_threads)(todo, run)) as batches:
             for finished in batches:
                 for _, _, search, control in finished:
                     add(search, int(control[SHARD]), int(control[FOUND]))
-                    run.record(nodes=int(control[NODES]))
                 left -= len(finished)
+                before, nodes = nodes, sum(int(shard.control[NODES]) for shard in todo)
+                run.record(nodes=nodes - before)
                 run.found(_total(shards), 1 - left / len(shards) if len(shards) > 1 else None)
     return _total(shards)
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from tilesat.experiments import Report
 
 _TARGET = click.Path(dir_okay=False, readable=False, path_type=Path)
+#: The time limit of an experiment that has only a budget of conflicts.
+_HOUR = 3600.0
 
 
 @click.command()
@@ -32,18 +34,27 @@ _TARGET = click.Path(dir_okay=False, readable=False, path_type=Path)
     shell_complete=options.complete_solver,
     help="One strategy, or a grid such as 'sat:{glucose4,minisat22},presolve={on,off}'. Repeat it.",
 )
-@click.option("--timeout", type=float, required=True, metavar="SECONDS", help="Limit each run.")
-@click.option("--memory", type=float, metavar="GB", help="Limit each run's memory.")
+@click.option("--timeout", type=float, metavar="SECONDS", help="Limit each run.")
+@click.option(
+    "--limit-by",
+    type=click.Choice(["wall", "cpu"]),
+    default="wall",
+    help="Which time --timeout counts.  [default: wall]",
+)
+@click.option("--conflicts", type=int, metavar="N", help="Cut each run off after N conflicts.")
 @click.option("--output", "-o", type=_TARGET, help="The log to resume and append to.")
 @click.option(
-    "--question", type=click.Choice(["solve", "count"]), default="solve", show_default=True
+    "--question",
+    type=click.Choice(["solve", "count", "optimize"]),
+    default="solve",
+    show_default=True,
 )
+@click.option("--goal", type=click.Choice(options.GOALS), help="What to optimize.")
 @click.option("--seeds", default=1, metavar="N", help="Run with the solver seeds 0 to N - 1.")
 @click.option("--pieces", "-p", multiple=True, metavar="SPECS", help="Use these on every board.")
 @options.rule_option
 @click.option("--cell-chars", metavar="CHARS", help="The characters that are cells in pictures.")
-@click.option("--jobs", "-j", default=1, metavar="N", help="Make N runs at a time.")
-@click.option("--scheduler", metavar="ADDRESS", help="Make the runs on this Dask cluster.")
+@options.sweep_options
 @click.option("--cold", is_flag=True, help="Start Python anew for each run, and time that too.")
 @click.option("--retry", is_flag=True, help="Redo the runs that crashed or were declined.")
 @options.json_option
@@ -53,10 +64,18 @@ def bench(pieces: tuple[str, ...], as_json: bool, **experiment: Any) -> None:
     Runs that the log already holds are not made again. Solvers other than auto run without
     presolve, unless they say presolve=on. The exit status is 1 if answers disagree.
     """
+    if experiment["timeout"] is None:
+        if experiment["conflicts"] is None:
+            raise click.UsageError("Missing option '--timeout', or '--conflicts'.")
+        experiment["timeout"] = _HOUR
     with Progress() as progress:
         runs = tilesat.bench(pieces=pieces or None, progress=progress, **experiment)
-    clock: Any = "elapsed" if experiment["cold"] else "seconds"
-    _finish(tilesat.report(runs, timeout=experiment["timeout"], clock=clock), as_json)
+    by_wall = "elapsed" if experiment["cold"] else "seconds"
+    clock: Any = "cpu_seconds" if experiment["limit_by"] == "cpu" else by_wall
+    counting = {run["solver"] for run in runs if "conflicts" in run["stats"]}
+    budgeted = experiment["conflicts"] and counting == {run["solver"] for run in runs}
+    scoring = {"timeout": experiment["timeout"], "metric": "conflicts" if budgeted else None}
+    _finish(tilesat.report(runs, clock=clock, **scoring), as_json)
 
 
 @click.command()
@@ -71,23 +90,36 @@ def bench(pieces: tuple[str, ...], as_json: bool, **experiment: Any) -> None:
 )
 @click.option(
     "--table",
-    type=click.Choice(["ranking", "families", "instances", "runs"]),
+    type=click.Choice(["ranking", "families", "instances", "runs", "comparisons", "growth"]),
     default="ranking",
     help="Which table to write.  [default: ranking]",
 )
 @click.option(
     "--plot",
-    type=click.Choice(["cactus", "scatter", "size"]),
+    type=click.Choice(["cactus", "scatter", "size", "phase"]),
     default="cactus",
     help="Which plot to write.  [default: cactus]",
 )
 @click.option("--pair", nargs=2, metavar="A B", help="The solvers of a scatter plot.")
+@click.option("--parameter", metavar="NAME", help="What a phase plot runs along, as density.")
+@click.option(
+    "--label",
+    "labels",
+    nargs=2,
+    multiple=True,
+    metavar="NAME TEXT",
+    help="Give a strategy or a family another name. Repeat it.",
+)
+@click.option("--title", metavar="TEXT", help="A title for the plot.")
+@click.option("--xlabel", metavar="TEXT", help="Words for the plot's x axis.")
+@click.option("--ylabel", metavar="TEXT", help="Words for the plot's y axis.")
+@click.option("--metric", metavar="NAME", help="Score by a logged statistic, such as conflicts.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="Score as if this were the limit.")
 @click.option(
     "--clock",
-    type=click.Choice(["seconds", "elapsed"]),
+    type=click.Choice(["seconds", "elapsed", "cpu_seconds"]),
     default="seconds",
-    help="Score without start-up, or with it.  [default: seconds]",
+    help="Score without start-up, with it, or by CPU time.  [default: seconds]",
 )
 @options.json_option
 def report(
@@ -95,6 +127,8 @@ def report(
     targets: tuple[Path, ...],
     timeout: float | None,
     clock: Any,
+    metric: str | None,
+    labels: tuple[tuple[str, str], ...],
     as_json: bool,
     **choice: Any,
 ) -> None:
@@ -102,7 +136,7 @@ def report(
 
     The exit status is 1 if answers disagree.
     """
-    result = tilesat.report(logs, timeout=timeout, clock=clock)
+    result = tilesat.report(logs, timeout=timeout, clock=clock, metric=metric, labels=dict(labels))
     for target in targets:
         result.save(target, **choice)
     _finish(result, as_json)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     default="dimacs",
     show_default=True,
 )
-@click.option("--goal", type=click.Choice(options.GOALS), help="What wcnf or lp optimises.")
+@click.option("--goal", type=click.Choice(options.GOALS), help="What opb, wcnf or lp optimises.")
 @click.option("--formulation", metavar="NAME", help="The variables and clauses. [default: cover]")
 @click.option("--dominance", is_flag=True, help="Add clauses that keep some tiling, but not all.")
 @click.option("--encoding", metavar="NAME", help="At most one piece a cell. [default: pairwise]")

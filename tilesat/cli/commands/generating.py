@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import itertools
 import json
-import re
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import tilesat
-from tilesat.cli import options
+from tilesat.cli import options, ranges
 from tilesat.cli.output import remark, say, table
 from tilesat.errors import InputError
 from tilesat.files import write_file
@@ -19,60 +19,10 @@ from tilesat.files import write_file
 if TYPE_CHECKING:
     from tilesat import Instance, Tiling
 
-_MOST_INSTANCES = 100_000
-_RANGE = re.compile(r"\s*([0-9]{1,20})(?:(?:-|\.\.)([0-9]{1,20})(?::([1-9][0-9]{0,19}))?)?\s*")
 
-
-def _numbers(text: str, flag: str) -> list[int]:
-    """Read numbers and ranges, which include both ends.
-
-    >>> _numbers("1,30-42:6", "--size")
-    [1, 30, 36, 42]
-    """
-    numbers: dict[int, None] = {}
-    for part in text.split(","):
-        match = _RANGE.fullmatch(part)
-        if not match or int(match[1]) > int(match[2] or match[1]):
-            raise InputError(f"{flag} takes numbers such as 42, 1-5, 30-60:6 or 3,7, not {part!r}")
-        run = range(int(match[1]), int(match[2] or match[1]) + 1, int(match[3] or 1))
-        numbers |= dict.fromkeys(run[: _MOST_INSTANCES + 1])
-    return list(numbers)
-
-
-def _lengths(_: click.Context, __: click.Parameter, text: str | None) -> int | list[int] | None:
-    if text is None:
-        return None
-    try:
-        return [*map(int, text.split(","))] if "," in text else int(text)
-    except ValueError:
-        raise click.BadParameter(
-            f"{text!r} is not a length such as 4, or two such as 2,3"
-        ) from None
-
-
-def _own_parameters(words: list[str]) -> dict[str, str]:
-    """Read the flags that only a family knows.
-
-    >>> _own_parameters(["--steps", "3", "--top-row=on"])
-    {'steps': '3', 'top_row': 'on'}
-    """
-    flat = [part for w in words for part in (w.split("=", 1) if w.startswith("--") else [w])]
-    pairs = list(itertools.zip_longest(flat[::2], flat[1::2]))
-    for flag, value in pairs:
-        if not flag.startswith("--") or value is None:
-            raise InputError(f"a family's parameter is given as --NAME VALUE, not as {flag!r:.40}")
-    return {flag[2:].replace("-", "_"): value for flag, value in pairs}
-
-
-@click.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
-@click.argument("family")
-@click.option(
-    "--size", required=True, metavar="N", help="The side of the square; or a range, as 30-60:6."
-)
+@click.command(context_settings=ranges.OPEN_ENDED)
+@ranges.family_options
 @click.option("--seed", default="0", metavar="S", help="Or a range, as 1-10. [default: 0]")
-@click.option("--density", type=float, metavar="P", help="The share of holes.")
-@click.option("--bars", metavar="K", callback=_lengths, help="The bar length, or ACROSS,DOWN.")
-@click.option("--moves", type=int, metavar="M", help="How many holes `perturbed` moves.")
 @click.option("--tiling", is_flag=True, help="Save the planted tiling as NAME.tiling.json.")
 @click.option(
     "--output", "-o", type=options.FILE, default="-", help="A file; for ranges, a folder."
@@ -88,19 +38,19 @@ def generate(
     """
     from tilesat.generators.families import find, generate_with_tiling
 
-    sizes, seeds = _numbers(size, "--size"), _numbers(seed, "--seed")
+    sizes, seeds = ranges.numbers(size, "--size"), ranges.numbers(seed, "--seed")
     seeds = seeds if find(family).seeded else seeds[:1]
-    ranged = not (size + seed).strip().isdecimal()
-    if len(sizes) * len(seeds) > _MOST_INSTANCES:
-        raise InputError(f"the ranges ask for more than {_MOST_INSTANCES:,} instances")
+    parameters = ranges.parameters(family, **given)
+    total = math.prod(map(len, [sizes, seeds, *parameters.values()]))
+    ranged = total > 1 or not (size + seed).strip().isdecimal()
+    if total > ranges.MOST:
+        raise InputError(f"the ranges ask for more than {ranges.MOST:,} instances")
     if output == "-" and (ranged or tiling):
         raise InputError("ranges need -o FOLDER" if ranged else "--tiling needs -o FILE")
-    parameters = {name: value for name, value in given.items() if value is not None}
-    parameters |= _own_parameters(click.get_current_context().args)
-    find(family).values(parameters)
     made = []
-    for pair in itertools.product(sizes, seeds):
-        instance, planted = generate_with_tiling(family, *pair, **parameters)
+    for side, number, *values in itertools.product(sizes, seeds, *parameters.values()):
+        chosen = dict(zip(parameters, values, strict=True))
+        instance, planted = generate_with_tiling(family, side, number, **chosen)
         if tiling and planted is None:
             raise InputError(f"{family} has no planted tiling to save")
         made.append((instance, planted if tiling else None))
@@ -134,18 +84,16 @@ def _save_tiling(tiling: Tiling | None, beside: Path) -> None:
 
 def _fill(folder: Path, made: list[tuple[Instance, Tiling | None]], as_json: bool) -> None:
     """Write instances into a folder, and add them to its manifest."""
-    from tilesat.generators.manifest import MANIFEST, Entry, read_manifest, write_manifest
+    from tilesat.generators.manifest import MANIFEST, entry_for, read_manifest, update_manifest
 
-    entries = {entry.path: entry for entry in read_manifest(folder)}
+    listed, fresh = {(entry.path, entry.digest) for entry in read_manifest(folder)}, []
     folder.mkdir(parents=True, exist_ok=True)
     for instance, tiling in made:
-        path, meta = folder / f"{instance.name}.json", instance.meta
-        tilesat.save(instance, path)
+        tilesat.save(instance, path := folder / f"{instance.name}.json")
         _save_tiling(tiling, path)
-        if path not in entries or entries[path].digest != instance.digest:
-            answer = meta.get("status", "open"), meta.get("known_by", "")
-            entries[path] = Entry(path, instance.digest, meta["family"], *answer)
-    write_manifest(folder, entries.values())
+        if (path, instance.digest) not in listed:
+            fresh.append(entry_for(path, instance))
+    entries = update_manifest(folder, fresh)
     remark(f"wrote {len(made):,} of the {len(entries):,} instances in {folder / MANIFEST}")
     if as_json:
         say((folder / MANIFEST).read_text().rstrip())
@@ -216,15 +164,15 @@ def decode(region: str, answer: str, as_json: bool) -> None:
 @options.json_option
 def suite(folder: Path | None, classics: bool, as_json: bool) -> None:
     """List the instances that come with tilesat, or copy them to FOLDER."""
-    from tilesat.generators.manifest import read_manifest, write_manifest
+    from tilesat.generators.manifest import read_manifest, update_manifest
 
     entries = tilesat.generators.suite("classics" if classics else "suite")
     if folder is not None:
-        merged = {entry.path.name: entry for entry in [*read_manifest(folder), *entries]}
+        read_manifest(folder)  # One that cannot be read must stop this before any file is replaced.
         folder.mkdir(parents=True, exist_ok=True)
         for path in (path for entry in entries for path in (entry.path, entry.evidence) if path):
             write_file(folder / path.name, path.read_bytes())
-        write_manifest(folder, merged.values())
+        update_manifest(folder, entries)
         remark(f"copied {len(entries)} instances to {folder}")
     if as_json:
         say(json.dumps({"format": 1, "instances": [entry.to_json() for entry in entries]}))

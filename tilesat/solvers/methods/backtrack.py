@@ -80,8 +80,9 @@ class Backtrack(CoverSolver):
                     if peel(grid, bars.across, bars.down)[0] in (Outcome.OPEN_WORD, Outcome.STUCK):
                         search.abandon()
                         continue
-                if search.stop in wanted:
+                if search.stop in (*wanted, Stop.BREATHER):
                     run.record(nodes=search.new_nodes())
+                if search.stop in wanted:
                     yield search
         finally:
             run.record(nodes=search.new_nodes())

@@ -14,7 +14,7 @@ import numpy as np
 from tilesat.algorithms.belief.lattice import lay_out
 from tilesat.algorithms.belief.messages import Network
 from tilesat.encodings.placing import placements
-from tilesat.errors import Declined
+from tilesat.errors import BudgetSpent
 from tilesat.model import Array, Instance, Question, Solve, Tiling, Untileable
 from tilesat.solvers import Run, Setting, Solver
 
@@ -61,7 +61,7 @@ class Belief(Solver):
                 return cover.tiling(network.chosen())
             fewest = min(fewest, faults)
             run.progress(f"belief propagation: at best {fewest:,} cells bare or covered twice")
-        raise Declined(
+        raise BudgetSpent(
             f"belief found no tiling in {budget:,} iterations, and cannot tell whether there is "
             "one: try a complete solver, such as auto"
         )

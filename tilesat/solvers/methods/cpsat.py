@@ -6,6 +6,7 @@ import math
 import queue
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,9 @@ from tilesat.encodings.cover import ExactCover
 from tilesat.encodings.cpsat import model_of
 from tilesat.encodings.folding import cover_for
 from tilesat.encodings.placing import placements
-from tilesat.errors import Declined, InputError
+from tilesat.errors import BudgetSpent, Declined, InputError
 from tilesat.model import Array, Instance, Optimize, Question, Solve, Tiling, Untileable
+from tilesat.runtime.worker import when_cut_off
 from tilesat.solvers import Run
 from tilesat.solvers.cover_solver import ANY_COVER, CoverSolver
 
@@ -152,6 +154,8 @@ class CpSat(CoverSolver):
             parameters.num_workers = workers or 1
         if run.seed:
             parameters.random_seed = run.seed
+        if run.conflicts:
+            parameters.max_number_of_conflicts = run.conflicts
         for key, text in self.settings.items():
             parameters.merge_text_format(f"{key}: {text}")
         return solver
@@ -161,11 +165,14 @@ def _search(
     solver: cp_model.CpSolver, model: cp_model.CpModel, run: Run, callback: _Callback | None = None
 ) -> bool:
     """Search to the end, and return whether there was any solution."""
-    status = solver.solve(model, callback)
-    if status not in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
-        cause = solver.solution_info() if status == cp_model.MODEL_INVALID else "a limit of its own"
-        raise Declined(f"CP-SAT stopped early: {cause}")
+    # Python handles signals in its main thread, which must therefore be free.
+    with when_cut_off(solver.stop_search), ThreadPoolExecutor(1) as thread:
+        status = thread.submit(solver.solve, model, callback).result()
+    if status == cp_model.MODEL_INVALID:
+        raise Declined(f"CP-SAT stopped early: {solver.solution_info()}")
     run.record(conflicts=solver.num_conflicts, decisions=solver.num_branches)
+    if status not in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
+        raise BudgetSpent("CP-SAT stopped early: a limit of its own")
     return bool(status == cp_model.OPTIMAL)
 
 

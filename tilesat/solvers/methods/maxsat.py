@@ -1,5 +1,6 @@
 """PySAT's core-guided MaxSAT solver RC2, on the CNF with the goal as soft clauses."""
 
+from contextlib import closing
 from typing import ClassVar
 
 from pysat.examples.rc2 import RC2, RC2Stratified
@@ -9,6 +10,7 @@ from tilesat.encodings.folding import cover_for
 from tilesat.encodings.linear import weighted
 from tilesat.model import Instance, Optimize, Question, Tiling, Untileable
 from tilesat.solvers import Run, Setting
+from tilesat.solvers.backends import Recorder
 from tilesat.solvers.cnf_solver import CnfSolver, cnf_settings
 
 
@@ -43,11 +45,14 @@ class MaxSat(CnfSolver):
             def process_core(self) -> None:
                 super().process_core()
                 run.bounded(offset + self.cost)
+                recorder.solved()
 
         tuning = {key: self.settings[key] for key in ("adapt", "exhaust")}
-        with Reporting(formula, solver="g4", minz=self.settings["minimize"], **tuning) as rc2:
+        with (
+            Reporting(formula, solver="g4", minz=self.settings["minimize"], **tuning) as rc2,
+            closing(Recorder(rc2.oracle, run)) as recorder,
+        ):
             model = rc2.compute()
-            run.record(**rc2.oracle.accum_stats())
         if model is None:
             return self.exhausted()
         return cover.tiling([x - 1 for x in model if 0 < x <= cover.n_options])

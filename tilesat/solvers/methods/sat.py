@@ -6,11 +6,10 @@ clause names placements only, so that the encodings' own variables cannot count 
 
 from __future__ import annotations
 
-import contextlib
 import difflib
 from collections.abc import Iterator
 from importlib.util import find_spec
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 import pysat.card  # noqa: F401  (the encoder imports it late, which would be on the clock)
@@ -21,18 +20,20 @@ from pysat.solvers import SolverNames
 from tilesat.certificates.make import by_drat
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.cover import ExactCover
-from tilesat.errors import Declined, InputError, WrongAnswer, missing_extra
+from tilesat.errors import BudgetSpent, Declined, InputError, WrongAnswer, missing_extra
 from tilesat.model import Instance, Prove, Question, Tiling, Untileable
 from tilesat.model.arrays import Array, owners
 from tilesat.plugins import is_foreign
 from tilesat.settings import COMMON
 from tilesat.solvers import Run, Setting
-from tilesat.solvers.backends import BACKENDS, WITH_CARDINALITY, options_of
+from tilesat.solvers.backends import BACKENDS, WITH_CARDINALITY, Recorder, options_of
 from tilesat.solvers.cnf_solver import CnfSolver, cnf_settings
 from tilesat.solvers.planner.survey import is_easy
 
 #: The back ends keep a budget of conflicts in a C ``int``, so a larger one is given in slices.
 _LARGEST_BUDGET = 2**31 - 1
+#: CaDiCaL tells its statistics only between calls, so a long search is given in slices too.
+_FIRST_SLICE = 1_000
 
 
 class Sat(CnfSolver):
@@ -46,6 +47,7 @@ class Sat(CnfSolver):
         "backend": Setting("cadical195", "the SAT solver", BACKENDS, noun="back end"),
         **cnf_settings(native=True),
         "max_conflicts": Setting(0, "decline after so many in one call; 0 is no limit", least=0),
+        "slices": Setting(True, "pause CaDiCaL now and then, so that a cut-off run has statistics"),
     }
     main_setting = "backend"
 
@@ -105,8 +107,8 @@ class Sat(CnfSolver):
             # others can be added to a tiling, so only they need to be named when absent.
             loose = np.ones(cover.n_options, bool)
             loose[owners(cover.start)[cover.required[cover.items]]] = False
-            recorder = _Recorder(backend, run)
-            while self._satisfiable(backend, recorder):
+            recorder = Recorder(backend, run)
+            while self._satisfiable(backend, recorder, run):
                 model = np.array(backend.get_model() or (), np.int64)
                 truth = np.zeros(cnf.n_variables + 1, bool)
                 truth[model[model > 0]] = True
@@ -119,25 +121,46 @@ class Sat(CnfSolver):
                     break
                 backend.add_clause(blocking)
 
-    def _satisfiable(self, backend: Backend, recorder: _Recorder) -> bool:
-        budget = self.settings["max_conflicts"]
-        try:
-            answer = _within(backend, budget) if budget else backend.solve()
-        except NotImplementedError:
-            raise Declined("this back end takes no limit on conflicts") from None
-        recorder.update(last=not answer)
-        if answer is None:
-            raise Declined(f"undecided after {budget:,} conflicts")
-        return bool(answer)
+    def _satisfiable(self, backend: Backend, recorder: Recorder, run: Run) -> bool:
+        own, cadical = self.settings["max_conflicts"], "cadical" in self.settings["backend"]
+        left = run.conflicts and max(1, run.conflicts - recorder.sent.get("conflicts", 0))
+        budget = min(filter(None, (own, left)), default=0)
+        for conflicts in _slices(budget, cadical and self.settings["slices"]):
+            try:
+                answer = _within(backend, conflicts, strictly=bool(own))
+            except Exception:
+                if not cadical:  # It would abort, if it was interrupted.
+                    recorder.close()
+                raise
+            recorder.solved() if answer else recorder.close()
+            if answer is not None:
+                return answer
+        raise BudgetSpent(f"undecided after {budget:,} conflicts")
 
 
-def _within(backend: Backend, conflicts: int) -> bool | None:
+def _slices(budget: int, short: bool) -> Iterator[int]:
+    """Yield the conflicts for each call, where 0 is no limit. Short ones grow by a quarter.
+
+    >>> list(_slices(7000, short=True)), next(_slices(0, short=False))
+    ([1000, 1000, 1000, 1000, 1000, 1250, 750], 0)
+    """
+    done = 0
+    while not budget or done < budget:
+        most = max(_FIRST_SLICE, done // 4) if short else budget
+        yield (conflicts := min(most, _LARGEST_BUDGET, budget - done if budget else most))
+        done += conflicts
+
+
+def _within(backend: Backend, conflicts: int, strictly: bool) -> bool | None:
     """Return whether there is a model, or ``None`` if so many conflicts do not tell."""
-    answer = None
-    while answer is None and conflicts > 0:
-        backend.conf_budget(min(conflicts, _LARGEST_BUDGET))
-        answer, conflicts = backend.solve_limited(), conflicts - _LARGEST_BUDGET
-    return answer
+    try:
+        if conflicts:
+            backend.conf_budget(conflicts)
+            return cast(bool | None, backend.solve_limited())
+    except NotImplementedError:
+        if strictly:
+            raise Declined("this back end takes no limit on conflicts") from None
+    return bool(backend.solve())
 
 
 def _load(backend: Backend, cnf: Cnf, seed: int) -> Array:
@@ -158,22 +181,6 @@ def _load(backend: Backend, cnf: Cnf, seed: int) -> Array:
         for literals in (np.sign(groups) * variable[np.abs(groups) - 1]).tolist():
             backend.add_atmost(literals, bound)
     return variable
-
-
-class _Recorder:
-    """Passes on a back end's running totals: after solves 1, 2, 4, 8 and so on, and the last."""
-
-    def __init__(self, backend: Backend, run: Run) -> None:
-        self.backend, self.run, self.solves = backend, run, 0
-        self.sent: dict[str, int] = {}
-
-    def update(self, last: bool = False) -> None:
-        self.solves += 1
-        if last or self.solves.bit_count() == 1:
-            with contextlib.suppress(NotImplementedError):
-                totals = self.backend.accum_stats() or {}
-                self.run.record(**{key: n - self.sent.get(key, 0) for key, n in totals.items()})
-                self.sent = totals
 
 
 SOLVER = Sat

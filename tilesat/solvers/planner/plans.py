@@ -141,7 +141,7 @@ def to_solve(instance: Instance) -> Iterator[Stage]:
     elif two_bars(instance) is None:
         # The searches and belief propagation win at once or seldom, so they get a head start.
         first = [Attempt("bitboard", _RESERVE), Attempt("dlx", _SLIGHT), Attempt("belief", _SLIGHT)]
-        learners = [Attempt(sat, _STRONG, _SOON), Attempt("cpsat", _EVEN, _SOON)]
+        learners = [Attempt(sat, _FAVOURITE, _SOON), Attempt("cpsat", _EVEN, _SOON)]
         yield [*first, *learners, Attempt("lp", _RESERVE, _LATER), *last]
     elif instance.board.area > _HEIGHT_AREA:
         yield [Attempt("belief", _LIKELY), Attempt("height", _EVEN, _LATER), *last]
@@ -202,7 +202,8 @@ def to_count_quickly(instance: Instance, question: Count) -> Iterator[Stage]:
     if survey.is_puzzle(instance):
         yield [Attempt("bitboard")]
     if _is_circuit(instance) and not question.maximal:
-        learners = [Attempt("sat", _STRONG, _SOON), Attempt("cpsat", _STRONG, _SOON)]
+        # CaDiCaL's variable elimination can stall on a blocking clause of thousands of literals.
+        learners = [Attempt("sat:elim=0", _FAVOURITE, _SOON), Attempt("cpsat", _EVEN, _LATER)]
         yield [Attempt("profile", _RESERVE), *learners]
     yield [Attempt(f"profile:max_states={_FIRST_STATES}")]
 

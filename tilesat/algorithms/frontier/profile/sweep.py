@@ -13,7 +13,7 @@ from tilesat.algorithms.frontier.profile.program import Program
 from tilesat.algorithms.frontier.profile.steps import Transition, Veto
 from tilesat.algorithms.frontier.profile.values import Values
 from tilesat.encodings.strict import NONE
-from tilesat.errors import Declined
+from tilesat.errors import BudgetSpent
 from tilesat.runtime.run import Run
 
 #: Layers from these sizes on repay looking for dead ends, and starting threads.
@@ -88,7 +88,7 @@ class Sweep:
         if self.states > self._recorded + 100_000 or self.states > self.budget:
             self._record()
         if self.states > self.budget:
-            raise Declined(
+            raise BudgetSpent(
                 f"its frontier of {self.program.width} bits holds over {self.peak:,} states"
             )
         if 2 * layer.nbytes > self.run.memory:

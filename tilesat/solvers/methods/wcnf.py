@@ -1,0 +1,43 @@
+"""Any MaxSAT solver that is a program: ``wcnf:clasp``, ``wcnf:rc2.py,args=-vv``."""
+
+from typing import ClassVar
+
+from tilesat.encodings.folding import cover_for
+from tilesat.encodings.linear import weighted
+from tilesat.encodings.placing import placements
+from tilesat.formats.wcnf import wcnf_text
+from tilesat.model import Instance, Optimize, Question, Tiling, Untileable
+from tilesat.solvers import Run, Setting
+from tilesat.solvers.cnf_solver import CnfSolver, cnf_settings
+from tilesat.solvers.outside import PROGRAM_SETTINGS, Outside
+
+
+class WcnfSolver(Outside, CnfSolver):
+    """It reads the answer in either form that the MaxSAT Evaluation has had."""
+
+    name = "wcnf"
+    summary = "an outside MaxSAT solver that reads WCNF, such as wcnf:clasp"
+    questions = frozenset({"solve", "optimize"})
+    suffix, example = ".wcnf", "clasp"
+    defaults: ClassVar = {
+        **PROGRAM_SETTINGS,
+        **cnf_settings(),
+        "header": Setting(True, "write the line p wcnf; off gives the form of 2022"),
+    }
+
+    def optimize(self, instance: Instance, question: Question, run: Run) -> Tiling | Untileable:
+        with run.encoding():
+            cover = placements(instance)
+            asked = cover_for(cover, question)
+        goal = question if isinstance(question, Optimize) else None
+        formula = weighted(self.cnf(asked, run), asked, goal)
+        if formula.hard.has_empty_clause:
+            return self.exhausted()
+        run.bounded(formula.offset)
+        outcome = self.call([wcnf_text(formula, (), self.settings["header"])], run)
+        return self.packing(outcome, cover, run, best=bool(formula.soft))
+
+    solve = optimize
+
+
+SOLVER = WcnfSolver
