@@ -43,6 +43,10 @@ GOOD = {
     "Automaton": {"start": 0, "step": lambda state: [], "accept": None},
     "Score": dict.fromkeys(["tasks", "solved", "unique", "fastest"], 1)
     | {"solver": "a", "par2": 1.0, "unsolved": {}},
+    "Comparison": {"a": "a", "b": "b", "ratio": 1.0, "interval": (0.5, None), "p": 1.0},
+    "Growth": {"family": "", "solver": "a", "variable": "size", "runs": 9, "cut_off": 0}
+    | {"rate": 0.2, "interval": (0.1, 0.3), "offset": 0.0},
+    "Curated": {"entries": [], "tried": 0, "rejected": {}, "shortfall": ""},
     "Disagreement": {"instance": "a", "digest": "0", "claims": {}, "wrong": [], "disputed": []},
 }
 #: A plug-in is handed the first three, and a `Record` is a plain dictionary that `report` checks.
@@ -61,11 +65,10 @@ CLASSES = {
 def test_each_argument_is_checked(name):
     CLASSES[name](**GOOD[name])
     for argument in GOOD[name]:
-        any_value = argument in ("par2", "start", "least", "default") and (name, argument) != (
-            "Piece",
-            "least",
-        )
-        for bad in [[1.5]] * (argument != "default") + [1.5] * (not any_value):
+        real = isinstance(GOOD[name][argument], float)
+        any_value = real or (argument in ("start", "least", "default") and name != "Piece")
+        wrong_list = ["a"] if argument == "interval" else [1.5]
+        for bad in [wrong_list] * (argument != "default") + [1.5] * (not any_value):
             with pytest.raises(InputError):
                 CLASSES[name](**GOOD[name] | {argument: bad})
 

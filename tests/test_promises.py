@@ -26,6 +26,7 @@ MEMBERS = {
     "Automaton": "count series",
     "Chance": "below choice permutation",
     "Cnf": "TRUE add add_rows at_most_one between exactly_one new_variable new_variables",
+    "Comparison": "verdict",
     "CpSatModel": "decode variable",
     "Family": "answer build defaults name seeded summary",
     "Formulation": "build name summary why_not",
@@ -38,9 +39,10 @@ MEMBERS = {
     "Instance": "digest",
     "Piece": "area connected orientations unlimited",
     "Recurrence": "denominator generating_function order start to_json",
-    "Report": "figure html latex markdown save summary to_json",
+    "Report": "comparisons conclusion figure growth html latex markdown method save summary "
+    "to_json",
     "Result": "status to_json",
-    "Run": "checkpoint count encoding jobs memory progress record scheduler seed step",
+    "Run": "checkpoint conflicts count encoding jobs memory progress record scheduler seed step",
     "Solver": "name summary questions features honours defaults main_setting why_not "
     "count optimize sample solve tilings",
     "Tile": "cells piece",

@@ -1,17 +1,55 @@
-"""Which formulation suits CaDiCaL on hard bar regions, and what do dominance clauses add?"""
+"""From nothing to a paper's tables and figures: three formulations, each on three back ends.
 
-from comparing import experiment, read_options, show, show_by_family
+python scripts/experiments/compare_formulations.py [FOLDER]
+
+It uses the public API alone. Runs are limited by CPU time, and logged, so a second call only
+redraws.
+"""
+
+import argparse
+from pathlib import Path
 
 import tilesat
 
-SOLVERS = ["sat:formulation={cover,edges,height}", "sat:formulation={cover,height},dominance=on"]
+SIZES = {"spaced": range(24, 43, 6), "planted": range(24, 55, 10), "twisted": range(15, 25, 3)}
+BACK_ENDS = {"cadical195": "CaDiCaL", "glucose4": "Glucose", "kissat404": "Kissat"}
+FORMULATIONS = {
+    "formulation=cover": "cover",
+    "formulation=height": "height",
+    "dominance=on": "dominance",
+}
+LABELS = {
+    f"sat:{back_end},{setting}": f"{formulation}, {name}"
+    for setting, formulation in FORMULATIONS.items()
+    for back_end, name in BACK_ENDS.items()
+}
 
-options = read_options(__doc__, timeout=5)
-instances = [
-    *(tilesat.generate("spaced", 36, seed) for seed in range(3000, 3006)),
-    *(tilesat.generate("planted", 42, seed) for seed in range(3000, 3003)),
-    *(tilesat.generate("twisted", 21, seed) for seed in range(3000, 3003)),
-]
-report = experiment("formulations", instances, SOLVERS, options)
-show(report, "ranking")
-show_by_family(report)
+parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+parser.add_argument("folder", nargs="?", type=Path, default=Path("results/formulations"))
+parser.add_argument("--timeout", type=float, default=3, help="CPU seconds for each run")
+parser.add_argument("--seeds", type=int, default=5, help="instances of each family and size")
+parser.add_argument("--jobs", type=int, default=1, help="runs at a time")
+args = parser.parse_args()
+
+seeds = range(9000, 9000 + args.seeds)
+instances = [tilesat.generate(f, size, seed) for f in SIZES for size in SIZES[f] for seed in seeds]
+distinct = {instance.digest: instance for instance in instances}.values()
+limits = {"timeout": args.timeout, "limit_by": "cpu", "jobs": args.jobs}
+runs = tilesat.bench(distinct, list(LABELS), output=args.folder / "runs.jsonl", **limits)
+
+report = tilesat.report(runs, args.folder / "report.html", clock="cpu_seconds", labels=LABELS)
+print(report.summary, end="\n\n")
+for table in "ranking", "comparisons", "growth":
+    report.save(args.folder / f"{table}.tex", table=table)
+    print(report.markdown(table))
+print(report.conclusion, report.method, *report.notes, sep="\n")
+
+cadical = {strategy: label for strategy, label in LABELS.items() if "cadical" in strategy}
+own = [run for run in runs if run["solver"] in cadical]
+closer = tilesat.report(own, clock="cpu_seconds", labels=cadical)
+for ending in "pdf", "svg":
+    report.save(args.folder / f"cactus.{ending}")
+    closer.save(args.folder / f"growth.{ending}", plot="size", xlabel="side")
+    pair = "height, CaDiCaL", "cover, CaDiCaL"
+    closer.save(args.folder / f"scatter.{ending}", plot="scatter", pair=pair)
+raise SystemExit(bool(report.disagreements))

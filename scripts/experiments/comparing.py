@@ -43,6 +43,11 @@ def experiment(name, instances, solvers, options, *, timeout=None, cold=False, *
     return report
 
 
+def pictures(options):
+    """Return the folder for a figure: the manual's, unless the results go elsewhere."""
+    return ROOT / "docs" / "img" if options.results == ROOT / "results" else options.results
+
+
 def show(report, *tables):
     print(f"{report.summary}.\n")
     for table in tables:

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import xml.etree.ElementTree as ET
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -29,7 +30,7 @@ def small_experiment():
 
 def test_scores_worked_out_by_hand():
     report = tilesat.report(small_experiment())
-    assert [tuple(vars(score).values()) for score in report.ranking] == [
+    assert [tuple(vars(score).values())[:7] for score in report.ranking] == [
         ("b", 4, 3, (2 + 20 + 3 + 0.5) / 4, 1, 2, {"timeout": 1}),
         ("a", 4, 3, (1 + 5 + 20 + 4) / 4, 1, 2, {"crash": 1}),
     ]
@@ -129,7 +130,7 @@ def test_names_stay_text_in_every_table(tmp_path):
         assert not any(cell.startswith(("=", "@")) for cell in cells)
     assert rows[1][rows[0].index("stats.@key")] == "3"
     assert r"\textbackslash{}input\{x\}\_\&\%\$\textbar{}?{[}2J?\textless{}b" in report.latex()
-    assert "\n{[}b] & 1 & 2 & 10.5 & 1 & 1 & 1 \\\\\n" in report.latex()
+    assert "\n{[}b] & 1 & 2 & 10.5 & 1.00 & 20.0 & 1 & 1 & 1 \\\\\n" in report.latex()
     assert r"\\input{x}\_\&%\$\|?\[2J?\<b\>" in report.markdown()
     assert "\x1b" not in str(report)
 
@@ -138,10 +139,16 @@ def test_plots_show_the_times(tmp_path):
     report = tilesat.report(small_experiment())
     best, b, a = (list(line.get_ydata()) for line in report.figure().axes[0].lines[:3])
     assert (best, b, a) == ([0.5, 1, 3, 5], [0.5, 2, 3], [1, 4, 5])
-    long, short = report.figure("scatter", ("a", "b")).axes[0].lines[:2]
-    assert long.get_xydata().tolist() == [[20, 3], [4, 0.5]]
-    assert short.get_xydata().tolist() == [[1, 2], [5, 20]]
-    assert list(report.figure("size").axes[0].lines[0].get_xdata()) == [10, 20, 30, 40]
+    [axes] = report.figure("scatter", ("a", "b")).axes
+    measured, a_failed, b_failed = (line.get_xydata().tolist() for line in axes.lines[:3])
+    margin = axes.get_xticks()[-1]
+    assert (measured, a_failed, b_failed) == ([[1, 2], [4, 0.5]], [[margin, 3]], [[5, margin]])
+    assert [line.get_marker() for line in axes.lines[:3]] == ["o", ">", "^"]
+    assert margin > 10 and axes.get_xticklabels()[-1].get_text() == "cut off"
+    long, short = report.figure("size").axes
+    assert (long.get_title(), long.lines[0].get_xydata().tolist()) == ("long", [[30, 3], [40, 0.5]])
+    median, arrows = short.lines[:2]
+    assert np.isnan(median.get_ydata()[1]) and arrows.get_xydata().tolist() == [[20, margin]]
     report.save(tmp_path / "cactus.pdf")
     assert (tmp_path / "cactus.pdf").read_bytes().startswith(b"%PDF")
 
@@ -160,6 +167,12 @@ def test_a_plot_of_nothing_but_failures_keeps_names_as_text(tmp_path):
         (lambda report: report.save("report.docx"), ".html, .csv"),
         (lambda report: report.markdown("chairs"), "ranking, families"),
         (lambda report: report.figure("scatter", ("a", "z")), "no runs of 'z'"),
+        (lambda report: report.figure("phase", parameter="heat"), "no run has .* they have cells"),
+        (lambda report: report.figure(parameter="density"), "phase plot only"),
+        (lambda report: tilesat.report(report.runs, metric="joy"), "no run has logged 'joy'"),
+        (lambda report: tilesat.report(report.runs, clock="cpu_seconds"), "has no cpu_seconds"),
+        (lambda report: tilesat.report(report.runs, labels={"c": "C"}), "nothing called 'c'"),
+        (lambda report: tilesat.report(report.runs, labels={"a": "b"}), "both be called 'b'"),
     ],
 )
 def test_bad_requests(request_, message):
@@ -186,10 +199,100 @@ def test_every_latex_table_stays_on_the_page(tmp_path):
             solvers, (0.01, "timeout", "declined", "crash", "memout"), strict=True
         )
     ]
-    tables = [tilesat.report(runs).latex(name) for name in ("ranking", "families", "instances")]
+    report = tilesat.report(runs)
+    tables = [*map(report.latex, ("ranking", "families", "instances", "comparisons", "growth"))]
     body = "\n\n".join([*tables, tilesat.report(runs[:10]).latex("runs")])
     preamble = r"\documentclass{article}\usepackage{booktabs}\setlength\parindent{0pt}"
     (tmp_path / "a.tex").write_text(f"{preamble}\\begin{{document}}\n{body}\\end{{document}}")
     subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, check=True, input=b"")
     assert "Overfull" not in (tmp_path / "a.log").read_text(errors="replace")
     assert tables[2].count("timeout") == tables[2].count("memout") == 50
+
+
+def test_the_scatter_and_the_table_tell_the_answers():
+    runs = [made_up("x", solver) for solver in "ab"]
+    runs += [made_up("yy", "a", 2.0, **UNTILEABLE), made_up("yy", "b", "timeout")]
+    runs += [made_up("zzz", solver, "timeout") for solver in "ab"]
+    report = tilesat.report(runs)
+    lines = report.figure("scatter").axes[0].lines[:3]
+    assert [(line.get_label(), line.get_marker()) for line in lines] == [
+        ("tileable", "o"), ("untileable", "^"), ("open", "x")
+    ]  # fmt: skip
+    assert len({line.get_color() for line in lines}) == 3
+    rows = [line.split("|") for line in report.markdown("instances").splitlines()]
+    assert [row[4].strip() for row in rows[2:]] == ["open", "untileable", "tileable"]
+
+
+def test_the_phase_plot_runs_along_any_parameter():
+    endings = {0.1: [{}] * 4, 0.2: [{}, {}, {"result": "timeout"}, UNTILEABLE], 0.3: [UNTILEABLE]}
+    runs = [
+        made_up(f"{heat}-{n}", "a", **ending, size=9, parameters={"heat": heat, "bars": 3})
+        for heat, own in endings.items()
+        for n, ending in enumerate(own)
+    ]
+    above, below = tilesat.report(runs).figure("phase").axes
+    assert above.lines[0].get_xydata().tolist() == [[0.1, 1], [0.2, 0.5], [0.3, 0]]
+    assert [0.2, 0.75] in above.collections[0].get_paths()[0].vertices.tolist()
+    assert (below.get_xlabel(), list(below.lines[0].get_ydata())) == ("heat", [1, 1, 1])
+
+
+def test_labels_and_words_of_the_user_s_choice(tmp_path):
+    report = tilesat.report(small_experiment(), labels={"a": "$A$", "long": "Long ones"})
+    assert [score.solver for score in report.ranking] == ["b", "$A$"]
+    report.save(tmp_path / "a.svg", plot="size", title="$\\t$", xlabel="area", ylabel="time")
+    words = set(ET.parse(tmp_path / "a.svg").getroot().itertext())
+    assert {"$A$", "Long ones", "$\\t$", "area", "time"} <= words
+
+
+def test_scores_by_cpu_time_and_the_starved():
+    runs = [made_up("x", "a", 5.0, cpu_seconds=1.0), made_up("x", "b", 2.0, cpu_seconds=1.9)]
+    assert [s.par2 for s in tilesat.report(runs, clock="cpu_seconds").ranking] == [1.0, 1.9]
+    report = tilesat.report(runs)
+    assert report.to_json()["starved"] == 1
+    assert report.notes[0] == "a was starved of CPU in 1 run, with as little as 20% of a core"
+    waited = made_up("x", "a", 50.0, cpu_seconds=9.0, limit_by="cpu")
+    assert tilesat.report([waited]).ranking[0].solved == 1
+
+
+def test_scores_by_conflicts():
+    def run(instance, solver, conflicts, result=1.0):
+        return made_up(instance, solver, result, stats={"conflicts": conflicts}, conflict_limit=100)
+
+    runs = [run("x", "a", 10), run("y", "a", 101, "budget"), run("x", "b", 0, 9.0)]
+    runs += [run("y", "b", 70), made_up("x", "c")]
+    report = tilesat.report(runs, metric="conflicts")
+    assert [(s.solver, s.par2, s.unsolved) for s in report.ranking] == [
+        ("b", 35, {}), ("a", 105, {"budget": 1})
+    ]  # fmt: skip
+    assert "c logged no conflicts, so it is left out" in report.notes
+
+
+def optimum(solver, value=None, bounds=(None, None), goal="max-cover", **more):
+    ending = {"result": "timeout"} if value is None else {"status": "optimal", "value": value}
+    asked = {"question": "optimize", "goal": goal, "lower": bounds[0], "upper": bounds[1]}
+    return made_up("x", solver, **asked | ending | more)
+
+
+def test_optimisers_are_scored_by_time_and_then_by_gap():
+    runs = [optimum("a"), optimum("b", bounds=(40, 80)), optimum("c", bounds=(45, 50))]
+    report = tilesat.report([*runs, optimum("d", 50), optimum("e", bounds=(50, None))])
+    assert [(s.solver, s.par2, s.gap, s.primal_gap) for s in report.ranking] == [
+        ("d", 1, 0, 0), ("c", 20, 0.1, 0.1), ("b", 20, 0.5, 0.2), ("e", 20, 1, 0), ("a", 20, 1, 1)
+    ]  # fmt: skip
+    assert "optimum 50" in report.markdown("instances") and "primal gap" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("runs", "wrong"),
+    [
+        ([optimum("a", 8), optimum("b", 9)], ["a"]),
+        ([optimum("a", 8, goal="min-pieces"), optimum("b", 9, goal="min-pieces")], ["b"]),
+        ([optimum("a", 8), optimum("b", bounds=(9, 12))], ["a"]),
+        ([optimum("a", 8), optimum("b", bounds=(2, 7))], ["b"]),
+        ([optimum("a", 8), optimum("b", result=1.0, **UNTILEABLE)], ["b"]),
+        ([optimum("a", 8), optimum("b", 9, goal="min-pieces")], []),
+        ([optimum("a", 8, expected_status="untileable"), made_up("x", "b", **UNTILEABLE)], []),
+    ],
+)
+def test_a_checked_packing_refutes_every_claim_that_none_is_so_good(runs, wrong):
+    assert [who for each in tilesat.report(runs).disagreements for who in each.wrong] == wrong

@@ -15,6 +15,7 @@ from tilesat.generators import generate_with_tiling
 from tilesat.generators.chance import Chance
 from tilesat.generators.families import FAMILIES
 from tilesat.model.check import fault_in
+from tilesat.presolve.split import split
 
 BARS = [(3, 3), (2, 2), (4, 4), (2, 3), (4, 3)]
 
@@ -207,3 +208,19 @@ def test_any_parameters_give_an_instance_or_a_refusal(family, size, density, bar
         instance, tiling = generate_with_tiling(family, size, **parameters)
         assert instance.board.size == (size, size)
         assert tiling is None or fault_in(instance, tiling) is None
+
+
+@pytest.mark.parametrize("size", [12, 31, 50])
+def test_sheared_regions_have_their_planted_tiling_and_it_is_not_all_upright(size):
+    instance, tiling = generate_with_tiling("sheared", size, 1, density=0.04)
+    assert fault_in(instance, tiling) is None
+    assert len({tile.cells[0][0] == tile.cells[1][0] for tile in tiling}) == 2
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_pierced_squares_are_untileable_though_no_short_argument_shows_it(seed):
+    instance = generate("pierced", 15, seed)
+    assert balanced(instance, 3, 3)
+    assert tilesat.count(instance, solver="profile", presolve=False).count == 0
+    larger = generate("pierced", 24, seed)
+    assert has_fractional_tiling(larger) and split(larger).refutation is None

@@ -47,6 +47,8 @@ def _words(grid: Array, orders: tuple[int, int]) -> Iterator[list[tuple[int, int
     moves, ahead_left = (1, width, -1, -width), (0, -1, -1 - width, -width)
     walked = set()
     for origin in (width + np.flatnonzero(padded[1:] & ~padded[:-1])).tolist():
+        if origin in walked:
+            continue
         vertex, heading = origin, 0
         word: list[tuple[int, int]] = []
         while heading or vertex not in walked:

@@ -72,13 +72,16 @@ def _plain(value: float) -> str:
     return f"{value:g}" if value < 10_000 else f"{value:.0e}".replace("e+0", "e").replace("e+", "e")
 
 
-def legend(figure: Figure, entries: Iterable[tuple[str, Artist]]) -> None:
-    """Put a legend beside the plot. Names stay text, whatever they start with or hold."""
-    pairs = list(entries)[:_LONGEST_LEGEND]
-    handles = [handle for _, handle in pairs]
-    box = figure.legend(
-        handles, ["-"] * len(pairs), loc="outside right center", fontsize=9, frameon=False
-    )
+def legend(figure: Figure, entries: Iterable[tuple[str, Artist]], below: bool = False) -> None:
+    """Put a legend beside or below the plot. Names stay text, whatever they start with or hold."""
+    pairs, columns = list(entries)[:_LONGEST_LEGEND], 1
+    if below:
+        inches = 0.7 + 0.075 * max(len(short(name)) for name, _ in pairs)
+        columns = max(1, min(3, int(figure.get_figwidth() / inches)))
+        figure.set_figheight(figure.get_figheight() + 0.2 * len(pairs) / columns)
+    place: Any = "outside lower center" if below else "outside right center"
+    handles, blanks = [handle for _, handle in pairs], ["-"] * len(pairs)
+    box = figure.legend(handles, blanks, loc=place, ncols=columns, fontsize=9, frameon=False)
     for written, (name, _) in zip(box.get_texts(), pairs, strict=True):
         written.set(text=short(name), parse_math=False)
 

@@ -1,7 +1,8 @@
 """A table in LaTeX that stays on the page, with no package but booktabs.
 
-Long text wraps in a paragraph column. A table that is still too wide is cut between columns, and
-each part repeats the columns that name the rows. One that is too long is cut between rows.
+A wide table has its columns closer, and long text wraps in a paragraph column. A table that is
+still too wide is cut between columns, and each part repeats the columns that name the rows. One
+that is too long is cut between rows.
 """
 
 import math
@@ -19,9 +20,9 @@ _ESCAPES = {char: "\\" + char for char in "&%$#_{}"} | {
     "[": "{[}",
     "*": "{*}",
 }
-#: In em: the text width of the class ``article``, the space round a column, and the least and
-#: greatest width of a column whose text wraps.
-_PAGE, _PADDING, _NARROWEST, _WIDEST = 34.5, 1.2, 8.0, 13.0
+#: In em: the text width of the class ``article``, the usual and the least space round a column, and
+#: the least and greatest width of a column whose text wraps.
+_PAGE, _ROOMY, _PADDING, _NARROWEST, _WIDEST = 34.5, 1.2, 0.5, 8.0, 13.0
 _LINES_A_PAGE = 40
 _CHARACTERS = {
     character: em
@@ -49,14 +50,15 @@ def tabulars(rows: Sequence[Sequence[str]], labels: int, keys: Sequence[int]) ->
     excess, longest = sum(natural) + _PADDING * len(natural) - _PAGE, natural.index(max(natural))
     if excess <= 0 or natural[longest] - excess >= _NARROWEST:  # It can stay in one piece.
         widths = [em - max(0, excess + 0.1) * (at == longest) for at, em in enumerate(natural)]
-    parts = []
+    gap = "" if sum(natural) + _ROOMY * len(natural) <= _PAGE else r"@{\enspace}"
+    spec, parts = "@{}%s@{}" if gap else "%s", []
     for columns in _groups([width + _PADDING for width in widths], keys):
         wrapped = {at: widths[at] for at in columns if widths[at] < natural[at]}
         kinds = (
             f"p{{{wrapped[at]:.1f}em}}" if at in wrapped else "l" if at < labels else "r"
             for at in columns
         )
-        top = [rf"\begin{{tabular}}{{{''.join(kinds)}}}", r"\toprule"]
+        top = [rf"\begin{{tabular}}{{{spec % gap.join(kinds)}}}", r"\toprule"]
         top += [_line(header, columns, wrapped, labels), r"\midrule"]
         heights = [_height(row, wrapped) for row in body]
         for chosen in _groups(heights, (), _LINES_A_PAGE - _height(header, wrapped)):

@@ -82,7 +82,7 @@ def size(board: Scoreboard, solvers: list[str], fits: list[Growth]) -> Figure:
     families = dict(list(board.families().items())[:_MOST_PANELS])
     columns = 2 if len(families) == 4 else min(3, len(families))
     rows = math.ceil(len(families) / columns)
-    figure, every = panels(rows, columns, 5.0 + 1.8 * columns, 1.2 + 2.6 * rows)
+    figure, every = panels(rows, columns, 3.6 + 1.7 * columns, 0.8 + 2.6 * rows)
     colours = {solver: look["color"] for solver, look in zip(solvers, styles(), strict=False)}
     for at, (axes, (family, tasks)) in enumerate(zip(every, families.items(), strict=False)):
         variable, sizes = board.sizes(tasks)
@@ -92,11 +92,12 @@ def size(board: Scoreboard, solvers: list[str], fits: list[Growth]) -> Figure:
             x = x[fit.offset + fit.rate * x <= math.log2(board.limit)]
             axes.plot(x, 2 ** (fit.offset + fit.rate * x), "--", color=colours[fit.solver], lw=0.8)
         axes.set_title(short(family), fontsize=10, parse_math=False)
-        axes.set(xlabel=variable, **({"ylabel": ""} if at % columns else {}))
+        axes.set_xlabel(variable)
+        _unlabel(axes, at % columns)
     for axes in every[len(families) :]:
         axes.remove()
-    legend(figure, zip(solvers, lines, strict=True))
-    return figure
+    legend(figure, zip(solvers, lines, strict=True), below=True)
+    return _owning_up(figure, len(families), len(board.families()))
 
 
 def varying(board: Scoreboard) -> list[str]:
@@ -122,8 +123,13 @@ def phase(board: Scoreboard, solvers: list[str], parameter: str | None) -> Figur
         known |= {"size" for task in board.tasks if task["size"] is not None}
         others = printable(", ".join(sorted(known)))
         raise InputError(f"no run has the parameter {name!r}; they have {others}")
-    shown, kinds = sorted(groups.items())[: _MOST_PANELS // 2], _kinds(board)
-    figure, every = panels(2, len(shown), 4.6 + 2.2 * len(shown), 5.2)
+    along = {
+        key: own
+        for key, own in groups.items()
+        if len({_parameter(board.tasks[t], name) for t in own}) > 1
+    } or groups
+    shown, kinds = sorted(along.items())[: _MOST_PANELS // 2], _kinds(board)
+    figure, every = panels(2, len(shown), 3.6 + 1.7 * len(shown), 4.8)
     for at, ((family, side), tasks) in enumerate(shown):
         above, below = every[at], every[at + len(shown)]
         values = np.array([_parameter(board.tasks[t], name) for t in tasks])
@@ -136,14 +142,29 @@ def phase(board: Scoreboard, solvers: list[str], parameter: str | None) -> Figur
         above.set_title(
             short(family + f", size {side}" * bool(side)), fontsize=10, parse_math=False
         )
-        above.set(ylim=(-0.04, 1.04), ylabel="" if at else "tileable")
+        above.set(ylim=(-0.04, 1.04), ylabel="tileable")
         above.yaxis.set_major_formatter(PercentFormatter(1))
         above.tick_params(labelbottom=False)
         lines = _medians(below, board, solvers, tasks, values)
         below.set_xlabel(short(name), parse_math=False)
-        below.set(**({"ylabel": ""} if at else {}))
+        _unlabel(above, at)
+        _unlabel(below, at)
         above.sharex(below)
-    legend(figure, [*zip(solvers, lines, strict=True), *[("open", band)] * ("open" in kinds)])
+    entries = [*zip(solvers, lines, strict=True), *[("open", band)] * ("open" in kinds)]
+    legend(figure, entries, below=True)
+    return _owning_up(figure, len(shown), len(along))
+
+
+def _unlabel(axes: Axes, column: int) -> None:
+    """Leave the y axis, which a row of panels shares, to the first of them."""
+    if column:
+        axes.set_ylabel("")
+        axes.tick_params(labelleft=False)
+
+
+def _owning_up(figure: Figure, shown: int, total: int) -> Figure:
+    if shown < total:
+        figure.suptitle(f"the first {shown} of {total:,}", fontsize=9)
     return figure
 
 
@@ -172,6 +193,8 @@ def _medians(
         look |= {"marker": "^", "linestyle": "none"}
         axes.plot(beyond, np.full(len(beyond), margin), **look)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=bool((x % 1 == 0).all()), min_n_ticks=1))
+    if len(places) <= 6:
+        axes.set_xticks(centres, [f"{each:g}" for each in centres])
     return lines
 
 

@@ -22,10 +22,8 @@ _FLIPPING_ROUNDS, _WANDERING_ROUNDS = 1000, 8
 def sheared(size: int, chance: Chance, *, density: float = 0.02) -> Region:
     """Shifted columns of 3-bars, shuffled by flips, with a few holes that have wandered."""
     require_size(size, 12)
-    # Each column is shifted against its neighbour half of the time.
-    shifts = np.cumsum(np.maximum(chance.below(4, size) - 1, 0)) % 3
     rows, columns = np.indices((size, size))
-    depth = rows - shifts
+    depth = rows - chance.below(3, size)
     inside = (depth >= 0) & (depth < (size - 2) // 3 * 3)
     owner = np.where(inside, 2 * ((rows - depth % 3) * size + columns) + 1, OUTSIDE)
     for _ in range(_FLIPPING_ROUNDS):

@@ -38,7 +38,7 @@ class Search:
         past_holes: int,
         pause: bool,
     ) -> None:
-        self.cover, self.stop, self._reported = cover, Stop.BREATHER, 0
+        self.cover, self.stop = cover, Stop.BREATHER
         n = cover.n_items
         self.taken = np.zeros(n // 32 + 1, np.int64)
         self.path, self.control = np.zeros(n + 1, np.int64), np.array([0, ENTER, 0, 0, 0])
@@ -55,10 +55,10 @@ class Search:
         """The solutions so far."""
         return int(self.control[FOUND])
 
-    def new_nodes(self) -> int:
-        """Return the nodes visited since the last call."""
-        before, self._reported = self._reported, int(self.control[NODES])
-        return self._reported - before
+    @property
+    def nodes(self) -> int:
+        """The nodes visited so far."""
+        return int(self.control[NODES])
 
     def resume(self) -> None:
         """Run to the next stop."""

@@ -71,7 +71,7 @@ class Backtrack(CoverSolver):
                 pause=Stop.SOLUTION in wanted,
             )
         grid = np.zeros(cover.instance.board.size, bool)
-        try:
+        with run.metering("nodes", lambda: search.nodes):
             while search.stop != Stop.END:
                 search.resume()
                 run.found(search.found)
@@ -80,12 +80,8 @@ class Backtrack(CoverSolver):
                     if peel(grid, bars.across, bars.down)[0] in (Outcome.OPEN_WORD, Outcome.STUCK):
                         search.abandon()
                         continue
-                if search.stop in (*wanted, Stop.BREATHER):
-                    run.record(nodes=search.new_nodes())
                 if search.stop in wanted:
                     yield search
-        finally:
-            run.record(nodes=search.new_nodes())
 
 
 def _makeable(cover: Placements) -> Array:
