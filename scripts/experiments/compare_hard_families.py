@@ -5,7 +5,7 @@ from comparing import experiment, read_options, show_by_family
 import tilesat
 
 #: The size and the number of seeds.
-FAMILIES = {"sheared": (99, 6), "pierced": (48, 3)}
+FAMILIES = {"sheared": (99, 5), "pierced": (60, 2)}
 
 options = read_options(__doc__, timeout=60, seed=8000)
 instances = [
@@ -13,6 +13,6 @@ instances = [
     for family, (size, seeds) in FAMILIES.items()
     for n in range(seeds)
 ]
-report = experiment("hard-families", instances, ["auto", "height", "sat:kissat404"], options)
+report = experiment("hard-families", instances, ["auto", "sat:kissat404"], options)
 show_by_family(report)
 print(report.markdown("instances"))

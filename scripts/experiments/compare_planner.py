@@ -93,7 +93,7 @@ def seconds(run):
     return run["seconds"] if run["outcome"] == "answer" else float("inf")
 
 
-options = read_options(__doc__, timeout=20, seed=6000)
+options = read_options(__doc__, timeout=12, seed=7000)
 rows, total, behind = [], 0, 0
 for question in SINGLES:
     pool = {each.digest: each for each in instances(question, options.seed)}

@@ -6,7 +6,7 @@ import tilesat
 
 SOLVERS = ["sat:cadical195", "cpsat:linearization_level=2", "dlx", "profile", "backtrack", "auto"]
 
-options = read_options(__doc__, timeout=5)
+options = read_options(__doc__, timeout=3)
 report = experiment("solvers", tilesat.generators.suite(), SOLVERS, options)
 show(report, "ranking")
 show_by_family(report)

@@ -129,9 +129,7 @@ def main() -> None:
     text = DESCRIPTION.substitute(facts, processor=own["machine"]["cpu"], rows="\n".join(rows))
     (args.folder / "description.tex").write_text(text)
     print(*rows, sep="\n")
-    print(
-        f"{hard} of {len(rows)} take MiniSat over a minute, and {args.own} solves {interesting} of those"
-    )
+    print(f"{hard} of {len(rows)} take MiniSat over a minute; {args.own} solves {interesting}")
     raise SystemExit(0 if interesting >= INTERESTING else 1)
 
 

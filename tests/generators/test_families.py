@@ -72,6 +72,8 @@ def test_chance_is_splitmix64_in_batches_of_any_size():
         (("perturbed", 30, 1), {}, "5a7ea0f5ae739425"),
         (("mutilated", 18, 0), {}, "53c123b6d5772bdc"),
         (("twisted", 36, 1), {"density": 0.03}, "335416aa3760147d"),
+        (("sheared", 30, 1), {}, "bd3a82572510d0b9"),
+        (("pierced", 24, 1), {}, "b9d1904891b52c18"),
         (("uniform", 21, 1), {}, "43949f1eb5a8c2f4"),
         (("hole-free", 40, 1), {}, "b5933911e9e8cf7c"),
         (("chessboard", 8, 0), {}, "5853e9adf979b1ba"),

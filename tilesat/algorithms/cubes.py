@@ -6,8 +6,9 @@ dispute there. Assumptions leave learnt clauses true of the whole formula, so th
 their short ones to each other, as *lemmas*.
 """
 
+import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -29,6 +30,7 @@ Cube = tuple[int, ...]
 #: The conflicts in a turn. On a cluster, each turn starts with the loading of the formula.
 _TURN, _REMOTE_TURN = 1_000, 20_000
 _LONGEST_LEMMA = 10
+_DELETION = re.compile(rb"d[^\n]*")
 
 
 class Turn(NamedTuple):
@@ -77,36 +79,46 @@ class _Searcher:
             self._glucose = loaded(self.cnf, self.seed, with_proof=bool(self.pivots))
         glucose, fresh, self._heard = self._glucose, lemmas[self._heard :], len(lemmas)
         glucose.append_formula(fresh)
-        self._learnt()  # The trace repeats what it was just told.
+        self._trace()  # It repeats what it was just told.
         glucose.conf_budget(self.conflicts)
         found = glucose.solve_limited(cube, expect_interrupt=True)  # This lets go of the GIL.
         before, self._stats = self._stats, glucose.accum_stats()
-        learnt = self._learnt()
+        learnt = np.fromstring(_DELETION.sub(b"", self._trace()).strip(), np.int64, sep=" ")
         return Turn(
             np.array(glucose.get_model(), np.int64) if found else None,
             tuple(glucose.get_core() or ()) if found is False else None,
-            [clause for clause in learnt if 0 < len(clause) <= _LONGEST_LEMMA],
+            _short_clauses(learnt),
             self._pivot(learnt, cube),
             {key: total - before.get(key, 0) for key, total in self._stats.items()},
         )
 
-    def _learnt(self) -> list[Clause]:
-        """Return the clauses learnt since the last call. PySAT shows them only as a proof."""
+    def _trace(self) -> bytes:
+        """Return the proof since the last call, which is how PySAT shows the learnt clauses."""
         if not (self.pivots and self._glucose):
-            return []
-        lines = self._glucose.get_proof()
-        self._glucose.prfile.seek(0)
-        self._glucose.prfile.truncate()
-        return [tuple(map(int, line.split()[:-1])) for line in lines if line[0] != "d"]
+            return b""
+        (file := self._glucose.prfile).seek(0)
+        text: bytes = file.read()
+        file.seek(0)
+        file.truncate()
+        return text
 
-    def _pivot(self, learnt: list[Clause], cube: Cube) -> int:
+    def _pivot(self, learnt: Array, cube: Cube) -> int:
         """Return the variable that the learnt clauses hold most often with both signs."""
         n = self.cnf.n_variables
-        uses = np.bincount([n + x for clause in learnt for x in clause], minlength=2 * n + 1)
+        uses = np.bincount(n + learnt, minlength=2 * n + 1)
         dispute = uses[n:] * uses[n::-1]
         dispute[[abs(x) for x in cube]] = 0
         dispute[: self.pivots.start] = dispute[self.pivots.stop :] = 0
         return int(dispute.argmax())
+
+
+def _short_clauses(literals: Array) -> list[Clause]:
+    """Return the lemmas among some clauses, each of which ends with 0."""
+    ends = np.flatnonzero(literals == 0)
+    sizes = np.diff(ends, prepend=-1) - 1
+    short = (sizes > 0) & (sizes <= _LONGEST_LEMMA)
+    spans = zip(ends[short].tolist(), sizes[short].tolist(), strict=True)
+    return [tuple(literals[end - size : end].tolist()) for end, size in spans]
 
 
 class _Team:
@@ -151,8 +163,12 @@ class _Team:
             inbox += lemmas if other != member or not self.remembers else ()
 
 
-def decide(cnf: Cnf, pivots: range, run: Run) -> Array | None:
-    """Return a model, as its true literals, or ``None`` if there is none."""
+def decide(cnf: Cnf, pivots: range, run: Run, guesses: Iterable[Cnf] = ()) -> Array | None:
+    """Return a model, as its true literals, or ``None`` if there is none.
+
+    A model of one of the ``guesses`` will do as well. All searchers but the first work through
+    those, each alone, before they join in.
+    """
     if cnf.has_empty_clause:
         return None
     alone = run.jobs == 1 and not run.scheduler
@@ -175,14 +191,29 @@ def decide(cnf: Cnf, pivots: range, run: Run) -> Array | None:
         else:
             others = (_Searcher(cnf, pivots, run.seed + n, _TURN) for n in range(1, run.jobs))
             members = [searcher.turn for searcher in (first, *others)]
-        return _conquer(members, turn, run)
+        return _conquer(members, turn, iter(guesses), run)
 
 
-def _conquer(members: list[_Member], first: Turn, run: Run) -> Array | None:
+def _conquer(members: list[_Member], first: Turn, guesses: Iterator[Cnf], run: Run) -> Array | None:
     team, lock = _Team(len(members), remembers=not run.scheduler), threading.Lock()
     team.report(0, (), first)
 
+    def next_guess() -> Cnf | None:
+        with lock:
+            return next(guesses, None) if team.pivots else None
+
+    def explore(guess: Cnf) -> None:
+        searcher, settled = _Searcher(guess, range(0), run.seed, _TURN), guess.has_empty_clause
+        while team.pivots and not settled:
+            settled = (turn := searcher.turn((), [])).is_final
+            with lock:
+                run.record(**turn.stats)
+                if turn.model is not None:
+                    team.model, team.pivots = turn.model, {}
+
     def serve(member: int) -> None:
+        while member and (guess := next_guess()):
+            explore(guess)
         while True:
             with lock:
                 if not team.pivots:

@@ -28,6 +28,7 @@ found = list(covers(set(head[: [*head, "|"].index("|")]), set()))
 if sys.argv[1:] == ["m1", "t1"] and (found := found[:1]):
     print("1:", *(f" {' '.join(reversed(option))} (1 of 2)" for option in found[0]), sep="\\n")
 print(f"Altogether {len(found)} solutions, 4+1 mems, 13 updates, 7 nodes.", file=sys.stderr)
+sys.exit(11)  # As dlx1 does, whose main returns nothing.
 """
 
 

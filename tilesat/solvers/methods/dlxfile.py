@@ -44,7 +44,8 @@ class DlxFile(Outside):
 
     def _search(self, cover: Placements, run: Run, more: list[str]) -> tuple[int, str]:
         outcome = self.call([dlx_text(cover)], run, more)
-        if outcome.status or not (total := _TOTAL.search(outcome.answer)):
+        # Knuth's programs return nothing from main, so in C89 any status but a signal is normal.
+        if outcome.status < 0 or not (total := _TOTAL.search(outcome.answer)):
             raise self.failure(outcome, run)
         run.record(**{name: int(number) for number, name in _STATISTIC.findall(total[0])})
         return int(total[1]), outcome.answer

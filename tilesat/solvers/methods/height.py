@@ -52,11 +52,16 @@ class HeightSolver(Solver):
             if refutation or not (heights := Heights.of(cover)):
                 return refutation or Untileable(_NO_HEIGHTS)
             middle = heights.under(amounts)
-        narrow = [(width, True) for width in _WINDOWS if self.settings["windows"]]
-        for width, confine in [*narrow, (self.settings["width"], False)]:
+        narrow = _WINDOWS if self.settings["windows"] else ()
+        # A window is soon exhausted, so spare cores take one each and do not split it.
+        aside = narrow if run.jobs > 1 and not run.scheduler else ()
+        guesses = (_formula(cover, heights, heights.around(middle, w), True, run) for w in aside)
+        stages = [(width, True) for width in narrow if not aside]
+        for width, confine in [*stages, (self.settings["width"], False)]:
             with run.step(f"heights {'within' if confine else 'seen to'} {width:g}") as note:
                 cnf = _formula(cover, heights, heights.around(middle, width), confine, run)
-                model = decide(cnf, range(cover.n_options + 1, cnf.n_variables + 1), run)
+                pivots = range(cover.n_options + 1, cnf.n_variables + 1)
+                model = decide(cnf, pivots, run, guesses)
                 note.outcome = "no tiling" if model is None else "a tiling"
             if model is not None:
                 return _tiling(cover, model)
