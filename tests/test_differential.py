@@ -22,7 +22,7 @@ def test_the_draws_reach_every_solver_and_each_of_its_questions(name):
         met |= {q for solver, q in differential.run([seed], [kind]) if solver == name}
         if met == kind.questions:
             return
-    if name in ("dimacs", "ganak") and not met:
+    if name in (*differential.drawing.NEEDS, "ganak") and not met:
         with pytest.raises(tilesat.Declined, match=r"needs the (name of a program|package)"):
             strategy = tilesat.Strategy(
                 differential.drawing.draw_solver(differential.Random(), kind), False

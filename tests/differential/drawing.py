@@ -53,7 +53,15 @@ FLAGS = {
     "sample": {"n": [0, 1, 3], "seed": range(100)},
 }
 #: Settings without which a solver cannot run at all.
-NEEDS = {"dimacs": {"program": shutil.which("cadical") or "", "result_file": "off"}}
+CLASP = {"program": shutil.which("clasp") or ""}
+NEEDS = {
+    "dimacs": {"program": shutil.which("cadical") or "", "result_file": "off"},
+    "opb": CLASP,
+    "wcnf": CLASP | {"header": True},
+    "counter": CLASP | {"args": "0 -q", "encoding": "pairwise"},
+    "dlxfile": {"program": shutil.which("dlx3") or ""},
+    "lpfile": {"program": shutil.which("glpsol") or ""},
+}
 
 
 def draw_board(random, sizes=SIZES, mixes=MIXES, wraps=True):
@@ -76,6 +84,9 @@ def draw_pieces(random, ndim, supplies):
     for name, shape in shapes.items():
         weight, least, most = alike or (random.choice(WEIGHTS), *random.choice(supplies))
         pieces.append(Piece(name, shape.cells, least, most, random.choice(TURNS), weight))
+    for name in "ABC"[: random.choice([0, 0, 0, 1, 2, 3])]:  # These differ only in name and count.
+        least, most = random.choice([(pieces[0].least, pieces[0].most), (1, 1), (0, 1)])
+        pieces.append(replace(pieces[0], name=name, least=least, most=most))
     return pieces
 
 
@@ -190,7 +201,7 @@ def draw_solver(random, kind):
     settings = dict(NEEDS.get(kind.name, {}))
     for key, setting in kind.declared.items():
         values = [False, True] if isinstance(setting.default, bool) else setting.values
-        values = REGISTRY.names() if key == "formulation" else values
+        values = REGISTRY.names() if key == "formulation" and not values else values
         if values and key not in settings and random.random() < 0.4:
             settings[key] = random.choice(values)
     return kind(**settings)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tilesat import InputError, Piece
 from tilesat.errors import InputWarning
-from tilesat.formats.lettered import parse_pieces
+from tilesat.formats.piece_file import parse_pieces
 
 HOOK = [(0, 0), (0, 1), (1, 0)]
 

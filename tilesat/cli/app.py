@@ -4,9 +4,11 @@ import contextlib
 import io
 import os
 import pkgutil
+import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -36,15 +38,31 @@ class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")
-        with _ending_cleanly(), warnings.catch_warnings():
+        worded = partial(_followable, ctx=ctx)
+        with _ending_cleanly(worded), warnings.catch_warnings():
             warnings.filterwarnings("always", category=UserWarning, module="tilesat")
-            warnings.showwarning = lambda message, *_, **__: remark(f"note: {message}")
+            warnings.showwarning = lambda message, *_, **__: remark(
+                _followable(f"note: {message}", ctx)
+            )
             super().invoke(ctx)
             sys.stdout.flush()
 
 
+def _followable(message: str, ctx: click.Context) -> str:
+    """Say how to follow advice about reading a picture, in a command that lacks the flag."""
+    command = app.commands.get(ctx.invoked_subcommand or "", app)
+    own = {flag for parameter in command.params for flag in parameter.opts}
+    advised = re.findall("--(?:cell-chars|cell-width|blank-lines|placed)", message)
+    if lacking := [flag for flag in advised if flag not in own]:
+        return (
+            f"{message} ({command.name} has no {lacking[0]}: give it to "
+            "`tilesat show FILE --json`, and use the instance file that this prints)"
+        )
+    return message
+
+
 @contextlib.contextmanager
-def _ending_cleanly() -> Iterator[None]:
+def _ending_cleanly(worded: Callable[[str], str] = str) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
@@ -57,7 +75,7 @@ def _ending_cleanly() -> Iterator[None]:
         lines = f"error: {error}".splitlines() + getattr(error, "__notes__", [])
         _end(Status.FAULT, "\n".join(lines if os.environ.get("TILESAT_DEBUG") else lines[:1]))
     except TilesatError as error:
-        _end(Status.BAD_INPUT, f"error: {error}")
+        _end(Status.BAD_INPUT, worded(f"error: {error}"))
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
         _end(Status.ANSWERED, "")
     except OSError as error:

@@ -69,9 +69,8 @@ def piece_lines(instance: Instance) -> list[str]:
 
 
 def _listed(names: list[str]) -> str:
-    if tuple(names) == catalogue.SETS["hexominoes"]:
-        return f"the {len(names)} hexominoes"
-    return ", ".join(names)
+    whole = [name for name, own in catalogue.SETS.items() if tuple(names) == own and len(own) > 20]
+    return f"the {len(names)} {whole[0]}" if whole else ", ".join(names)
 
 
 def usage(tiling: Tiling) -> str:

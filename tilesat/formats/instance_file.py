@@ -12,8 +12,8 @@ from tilesat.errors import InputError
 from tilesat.files import StrPath, write_file
 from tilesat.formats import schema
 from tilesat.formats.answers import tiling_from_json
-from tilesat.formats.lettered import pieces_named
 from tilesat.formats.picture import grid_from_json, grid_to_json, picture_of
+from tilesat.formats.piece_file import pieces_named
 from tilesat.model import HOLE, OPTIONAL, Array, Board, Instance, Piece
 from tilesat.model.named_rules import Among
 from tilesat.model.specs import DEFAULT_PIECES, in_catalogue

@@ -13,9 +13,10 @@ from tilesat.formats import schema
 from tilesat.formats.alphabets import HOLE_MARKS
 from tilesat.formats.dlx import parse_dlx
 from tilesat.formats.instance_file import from_json
-from tilesat.formats.lettered import parse_pieces, placed_tiles
+from tilesat.formats.lettered import placed_tiles
 from tilesat.formats.picture import area_guard, read_picture
 from tilesat.formats.picture_text import BlankLines, Reading, unfenced
+from tilesat.formats.piece_file import parse_pieces
 from tilesat.model import HOLE, REQUIRED, Array, BareCover, Board, Cell, Instance, Piece
 from tilesat.model.named_rules import RulesLike, rules_of
 from tilesat.model.specs import DEFAULT_PIECES

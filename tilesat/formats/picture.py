@@ -10,7 +10,7 @@ import numpy as np
 from tilesat import limits
 from tilesat.errors import InputError, note
 from tilesat.formats import alphabets, schema
-from tilesat.formats.picture_text import Line, Reading, layers_of
+from tilesat.formats.picture_text import Line, Reading, is_foreign, layers_of
 from tilesat.model import HOLE, OPTIONAL, REQUIRED, Array, Cell, Piece
 
 #: What fills up a short row. It is a hole even where spaces are cells.
@@ -54,6 +54,19 @@ def read_picture(text: str, name: str, reading: Reading) -> Picture:
     >>> read_picture("#?\n#\n", "example", Reading()).grid.tolist()
     [[1, 2], [1, 0]]
     """
+    try:
+        return _read(text, name, reading)
+    except InputError:
+        if reading.cell_chars or not is_foreign(text):
+            raise
+    known = "a picture, an instance file in JSON, which may list the cells, or a .dlx file"
+    raise InputError(
+        f"{name} is in no format that tilesat reads"
+        + reading.advice(f"a board is {known}", "draw pieces with # or with letters")
+    )
+
+
+def _read(text: str, name: str, reading: Reading) -> Picture:
     layers = layers_of(text, name, reading)
     codes = _codes([[line.row for line in layer] for layer in layers], name)
     codes = codes if reading.blank_lines == "layers" else codes[0]
@@ -66,7 +79,8 @@ def read_picture(text: str, name: str, reading: Reading) -> Picture:
     else:
         cell, doubtful = alphabets.interpret(marks)
         if doubtful:
-            raise _in_doubt(doubtful, cell, [line for layer in layers for line in layer], name)
+            lines = [line for layer in layers for line in layer]
+            raise _in_doubt(doubtful, cell, lines, name, reading)
         grid = _grid(codes, [*cell, *letters], alphabets.OPTIONAL_MARK)
         _mention_alphabet(cell, grid, name, reading)
     drawn = {letter: np.argwhere(codes == ord(letter)).tolist() for letter in letters}
@@ -111,7 +125,7 @@ def _check_rows(value: Any, depth: int, where: str, cell_chars: str | None) -> N
     elif (rest := schema.conform(value, str, where).lstrip("#.? ")) and not cell_chars:
         raise InputError(
             f"{where}, column {len(value) - len(rest) + 1}: {rest[0]!r} is not #, ?, a dot or a "
-            "space; for a board, --cell-chars names other characters as cells"
+            "space" + "; --cell-chars names other characters as cells" * where.startswith("board")
         )
 
 
@@ -161,13 +175,15 @@ def _check_choice(marks: list[str], name: str, reading: Reading) -> None:
 
 def _mention_alphabet(cell: str, grid: Array, name: str, reading: Reading) -> None:
     if cell not in ("#", ""):
-        note(f"{name}: read {cell} as a cell; --cell-chars chooses otherwise")
-    narrow = cell in set("█▓▒") and not reading.cell_width
+        note(f"{name}: read {cell} as a cell" + reading.advice("--cell-chars chooses otherwise"))
+    narrow = cell in set("█▓▒") and reading.has_flags and not reading.cell_width
     if narrow and np.array_equal(grid[..., ::2], grid[..., 1::2]):
         note(f"{name}: if two characters draw one cell, use --cell-width 2")
 
 
-def _in_doubt(doubtful: list[str], cell: str, lines: list[Line], name: str) -> InputError:
+def _in_doubt(
+    doubtful: list[str], cell: str, lines: list[Line], name: str, reading: Reading
+) -> InputError:
     line, mark = next((line, m) for line in lines for m in line.row if m in doubtful)
     chars = "".join(dict.fromkeys(cell + mark))
     advice = f"--cell-chars {chars!r} if it is a cell"
@@ -177,5 +193,6 @@ def _in_doubt(doubtful: list[str], cell: str, lines: list[Line], name: str) -> I
         advice += f", or {flags} if letters are pieces placed beforehand"
     return InputError(
         f"{name}, line {line.number}, column {line.source.find(mark) + 1}: "
-        f"the meaning of {mark!r} is in doubt; use {advice}"
+        f"the meaning of {mark!r} is in doubt"
+        + reading.advice(f"use {advice}", "draw a piece with # or a letter, and its holes as dots")
     )

@@ -24,6 +24,8 @@ _WORD = re.compile(r"(?<![#?\w])[^\W\d_]{3,}+(?![#?])")
 _SIZE = re.compile(r"\s*([0-9]{1,9}) *[x\u00d7 ,] *([0-9]{1,9})\s*")
 _FLOATS = re.compile(r"[\s,;]*+(?:[01](?=[.eE])(?:\.0+)?(?:[eE]\+0+)?(?:[\s,;]++|$))++")
 _TOUCHING = re.compile("[^ ][^ ]")
+_CODE = re.compile(r"\w *= *\w|(?:^|\s)-[0-9]|[\[(<{]\s*[\w/]")
+_SAMPLE = 10_000
 _WIDEST_PITCH = 4
 _MARKS = CELL_MARKS | HOLE_MARKS | {OPTIONAL_MARK}
 
@@ -40,6 +42,8 @@ class Reading:
     blank_lines: BlankLines | None = None
     #: Whether letters draw pieces.
     letters: bool = False
+    #: False for a file of pieces, to which no flag applies.
+    has_flags: bool = True
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -51,6 +55,11 @@ class Reading:
     def is_cell(self, character: str) -> bool:
         """Say whether the user has named a character as a cell."""
         return character in (self.cell_chars or "")
+
+    def advice(self, with_flags: str, otherwise: str = "") -> str:
+        """Return the end of a message: whichever advice the user can follow, if any."""
+        chosen = with_flags if self.has_flags else otherwise
+        return chosen and f"; {chosen}"
 
 
 class Line(NamedTuple):
@@ -82,8 +91,15 @@ def layers_of(text: str, name: str, reading: Reading) -> list[list[Line]]:
     if reading.cell_width:
         lines = _narrowed(lines, reading.cell_width, name)
     elif not fields and not reading.is_cell(" "):
-        lines = _unspaced(lines, name)
+        lines = _unspaced(lines, name, reading)
     return _split_at_blanks(lines, name, reading)
+
+
+def is_foreign(text: str) -> bool:
+    """Say whether a text is mostly words, numbers or code, and has no row of a picture."""
+    lines = [Line(0, row, row[:200]) for row in text[:_SAMPLE].split("\n") if row.strip()]
+    others = [line for line in lines if not (_CODE.search(line.row) or _wordy(line, Reading()))]
+    return 2 * len(others) <= len(lines) > 0 and not any("#" in line.row for line in others)
 
 
 def unfenced(text: str) -> str:
@@ -202,8 +218,8 @@ def _delimited(lines: list[Line], name: str, reading: Reading) -> list[Line] | N
     line, field = wide[0]
     raise InputError(
         f"{name}, line {line.number}, column {line.source.find(field) + 1 or 1}: cells seem set "
-        f"apart by {delimiter!r}, but {shortened(field)!r} is not one cell; "
-        f"if {delimiter!r} is a hole, use --cell-chars with --cell-width 1"
+        f"apart by {delimiter!r}, but {shortened(field)!r} is not one cell"
+        + reading.advice(f"if {delimiter!r} is a hole, use --cell-chars with --cell-width 1")
     )
 
 
@@ -224,7 +240,7 @@ def _dedented(lines: list[Line], name: str) -> list[Line]:
     return [line._replace(row=row[indent:]) for line, row in zip(lines, rows, strict=True)]
 
 
-def _unspaced(lines: list[Line], name: str) -> list[Line]:
+def _unspaced(lines: list[Line], name: str, reading: Reading) -> list[Line]:
     """Undo spaces between cells, which show by no two marks ever touching."""
     rows = [line.row.rstrip() for line in lines]
     spaced = next((line for line, row in zip(lines, rows, strict=True) if " " in row), None)
@@ -243,7 +259,7 @@ def _unspaced(lines: list[Line], name: str) -> list[Line]:
     elif not dotted:
         note(
             f"{name}: read the spaces as setting the cells apart; "
-            "if they are holes, draw them as dots or use --cell-width 1"
+            "if they are holes, draw them as dots" + " or use --cell-width 1" * reading.has_flags
         )
     return _narrowed(lines, pitch, name)
 

@@ -28,6 +28,8 @@ _DRAWN = {
     "Y5": ".#/##/.#/.#",
     "Z5": "##./.#./.##",
 }
+#: The mirror images of L4 and S4. A bare Z stays the pentomino.
+_MIRRORED = {"J4": ".#/.#/##", "Z4": "##./.##"}
 _SOMA = {
     "soma-V": "#./##",
     "soma-L": "#./#./##",
@@ -37,12 +39,29 @@ _SOMA = {
     "soma-B": "##/#.|../#.",
     "soma-P": "##/#.|#./..",
 }
+#: The sets that are found by growing, by their (area, dimensions). Those in space are not flat.
+_GROWN = {
+    (6, 2): tuple(f"H{number:02}" for number in range(1, 36)),
+    (7, 2): tuple(f"hept-{number:03}" for number in range(1, 109)),
+    (4, 3): tuple(f"cube4-{number}" for number in range(1, 4)),
+    (5, 3): tuple(f"cube5-{number:02}" for number in range(1, 18)),
+}
+_NUMBERED = {
+    name.upper(): (name, kind, at)
+    for kind, names in _GROWN.items()
+    for at, name in enumerate(names)
+}
+_TETROMINOES = tuple(f"{letter}4" for letter in "ILOST")
+_PENTOMINOES = tuple(f"{letter}5" for letter in "FILNPTUVWXYZ")
 SETS = {
     "trominoes": ("I3", "L3"),
-    "tetrominoes": tuple(f"{letter}4" for letter in "ILOST"),
-    "pentominoes": tuple(f"{letter}5" for letter in "FILNPTUVWXYZ"),
-    "hexominoes": tuple(f"H{number:02}" for number in range(1, 36)),
+    "tetrominoes": _TETROMINOES,
+    "pentominoes": _PENTOMINOES,
+    "hexominoes": _GROWN[6, 2],
+    "heptominoes": _GROWN[7, 2],
     "soma": tuple(_SOMA),
+    "tetracubes": (*_TETROMINOES, *_GROWN[4, 3]),
+    "pentacubes": (*_PENTOMINOES, *_GROWN[5, 3]),
 }
 
 
@@ -58,22 +77,33 @@ def _drawn(picture: str) -> Shape:
 
 
 @cache
-def polyominoes(area: int) -> tuple[Shape, ...]:
-    """Return the free polyominoes of an area, each in its least orientation, in sorted order.
+def polyominoes(area: int, ndim: int = 2) -> tuple[Shape, ...]:
+    """Return the polyominoes of an area, each in its least orientation, in sorted order.
+
+    Flat ones may be mirrored, and those in space may not.
 
     >>> [len(polyominoes(area)) for area in range(1, 7)]
     [1, 1, 2, 5, 12, 35]
     """
     if area <= 1:
-        return (((0, 0),),)
+        return (((0,) * ndim,),)
     grown = {
         normalised((*shape, neighbour))
-        for shape in polyominoes(area - 1)
-        for r, c in shape
-        for neighbour in ((r - 1, c), (r + 1, c), (r, c - 1), (r, c + 1))
-        if neighbour not in shape
+        for shape in polyominoes(area - 1, ndim)
+        for cell, axis, step in itertools.product(shape, range(ndim), (-1, 1))
+        if (neighbour := (*cell[:axis], cell[axis] + step, *cell[axis + 1 :])) not in shape
     }
-    return tuple(sorted({min(Piece("grown", shape).orientations(2)) for shape in grown}))
+    least = []
+    while grown:
+        turned = Piece("grown", grown.pop()).orientations(ndim)
+        grown.difference_update(turned)
+        least.append(min(turned))
+    return tuple(sorted(least))
+
+
+def _numbered(name: str, kind: tuple[int, int], at: int) -> Piece:
+    shapes = [s for s in polyominoes(*kind) if kind[1] == 2 or all(map(any, zip(*s, strict=True)))]
+    return Piece(name, shapes[at])
 
 
 def _box(name: str, sides: list[int]) -> Piece:
@@ -97,12 +127,12 @@ def named(name: str) -> tuple[Piece, ...]:
     if re.fullmatch(r"[0-9]{1,18}([X\u00d7*][0-9]{1,18}){1,2}", key):
         sides = [int(side) for side in re.findall("[0-9]+", key)]
         return (_box("x".join(map(str, sides)), sides),)
-    if key in SETS["hexominoes"]:
-        return (Piece(key, polyominoes(6)[int(key[1:]) - 1]),)
-    for known, picture in (_DRAWN | _SOMA).items():
+    if key in _NUMBERED:
+        return (_numbered(*_NUMBERED[key]),)
+    for known, picture in (_DRAWN | _MIRRORED | _SOMA).items():
         if known.upper() == key:
             return (Piece(known, _drawn(picture)),)
-    candidates = [known for known in ("I2", "I3", "I4", "I5", *_DRAWN) if known[0] == key]
+    candidates = [known for known in ("I2", "I3", "I4", "I5", "J4", *_DRAWN) if known[0] == key]
     if len(candidates) == 1:
         return named(candidates[0])
     if candidates:
@@ -112,4 +142,4 @@ def named(name: str) -> tuple[Piece, ...]:
 
 def single_names() -> tuple[str, ...]:
     """Return the names of the pieces that are neither bars nor rectangles."""
-    return (*_DRAWN, *SETS["hexominoes"], *_SOMA)
+    return (*_DRAWN, *_MIRRORED, *_SOMA, *itertools.chain(*_GROWN.values()))

@@ -1,11 +1,12 @@
 """What every question is answered with: the instance that is left, presolve, and the solver."""
 
 import math
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from tilesat.errors import Declined, InputError
 from tilesat.model import Count, Instance, Question, Solve
+from tilesat.pipeline.merging import without_twins
 from tilesat.presolve.split import Split, split
 from tilesat.runtime.run import Run
 from tilesat.solvers.base import Solver, ask, spelling
@@ -68,7 +69,10 @@ class Job:
         """Put one question about one part to the solver."""
         if not self.solver.delegates:
             self.run.send("answered", spelling(self.solver))
-        return ask(self.solver, instance, question, run or self.run)
+        asking, run = partial(ask, self.solver), run or self.run
+        if not run.presolve:
+            return asking(instance, question, run)
+        return without_twins(asking, instance, question, run, by="by" in self.solver.features)
 
 
 def _refuse_geometry(question: Question) -> None:

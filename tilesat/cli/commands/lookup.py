@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ _QUESTIONS = {kind: kind for kind in ("solve", "count", "tilings", "sample", "op
 _QUESTIONS["tilings"] = "list"
 _NAMING = """\
 I<n> is a bar of n cells, <a>x<b> a rectangle, <a>x<b>x<c> a box, FILE.txt a picture.
+J4 and Z4 are the mirror images of L4 and S4.
 A spec is NAME[:COUNT][/TURN], as in W:2 or L3:0-3/rotate. `tilesat pieces SPECS` draws any."""
 
 
@@ -65,10 +67,10 @@ def _with_answer(instance: Instance, path: str) -> Instance:
 @options.output_options(explain=False)
 def pieces(out: Output, specs: tuple[str, ...]) -> None:
     """List the pieces that have names, or draw some."""
-    from tilesat.formats.lettered import parse_pieces
+    from tilesat.formats.piece_file import parse_pieces
     from tilesat.model.catalogue import SETS
 
-    chosen = parse_pieces(",".join(specs or ["I1", "I2", *SETS]))
+    chosen = list(dict.fromkeys(parse_pieces(",".join(specs or ["I1", "I2", "J4", "Z4", *SETS]))))
     if out.as_json:
         sets = {} if specs else {"sets": SETS}
         say(json.dumps({"pieces": [*map(_piece_json, chosen)], **sets}))
@@ -87,7 +89,8 @@ def pieces(out: Output, specs: tuple[str, ...]) -> None:
 
 
 def _members(names: tuple[str, ...]) -> str:
-    return " ".join(names) if len(names) < 20 else f"{names[0]} to {names[-1]}"
+    runs = [[*run] for _, run in itertools.groupby(names, lambda name: name.rstrip("0123456789"))]
+    return " ".join(" ".join(run) if len(run) < 4 else f"{run[0]} to {run[-1]}" for run in runs)
 
 
 def _piece_json(piece: Piece) -> dict[str, Any]:
@@ -180,6 +183,7 @@ def formulations(as_json: bool) -> None:
     else:
         table(("formulation", "what it says"), summaries.items())
         say("", "Use one as --solver sat:formulation=NAME, or as export --formulation NAME.")
+        say("For rectangles, CP-SAT also has --solver cpsat:formulation=intervals.")
 
 
 COMMANDS = [show, pieces, solvers, formulations]

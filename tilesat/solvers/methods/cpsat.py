@@ -1,4 +1,4 @@
-"""OR-Tools' CP-SAT on the Boolean model. Any of its parameters is a setting."""
+"""OR-Tools' CP-SAT on the Boolean model, or on intervals. Any of its parameters is a setting."""
 
 from __future__ import annotations
 
@@ -7,19 +7,21 @@ import queue
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from ortools.sat.python import cp_model
 
+from tilesat.encodings import intervals
 from tilesat.encodings.cover import ExactCover
 from tilesat.encodings.cpsat import model_of
 from tilesat.encodings.folding import cover_for
 from tilesat.encodings.placing import placements
 from tilesat.errors import BudgetSpent, Declined, InputError
 from tilesat.model import Array, Instance, Optimize, Question, Solve, Tiling, Untileable
+from tilesat.model.boxes import copies, why_not_boxes
 from tilesat.runtime.worker import when_cut_off
-from tilesat.solvers import Run
+from tilesat.solvers import Run, Setting
 from tilesat.solvers.cover_solver import ANY_COVER, CoverSolver
 
 #: Parameters that would let CP-SAT call an unfinished or inexact answer optimal.
@@ -30,6 +32,7 @@ _UNSOUND = (
     "keep_all_feasible_solutions_in_presolve",
     "stop_after_first_solution",
 )
+_MOST_BOXES = 100_000
 
 
 class _Callback(cp_model.CpSolverSolutionCallback):
@@ -55,8 +58,18 @@ class CpSat(CoverSolver):
     honours = ANY_COVER
     #: A user's own model, as text, to be solved in place of the instance's.
     given: str | None = None
+    defaults: ClassVar = {
+        "formulation": Setting(
+            "cover",
+            "a Boolean for each placement, or two intervals for each rectangle",
+            ("cover", "intervals"),
+            noun="formulation",
+        )
+    }
 
     def read_setting(self, key: str, value: Any) -> Any:
+        if key in self.defaults:
+            return super().read_setting(key, value)
         parameters = cp_model.CpSolver().parameters
         if key in _UNSOUND:
             raise InputError(f"cpsat: tilesat sets {key} itself, to keep answers exact")
@@ -73,6 +86,13 @@ class CpSat(CoverSolver):
         workers = {self.settings.get(key, "1") for key in ("num_workers", "num_search_workers")}
         if question.kind in ("count", "tilings") and workers != {"1"}:
             return "CP-SAT miscounts on more than one worker"
+        if self.settings["formulation"] == "intervals":
+            if question.kind != "solve" or self.given:
+                return "the formulation intervals only finds one tiling of an instance"
+            if need := why_not_boxes(instance):
+                return f"the formulation intervals needs {need}"
+            if copies(instance) > _MOST_BOXES:
+                return f"the formulation intervals takes up to {_MOST_BOXES:,} pieces"
         if isinstance(question, Optimize):
             dearest = max((abs(question.cost(piece)) for piece in instance.pieces), default=0)
             if dearest * instance.board.area >= 2**53:
@@ -80,9 +100,17 @@ class CpSat(CoverSolver):
         return None
 
     def solve(self, instance: Instance, question: Solve, run: Run) -> Tiling | Untileable:
+        solver = self._solver(run, run.jobs)
+        if self.settings["formulation"] == "intervals":
+            with run.encoding():
+                model, boxes = intervals.model_of(instance)
+            run.record(
+                variables=len(model.proto.variables), constraints=len(model.proto.constraints)
+            )
+            found = _search(solver, model, run)
+            return intervals.tiling_of(boxes, solver.value) if found else self.exhausted()
         with run.encoding():
             cover = placements(instance)
-        solver = self._solver(run, run.jobs)
         if not _search(solver, self._model(cover, run)[0], run):
             return self.exhausted()
         return cover.tiling(_chosen(solver, cover))
@@ -157,7 +185,8 @@ class CpSat(CoverSolver):
         if run.conflicts:
             parameters.max_number_of_conflicts = run.conflicts
         for key, text in self.settings.items():
-            parameters.merge_text_format(f"{key}: {text}")
+            if key not in self.defaults:
+                parameters.merge_text_format(f"{key}: {text}")
         return solver
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from tilesat.model import Count, Instance, Question, Solve, two_bars
+from tilesat.model.boxes import copies, why_not_boxes
 from tilesat.solvers.planner import survey
 
 #: Shares of a race's time. The winner is slowed by the sum of all shares over its own, so a method
@@ -24,6 +25,12 @@ _TINY_AREA = 150
 _PROBE_CLAUSES, _PROBE_CONFLICTS = 150_000, 3_000
 #: Most regions that belief propagation tiles at all, it tiles in so many iterations.
 _FIRST_ITERATIONS = 10_000
+#: A beam of this width packs most sets of pieces, and on this area fails within a second.
+_FIRST_WIDTH, _BEAM_AREA = 300, 3_000
+#: CP-SAT compares every pair of rectangles.
+_MOST_BOXES = 100
+#: Presolve takes longer to lay out rectangles of this total area than it takes to pack them.
+_LARGE_BOXES = 300
 #: On a larger region, belief propagation is more likely to answer than the heights are.
 _HEIGHT_AREA = 6_000
 #: Up to this many cells, CaDiCaL refutes the plain CNF of two bars in a moment.
@@ -79,8 +86,16 @@ def wants_presolve(instance: Instance, question: Question) -> bool:
         return not (exact_fit or is_tiny(instance) or is_strip(instance, question))
     if instance.demands:
         return True
+    if question == Solve() and _is_for_intervals(instance) and not instance.board.required_area:
+        owed = sum(piece.least * piece.area for piece in instance.pieces)
+        return not _LARGE_BOXES < owed <= instance.board.area
     large = isinstance(question, Solve) and survey.clause_estimate(instance) > _PROBE_CLAUSES
     return not (large and (survey.is_dominoes(instance) or _looks_hole_free(instance)))
+
+
+def _is_for_intervals(instance: Instance) -> bool:
+    few = survey.has_multiplicities(instance) and copies(instance) <= _MOST_BOXES
+    return few and not why_not_boxes(instance)
 
 
 def _looks_hole_free(instance: Instance) -> bool:
@@ -125,15 +140,24 @@ def to_solve(instance: Instance) -> Iterator[Stage]:
         yield [Attempt(f"sat:max_conflicts={_PROBE_CONFLICTS}")]
     if _looks_hole_free(instance):
         yield [Attempt("kenyon")]
+    if not limited and two_bars(instance) is None:
+        yield [Attempt("blocks")]
+    if limited and instance.board.area <= _BEAM_AREA:
+        yield [Attempt(f"beam:max_width={_FIRST_WIDTH}")]
+    beam, learner = Attempt("beam:seed=1", _EVEN, _SOON), Attempt("cpsat", _LIKELY, _SOON)
+    if _is_for_intervals(instance):
+        intervals = Attempt("cpsat:formulation=intervals", _STRONG)
+        others = [Attempt("dlx", _LIKELY), Attempt("lp", _EVEN, _SOON)]
+        yield [intervals, *others, beam, learner._replace(share=_EVEN, delay=_LATE)]
     if survey.is_puzzle(instance):
-        searches = [Attempt("bitboard", _LIKELY), Attempt("dlx", _LIKELY, _SOON)]
+        searches = [Attempt("bitboard", _LIKELY), Attempt("dlx", _LIKELY, _SOON), beam]
         yield [*searches, Attempt("lp", _EVEN, _SOON), Attempt("cpsat", _EVEN, _LATER)]
     sweep = [Attempt("profile", _EVEN, _SOON)] if _is_narrow(instance, _NARROW) else []
     if sweep and not limited:  # Piece counts give each state hundreds of moves.
         yield [Attempt(_QUICK_SWEEP)]
     last = [*sweep, Attempt(_CPSAT_WITH_LP, _TRICKLE, _LAST)]
     if limited:
-        first = [Attempt("dlx"), Attempt("cpsat", _LIKELY, _SOON)]
+        first = [Attempt("dlx"), learner, beam]
         yield [*first, Attempt("lp", _EVEN, _SOON), Attempt(sat, _EVEN, _LATE), *last]
     elif survey.is_thin(instance.board):
         others = [Attempt("belief", _EVEN, _LATE), Attempt("lp", _EVEN, _LATE)]
