@@ -6,6 +6,7 @@ samples are never rewritten.
 
 import dataclasses
 import inspect
+import lzma
 import shutil
 from pathlib import Path
 
@@ -159,6 +160,30 @@ def test_a_stored_checkpoint_spares_all_the_work(tmp_path):
     copy = shutil.copy(SAMPLES / "checkpoint-format-1.jsonl", tmp_path)
     result = tilesat.count("6x6", "I2", solver="dlx", checkpoint=copy)
     assert result.count == 6728 and "nodes" not in result.stats
+
+
+@pytest.mark.parametrize(
+    ("board", "pieces", "count"),
+    [("3x20", "pentominoes:1", 8), ("2x3x10", "pentominoes:1", 96), ("6x6", "I3", 64)],
+)
+def test_auto_finishes_a_stored_search_whatever_it_would_choose_today(
+    tmp_path, board, pieces, count
+):
+    path = tmp_path / "parts.jsonl"
+    stored = lzma.decompress((SAMPLES / "checkpoint-format-1-auto.jsonl.xz").read_bytes())
+    path.write_bytes(stored)
+    result = tilesat.count(board, pieces, checkpoint=path)
+    assert result.count == count and path.read_bytes() == stored
+    # With every other shard to be redone, the old and the new must fit together.
+    path.write_bytes(b"".join(stored.splitlines(keepends=True)[::2]))
+    assert tilesat.count(board, pieces, checkpoint=path).count == count
+
+
+def test_a_stored_layer_spares_the_steps_before_it(tmp_path):
+    shutil.copytree(SAMPLES / "layer-format-1", tmp_path, dirs_exist_ok=True)
+    result = tilesat.count("12x12", "I3", solver="profile", checkpoint=tmp_path / "parts.jsonl")
+    assert result.count == 378875648
+    assert result.stats["states"] < tilesat.count("12x12", "I3").stats["states"] / 2
 
 
 def test_a_stored_manifest_opens():

@@ -21,7 +21,7 @@ def test_pruning_threads_and_recomputed_layers_change_nothing(instance):
     assume(len(expected) < 300)
     cover = ask(instance, Optimize("max-cover"), "profile")
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("_PRUNE_FROM", "_THREADS_FROM", "_STEPS_OF_REST"):
+        for name in ("_PRUNE_FROM", "_THREADS_FROM", "_LONGEST_REST"):
             patch.setattr(sweep, name, 0)
         patch.setattr(trace, "_KEPT_BYTES", 0)
         assert ask(instance, Count(), "profile", jobs=3).count == len(expected)

@@ -51,3 +51,23 @@ def test_doubtful_names_are_refused(name, message):
 def test_a_solid_piece_does_not_go_on_a_flat_board():
     with pytest.raises(InputError, match="soma-A has more dimensions"):
         tilesat.load("3x9", "soma")
+
+
+@pytest.mark.parametrize(
+    ("name", "ndim", "pieces", "fixed"),  # OEIS A000105, A001168, A000162, A001931
+    [("heptominoes", 2, 108, 760), ("tetracubes", 3, 8, 86), ("pentacubes", 3, 29, 534)],
+)
+def test_the_larger_sets_hold_each_shape_once(name, ndim, pieces, fixed):
+    shapes = [shape for piece in named(name) for shape in piece.orientations(ndim)]
+    assert (len(named(name)), len(shapes), len(set(shapes))) == (pieces, fixed, fixed)
+    assert all(named(piece.name.upper()) == (piece,) for piece in named(name))
+
+
+def test_the_seven_one_sided_tetrominoes_have_their_usual_names():
+    turned = orientations([named(f"{letter}4")[0].cells for letter in "IJLOSTZ"], "rotate")
+    assert len(set().union(*turned)) == sum(map(len, turned)) == 19
+    assert [named(letter)[0].name for letter in "JZ"] == ["J4", "Z5"]
+
+
+def test_the_tetracubes_fill_a_box_in_1390_ways():
+    assert tilesat.count("2x4x4", "tetracubes:1", distinct="rotations").count == 1390

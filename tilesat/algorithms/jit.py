@@ -1,8 +1,8 @@
 """The `kernel` decorator: numba with tilesat's settings, and compilation kept off the clock.
 
 numba's cache does not notice edits to a callee in another file, so a kernel and the kernels it
-calls live in one module. Every use of numba's internals is in this file, and is the reason why
-``pyproject.toml`` caps its version. Only tilesat's own kernels are touched.
+calls live in one module. Every use of numba's internals is in this file or in `vectors`, and is
+why ``pyproject.toml`` caps its version. Only tilesat's own kernels are touched.
 """
 
 from collections.abc import Callable

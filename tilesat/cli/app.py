@@ -41,9 +41,7 @@ class _Group(click.Group):
         worded = partial(_followable, ctx=ctx)
         with _ending_cleanly(worded), warnings.catch_warnings():
             warnings.filterwarnings("always", category=UserWarning, module="tilesat")
-            warnings.showwarning = lambda message, *_, **__: remark(
-                _followable(f"note: {message}", ctx)
-            )
+            warnings.showwarning = lambda message, *_, **__: remark(worded(f"note: {message}"))
             super().invoke(ctx)
             sys.stdout.flush()
 

@@ -15,10 +15,15 @@ from tilesat.model import REQUIRED, BareCover, Instance
 from tilesat.model.arrays import Array, starts_of
 
 ORDERS = ("best", "rows", "columns", "diagonals", "antidiagonals")
+#: From this effort on, memory matters, and the longest diagonal holds some times a row's states.
+_WIDE, _DIAGONAL_PENALTY = 30, 3.5
 
 
-def laid_out(instance: Instance, order: str = "best") -> Placements:
-    """Return the placements, with the cells in the order of the sweep."""
+def laid_out(instance: Instance, order: str = "best", straight: bool = False) -> Placements:
+    """Return the placements, with the cells in the order of the sweep.
+
+    With ``straight``, a wide sweep keeps to an axis unless a diagonal is far narrower.
+    """
     cover = (
         options_of(instance)
         if isinstance(instance, BareCover)
@@ -33,7 +38,10 @@ def laid_out(instance: Instance, order: str = "best") -> Placements:
     }
     if order != "best":
         return cover.reordered(named[order])
-    return cover.reordered(min(axes + diagonals, key=lambda o: effort(frontier(cover, o))))
+    efforts = np.array([effort(frontier(cover, each)) for each in axes + diagonals])
+    if straight and efforts.min() > _WIDE:
+        efforts[len(axes) :] += _DIAGONAL_PENALTY
+    return cover.reordered((axes + diagonals)[efforts.argmin()])
 
 
 def effort(widths: Array) -> float:

@@ -38,7 +38,7 @@ def cover_for(cover: Placements, question: Question, folding: bool = True) -> Ex
 def option_images(cover: Placements, symmetry: Symmetry, options: Array) -> list[int]:
     """Return the image of each of some placements, which the symmetry maps among themselves."""
     start, items = take_rows(cover.start, cover.items, options)
-    kinds, moved = cover.kind[options].tolist(), _item_images(cover, symmetry)[items]
+    kinds, moved = cover.kind[options].tolist(), item_images(cover, symmetry)[items]
     before = zip(kinds, map(frozenset, as_lists(start, items)), strict=True)
     number = dict(zip(before, options.tolist(), strict=True))
     after = zip(kinds, map(frozenset, as_lists(start, moved)), strict=True)
@@ -47,7 +47,7 @@ def option_images(cover: Placements, symmetry: Symmetry, options: Array) -> list
 
 def fold(cover: Placements, symmetry: Symmetry) -> ExactCover:
     """Return the folded cover. Orbits of cells keep the order of their first members."""
-    cell_orbits = _cycles(_item_images(cover, symmetry).tolist())
+    cell_orbits = _cycles(item_images(cover, symmetry).tolist())
     orbit_of = {item: number for number, orbit in enumerate(cell_orbits) for item in orbit}
     # Pieces that the symmetry swaps are used equally often, so they share one multiplicity.
     piece_orbits = _cycles(symmetry.pieces)
@@ -92,7 +92,8 @@ def _folded(constraint: Constraint, literal_of: dict[int, int]) -> Constraint:
     return Constraint(literals, constraint.least - certain, constraint.most - certain)
 
 
-def _item_images(cover: Placements, symmetry: Symmetry) -> Array:
+def item_images(cover: Placements, symmetry: Symmetry) -> Array:
+    """Return the image of each cell."""
     number = np.zeros(symmetry.size, np.int64)
     number[tuple(cover.cells.T)] = np.arange(cover.n_items)
     images: Array = number[tuple(symmetry.of_cells(cover.cells).T)]

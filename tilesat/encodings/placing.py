@@ -52,7 +52,7 @@ def placements(instance: Instance) -> Placements:
 
 def _corners(board: Board, shape: Shape) -> Array:
     """Return a boolean array over the positions at which the shape lies on cells only."""
-    reach = np.max(shape, axis=0).tolist()
+    reach = [*map(max, zip(*shape, strict=True))]
     room = [
         side if axis in board.wrap else side - reach[axis] for axis, side in enumerate(board.size)
     ]

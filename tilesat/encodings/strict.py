@@ -60,11 +60,14 @@ class StrictCover:
             self, start=start, items=items, origin=origin, multiplicity=multiplicity, amount=amount
         )
 
-    def after(self, option: int) -> StrictCover:
-        """Return what is left once an option is chosen. The other items close ranks."""
+    def after(self, options: Array) -> StrictCover:
+        """Return what is left once some options are chosen. The other items close ranks."""
+        if not len(options):
+            return self
         gone = np.zeros(self.n_items, bool)
-        gone[self.items[self.start[option] : self.start[option + 1]]] = True
-        spent = self.amount[option] * (np.arange(len(self.most)) == self.multiplicity[option])
+        gone[take_rows(self.start, self.items, options)[1]] = True
+        counted = np.arange(len(self.most))[:, None] == self.multiplicity[options]
+        spent = counted @ self.amount[options]
         least, most = np.maximum(self.least - spent, 0), self.most - spent
         fits = replace(self, most=most).affordable
         fits[owners(self.start)[gone[self.items]]] = False

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from tilesat.algorithms.search.shards import count_trees
+from tilesat.algorithms.search.shards import are_begun, count_trees
 from tilesat.algorithms.search.tree import NODES, Tree, control_for
 from tilesat.encodings.cover import ExactCover
+from tilesat.encodings.folding import cover_for
 from tilesat.encodings.plain import without_constraints
-from tilesat.model import Array
+from tilesat.model import Array, Count, Instance
 from tilesat.solvers import Run
 from tilesat.solvers.cover_solver import ANY_COVER, CoverSolver
 
@@ -21,7 +22,7 @@ class SearchSolver(CoverSolver):
         """Return the search of a cover."""
         raise NotImplementedError
 
-    def trees(self, cover: ExactCover) -> list[tuple[Tree, int]]:
+    def trees(self, cover: ExactCover, run: Run) -> list[tuple[Tree, int]]:
         """Return searches whose solutions, each taken some number of times, add up to the count."""
         return [(self.tree(cover), 1)]
 
@@ -35,5 +36,13 @@ class SearchSolver(CoverSolver):
 
     def count_solutions(self, cover: ExactCover, run: Run) -> int:
         with run.encoding():
-            trees = self.trees(without_constraints(cover))
+            trees = self.trees(without_constraints(cover), run)
         return count_trees(trees, run)
+
+    def has_begun(self, instance: Instance, question: Count, run: Run) -> bool:
+        """Say whether the run's checkpoint holds some of this solver's work on a count."""
+
+        def trees() -> list[tuple[Tree, int]]:
+            return self.trees(without_constraints(cover_for(self.cover(instance), question)), run)
+
+        return are_begun(trees, run)

@@ -5,11 +5,17 @@ and a word ``spent`` with a small counter for each multiplicity. The options tha
 come in blocks of 64. For each block, and each byte of the node, a table gives the set of options
 that agree with that byte's value. The AND of six to twenty-four such sets is exactly the options
 that fit.
+
+Nodes are expanded a batch at a time. That leaves the inner loop no branch to mispredict, and lets
+the processor work on several nodes at once.
 """
+
+from collections.abc import Sequence, Sized
+from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.algorithms.jit import bare_kernel, inline, kernel, rows, trailing_zeros
+from tilesat.algorithms.jit import bare_kernel, inline, kernel, popcount, rows, trailing_zeros
 from tilesat.algorithms.search.isolation import support_tables
 from tilesat.algorithms.search.tree import (
     DEPTH,
@@ -27,11 +33,15 @@ from tilesat.errors import Declined
 from tilesat.model.arrays import Array, owners, starts_of
 
 u64 = np.uint64
+#: ``fits``, ``support``, ``blocks`` and ``adds``.
+_Arrays = tuple[Array, Array, Array, Array]
 
 #: The words of a node, and of an option: the window's two halves, and the counters.
 LOW, HIGH, SPENT = range(3)
 #: What else the stack keeps of a node.
-CELL, BLOCK, UNTRIED, OPTION = range(3, 7)
+CELL, BLOCK, UNTRIED, MOVE = range(3, 7)
+#: Of each level: the first node that has untried options, and where its nodes end.
+NEXT, END = range(2)
 #: The (word, byte) behind each table. Most puzzles need the first 6 only, or the first 10.
 _BYTES = np.array(
     [(LOW, 0), (LOW, 1), (LOW, 2), (LOW, 3), (SPENT, 0), (SPENT, 1)]
@@ -40,6 +50,18 @@ _BYTES = np.array(
     + [(SPENT, byte) for byte in range(2, 8)]
 )
 _MOST_TABLE_BYTES = 1 << 30
+#: The moves in a batch, unless the stack would have more than so many nodes in all. The last node
+#: of a batch may add some more.
+_BATCH, _MOST_NODES, _SLACK = 512, 1 << 20, 68
+
+
+class State(NamedTuple):
+    """The nodes, level after level; where each level is; a batch; and the latest solution."""
+
+    stack: Array
+    levels: Array
+    moves: Array
+    path: Array
 
 
 class Tables(Tree):
@@ -52,6 +74,7 @@ class Tables(Tree):
         first, cell = cover.first, cover.items[cover.start[:-1]]
         self.blocks = starts_of(np.maximum(1, -(-np.diff(first) // 64))).astype(u64)
         slot = 64 * self.blocks[cell].astype(np.int64) + np.arange(len(cell)) - first[cell]
+        self._slot_of = slot
         self.slots = np.full(64 * int(self.blocks[-1]), NONE)
         self.slots[slot] = np.arange(len(cell))
 
@@ -61,7 +84,7 @@ class Tables(Tree):
             raise Declined(
                 f"a piece reaches {(64 * word + bit).max()} cells ahead, and 127 is its most"
             )
-        self.adds = np.zeros((len(self.slots), 4), u64)
+        self.adds = np.zeros((len(self.slots) + 1, 4), u64)
         np.bitwise_or.at(self.adds, (slot[owner], word), u64(1) << bit.astype(u64))
 
         self.counters = _counters(cover)
@@ -73,6 +96,7 @@ class Tables(Tree):
         limits[slot[limited], 2] -= cover.amount[limited]
 
         used = np.bitwise_or.reduce(self.adds, axis=0).view(np.uint8).reshape(4, 8)
+        used[HIGH, 0] |= used[LOW, 7] >> 7  # A narrow window is never quite full.
         needed = np.flatnonzero(used[tuple(_BYTES.T)]).max(initial=0) + 1
         self.width = next(width for width in (6, 10, 24) if width >= needed)
         if len(self.slots) * self.width * 32 > _MOST_TABLE_BYTES:
@@ -80,23 +104,30 @@ class Tables(Tree):
         self.fits = _tabulate(self.adds, limits, self.slots != NONE, _BYTES[: self.width])
         self.support = support_tables(cover, 4 if self.width == 6 else 8)
 
-    def new_state(self) -> Array:
-        return np.zeros((self.cover.n_items + 1, 8), u64)
+    def can_start_from(self, options: Sequence[int]) -> bool:
+        return not options or self.cover.n_items < (128 if self.width > 10 else 64)
 
-    def walk(self, state: Array, control: Array) -> bool:
-        return _walk(
-            state,
-            self.fits,
-            self.support,
-            self.width,
-            self.blocks,
-            self.adds,
-            self.counters,
-            control,
-        )
+    def new_state(self) -> State:
+        cover, levels = self.cover, self.cover.n_items + 2
+        # A move gives a node for each block of its next cell.
+        spread = levels * int(np.diff(self.blocks).max(initial=1))
+        batch = max(1, min(_BATCH, _MOST_NODES // spread))
+        stack = np.empty((spread * (batch + 64), 8), u64)
+        moves = np.empty(batch + _SLACK, u64)
+        state = State(stack, np.empty((levels, 2), u64), moves, np.empty(levels, u64))
+        held = (cover.items[cover.start[j] : cover.start[j + 1]].tolist() for j in self.start)
+        window = sum(1 << item for items in held for item in items)
+        spent = self.adds[self._slot_of[[*self.start]], SPENT].sum()
+        cell = (~window & window + 1).bit_length() - 1
+        state.stack[0, :BLOCK] = *divmod(window >> cell, 2**64)[::-1], spent, cell
+        return state
 
-    def chosen(self, state: Array, level: int) -> Array:
-        options: Array = self.slots[state[:level, OPTION]]
+    def walk(self, state: State, control: Array) -> bool:
+        tables = self.fits, self.support, self.blocks, self.adds
+        return _walk(*state, tables, (0,) * self.width, self.counters, control)
+
+    def chosen(self, state: State, level: int) -> Array:
+        options: Array = self.slots[state.path[:level]]
         return options
 
 
@@ -161,14 +192,15 @@ def _fitting(fits: Array, width: int, block: u64, low: u64, high: u64, spent: u6
 
 
 @inline
-def _isolates(support: Array, width: int, cell: u64, low: u64) -> bool:
+def _safe_cells(support: Array, width: int, cell: u64, low: u64) -> int:
+    """Return how many cells of the window are not isolated."""
     at, safe = cell * u64(1024 if width == 6 else 2048), low
     for byte in range(4):
         safe |= _look(support, at, byte, low, byte)
     if width > 6:
         for byte in range(4, 8):
             safe |= _look(support, at, byte, low, byte)
-    return bool(~safe != 0)
+    return popcount(safe)
 
 
 @inline
@@ -183,76 +215,122 @@ def _is_solution(counters: Array, spent: u64, level: int, control: Array) -> boo
 
 
 @bare_kernel
+def _gather(stack: Array, at: u64, end: u64, moves: Array) -> tuple[u64, u64]:
+    """List the options of the nodes from ``at`` on, each as ``node << 32 | option``.
+
+    Returns the next node, and the number of moves. Four are written at a time whether or not there
+    are so many, since that is quicker than asking.
+    """
+    stack, size = rows(stack, 8), u64(0)
+    while at < end and size < u64(len(moves) - _SLACK):
+        untried, first = stack[at, UNTRIED], at << u64(32) | u64(64) * stack[at, BLOCK]
+        place, size, at = size, size + u64(popcount(untried)), at + u64(1)
+        while True:
+            for offset in range(4):
+                moves[place + u64(offset)] = first + trailing_zeros(untried)
+                untried &= untried - u64(1)
+            place += u64(4)
+            if place >= size:
+                break
+    return at, size
+
+
+@bare_kernel
+def _own_share(moves: Array, size: u64, control: Array) -> u64:
+    kept = u64(0)
+    for at in range(size):
+        control[SEEN] += 1
+        moves[kept] = moves[at]
+        kept += u64(control[SEEN] % control[SHARDS] == control[SHARD])
+    return kept
+
+
+@bare_kernel
+def _make(
+    stack: Array, moves: Array, first: u64, size: u64, out: u64, tables: _Arrays, bytes_: Sized
+) -> tuple[u64, u64]:
+    """Make moves from ``first`` on, and put the live nodes that they give at row ``out``.
+
+    Stops at a move that covers the last cell. Returns that move's place, and the next free row.
+    """
+    fits, support, blocks, adds = tables
+    stack, adds, width, one = rows(stack, 8), rows(adds, 4), len(bytes_), u64(1)
+    for at in range(first, size):
+        parent, option = moves[at] >> u64(32), moves[at] & u64(2**32 - 1)
+        low, high = stack[parent, LOW] | adds[option, LOW], u64(0)
+        spent, cell = stack[parent, SPENT] + adds[option, SPENT], stack[parent, CELL]
+        if width > 10:
+            high = stack[parent, HIGH] | adds[option, HIGH]
+            while ~low == 0:
+                low, high, cell = high, u64(0), cell + u64(64)
+        skip = trailing_zeros(~low)
+        low, high, cell = low >> skip | high << one << u64(63) - skip, high >> skip, cell + skip
+        if cell >= u64(len(blocks) - 1):
+            return u64(at), out
+        block, safe = blocks[cell], _safe_cells(support, width, cell, low)
+        while True:
+            fit = _fitting(fits, width, block, low, high, spent)
+            stack[out, LOW], stack[out, SPENT], stack[out, CELL] = low, spent, cell
+            stack[out, BLOCK], stack[out, UNTRIED], stack[out, MOVE] = block, fit, moves[at]
+            if width > 10:
+                stack[out, HIGH] = high
+            # Written as a sum, since the compiler would make a branch of ``and``.
+            out, block = out + u64(safe + (fit != 0) > 64), block + one
+            if block == blocks[cell + one]:
+                break
+    return size, out
+
+
+@bare_kernel
 def _walk(
     stack: Array,
-    fits: Array,
-    support: Array,
-    width: int,
-    blocks: Array,
-    adds: Array,
+    levels: Array,
+    moves: Array,
+    path: Array,
+    tables: _Arrays,
+    bytes_: Sized,
     counters: Array,
     control: Array,
 ) -> bool:
-    """Search on from where ``control`` says.
+    """Search on from where ``control`` says. In a new stack, row 0 is the root's parent.
 
-    Invariant: every cell before ``cell`` is covered; bit i of the window says whether cell + i is;
-    and ``untried`` holds the options of ``block`` that fit and have not been tried. Row l of the
-    stack holds the same for the ancestor at level l, and the option that it is trying.
+    Invariant: in each node every cell before ``cell`` is covered; bit i of the window says whether
+    cell + i is; and ``untried`` holds options of ``block`` that fit. The nodes of each level are
+    children of the level before, in the order in which a depth-first search would meet them.
     """
-    stack, adds = rows(stack, 8), rows(adds, 4)
-    cells, one, split = u64(len(blocks) - 1), u64(1), control[DEPTH] - 1
-    low = high = spent = cell = block = untried = u64(0)
-    level, nodes = control[LEVEL], control[NODES]
-    if cells == 0:
-        found = level < 0 and _is_solution(counters, spent, 0, control)
-        control[LEVEL], control[FOUND] = 0, control[FOUND] + found
-        return bool(found and control[PAUSE])
+    adds, level, one = tables[3], control[LEVEL], u64(1)
     if level < 0:
-        level, untried = 0, _fitting(fits, width, block, low, high, spent)
-    else:
-        block = blocks[1]  # Resume at a spent node, from which the search backs up.
-    while True:
-        while untried == 0:
-            block += one
-            if block < blocks[cell + one]:
-                untried = _fitting(fits, width, block, low, high, spent)
-            elif level == 0:
-                control[NODES] = nodes
-                return False
-            else:
-                level -= 1
-                top = u64(level)
-                low, high, spent = stack[top, LOW], stack[top, HIGH], stack[top, SPENT]
-                cell, block, untried = stack[top, CELL], stack[top, BLOCK], stack[top, UNTRIED]
-        option = u64(64) * block + trailing_zeros(untried)
-        untried &= untried - one
-        if level == split:
-            control[SEEN] += 1
-            if control[SEEN] % control[SHARDS] != control[SHARD]:
-                continue
-        nodes += 1
-        new_low, new_high = low | adds[option, LOW], high | adds[option, HIGH]
-        new_spent, new_cell = spent + adds[option, SPENT], cell
-        while ~new_low == 0:
-            new_low, new_high, new_cell = new_high, u64(0), new_cell + u64(64)
-        skip = trailing_zeros(~new_low)
-        new_low, new_high = new_low >> skip | new_high << one << u64(63) - skip, new_high >> skip
-        new_cell += skip
-        new_block, fit = blocks[new_cell], u64(0)
-        if new_cell < cells:
-            fit = _fitting(fits, width, new_block, new_low, new_high, new_spent)
-            stuck = (fit == 0) & (new_block + one == blocks[new_cell + one])
-            if stuck | _isolates(support, width, new_cell, new_low):
-                continue
-        top = u64(level)
-        stack[top, LOW], stack[top, HIGH], stack[top, SPENT] = low, high, spent
-        stack[top, CELL], stack[top, BLOCK], stack[top, UNTRIED] = cell, block, untried
-        stack[top, OPTION] = option
-        if new_cell < cells:
-            low, high, spent, cell = new_low, new_high, new_spent, new_cell
-            block, untried, level = new_block, fit, level + 1
-        elif _is_solution(counters, new_spent, level + 1, control):
-            control[FOUND] += 1
-            if control[PAUSE]:
-                control[LEVEL], control[NODES] = level + 1, nodes
-                return True
+        level, moves[0] = 0, len(adds) - 1  # That last option adds nothing.
+        full, levels[0, END] = _make(stack, moves, u64(0), one, one, tables, bytes_)
+        levels[0, NEXT] = one
+        if full == 0 and _is_solution(counters, stack[0, SPENT], 0, control):
+            control[LEVEL], control[FOUND] = 0, control[FOUND] + 1
+            return bool(control[PAUSE])
+    while level >= 0:
+        end = out = levels[level, END]
+        if levels[level, NEXT] == end:
+            level -= 1
+            continue
+        levels[level, NEXT], size = _gather(stack, levels[level, NEXT], end, moves)
+        if level == control[DEPTH] - 1:
+            size = _own_share(moves, size, control)
+        at, level = u64(0), level + 1
+        while at < size:
+            at, out = _make(stack, moves, at, size, out, tables, bytes_)
+            if at == size:
+                break
+            move, at = moves[at], at + one
+            parent, option = move >> u64(32), move & u64(2**32 - 1)
+            if _is_solution(counters, stack[parent, SPENT] + adds[option, SPENT], level, control):
+                control[FOUND] += 1
+                if control[PAUSE]:  # The moves after this one go back to their nodes.
+                    stack[parent, UNTRIED] &= ~one << option % u64(64)
+                    levels[level - 1, NEXT] = parent
+                    levels[level, NEXT], levels[level, END] = end, out
+                    for back in range(level - 1, -1, -1):
+                        path[back], move = move & u64(2**32 - 1), stack[move >> u64(32), MOVE]
+                    control[LEVEL], control[NODES] = level, control[NODES] + np.int64(at)
+                    return True
+        levels[level, NEXT], levels[level, END] = end, out
+        control[NODES] += np.int64(size)
+    return False

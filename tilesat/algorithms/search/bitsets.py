@@ -1,15 +1,16 @@
 """Algorithm X on bit sets, for puzzles in space, where the first free cell is a poor choice.
 
-A node is the set of options that still fit. Choosing one is an AND with the options that agree with
-it, and an item's number of options is a population count, so nothing is ever undone. Both are loops
-over a few dozen words, which the compiler turns into vector instructions.
+A node is the set of options that still fit, as a list of those of its words that are not zero.
+Choosing an option is an AND with the options that agree with it, so nothing is ever undone. The
+number of options of every item at once is one vector population count for each word.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.algorithms.jit import bare_kernel, popcount, trailing_zeros
+from tilesat.algorithms.jit import bare_kernel, rows, trailing_zeros
 from tilesat.algorithms.search.tree import (
     DEPTH,
     FOUND,
@@ -21,117 +22,164 @@ from tilesat.algorithms.search.tree import (
     SHARDS,
     Tree,
 )
+from tilesat.algorithms.vectors import LANES, least, load, popcounts, store
 from tilesat.encodings.strict import NONE, StrictCover
 from tilesat.model.arrays import Array, owners
 
+u32 = np.uint32
 u64 = np.uint64
 #: The tables grow with the square of the options, and every node reads a row of them.
 _MOST_OPTIONS = 16_384
-#: The columns of a frame: how many items are open, the one branched on, and the option in hand.
-OPEN, ITEM, OPTION = range(3)
+#: The columns of a frame: how many words the node has; the item branched on; the word that is in
+#: hand, with its untried options; and the option that is being tried.
+WORDS, ITEM, AT, UNTRIED, OPTION = range(5)
+#: An item's *rank* has its number, its options from the first of these bits on, and the second bit
+#: set if it is covered.
+_OPTION, _CLOSED = 16, 31
 
 
 def suits(cover: StrictCover) -> bool:
     """Say whether the cover is small enough, and each limited piece is used exactly once."""
     once = (cover.least == cover.most) & (cover.most <= 1)
-    return len(cover.origin) <= _MOST_OPTIONS and bool(once.all() and cover.affordable.all())
+    return max(len(cover.origin), cover.n_items + len(once)) <= _MOST_OPTIONS and bool(
+        once.all() and cover.affordable.all()
+    )
 
 
 class State(NamedTuple):
-    """By level: the options that fit, the items still to cover, and a frame."""
+    """By level: the node's words and their places, the ranks without options, and a frame."""
 
-    fitting: Array
-    open_items: Array
+    words: Array
+    places: Array
+    ranks: Array
     frames: Array
 
 
 class Fewest(Tree):
-    """The items are the cells, and then the pieces that must be used."""
+    """The items are the cells, and then the pieces that must be used.
+
+    ``sets[word, item]`` holds the item's options, and ``clashes[option, word]`` those in its way.
+    """
 
     revision = "Fewest 1"
 
     def __init__(self, cover: StrictCover) -> None:
         super().__init__(cover)
         options, limited = len(cover.origin), np.flatnonzero(cover.multiplicity != NONE)
-        holds = np.zeros((cover.n_items + len(cover.most), (options // 512 + 1) * 512), bool)
+        holds = np.zeros((cover.n_items + len(cover.most), (options // 32 + 1) * 32), bool)
         holds[cover.items, owners(cover.start)] = True
         holds[cover.n_items + cover.multiplicity[limited], limited] = True
         holds = holds[np.append(np.ones(cover.n_items, bool), cover.most > 0)]
-        self.sets = np.packbits(holds, axis=1, bitorder="little").view("<u8")
-        self.clashes = np.zeros((options, self.sets.shape[1]), u64)
-        for members, bits in zip(holds, self.sets, strict=True):
+        sets = np.packbits(holds, axis=1, bitorder="little").view("<u4")
+        self.clashes = np.zeros((options, sets.shape[1]), u32)
+        for members, bits in zip(holds, sets, strict=True):
             self.clashes[members[:options]] |= bits
+        self.items = len(sets)
+        self.sets = _aligned(sets.shape[1], (self.items // LANES + 1) * LANES)
+        self.sets[:, : self.items] = sets.T
+
+    def can_start_from(self, options: Sequence[int]) -> bool:
+        return True
 
     def new_state(self) -> State:
-        items, words = self.sets.shape
-        state = State(
-            np.zeros((items + 1, words), u64),
-            np.zeros((items + 1, items), np.uint32),
-            np.zeros((items + 1, 3), np.int64),
-        )
-        state.fitting[0], state.open_items[0] = ~u64(0), np.arange(items)
-        state.frames[0, OPEN] = items
+        levels, (words, lanes) = self.cover.n_items + 2, self.sets.shape
+        own, places = np.empty((2, levels, words), u32)
+        state = State(own, places, _aligned(levels, lanes), np.empty((levels, 8), u64))
+        closed, chosen = np.arange(lanes) >= self.items, np.array(self.start, np.int64)
+        closed |= (self.sets[chosen // 32] >> chosen[:, None] % 32 & 1).any(axis=0)
+        state.words[0] = ~np.bitwise_or.reduce(self.clashes[chosen], axis=0)
+        state.places[0], state.frames[0, WORDS] = np.arange(words), words
+        state.ranks[0] = np.arange(lanes) + (closed << _CLOSED)
         return state
 
     def walk(self, state: State, control: Array) -> bool:
         return _walk(*state, self.sets, self.clashes, control)
 
     def chosen(self, state: State, level: int) -> Array:
-        return state.frames[:level, OPTION]
+        return state.frames[:level, OPTION].astype(np.int64)
+
+
+def _aligned(height: int, width: int) -> Array:
+    """Return zeros that start on a cache line, so that no vector straddles two."""
+    flat = np.zeros(height * width + 16, u32)
+    return flat[-flat.ctypes.data % 64 // 4 :][: height * width].reshape(height, width)
+
+
+@bare_kernel
+def _least_rank(
+    words: Array, places: Array, ranks: Array, sets: Array, level: u64, size: u64
+) -> int:
+    lanes, best = u64(sets.shape[1]), 1 << _CLOSED
+    for first in range(u64(0), lanes, u64(LANES)):
+        rank = load(ranks, level * lanes + first)
+        options = rank & 0
+        for at in range(size):
+            own = load(sets, places[level, at] * lanes + first)
+            options = options + popcounts(own & words[level, at])
+        best = min(best, least(rank + (options << _OPTION)))
+    return best
 
 
 @bare_kernel
 def _walk(
-    fitting: Array, open_items: Array, frames: Array, sets: Array, clashes: Array, control: Array
+    words: Array,
+    places: Array,
+    ranks: Array,
+    frames: Array,
+    sets: Array,
+    clashes: Array,
+    control: Array,
 ) -> bool:
     """Search on from where ``control`` says.
 
-    Invariant: ``fitting[l]`` holds the options that agree with those chosen below level l, less the
-    ones already tried at l; ``open_items[l]`` lists the items that those choices leave uncovered.
+    Invariant: the node at level l holds the options that agree with those chosen below l, and its
+    ranks mark the items that those choices cover.
     """
-    words, entering = sets.shape[1], control[LEVEL] < 0
-    level = 0 if entering else control[LEVEL] - 1
-    while level >= 0:
-        here = fitting[level]
+    frames, lanes, one = rows(frames, 8), u64(sets.shape[1]), u64(1)
+    entering, nodes = control[LEVEL] < 0, control[NODES]
+    if control[LEVEL] == 0:
+        return False
+    level = u64(0 if entering else control[LEVEL] - 1)
+    while True:
+        if entering and level == control[DEPTH]:
+            control[SEEN] += 1
+            if control[SEEN] % control[SHARDS] != control[SHARD]:
+                entering, level = False, level - one
         if entering:
-            entering, best, fewest = False, -1, 1 << 30
-            if level == control[DEPTH]:
-                control[SEEN] += 1
-                fewest *= control[SEEN] % control[SHARDS] == control[SHARD]
-            control[NODES] += fewest > 0
-            for item in open_items[level, : frames[level, OPEN]]:
-                if fewest == 0:
-                    break
-                own, size = sets[item], 0
-                for word in range(words):
-                    size += popcount(here[word] & own[word])
-                if size < fewest:
-                    best, fewest = int(np.int64(item)), size
-            if best < 0 and fewest and (level >= control[DEPTH] or control[SHARD] == 0):
+            entering, nodes = False, nodes + 1
+            best = _least_rank(words, places, ranks, sets, level, frames[level, WORDS])
+            if best >> _CLOSED and (level >= control[DEPTH] or control[SHARD] == 0):
                 control[FOUND] += 1
                 if control[PAUSE]:
-                    control[LEVEL] = level
+                    control[LEVEL], control[NODES] = level, nodes
                     return True
-            if best < 0 or fewest == 0:
-                level -= 1
-                continue
-            frames[level, ITEM], frames[level, OPTION] = best, 0
-        own, word = sets[frames[level, ITEM]], frames[level, OPTION] >> 6
-        while word < words and here[word] & own[word] == 0:
-            word += 1
-        if word == words:
-            level -= 1
+            if 1 << _OPTION <= best < 1 << _CLOSED:
+                frames[level, ITEM] = best & (1 << _OPTION) - 1
+                frames[level, AT] = frames[level, UNTRIED] = 0
+            elif level == 0:
+                break
+            else:
+                level -= one
+        at, size, untried = frames[level, AT], frames[level, WORDS], frames[level, UNTRIED]
+        while untried == 0 and at < size:
+            untried = u64(words[level, at] & sets[places[level, at], frames[level, ITEM]])
+            at += one
+        if untried == 0:
+            if level == 0:
+                break
+            level -= one
             continue
-        bit = trailing_zeros(here[word] & own[word])
-        frames[level, OPTION] = option = 64 * word + np.int64(bit)
-        here[word] ^= u64(1) << bit
-        left = 0
-        for item in open_items[level, : frames[level, OPEN]]:
-            open_items[level + 1, left] = item
-            left += sets[item, word] >> bit & u64(1) == 0
-        below, clash = fitting[level + 1], clashes[option]
-        for at in range(words):
-            below[at] = here[at] & ~clash[at]
-        level, entering = level + 1, True
-        frames[level, OPEN] = left
+        place, bit = u64(places[level, at - one]), trailing_zeros(untried)
+        frames[level, OPTION] = option = u64(32) * place + bit
+        frames[level, AT], frames[level, UNTRIED] = at, untried & untried - one
+        below, left = level + one, u64(0)
+        for first in range(u64(0), lanes, u64(LANES)):
+            covered = load(sets, place * lanes + first) >> bit << _CLOSED
+            store(ranks, below * lanes + first, load(ranks, level * lanes + first) | covered)
+        for at in range(size):
+            places[below, left] = place = places[level, at]
+            words[below, left] = word = words[level, at] & ~clashes[option, place]
+            left += u64(word != 0)
+        frames[below, WORDS], level, entering = left, below, True
+    control[NODES] = nodes
     return False

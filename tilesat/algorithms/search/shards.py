@@ -1,13 +1,14 @@
 """Count the solutions of some trees: shard by shard, on threads or on a Dask cluster."""
 
+import hashlib
 import math
-from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tilesat.algorithms.search.checkpoint import checkpoint, fingerprint
+from tilesat.algorithms.checkpoint import checkpoint, finished
 from tilesat.algorithms.search.tree import FOUND, NODES, SHARD, Tree, control_for
 from tilesat.encodings.strict import StrictCover
 from tilesat.model.arrays import Array
@@ -43,14 +44,37 @@ def count_trees(trees: Sequence[tuple[Tree, int]], run: Run) -> int:
                 todo.append(shard)
         left, nodes = len(todo), 0
         with closing((_on_cluster if run.scheduler else _on_threads)(todo, run)) as batches:
-            for finished in batches:
-                for _, _, search, control in finished:
+            for ended in batches:
+                for _, _, search, control in ended:
                     add(search, int(control[SHARD]), int(control[FOUND]))
-                left -= len(finished)
+                left -= len(ended)
                 before, nodes = nodes, sum(int(shard.control[NODES]) for shard in todo)
                 run.record(nodes=nodes - before)
                 run.found(_total(shards), 1 - left / len(shards) if len(shards) > 1 else None)
     return _total(shards)
+
+
+def are_begun(trees: Callable[[], Sequence[tuple[Tree, int]]], run: Run) -> bool:
+    """Say whether the run's checkpoint holds any shard of some trees."""
+    searches = {search for search, shard in finished(run.checkpoint) if shard}
+    return bool(searches) and any(shard.search in searches for shard in _cut(trees(), run))
+
+
+def _fingerprint(tree: Tree, depth: int, shards: int) -> str:
+    """Return a name for one way of cutting up one search."""
+    cover = tree.cover
+    content = hashlib.sha256(f"{tree.revision} {depth} {shards}".encode())
+    content.update(f" {cover.n_items} {len(cover.multiplicity)} {len(cover.most)}".encode())
+    for array in (
+        cover.start,
+        cover.items,
+        cover.multiplicity,
+        cover.amount,
+        cover.least,
+        cover.most,
+    ):
+        content.update(array.astype("<i8").tobytes())
+    return content.hexdigest()[:32]
 
 
 def _total(shards: list[_Shard]) -> int:
@@ -60,12 +84,12 @@ def _total(shards: list[_Shard]) -> int:
 def _cut(trees: Sequence[tuple[Tree, int]], run: Run) -> Iterator[_Shard]:
     for tree, factor in trees:
         local = not (run.checkpoint or run.scheduler)
-        if local and run.jobs == 1:
+        if local and (run.jobs == 1 or len(trees) >= _SHARDS_PER_THREAD * run.jobs):
             yield _Shard(tree, factor, "", control_for())
             continue
         shards = math.ceil((_SHARDS_PER_THREAD * run.jobs if local else _SHARDS) / len(trees))
         depth = tree.split_depth(_NODES_PER_SHARD * shards)
-        search = fingerprint(tree, depth, shards)
+        search = _fingerprint(tree, depth, shards)
         for shard in range(shards):
             yield _Shard(tree, factor, search, control_for(depth, shard, shards))
 
@@ -76,7 +100,7 @@ def _on_threads(shards: list[_Shard], run: Run) -> Generator[list[_Shard], None,
     pending = {threads.submit(shard.tree.count, shard.control): shard for shard in shards}
     try:
         while pending:
-            done = wait(pending, timeout=0.2, return_when=FIRST_COMPLETED).done
+            done = wait(pending, timeout=0.2, return_when=FIRST_EXCEPTION).done
             yield [pending.pop(future) for future in done if future.result() is not None]
     finally:
         threads.shutdown(wait=not pending, cancel_futures=True)

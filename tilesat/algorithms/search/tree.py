@@ -5,8 +5,9 @@ number is k modulo n, and shard 0 also owns the solutions above that depth. Each
 top of the tree, and needs to know nothing of the others.
 """
 
-from collections.abc import Iterator
-from typing import Any, ClassVar
+from collections.abc import Iterator, Sequence
+from copy import copy
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -29,9 +30,21 @@ class Tree:
 
     #: Names the search in checkpoints. Change it only when the order of the search changes.
     revision: ClassVar[str]
+    #: The options that the search takes as chosen.
+    start: Sequence[int] = ()
 
     def __init__(self, cover: StrictCover) -> None:
         self.cover = cover
+
+    def can_start_from(self, options: Sequence[int]) -> bool:
+        """Say whether these tables serve a search that takes some options as chosen."""
+        return not options
+
+    def starting_from(self, options: Sequence[int]) -> Self:
+        """Return that search. It only counts, and only on this machine and without a checkpoint."""
+        tree = copy(self)
+        tree.start = options
+        return tree
 
     def new_state(self) -> Any:
         """Return the arrays that the kernel changes."""

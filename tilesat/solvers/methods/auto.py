@@ -68,7 +68,8 @@ class Auto(Solver):
             return counts
 
         if run.checkpoint or run.scheduler:
-            return follow(plans.to_count_in_shards(instance))
+            sweeping = not run.scheduler and not _is_begun_by_dlx(instance, question, run)
+            return follow(plans.to_count_in_shards(instance, sweeping))
         try:
             return follow(plans.to_count_quickly(instance, question))
         except Declined:
@@ -132,6 +133,11 @@ class Auto(Solver):
             else:
                 return name, answer
         raise refusal
+
+
+def _is_begun_by_dlx(instance: Instance, question: Count, run: Run) -> bool:
+    dlx: Any = registry.find("dlx")()
+    return not dlx.refusal(instance, question) and bool(dlx.has_begun(instance, question, run))
 
 
 def _load(name: str) -> None:

@@ -11,11 +11,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar, cast
 
+from tilesat.algorithms.frontier.profile.counting import Counting
+from tilesat.algorithms.frontier.profile.halves import Halves, by_symmetry
 from tilesat.algorithms.frontier.profile.program import Program
 from tilesat.algorithms.frontier.profile.sweep import Sweep
 from tilesat.algorithms.frontier.profile.trace import Trace
 from tilesat.algorithms.frontier.profile.values import Costs, Residues, Values
-from tilesat.encodings.anchored import ORDERS, laid_out
+from tilesat.encodings.anchored import ORDERS, effort, laid_out
 from tilesat.encodings.cover import Placements
 from tilesat.encodings.folding import cover_for
 from tilesat.encodings.orders import frontier
@@ -34,6 +36,7 @@ from tilesat.model import (
     Tiling,
     Untileable,
 )
+from tilesat.model.symmetry import symmetries
 from tilesat.solvers import Run, Setting, Solver
 from tilesat.solvers.base import Counts
 from tilesat.solvers.cover_solver import ANY_COVER
@@ -41,6 +44,8 @@ from tilesat.solvers.cover_solver import ANY_COVER
 _WIDEST_FRONTIER = 1024
 _LARGEST_BATCH = 4096
 _SMALL_AREA = 300
+#: A smaller count is over before its symmetry has been worked out.
+_SYMMETRIC_AREA, _SYMMETRIC_EFFORT = 60, 22
 
 
 class Profile(Solver):
@@ -59,28 +64,60 @@ class Profile(Solver):
             noun="order",
         ),
         "max_states": Setting(0, "decline after so many states in all; 0 is no limit", least=0),
+        "symmetry": Setting(
+            "auto",
+            "fold mirror states and meet in the middle; auto does so in large counts",
+            ("auto", "on", "fold", "off"),
+        ),
+        "save_every": Setting(60.0, "the seconds between two layers of a checkpoint", least=0),
     }
     main_setting = "order"
+    shards = True
 
     def needs_worker(self, instance: Instance, question: Question) -> bool:
         return not isinstance(question, Count) or instance.board.area > _SMALL_AREA
 
     def count(self, instance: Instance, question: Count, run: Run) -> Counts:
-        _, program = self._compile(instance, question, run)
+        if run.scheduler:
+            raise Declined("it keeps to one machine; dlx and bitboard take a scheduler")
+        plan = self._symmetric(instance, question, run) or self._compile(instance, question, run)[1]
+        program = plan.near if isinstance(plan, Halves) else plan
+        mod = question.mod and question.mod * (2 if isinstance(plan, Halves) else 1)
         values = Values(program)
         if question.weighted:
             origins = program.cover.origin.tolist()
             weights = [1 if j == NONE else program.source.weight_of([j]) for j in origins]
-            values = Residues(program, weights, question.mod)
-        elif question.mod and question.mod < 2**63:
-            values = Residues(program, None, question.mod)
-        sweep = self._sweep(program, values, run)
+            values = Residues(program, weights, mod)
+        elif mod and mod < 2**63:
+            values = Residues(program, None, mod)
+        counting = Counting(plan, values, run, self._budget, self.settings["save_every"])
         if question.by is None:
-            return sweep.total() or 0
-        last = sweep.last()
+            return counting.total()
+        last = counting.last(program)
         return {
             last.key(at) // program.mark: values.read(row) for at, row in enumerate(last.values)
         }
+
+    def _symmetric(self, instance: Instance, question: Count, run: Run) -> Halves | Program | None:
+        """Return a way to make a plain count by the board's symmetry, if there is one that pays."""
+        wish, free = self.settings["symmetry"], all(p.unlimited for p in instance.pieces)
+        small = wish == "auto" and instance.board.area < _SYMMETRIC_AREA
+        if wish == "off" or small or question.features or instance.demands or not free:
+            return None
+        with run.encoding():
+            if len(symmetries(instance)) == 1:
+                return None
+            widths = frontier(cover := laid_out(instance, self.settings["order"], straight=True))
+            if widths.max(initial=0) >= 64 or (
+                wish == "auto" and effort(widths) < _SYMMETRIC_EFFORT
+            ):
+                return None
+            run.record(peak_frontier_bits=int(widths.max(initial=0)))
+            return by_symmetry(cover, meeting=wish != "fold")
+
+    @property
+    def _budget(self) -> float:
+        return float(self.settings["max_states"] or math.inf)
 
     def series(self, instance: Instance, question: CountByLength, run: Run) -> Series:
         """Sweep each length afresh. That gives the terms alone, but under rules too."""
@@ -136,7 +173,7 @@ class Profile(Solver):
         return cover, program
 
     def _sweep(self, program: Program, values: Values, run: Run) -> Sweep:
-        return Sweep(program, values, run, self.settings["max_states"] or math.inf)
+        return Sweep(program, values, run, self._budget)
 
     def _trace(self, instance: Instance, question: Question, run: Run) -> tuple[Placements, Trace]:
         cover, program = self._compile(instance, question, run)

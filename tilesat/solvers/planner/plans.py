@@ -259,10 +259,12 @@ def to_count_slowly(instance: Instance, question: Count, at_least: int) -> Itera
         yield [Attempt("sat")]
 
 
-def to_count_in_shards(instance: Instance) -> Iterator[Stage]:
+def to_count_in_shards(instance: Instance, may_sweep: bool) -> Iterator[Stage]:
     """Plan a count that keeps a checkpoint or runs on a cluster."""
     if survey.is_puzzle(instance) and not instance.rules:
         yield [Attempt("bitboard")]
+    if may_sweep and not _is_for_search(instance) and _is_narrow(instance, _COUNTABLE):
+        yield [Attempt("profile")]
     yield [Attempt("dlx")]
 
 

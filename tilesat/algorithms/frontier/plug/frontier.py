@@ -120,6 +120,11 @@ class Frontier:
         """Return how many plugs each key has, and how many ends behind it."""
         return np.bitwise_count(keys >> self.shift).astype(np.int64), keys % PART
 
+    def kind_of(self, step: Visit) -> object:
+        """Return all that the moves of a step depend on, apart from the keys and their edges."""
+        cell = step.cell and (step.cell in self.spec.ends, self.board.grid[step.cell] == OPTIONAL)
+        return step.at, step.taken, len(step.onward), cell
+
     def moves(self, step: Visit, keys: Array) -> Iterator[Move]:
         """Yield every way to take a step from some keys."""
         if step.cell is None:
@@ -213,6 +218,11 @@ class Chessboard:
         self._to_black[step.at : step.at + step.taken] = [sum(c) % 2 == 1 for c in step.onward]
         self._surplus -= self._need(step.cell)
         self._given_ahead -= step.cell in self._frontier.spec.ends
+
+    @property
+    def state(self) -> object:
+        """All that `allows` depends on."""
+        return self._applies and (self._surplus, self._given_ahead, *self._to_black)
 
     def allows(self, keys: Array) -> Array:
         """Return which of some keys, reached by the last step, may yet be finished."""

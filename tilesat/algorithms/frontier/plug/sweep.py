@@ -8,9 +8,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from tilesat.algorithms.frontier.plug.frontier import PART, Chessboard, Frontier, Move, Visit
+from tilesat.algorithms.frontier.plug.frontier import PART, Frontier, Visit
 from tilesat.algorithms.frontier.plug.kernels import CEILING, LIMB_BITS, SAME, add_blocks, carry
 from tilesat.algorithms.frontier.plug.links import Patterns
+from tilesat.algorithms.frontier.plug.wiring import Wiring, Wirings
 from tilesat.errors import Declined
 from tilesat.model.arrays import Array, starts_of
 from tilesat.model.board import Board
@@ -153,11 +154,10 @@ class Sweep:
 
     def layers(self) -> Iterator[tuple[Layer, Array, Array]]:
         """Yield each layer after the first, with its arcs and tables as `add_blocks` takes them."""
-        steps, chessboard, layer = self.frontier.steps, Chessboard(self.frontier), _FIRST
+        steps, wirings, layer = self.frontier.steps, Wirings(self.frontier), _FIRST
         peak = 1
         for done, step in enumerate(steps):
-            chessboard.advance(step)
-            layer, arcs, tables = self._after(step, layer, chessboard)
+            layer, arcs, tables = self._after(layer, wirings.next(step, layer.keys))
             states = int(layer.start[-1])
             if self._need > self._run.memory and (
                 len(layer.keys) > _TRIAL_KEYS
@@ -172,50 +172,21 @@ class Sweep:
                 break
         self._run.record(peak_states=peak, peak_frontier=self.frontier.width)
 
-    def _after(
-        self, step: Visit, layer: Layer, chessboard: Chessboard
-    ) -> tuple[Layer, Array, Array]:
-        nothing = np.zeros(0, np.int64)
-        parts, tables = [(nothing, nothing, nothing)], [np.zeros(0, np.int32)]
-        for move in self.frontier.moves(step, layer.keys):
-            places = self._tabulate(move, layer, tables)
-            parts.append((move.rows, move.targets, places))
-        rows, targets, places = map(np.concatenate, zip(*parts, strict=True))
-        order = np.flatnonzero(chessboard.allows(targets))
-        order = order[np.argsort(targets[order], kind="stable")]
-        rows, targets = rows[order], targets[order]
-        fresh = np.diff(targets, prepend=-1) != 0
-        keys = targets[fresh]
-        start = starts_of(self._sizes(keys))
-        first, block = layer.start[rows], np.cumsum(fresh) - 1
-        sizes, to_clear = layer.start[rows + 1] - first, np.diff(start)[block] * fresh
-        arcs = np.column_stack([first, sizes, start[block], places[order], to_clear])
-        return Layer(keys, start), arcs, np.concatenate(tables)
+    def _after(self, layer: Layer, wiring: Wiring) -> tuple[Layer, Array, Array]:
+        old = np.diff(layer.start)
+        tables = [self._patterns.table(*case[:3], int(old[case.example])) for case in wiring.cases]
+        places = np.array([0, *map(len, tables)]).cumsum()
+        places[-1] = SAME
+        start = starts_of(new := self._sizes()[wiring.families])
+        rows, block = wiring.rows, wiring.block
+        columns = layer.start[rows], old[rows], start[block], places[wiring.case]
+        arcs = np.column_stack([*columns, new[block] * wiring.first])
+        return Layer(wiring.keys, start), arcs, np.concatenate([np.zeros(0, np.int32), *tables])
 
-    def _sizes(self, keys: Array) -> Array:
-        if not self.frontier.linked:
-            return np.ones_like(keys)
-        families = itertools.product(range(self.frontier.width + 1), range(3))
-        sizes = np.array([self._patterns.size(family) for family in families])
-        return sizes.reshape(-1, 3)[self.frontier.family(keys)]
-
-    def _tabulate(self, move: Move, layer: Layer, tables: list[Array]) -> Array:
-        """Append the tables that a move needs, and return where each row's own begins."""
-        if move.operation is None:
-            return np.full(len(move.rows), SAME)
-        plugs, ends = self.frontier.family(layer.keys[move.rows])
-        span = self.frontier.width + 1
-        cases = (plugs * PART + ends) * span + move.left
-        examples = np.full(span * PART * span, -1)
-        examples[cases] = move.rows
-        places, used = np.zeros_like(examples), sum(map(len, tables))
-        for case in np.flatnonzero(examples >= 0).tolist():
-            row, (family, left) = examples[case], divmod(case, span)
-            size = layer.start[row + 1] - layer.start[row]
-            tables.append(self._patterns.table(move.operation, divmod(family, PART), left, size))
-            places[case] = used
-            used += size
-        return np.asarray(places[cases])
+    def _sizes(self) -> Array:
+        """Return the states that a key of each family has."""
+        families = itertools.product(range(self.frontier.width + 1), range(PART))
+        return np.array([self._patterns.size(f) if self.frontier.linked else 1 for f in families])
 
     def sources(
         self, step: Visit, layer: Layer, live: Array, key: int, pattern: int

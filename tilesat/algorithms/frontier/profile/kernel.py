@@ -43,11 +43,22 @@ def _matches(key: Key, test: Key, want: Key) -> bool:
 
 
 @inline
-def _least(a: Key, b: Key) -> Key:
+def _less(a: Key, b: Key) -> bool:
     less = a[0] < b[0]
     for word in range(1, len(a)):
         less = a[word] < b[word] or (less and a[word] == b[word])
-    return a if less else b
+    return bool(less)
+
+
+@inline
+def _least(a: Key, b: Key) -> Key:
+    return a if _less(a, b) else b
+
+
+@inline
+def _write(array: Array, row: u64, key: Key) -> None:
+    for word in range(len(key)):
+        array[row, word] = key[word]
 
 
 @inline
@@ -130,9 +141,21 @@ def merge(
     a, a_head = _seek(a_keys, spans[0, 0], a_end, a_move)
     b, b_head = _seek(keys, spans[1, 0], b_end, b_move)
     c, c_head = _seek(keys, spans[2, 0], c_end, c_move)
-    while size < u64(len(new_keys)):
-        key = _least(_least(a_head, b_head), c_head)
-        if key[-1] == ALL:
+    room = u64(len(new_keys))
+    while size < room:
+        # Most keys come from one run alone, and many in a row: these loops take them quickly.
+        bound = _least(b_head, c_head)
+        while _less(a_head, bound) and size < room:
+            _write(new_keys, size, a_head)
+            _add(a_values, a, new, size, lanes, True, a_factor, moduli, cheapest)
+            (a, a_head), size = _seek(a_keys, a + ONE, a_end, a_move), size + ONE
+        bound = _least(a_head, c_head)
+        while _less(b_head, bound) and size < room:
+            _write(new_keys, size, b_head)
+            _add(values, b, new, size, lanes, True, b_factor, moduli, cheapest)
+            (b, b_head), size = _seek(keys, b + ONE, b_end, b_move), size + ONE
+        key = _least(bound, b_head)
+        if key[-1] == ALL or size == room:
             break
         in_a, in_b = a_head == key, b_head == key
         if in_a:
@@ -144,8 +167,7 @@ def merge(
         if c_head == key:
             _add(values, c, new, size, lanes, not (in_a or in_b), c_factor, moduli, cheapest)
             c, c_head = _seek(keys, c + ONE, c_end, c_move)
-        for word in range(words):
-            new_keys[size, word] = key[word]
+        _write(new_keys, size, key)
         size += ONE
     spans[0, 0], spans[1, 0], spans[2, 0] = a, b, c
     return int(np.int64(size))

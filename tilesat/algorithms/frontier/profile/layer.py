@@ -10,6 +10,7 @@ import numpy as np
 from tilesat.model.arrays import Array
 
 WORD = 2**64 - 1
+_AMPLE_WORDS = 1 << 26
 
 
 def whole(words: Array) -> int:
@@ -68,7 +69,8 @@ class Buffer:
         if self._room.size < rows or self._room.widths != widths:
             kept = self._room.head(keep)
             # Pages that are never touched cost nothing, so there is plenty to spare.
-            self._room = Layer(*(np.empty((2 * rows + 4096, w), np.uint64) for w in widths))
+            ample = max(2 * rows + 4096, min(16 * rows, _AMPLE_WORDS // sum(widths)))
+            self._room = Layer(*(np.empty((ample, w), np.uint64) for w in widths))
             if keep:
                 self._room.keys[:keep], self._room.values[:keep] = kept
         return self._room

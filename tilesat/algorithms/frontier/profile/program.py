@@ -7,11 +7,12 @@ maximal packings a cell left empty keeps a second bit, until no placement over i
 ruled out.
 
 Every sweep starts from the state 0 and ends in it, except that a count by the copies of a piece
-ends with the number of copies.
+ends with the number of copies, and that a sweep of only some options ends with a bit for each cell
+that it shares with the others.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from tilesat.algorithms.frontier.profile.steps import Bits, Move, Transition, Veto
@@ -31,12 +32,26 @@ class _Counter(NamedTuple):
     used_up: int
 
 
-class Program:
-    """The ``steps`` for a cover whose items are in the order of the sweep."""
+class Mirror(NamedTuple):
+    """A symmetry by each item's ``image``. It keeps what has been swept after each of ``ends``."""
 
-    def __init__(self, cover: ExactCover) -> None:
+    image: Sequence[int]
+    ends: Container[int]
+
+
+class Program:
+    """The ``steps`` for a cover whose items are in the order of the sweep.
+
+    It lays all of the strict cover's options but those ``elsewhere``.
+    """
+
+    def __init__(
+        self, cover: ExactCover, mirror: Mirror | None = None, elsewhere: Set[int] = frozenset()
+    ) -> None:
         self.source, self.cover = cover, strict(cover)
         self._held = as_lists(self.cover.start, self.cover.items)
+        self._mirror, self._elsewhere = mirror, elsewhere
+        self._shared = {item for option in elsewhere for item in self._held[option]}
         self._first = self.cover.first.tolist()
         self._bits = Bits()
         self._counters = list(self._make_counters())
@@ -81,6 +96,9 @@ class Program:
         ending, last_use = self._to_block()
         empty: dict[int, int] = {}
         for item in range(cover.n_items):
+            if item in self._shared:
+                yield from self._offers(item)
+                continue
             own = bit[item]
             bits.give_back(own)
             if item in last_use:
@@ -88,10 +106,7 @@ class Program:
             moves, vetoes = [Move(own, own, -own)] if own else [], []
             for option in range(self._first[item], self._first[item + 1]):
                 covers = empty.get(item, 0) if origin[option] == NONE else 0
-                for other in self._held[option][1:]:
-                    if not bit[other]:
-                        bit[other], self._since[other] = bits.take(), item
-                    covers |= bit[other]
+                covers |= self._bits_of(self._held[option][1:], item)
                 test, delta = own | covers, covers
                 if multiplicity[option] != NONE:
                     unit, mask, _, most, _ = self._counters[multiplicity[option]]
@@ -113,6 +128,35 @@ class Program:
             for old in [other for other in empty if last_use[other] == item]:
                 bits.give_back(forgotten := empty.pop(old))
                 yield Transition([Move(forgotten, 0, 0), Move(forgotten, forgotten, -forgotten)])
+            yield from self._folds(item)
+
+    def _bits_of(self, items: Sequence[int], now: int) -> int:
+        for item in items:
+            if not self._bit[item]:
+                self._bit[item], self._since[item] = self._bits.take(), now
+        return sum(self._bit[item] for item in items)
+
+    def _offers(self, item: int) -> Iterator[Transition]:
+        """Yield the step of a shared item, which may stay free, and keeps its bit."""
+        options = range(self._first[item], self._first[item + 1])
+        masks = {j: self._bits_of(self._held[j], item) for j in options if j not in self._elsewhere}
+        if masks:
+            laying = (Move(mask, 0, mask, option) for option, mask in masks.items())
+            yield Transition([Move(0, 0, 0), *laying], item=item)
+            yield from self._folds(item)
+
+    def _folds(self, item: int) -> Iterator[Transition]:
+        if self._mirror and item in self._mirror.ends:
+            live, image = self.bits_after(item), self._mirror.image
+            yield Transition([Move(0, 0, 0)], mirror=[(live[c], live[image[c]]) for c in live])
+
+    def bits_after(self, item: int) -> dict[int, int]:
+        """Return the bit of each item that has one after this item's step."""
+        return {
+            other: bit
+            for other, bit in enumerate(self._bit)
+            if bit and self._since[other] <= item and (other > item or other in self._shared)
+        }
 
     def _to_block(self) -> tuple[dict[int, list[tuple[int, Sequence[int]]]], dict[int, int]]:
         """Return (excusing bit, items) of what to block, by last item; and each item's last use."""
@@ -143,7 +187,7 @@ class Program:
             masks = {
                 sum(self._bit[c] for c in held[option] if c != cell and self._since[c] <= item)
                 for option in self._options_of[cell]
-                if option >= later
+                if option >= later or option in self._elsewhere
             }
             if 0 not in masks:
                 least: list[int] = []

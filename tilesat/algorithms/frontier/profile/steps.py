@@ -25,11 +25,15 @@ class Veto(NamedTuple):
 
 
 class Transition(NamedTuple):
-    """The moves that settle ``item``, or do some bookkeeping if that is ``NONE``."""
+    """The moves that settle ``item``, or do some bookkeeping if that is ``NONE``.
+
+    A step with a ``mirror``, which pairs each bit with its image, may merge states with theirs.
+    """
 
     moves: list[Move]
     vetoes: Sequence[Veto] = ()
     item: int = NONE
+    mirror: Sequence[tuple[int, int]] = ()
 
 
 class Bits:

@@ -8,6 +8,7 @@ import numpy as np
 
 from tilesat.algorithms.frontier.profile.kernel import BLOCK, dash, merge, prune
 from tilesat.algorithms.frontier.profile.layer import Buffer, Layer
+from tilesat.algorithms.frontier.profile.mirrors import BitMap, parted
 from tilesat.algorithms.frontier.profile.passes import Passes, patterns_of
 from tilesat.algorithms.frontier.profile.program import Program
 from tilesat.algorithms.frontier.profile.steps import Transition, Veto
@@ -18,8 +19,8 @@ from tilesat.runtime.run import Run
 
 #: Layers from these sizes on repay looking for dead ends, and starting threads.
 _PRUNE_FROM, _THREADS_FROM = 30_000, 200_000
-#: After a look that finds few, so many steps go without one.
-_STEPS_OF_REST = 2
+#: After each look in a row that finds few, twice as many steps go without one, up to so many.
+_LONGEST_REST = 16
 #: A dash takes up to so many steps, with room for so many words in a layer.
 _DASH_STEPS, _DASH_WORDS = 256, 1 << 18
 _FIXED_LANES = 3
@@ -36,6 +37,7 @@ class Sweep:
     ) -> None:
         self.program, self.values, self.run, self.budget = program, values, run, budget
         self.states = self.peak = self._recorded = self._dropped = self._rest = self._headroom = 0
+        self._last_rest = 1
         self._passes, self._zero = Passes.of(program), (np.uint64(0),) * program.words
         self._arithmetic = values.factors, values.moduli, values.cheapest
         #: The buffer under the present layer, and two for each thread to merge back and forth.
@@ -57,22 +59,30 @@ class Sweep:
             if layer.size:
                 yield (layer := self._advance(layer, number))
 
-    def total(self) -> int | None:
-        """Sweep once, and return the `result`."""
-        return self.result(self.last())
-
-    def last(self) -> Layer:
-        """Sweep once, and return the last layer alone."""
-        layer, number, steps = self.origin, 0, self.program.steps
-        while layer.size and number < len(steps):
+    def strides(self, layer: Layer, number: int, end: int) -> Iterator[tuple[Layer, int]]:
+        """Yield some of the layers up to step ``end``, and the last, each with the steps done."""
+        self._headroom = 0
+        while layer.size and number < end:
             reached = number
-            if layer.size < _PRUNE_FROM and not steps[number].vetoes:
-                layer, reached = self._dash(layer, number)
+            if layer.size < _PRUNE_FROM and not self.program.steps[number].vetoes:
+                layer, reached = self._dash(layer, number, end)
             if reached == number:
                 layer, reached = self._advance(layer, number), number + 1
-            number = reached
+            yield layer, (number := reached)
         self._record()
-        return layer
+
+    def folded(self, layer: Layer, mirror: BitMap) -> Layer:
+        """Merge each state with its mirror image, which has as many ways to finish."""
+        self._headroom = 0
+        layer, (target, _) = self._widened(layer, 2), self._buffers[0]
+        stay, moved = parted(layer, mirror, target.room(layer.size + 1, layer.widths))
+        spans = np.array([(0, moved.size), (0, stay.size), (0, 0)], np.uint64)
+        rules = np.zeros(9, np.uint64), np.full(3, NONE), *self._arithmetic
+        room = target.room(layer.size + 1, layer.widths)
+        arguments = self._zero, _lanes(layer), *moved, *stay, spans, *rules, *room, 0
+        size = merge(*arguments)
+        self._held, self._buffers[0][0] = target, self._held
+        return room.head(size)
 
     def result(self, last: Layer) -> int | None:
         """Return the value in a sweep's last layer, or ``None`` if no packing exists."""
@@ -95,10 +105,10 @@ class Sweep:
             raise MemoryError
         self.run.progress(f"sweeping, {layer.size:,} states", number / len(self.program.steps))
 
-    def _dash(self, layer: Layer, first: int) -> tuple[Layer, int]:
+    def _dash(self, layer: Layer, first: int, end: int) -> tuple[Layer, int]:
         """Take many plain steps in one call: on small layers Python costs more than the merging."""
         steps, room = self.program.steps, max(layer.size, _DASH_WORDS // sum(layer.widths))
-        end = min(first + _DASH_STEPS, len(steps))
+        end = min(first + _DASH_STEPS, end)
         end = next((number for number in range(first, end) if steps[number].vetoes), end)
         keys, values = (np.empty((3, room, width), np.uint64) for width in layer.widths)
         keys[0, : layer.size], values[0, : layer.size] = layer
@@ -112,7 +122,9 @@ class Sweep:
 
     def _advance(self, layer: Layer, number: int) -> Layer:
         step = self.program.steps[number]
-        layer = self._widened(layer, step)
+        if step.mirror:
+            return self.folded(layer, step.mirror)
+        layer = self._widened(layer, len(step.moves))
         vetoes, self._dropped, self._rest = step.vetoes, 0, self._rest - 1
         if looking := layer.size >= _PRUNE_FROM and step.item != NONE and self._rest < 0:
             vetoes = [*vetoes, *self.program.dead_ends(step.item)]
@@ -129,14 +141,16 @@ class Sweep:
                 for helper in helpers:
                     new = self._append(new, helper.result(), threads)
         if looking and 200 * self._dropped < layer.size:
-            self._rest = _STEPS_OF_REST
+            self._rest = self._last_rest = min(2 * self._last_rest, _LONGEST_REST)
+        elif looking:
+            self._last_rest = 1
         self._held, self._buffers[0][0] = self._buffers[0][0], self._held
         self._account(new, number, new.size, new.size)
         return new
 
-    def _widened(self, layer: Layer, step: Transition) -> Layer:
+    def _widened(self, layer: Layer, moves: int) -> Layer:
         """Add a limb if need be. A step multiplies the greatest count by its moves at most."""
-        growth = (len(step.moves) - 1).bit_length() * self.values.grows
+        growth = (moves - 1).bit_length() * self.values.grows
         if self._headroom < growth:
             self._headroom = 64 - int(layer.values[:, -1].max()).bit_length()
         if self._headroom < growth:

@@ -1,33 +1,16 @@
 """The finished shards of long counts, as JSON Lines that are only ever appended to."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from tilesat.algorithms.search.tree import Tree
 from tilesat.errors import InputError
+from tilesat.model import digits
 from tilesat.runtime.json_lines import Log
 
 FORMAT = 1
-
-
-def fingerprint(tree: Tree, depth: int, shards: int) -> str:
-    """Return a name for one way of cutting up one search."""
-    cover = tree.cover
-    content = hashlib.sha256(f"{tree.revision} {depth} {shards}".encode())
-    content.update(f" {cover.n_items} {len(cover.multiplicity)} {len(cover.most)}".encode())
-    for array in (
-        cover.start,
-        cover.items,
-        cover.multiplicity,
-        cover.amount,
-        cover.least,
-        cover.most,
-    ):
-        content.update(array.astype("<i8").tobytes())
-    return content.hexdigest()[:32]
 
 
 def _checked(entry: Any) -> tuple[tuple[str, int], int]:
@@ -35,11 +18,16 @@ def _checked(entry: Any) -> tuple[tuple[str, int], int]:
         case {"format": 1, "search": str(search), "shard": int(shard), "count": str(count)} if (
             count.isdecimal()
         ):
-            return (search, shard), int(count)
+            return (search, shard), int(Decimal(count))
     raise InputError(f"not a checkpoint of format {FORMAT}")
 
 
 _LOG = Log(f'{{"format": {FORMAT}, "search": "', _checked)
+
+
+def finished(path: str | None) -> dict[tuple[str, int], int]:
+    """Return the counts in a checkpoint, by (fingerprint, shard)."""
+    return dict(_LOG.read(path)[0]) if path and Path(path).is_file() else {}
 
 
 @contextmanager
@@ -50,10 +38,10 @@ def checkpoint(
     if path is None:
         yield {}, lambda *_: None
         return
-    known = dict(_LOG.read(path)[0]) if Path(path).is_file() else {}
+    known = finished(path)
     with _LOG.appending(path) as append:
 
         def add(search: str, shard: int, count: int) -> None:
-            append({"format": FORMAT, "search": search, "shard": shard, "count": str(count)})
+            append({"format": FORMAT, "search": search, "shard": shard, "count": digits(count)})
 
         yield known, add

@@ -1,0 +1,139 @@
+"""What a symmetry does to states of one word: it merges them, or pairs them off."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tilesat.algorithms.frontier.profile.layer import Layer
+from tilesat.algorithms.jit import bare_kernel, inline
+from tilesat.model.arrays import Array
+
+u64 = np.uint64
+_HALF, _LOW = u64(32), u64(2**32 - 1)
+#: Partners are sorted in up to so many chunks, each of at least so many.
+_CHUNKS, _LEAST_CHUNK = 8, 1 << 16
+#: The most bits in a digit of the radix sort.
+_DIGIT = 12
+
+#: Each bit of a state, and the bit that it becomes.
+BitMap = Sequence[tuple[int, int]]
+
+
+def byte_tables(bits: BitMap) -> Array:
+    """Return what each value of each byte becomes."""
+    tables, values = np.zeros((8, 256), u64), np.arange(256)
+    for old, new in bits:
+        byte, at = divmod(old.bit_length() - 1, 8)
+        tables[byte, values >> at & 1 == 1] |= u64(new)
+    return tables
+
+
+@inline
+def _image(tables: Array, key: u64) -> u64:
+    image = u64(0)
+    for byte in range(8):
+        image |= tables[byte, key >> u64(8 * byte) & u64(255)]
+    return image
+
+
+@bare_kernel
+def _part(keys: Array, values: Array, tables: Array, moved_keys: Array, moved_values: Array) -> int:
+    """Move out the states that are greater than their images, as those images. Return how many.
+
+    Invariant: the others so far lie at the front, in their order.
+    """
+    stay = moved = u64(0)
+    for row in range(len(keys)):
+        key = keys[row, 0]
+        keys[stay, 0], moved_keys[moved, 0] = key, (image := _image(tables, key))
+        for lane in range(values.shape[1]):
+            values[stay, lane] = moved_values[moved, lane] = values[row, lane]
+        stay, moved = stay + u64(key <= image), moved + u64(key > image)
+    return int(np.int64(moved))
+
+
+@bare_kernel
+def _scatter(old: Layer, new: Layer, shift: u64, places: Array) -> None:
+    """Sort by one digit, and keep the order of the rows that agree in it."""
+    keys, values, mask, place = old.keys, old.values, u64(len(places) - 1), u64(0)
+    for digit in range(len(places)):
+        places[digit] = 0
+    for row in range(len(keys)):
+        places[keys[row, 0] >> shift & mask] += u64(1)
+    for digit in range(len(places)):
+        places[digit], place = place, place + places[digit]
+    for row in range(len(keys)):
+        place = places[keys[row, 0] >> shift & mask]
+        places[keys[row, 0] >> shift & mask] = place + u64(1)
+        new.keys[place, 0] = keys[row, 0]
+        for lane in range(values.shape[1]):
+            new.values[place, lane] = values[row, lane]
+
+
+def _sort(old: Layer, new: Layer, bits: BitMap) -> None:
+    """Sort ``old``, which is spoiled, into ``new``. NumPy's argsort takes four times as long."""
+    width = max((bit.bit_length() for _, bit in bits), default=1)
+    # An odd number of passes ends in ``new``.
+    passes = -(-width // _DIGIT) | 1
+    digit = -(-width // passes)
+    for number in range(passes):
+        _scatter(old, new, u64(number * digit), np.empty(1 << digit, u64))
+        old, new = new, old
+
+
+def parted(layer: Layer, bits: BitMap, scratch: Layer) -> tuple[Layer, Layer]:
+    """Cut a layer, in place, into two sorted ones with the lesser of each state and its image."""
+    moved = _part(*layer, byte_tables(bits), *scratch)
+    tail = Layer(*(each[layer.size - moved :] for each in layer))
+    _sort(scratch.head(moved), tail, bits)
+    return layer.head(layer.size - moved), tail
+
+
+@bare_kernel
+def _partners(keys: Array, across: Array, every: u64, mirror: Array, partners: Array) -> None:
+    for row in range(len(keys)):
+        partner = _image(across, keys[row]) ^ every
+        partners[row] = min(partner, _image(mirror, partner))
+
+
+@bare_kernel
+def _add_products(near: Layer, far: Layer, mirror: Array, sums: Array) -> None:
+    """Add up the products of the values of equal states, and twice those of symmetric ones.
+
+    Values have digits of 32 bits, and ``sums[k]`` is worth 2^(32 k). No carry is made.
+    """
+    place = 0
+    for row in range(len(near.keys)):
+        key = near.keys[row, 0]
+        while place < len(far.keys) and far.keys[place, 0] < key:
+            place += 1
+        if place < len(far.keys) and far.keys[place, 0] == key:
+            twice = u64(_image(mirror, key) == key)
+            for i in range(near.values.shape[1]):
+                for j in range(far.values.shape[1]):
+                    product = u64(near.values[row, i]) * u64(far.values[place, j])
+                    sums[i + j] += (product & _LOW) << twice
+                    sums[i + j + 1] += product >> _HALF << twice
+
+
+def twice_joined(near: Layer, far: Layer, across: BitMap, mirror: BitMap) -> int:
+    """Return twice the sum, over the states, of the product of their values on both sides.
+
+    A state's partner has just those bits that do not come ``across`` from it. Both layers are
+    folded, and ``mirror`` is that of the far one; it may leave every bit where it is.
+    """
+    tables, every = byte_tables(mirror), u64(sum(new for _, new in across))
+    chunk, total = max(_LEAST_CHUNK, near.size // _CHUNKS + 1), 0
+    for first in range(0, near.size, chunk):
+        keys, values = (each[first : first + chunk] for each in near)
+        loose = Layer(np.empty_like(keys), values.copy())
+        _partners(keys.ravel(), byte_tables(across), every, tables, loose.keys.ravel())
+        _sort(loose, partners := Layer(*map(np.empty_like, loose)), across)
+        sums = np.zeros(2 * (near.widths[1] + far.widths[1]), u64)
+        _add_products(_in_digits(partners), _in_digits(far), tables, sums)
+        total += sum(each << 32 * place for place, each in enumerate(sums.tolist()))
+    return total
+
+
+def _in_digits(layer: Layer) -> Layer:
+    return Layer(layer.keys, layer.values.view(np.uint32))

@@ -1,0 +1,108 @@
+"""Vectors of 32-bit words for kernels, with ``& | + << >>`` lane by lane.
+
+numba vectorises only long loops over memory. These are LLVM's own vectors, which stay in registers
+where the processor has enough, and are cut into whatever pieces it has otherwise.
+"""
+
+import operator
+from collections.abc import Callable
+from functools import partial, reduce
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core.cgutils import get_or_insert_function, pack_array, unpack_tuple
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+#: LLVM keeps a vector in registers only if its length is a power of two, so ours has parts.
+_PARTS, _PART_LANES = 5, 16
+LANES = _PARTS * _PART_LANES
+_WORD = ir.IntType(32)
+_PART = ir.VectorType(_WORD, _PART_LANES)
+_MACHINE = ir.ArrayType(_PART, _PARTS)
+
+
+class _VectorType(types.Type):  # type: ignore[misc]
+    """What numba knows a vector by."""
+
+
+_VECTOR = _VectorType("tilesat.vector")
+register_model(_VectorType)(lambda known, kind: models.PrimitiveModel(known, kind, _MACHINE))
+
+
+def _parts(context: Any, builder: Any, value: Any, kind: Any) -> list[Any]:
+    """Return the parts of a vector, or of one that has a number in every lane."""
+    if kind == _VECTOR:
+        return list(unpack_tuple(builder, value))
+    word = context.cast(builder, value, kind, types.uint32)
+    first = builder.insert_element(_PART(None), word, _WORD(0))
+    return [builder.shuffle_vector(first, first, _PART(None))] * _PARTS
+
+
+def _define(symbol: Callable[..., Any], instruction: str) -> None:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sides = map(partial(_parts, context, builder), arguments, signature.args)
+        return pack_array(builder, [*map(getattr(builder, instruction), *sides)])
+
+    type_callable(symbol)(lambda _: lambda left, right: _VECTOR if left == _VECTOR else None)
+    for right in _VECTOR, types.Integer:
+        lower_builtin(symbol, _VECTOR, right)(build)
+
+
+_define(operator.and_, "and_")
+_define(operator.or_, "or_")
+_define(operator.add, "add")
+_define(operator.lshift, "shl")
+_define(operator.rshift, "lshr")
+
+
+def _addresses(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    first = builder.bitcast(builder.gep(data, [arguments[1]]), _PART.as_pointer())
+    return [builder.gep(first, [_WORD(part)]) for part in range(_PARTS)]
+
+
+def _call(builder: Any, name: str, result: Any, *parts: Any) -> Any:
+    kind, name = ir.FunctionType(result, [_PART] * len(parts)), f"llvm.{name}.v{_PART_LANES}i32"
+    return builder.call(get_or_insert_function(builder.module, kind, name), parts)
+
+
+def _load(_: Any, array: Any, at: Any) -> tuple[Any, Any]:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        addresses = _addresses(context, builder, signature, arguments)
+        return pack_array(builder, [builder.load(each, align=4) for each in addresses])
+
+    return _VECTOR(array, types.intp), build
+
+
+def _store(_: Any, array: Any, at: Any, vector: Any) -> tuple[Any, Any]:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        addresses = _addresses(context, builder, signature, arguments)
+        for part, address in zip(unpack_tuple(builder, arguments[2]), addresses, strict=True):
+            builder.store(part, address, align=4)
+
+    return types.none(array, types.intp, _VECTOR), build
+
+
+def _popcounts(_: Any, vector: Any) -> tuple[Any, Any]:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        parts = unpack_tuple(builder, arguments[0])
+        return pack_array(builder, [_call(builder, "ctpop", _PART, part) for part in parts])
+
+    return _VECTOR(_VECTOR), build
+
+
+def _least(_: Any, vector: Any) -> tuple[Any, Any]:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        part = reduce(partial(_call, builder, "umin", _PART), unpack_tuple(builder, arguments[0]))
+        return builder.zext(_call(builder, "vector.reduce.umin", _WORD, part), ir.IntType(64))
+
+    return types.int64(_VECTOR), build
+
+
+#: ``load(array, at)`` and ``store(array, at, vector)`` take a flat index into an array of uint32.
+load: Callable[..., Any] = intrinsic(_load)
+store: Callable[..., None] = intrinsic(_store)
+#: The set bits of each lane, and the least lane.
+popcounts: Callable[[Any], Any] = intrinsic(_popcounts)
+least: Callable[[Any], int] = intrinsic(_least)
