@@ -15,14 +15,13 @@ from tilesat.experiments import Record
 #: For each formulation: the family, size and seed of each formula.
 MEMBERS = {
     "cover": [
-        *[("planted", size, seed) for size, seed in ((42, 1), (66, 1), (72, 1), (72, 2))],
-        *[("spaced", 30, 2), ("spaced", 42, 1), ("perturbed", 54, 1)],
-        *[("mutilated", 24, 0), ("twisted", 21, 1)],
-        *[("twisted", 24, seed) for seed in (1, 2, 3)],
+        *[("planted", 54, seed) for seed in (1, 2, 3)],
+        *[("spaced", 30, 2), ("perturbed", 54, 1), ("mutilated", 21, 0)],
+        *[("twisted", 21, seed) for seed in (1, 2, 3, 5, 6, 7, 8)],
     ],
     "height": [
-        *[("spaced", 36, 1), ("spaced", 48, 1), ("planted", 72, 1), ("sheared", 60, 1)],
-        *[("twisted", 36, 1), ("twisted", 42, 1), ("pierced", 33, 1), ("pierced", 33, 2)],
+        *[("spaced", 36, 1), ("spaced", 42, 1), ("spaced", 48, 1), ("planted", 54, 1)],
+        *[("sheared", 48, 1), ("twisted", 24, 1), ("pierced", 27, 1)],
     ],
 }
 EASY, INTERESTING = 60, 10

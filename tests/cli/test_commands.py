@@ -207,7 +207,7 @@ def test_compiling_is_said_once_even_to_a_pipe(capsys):
     [
         ([], "cro", ["crosscheck"]),
         (["solve", "3x3", "--solver"], "cp", ["cpsat"]),
-        (["count", "3x3", "--pieces"], "I3,pen", ["I3,pentominoes"]),
+        (["count", "3x3", "--pieces"], "I3,pen", ["I3,pentominoes", "I3,pentacubes"]),
     ],
 )
 def test_shell_completion(words, typed, offered):

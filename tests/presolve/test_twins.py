@@ -27,6 +27,8 @@ def test_every_name_is_dealt_out_once():
     assert set(tilesat.solve("26x3", corners(26), solver="dlx").tiling.uses().values()) == {1}
     best = tilesat.optimize("5x7", corners(20, 0), goal="max-cover")
     assert best.value == 33 and len(best.tiling.uses()) == 11
+    best = tilesat.optimize("2x6", [CORNER, replace(CORNER, name="twin")], goal="min-pieces")
+    assert best.value == sum(best.tiling.uses().values()) == 4
 
 
 @given(

@@ -101,7 +101,7 @@ def parameters(
 
 
 def _lengths(text: str) -> list[Any]:
-    if "," not in text:
+    if "," not in text and re.search("[0-9]", text):
         return numbers(text, "--bars")
     if not re.fullmatch(r"[0-9]{1,20}, *[0-9]{1,20}", text.strip()):
         raise InputError(f"--bars: {text!r} is not a length such as 4, a range, or two such as 2,3")

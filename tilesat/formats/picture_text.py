@@ -99,7 +99,11 @@ def is_foreign(text: str) -> bool:
     """Say whether a text is mostly words, numbers or code, and has no row of a picture."""
     lines = [Line(0, row, row[:200]) for row in text[:_SAMPLE].split("\n") if row.strip()]
     others = [line for line in lines if not (_CODE.search(line.row) or _wordy(line, Reading()))]
-    return 2 * len(others) <= len(lines) > 0 and not any("#" in line.row for line in others)
+    return 2 * len(others) <= len(lines) > 0 and not any(map(_is_drawn, others))
+
+
+def _is_drawn(line: Line) -> bool:
+    return "#" in line.row or _MARKS.issuperset(re.sub(r"[\s,;]", "", line.row))
 
 
 def unfenced(text: str) -> str:

@@ -83,4 +83,6 @@ def named(tiling: Tiling, groups: Sequence[Twins]) -> Tiling:
     olds = (tiling.names[kind] for kind in tiling.piece.tolist())
     # A wrong tiling may run out of names, and is left for the checker to refuse.
     names = [next(deals[old], old) if old in deals else old for old in olds]
-    return Tiling.from_arrays(names, np.arange(len(names)), tiling.start, tiling.cells)
+    number = {name: at for at, name in enumerate(dict.fromkeys(names))}
+    kinds = np.array([number[name] for name in names], np.int64)
+    return Tiling.from_arrays([*number], kinds, tiling.start, tiling.cells)

@@ -4,6 +4,7 @@ The program is in its worker's process group. So the SIGINT that cuts a run off 
 makes it print its statistics, and the kill that follows ends it with all its children.
 """
 
+import math
 import os
 import re
 import shlex
@@ -18,7 +19,7 @@ from tilesat.encodings.cover import Placements
 from tilesat.errors import BudgetSpent, InputError, SolverError
 from tilesat.files import decode
 from tilesat.formats.dimacs import read_solver_output
-from tilesat.model import Instance, Question, Tiling, Untileable
+from tilesat.model import Instance, Optimize, Question, Tiling, Untileable
 from tilesat.runtime.worker import die_with_parent, when_cut_off
 from tilesat.solvers import Run, Setting, Solver
 
@@ -72,7 +73,16 @@ class Outside(Solver):
             return f"it needs the name of a program, as in {self.name}:{self.example}"
         if not shutil.which(self.program):
             return f"there is no program {self.program} that can be run"
+        if isinstance(question, Optimize):
+            dearest = max((abs(question.cost(piece)) for piece in instance.pieces), default=0)
+            if dearest * instance.board.area > self.greatest_cost:
+                return f"the weights are too large for {Path(self.program).name}"
         return None
+
+    @property
+    def greatest_cost(self) -> float:
+        """The cost that the program is known not to manage beyond."""
+        return 2**31 - 1 if Path(self.program).name.startswith("clasp") else math.inf
 
     def call(self, text: Iterable[str], run: Run, last: Iterable[str] = ("%input",)) -> Outcome:
         """Run the program on a text, which is its standard input too, and record its statistics.
@@ -106,7 +116,9 @@ class Outside(Solver):
         if run.conflicts and "%conflicts" in self.settings["args"] and status == 0:
             return BudgetSpent(f"undecided after {run.conflicts:,} conflicts")
         how = f"by signal {-status}" if status < 0 else f"with status {status}"
-        last = "".join(f": {line[:200]}" for line in outcome.printed.strip().splitlines()[-1:])
+        lines = outcome.printed.strip().splitlines()
+        telling = [line for line in lines if "error" in line.lower()] or lines
+        last = "".join(f": {line[:200]}" for line in telling[-1:])
         return SolverError(f"{self.program} ended {how} and without a clear answer{last}")
 
     def refutation(self) -> Untileable:

@@ -75,7 +75,15 @@ def test_auto_refutes_a_hard_region_by_heights_and_keeps_the_proof_beside_the_an
 
 def test_cores_share_a_refutation():
     result = tilesat.solve(HARD, jobs=2, solver="auto:without=sat")
-    assert (result.status, result.solver) == ("untileable", "height") and result.stats["splits"]
+    assert (result.status, result.solver) == ("untileable", "height")
+    assert "heights within 1" not in [step.name for step in result.steps]  # That is done aside.
+    result = tilesat.solve(HARD, jobs=2, solver="height:windows=off")
+    assert result.status == "untileable" and result.stats["splits"]
+
+
+def test_a_spare_core_finds_a_tiling_in_a_window():
+    result = tilesat.solve(generate("spaced", 48, 1), solver="height", jobs=2, timeout=100)
+    assert result.status == "tileable"
 
 
 def test_a_cluster_shares_a_refutation(scheduler, tmp_path):

@@ -29,6 +29,8 @@ class LpFile(Outside):
     honours = ANY_COVER
     suffix, example = ".lp", "glpsol"
     defaults: ClassVar = PROGRAM_SETTINGS
+    #: Their tolerances are relative, and hide a difference of 1 in a larger cost.
+    greatest_cost = 10**6
 
     def optimize(self, instance: Instance, question: Question, run: Run) -> Tiling | Untileable:
         with run.encoding():
