@@ -202,8 +202,8 @@ class Placements(ExactCover):
 
     def reordered(self, order: Array) -> Placements:
         """Return the cover whose item ``i`` is the present item ``order[i]``."""
-        items = np.argsort(order)[self.items]
-        items = items[np.lexsort((items, owners(self.start)))]
+        offsets = owners(self.start) * self.n_items  # They keep each option's items together.
+        items = np.sort(np.argsort(order)[self.items] + offsets) - offsets
         return replace(self, cells=self.cells[order], required=self.required[order], items=items)
 
     def spares(self) -> list[Spare]:

@@ -8,7 +8,7 @@ multiply and optima add, for packings too.
 import numpy as np
 
 from tilesat.encodings.cover import Placements
-from tilesat.model.arrays import Array, owners
+from tilesat.model.arrays import Array
 from tilesat.runtime import clock
 
 #: networkx takes about a kilobyte and some microseconds a node; beyond this many, scipy does it.
@@ -21,8 +21,10 @@ def component_labels(cover: Placements, multiplicities: bool = True) -> Array:
     tied = np.isin(
         cover.kind, [multiplicity.kind for multiplicity in cover.multiplicities if multiplicities]
     )
-    # The nodes are the cells and then the pieces. Each placement is merged into its first cell.
-    tails = np.concatenate([first[owners(cover.start)], first[tied]])
+    # The nodes are the cells and then the pieces. A placement is a path through its cells.
+    before = np.roll(cover.items, 1)
+    before[cover.start[:-1]] = first
+    tails = np.concatenate([before, first[tied]])
     heads = np.concatenate([cover.items, cells + cover.kind[tied]])
     nodes = cells + len(cover.pieces)
     label = (_by_networkx if nodes <= _NETWORKX_NODES else _by_scipy)(nodes, tails, heads)
@@ -34,8 +36,9 @@ def _by_networkx(nodes: int, tails: Array, heads: Array) -> Array:
     with clock.importing():
         import networkx as nx
 
-    graph = nx.empty_graph(nodes)
-    graph.add_edges_from(divmod(edge, nodes) for edge in np.unique(tails * nodes + heads).tolist())
+    graph, joined = nx.empty_graph(nodes), np.zeros(nodes * nodes, bool)
+    joined[tails * nodes + heads] = True
+    graph.add_edges_from(divmod(edge, nodes) for edge in np.flatnonzero(joined).tolist())
     label = np.empty(nodes, np.int64)
     for number, component in enumerate(nx.connected_components(graph)):
         label[list(component)] = number

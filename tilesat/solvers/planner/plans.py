@@ -57,6 +57,7 @@ _FIRST_STATES, _LAST_STATES = 30_000_000, 200_000_000
 TOO_MANY = 10**11
 #: CP-SAT with its full LP, which finds colouring arguments and good bounds.
 _CPSAT_WITH_LP = "cpsat:linearization_level=2"
+_INTERVALS = "cpsat:formulation=intervals"
 #: The solvers that put every core to use in a race.
 PARALLEL = frozenset({"height"})
 
@@ -142,11 +143,13 @@ def to_solve(instance: Instance) -> Iterator[Stage]:
         yield [Attempt("kenyon")]
     if not limited and two_bars(instance) is None:
         yield [Attempt("blocks")]
+    if _is_for_intervals(instance) and not instance.board.required_area:
+        yield [Attempt(f"{_INTERVALS},max_number_of_conflicts={_PROBE_CONFLICTS}")]
     if limited and instance.board.area <= _BEAM_AREA:
         yield [Attempt(f"beam:max_width={_FIRST_WIDTH}")]
     beam, learner = Attempt("beam:seed=1", _EVEN, _SOON), Attempt("cpsat", _LIKELY, _SOON)
     if _is_for_intervals(instance):
-        intervals = Attempt("cpsat:formulation=intervals", _STRONG)
+        intervals = Attempt(_INTERVALS, _STRONG)
         others = [Attempt("dlx", _LIKELY), Attempt("lp", _EVEN, _SOON)]
         yield [intervals, *others, beam, learner._replace(share=_EVEN, delay=_LATE)]
     if survey.is_puzzle(instance):
