@@ -56,7 +56,7 @@ def definition(instance, order):
 
 
 def program(words, pattern, text=""):
-    """Return the first number that a program prints in a ``pattern``, and the seconds until then."""
+    """Return the first number that a program prints in a ``pattern``, and how soon it does."""
     with tempfile.TemporaryFile("w+") as given:
         given.write(text)
         given.seek(0)

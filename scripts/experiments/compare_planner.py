@@ -16,7 +16,8 @@ from tilesat import Board, Piece
 
 SINGLES = {
     "solve": "sat sat:kissat404 sat:encoding=seqcounter cpsat cpsat:linearization_level=2 dlx "
-    "bitboard profile backtrack belief height lp matching kenyon",
+    "bitboard profile backtrack belief height lp matching kenyon beam blocks "
+    "cpsat:formulation=intervals",
     "count": "sat cpsat dlx bitboard profile backtrack determinant strip",
 }
 FAMILIES = {
@@ -93,11 +94,11 @@ def seconds(run):
     return run["seconds"] if run["outcome"] == "answer" else float("inf")
 
 
-options = read_options(__doc__, timeout=12, seed=7000)
+options = read_options(__doc__, timeout=12, seed=8000)
 rows, total, behind = [], 0, 0
 for question in SINGLES:
     pool = {each.digest: each for each in instances(question, options.seed)}
-    rivals = [f"{solver}:presolve=on" for solver in SINGLES[question].split()]
+    rivals = [f"{s}{',' if ':' in s else ':'}presolve=on" for s in SINGLES[question].split()]
     name, asked = f"planner-{question}", {"question": question}
     for run in experiment(name, list(pool.values()), "auto", options, **asked).runs:
         total += 1
@@ -108,7 +109,7 @@ for question in SINGLES:
             )
             best, rival = min((seconds(each), each["solver"]) for each in report.runs)
             behind += (lost := 2 * best + 1 < own)
-            verdict = f"{rival.replace(':presolve=on', '')}, {best:.2f}" if lost else "none"
+            verdict = f"{rival[:-len(':presolve=on')]}, {best:.2f}" if lost else "none"
             rows.append([question, run["instance"], f"{own:.2f}", verdict])
 show_rows(["question", "instance", "`auto`", "far quicker solver"], rows)
 print(f"`auto` keeps up on {total - behind} of {total}, and takes over 1 s on {len(rows)}.")
