@@ -15,12 +15,12 @@ from tilesat.experiments import Record
 #: For each formulation: the family, size and seed of each formula.
 MEMBERS = {
     "cover": [
-        *[("planted", 54, seed) for seed in (1, 2, 3)],
+        *[("planted", 54, seed) for seed in (1, 3)],
         *[("spaced", 30, 2), ("perturbed", 54, 1), ("mutilated", 21, 0)],
-        *[("twisted", 21, seed) for seed in (1, 2, 3, 5, 6, 7, 8)],
+        *[("twisted", 21, seed) for seed in (1, 2, 3, 5, 6, 7, 8, 9)],
     ],
     "height": [
-        *[("spaced", 36, 1), ("spaced", 42, 1), ("spaced", 48, 1), ("planted", 54, 1)],
+        *[("spaced", 36, 1), ("twisted", 42, 1), ("spaced", 48, 1), ("planted", 54, 1)],
         *[("sheared", 48, 1), ("twisted", 24, 1), ("pierced", 27, 1)],
     ],
 }

@@ -59,6 +59,8 @@ def test_a_real_program_counts():
     options = installed("counter:clasp,args=0 -q")
     assert tilesat.count("6x6", "I2", **options).count == 6728
     assert tilesat.count("3x3", "I2", **options).count == 0
+    with pytest.raises(tilesat.Declined, match="does not project"):
+        tilesat.count("4x4", "I2:3,I1", **options)
     with pytest.raises(tilesat.SolverError, match="without a clear answer"):
         tilesat.count("6x6", "I2", solver="counter:clasp")  # It stops at one model: "1+".
 
