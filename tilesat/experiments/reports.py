@@ -35,6 +35,10 @@ _MOST_RIVALS = 6
 _SPELLINGS: tuple[Literal["solver"], Literal["strategy"]] = "solver", "strategy"
 
 
+class _Checked(list[Record]):
+    """Runs that have been checked, and that nobody else holds."""
+
+
 def report(
     runs: StrPath | Iterable[StrPath | Record],
     output: StrPath | None = None,
@@ -50,9 +54,9 @@ def report(
     ``"cpu_seconds"`` is CPU time. A ``metric``, such as ``"conflicts"``, is scored in place of
     time. ``labels`` gives strategies and families other names.
     """
-    records: list[Record] = []
+    records = _Checked()
     for source in [runs] if isinstance(runs, str | os.PathLike) else runs:
-        records += read_runs(source) if isinstance(source, str | os.PathLike) else [source]
+        records += read_runs(source) if isinstance(source, str | os.PathLike) else [checked(source)]
     result = Report(records, timeout=timeout, clock=clock, metric=metric, labels=labels)
     if output is not None:
         result.save(output)
@@ -74,7 +78,9 @@ class Report:
         one_of(clock, "clock", get_args(Clock))
         if metric is not None and text(metric, "metric") in get_args(Clock):
             clock, metric = cast(Clock, metric), None
-        if not (runs := [checked(run) for run in listed(runs, "runs")]):
+        if not isinstance(runs, _Checked):
+            runs = [checked(run) for run in listed(runs, "runs")]
+        if not runs:
             raise InputError("there are no runs to report on")
         _relabel(runs, labels or {})
         by_time = sorted(runs, key=lambda run: run["finished"])
