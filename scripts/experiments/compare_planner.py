@@ -109,7 +109,7 @@ for question in SINGLES:
             )
             best, rival = min((seconds(each), each["solver"]) for each in report.runs)
             behind += (lost := 2 * best + 1 < own)
-            verdict = f"{rival[:-len(':presolve=on')]}, {best:.2f}" if lost else "none"
+            verdict = f"{rival[: -len(':presolve=on')]}, {best:.2f}" if lost else "none"
             rows.append([question, run["instance"], f"{own:.2f}", verdict])
 show_rows(["question", "instance", "`auto`", "far quicker solver"], rows)
 print(f"`auto` keeps up on {total - behind} of {total}, and takes over 1 s on {len(rows)}.")

@@ -35,6 +35,8 @@ from tilesat.model.arrays import Array, owners, starts_of
 u64 = np.uint64
 #: ``fits``, ``support``, ``blocks`` and ``adds``.
 _Arrays = tuple[Array, Array, Array, Array]
+#: Tuples whose lengths are compiled in: the tables of a block, and 1 if each cell has one block.
+_Shape = tuple[Sized, Sized]
 
 #: The words of a node, and of an option: the window's two halves, and the counters.
 LOW, HIGH, SPENT = range(3)
@@ -119,12 +121,13 @@ class Tables(Tree):
         window = sum(1 << item for items in held for item in items)
         spent = self.adds[self._slot_of[[*self.start]], SPENT].sum()
         cell = (~window & window + 1).bit_length() - 1
-        state.stack[0, :BLOCK] = *divmod(window >> cell, 2**64)[::-1], spent, cell
+        state.stack[0, :UNTRIED] = *divmod(window >> cell, 2**64)[::-1], spent, cell, cell
         return state
 
     def walk(self, state: State, control: Array) -> bool:
         tables = self.fits, self.support, self.blocks, self.adds
-        return _walk(*state, tables, (0,) * self.width, self.counters, control)
+        shape = (0,) * self.width, (0,) * (1 + (len(self.slots) > 64 * self.cover.n_items))
+        return _walk(*state, tables, shape, self.counters, control)
 
     def chosen(self, state: State, level: int) -> Array:
         options: Array = self.slots[state.path[:level]]
@@ -247,18 +250,20 @@ def _own_share(moves: Array, size: u64, control: Array) -> u64:
 
 @bare_kernel
 def _make(
-    stack: Array, moves: Array, first: u64, size: u64, out: u64, tables: _Arrays, bytes_: Sized
+    stack: Array, moves: Array, first: u64, size: u64, out: u64, tables: _Arrays, shape: _Shape
 ) -> tuple[u64, u64]:
     """Make moves from ``first`` on, and put the live nodes that they give at row ``out``.
 
     Stops at a move that covers the last cell. Returns that move's place, and the next free row.
     """
     fits, support, blocks, adds = tables
-    stack, adds, width, one = rows(stack, 8), rows(adds, 4), len(bytes_), u64(1)
+    stack, adds, width, one = rows(stack, 8), rows(adds, 4), len(shape[0]), u64(1)
     for at in range(first, size):
         parent, option = moves[at] >> u64(32), moves[at] & u64(2**32 - 1)
         low, high = stack[parent, LOW] | adds[option, LOW], u64(0)
-        spent, cell = stack[parent, SPENT] + adds[option, SPENT], stack[parent, CELL]
+        spent, cell = stack[parent, SPENT] + adds[option, SPENT], stack[parent, BLOCK]
+        if len(shape[1]) > 1:  # Otherwise a cell and its block have the same number.
+            cell = stack[parent, CELL]
         if width > 10:
             high = stack[parent, HIGH] | adds[option, HIGH]
             while ~low == 0:
@@ -267,16 +272,19 @@ def _make(
         low, high, cell = low >> skip | high << one << u64(63) - skip, high >> skip, cell + skip
         if cell >= u64(len(blocks) - 1):
             return u64(at), out
-        block, safe = blocks[cell], _safe_cells(support, width, cell, low)
+        block = blocks[cell] if len(shape[1]) > 1 else cell
+        safe = _safe_cells(support, width, cell, low)
         while True:
             fit = _fitting(fits, width, block, low, high, spent)
-            stack[out, LOW], stack[out, SPENT], stack[out, CELL] = low, spent, cell
+            stack[out, LOW], stack[out, SPENT] = low, spent
+            if len(shape[1]) > 1:
+                stack[out, CELL] = cell
             stack[out, BLOCK], stack[out, UNTRIED], stack[out, MOVE] = block, fit, moves[at]
             if width > 10:
                 stack[out, HIGH] = high
             # Written as a sum, since the compiler would make a branch of ``and``.
             out, block = out + u64(safe + (fit != 0) > 64), block + one
-            if block == blocks[cell + one]:
+            if len(shape[1]) == 1 or block == blocks[cell + one]:
                 break
     return size, out
 
@@ -288,7 +296,7 @@ def _walk(
     moves: Array,
     path: Array,
     tables: _Arrays,
-    bytes_: Sized,
+    shape: _Shape,
     counters: Array,
     control: Array,
 ) -> bool:
@@ -301,7 +309,7 @@ def _walk(
     adds, level, one = tables[3], control[LEVEL], u64(1)
     if level < 0:
         level, moves[0] = 0, len(adds) - 1  # That last option adds nothing.
-        full, levels[0, END] = _make(stack, moves, u64(0), one, one, tables, bytes_)
+        full, levels[0, END] = _make(stack, moves, u64(0), one, one, tables, shape)
         levels[0, NEXT] = one
         if full == 0 and _is_solution(counters, stack[0, SPENT], 0, control):
             control[LEVEL], control[FOUND] = 0, control[FOUND] + 1
@@ -316,7 +324,7 @@ def _walk(
             size = _own_share(moves, size, control)
         at, level = u64(0), level + 1
         while at < size:
-            at, out = _make(stack, moves, at, size, out, tables, bytes_)
+            at, out = _make(stack, moves, at, size, out, tables, shape)
             if at == size:
                 break
             move, at = moves[at], at + one
