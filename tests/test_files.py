@@ -74,3 +74,8 @@ def test_any_bytes_give_clean_text_or_an_input_error(tmp_path_factory, mark, dat
         assert str(path) in str(error)
     else:
         assert "\r" not in text and "\0" not in text
+
+
+def test_an_empty_file_is_read_in_silence(tmp_path, caplog):
+    (path := tmp_path / "empty").touch()
+    assert read_text(path) == "" and not caplog.records

@@ -71,6 +71,8 @@ def decode(data: bytes) -> str:
     """
     from bs4 import UnicodeDammit
 
+    if not data:  # The library would log that it could not decode them.
+        return ""
     return unified(
         UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     )

@@ -75,7 +75,7 @@ $rows
 
 def seconds(run: Record) -> float:
     """Return the solver's own CPU time, which leaves out the writing of the formula."""
-    return (run["cpu_seconds"] or 0) - (run["encode_seconds"] or 0)
+    return max(0.0, (run["cpu_seconds"] or 0) - (run["encode_seconds"] or 0))
 
 
 def row(name: str, answer: str, runs: list[Record]) -> str:

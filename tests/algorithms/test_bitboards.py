@@ -19,7 +19,7 @@ FAR = Piece("far", [(0, 0), (0, 64)], turn="fixed")
         ("9x9", "I5,I4,3x3:1"),
         ("3x4x4", "I4,2x2x2:1"),
         ("3x23", "I3,X5:1,U5:2"),
-        (Board((3, 4, 4), optional=[(0, 0, 0)]), "cube4-3:1,2x2x2:1,I4"),
+        (Board((3, 4, 4), optional=[(0, 0, 0)]), "C4-3:1,2x2x2:1,I4"),
     ],
 )
 def test_wide_windows_agree_with_dancing_links(board, pieces):

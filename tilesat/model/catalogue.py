@@ -42,9 +42,9 @@ _SOMA = {
 #: The sets that are found by growing, by their (area, dimensions). Those in space are not flat.
 _GROWN = {
     (6, 2): tuple(f"H{number:02}" for number in range(1, 36)),
-    (7, 2): tuple(f"hept-{number:03}" for number in range(1, 109)),
-    (4, 3): tuple(f"cube4-{number}" for number in range(1, 4)),
-    (5, 3): tuple(f"cube5-{number:02}" for number in range(1, 18)),
+    (7, 2): tuple(f"H7-{number:03}" for number in range(1, 109)),
+    (4, 3): tuple(f"C4-{number}" for number in range(1, 4)),
+    (5, 3): tuple(f"C5-{number:02}" for number in range(1, 18)),
 }
 _NUMBERED = {
     name.upper(): (name, kind, at)

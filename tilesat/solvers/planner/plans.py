@@ -51,6 +51,8 @@ _NARROW, _SWEEPABLE_AREA, _COUNTABLE = 40, 50_000, 80
 _SLIM = 24
 #: A sweep of so many states takes about a tenth of a second; one for a list, half a second.
 _QUICK_SWEEP, _LISTING_SWEEP = "profile:max_states=2000000", "profile:max_states=10000000"
+#: Piece counts give each state hundreds of moves, so this takes as long as a quick sweep.
+_BRIEF_SWEEP = "profile:max_states=100000"
 #: A count sweeps so many states before it asks if there is a tiling; a hopeless one, so many after.
 _FIRST_STATES, _LAST_STATES = 30_000_000, 200_000_000
 #: Counting more tilings than this one by one would take days.
@@ -147,6 +149,8 @@ def to_solve(instance: Instance) -> Iterator[Stage]:
         yield [Attempt(f"{_INTERVALS},max_number_of_conflicts={_PROBE_CONFLICTS}")]
     if limited and instance.board.area <= _BEAM_AREA:
         yield [Attempt(f"beam:max_width={_FIRST_WIDTH}")]
+    if limited and instance.board.area <= _TINY_AREA and not survey.is_puzzle(instance):
+        yield [Attempt(_BRIEF_SWEEP)]
     beam, learner = Attempt("beam:seed=1", _EVEN, _SOON), Attempt("cpsat", _LIKELY, _SOON)
     if _is_for_intervals(instance):
         intervals = Attempt(_INTERVALS, _STRONG)
@@ -156,7 +160,7 @@ def to_solve(instance: Instance) -> Iterator[Stage]:
         searches = [Attempt("bitboard", _LIKELY), Attempt("dlx", _LIKELY, _SOON), beam]
         yield [*searches, Attempt("lp", _EVEN, _SOON), Attempt("cpsat", _EVEN, _LATER)]
     sweep = [Attempt("profile", _EVEN, _SOON)] if _is_narrow(instance, _NARROW) else []
-    if sweep and not limited:  # Piece counts give each state hundreds of moves.
+    if sweep and not limited:
         yield [Attempt(_QUICK_SWEEP)]
     last = [*sweep, Attempt(_CPSAT_WITH_LP, _TRICKLE, _LAST)]
     if limited:
