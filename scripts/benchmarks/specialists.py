@@ -143,14 +143,14 @@ if options.polycube:
         sides = partial(solved, puzzle, "auto:"), partial(polycube, flags, puzzle)
         pack(f"hexominoes, {name}", f"polycube `{flags}`", *sides)
     theirs = partial(polycube, "-q -i " + (flags := "-rX5 -R -V -m11 -b11"), flat)
-    count("pentominoes, 6x10", f"polycube `{flags}`", in_flat, partial(scaled, theirs, 4), 20)
+    count("pentominoes, 6x10", f"polycube `{flags}`", in_flat, partial(scaled, theirs, 4), 100)
     theirs = partial(polycube, "-q -i " + (flags := "-rX5 -R -u -V -m8 -e6 -b3"), solid)
     halved = partial(scaled, theirs, 4, 1 / 2)
-    count("pentominoes, 3x4x5", f"polycube `{flags}`, halved", in_solid, halved, 3)
+    count("pentominoes, 3x4x5", f"polycube `{flags}`, halved", in_solid, halved, 10)
 if options.pentomino:
     flags = "-q -u -s optimized-small"
     theirs = partial(program, [options.pentomino, *flags.split()], r"Found (\d+)")
-    count("pentominoes, 6x10", f"pentomino `{flags}`", in_flat, partial(scaled, theirs, 4), 20)
+    count("pentominoes, 6x10", f"pentomino `{flags}`", in_flat, partial(scaled, theirs, 4), 100)
 if options.ggcount:
     for side, rounds in (14, 10), (16, 4):
         theirs = partial(program, [options.ggcount, "-c", "-h", str(side - 1)], r"(\d+)$")

@@ -25,7 +25,7 @@ def _smaller_cases(case):
     if case.question == "series" or "start" in case.flags:
         changes = _fewer_pieces(case.instance)  # These flags depend on the board.
     else:
-        changes = [*_fewer_pieces(case.instance), *_smaller_boards(case.instance.board)]
+        changes = [*_fewer_pieces(case.instance), *_smaller_boards(case.instance)]
     for change in changes:
         with contextlib.suppress(InputError):  # A tile placed beforehand may no longer fit.
             yield replace(case, instance=replace(case.instance, **change))
@@ -46,12 +46,19 @@ def _fewer_pieces(instance):
                 yield {"pieces": [*pieces[:at], *others, *pieces[at + 1 :]]}
 
 
-def _smaller_boards(board):
+def _smaller_boards(instance):
+    board = instance.board
     for axis in board.wrap:
         yield {"board": Board.from_grid(board.grid, set(board.wrap) - {axis})}
     for axis, side in enumerate(board.size):
         for line in range(side if side > 1 else 0):
-            yield {"board": Board.from_grid(np.delete(board.grid, line, axis), board.wrap)}
+            smaller = Board.from_grid(np.delete(board.grid, line, axis), board.wrap)
+            step = np.arange(board.ndim) == axis
+            moved = [
+                (name, [(cell - step * (cell[axis] > line)).tolist() for cell in np.array(cells)])
+                for name, cells in instance.placed
+            ]
+            yield {"board": smaller, "placed": moved}
     for cell in sorted(board.holes | board.optional):
         grid = board.grid.copy()
         grid[cell] = 1
