@@ -12,6 +12,7 @@ import numpy as np
 from ortools.sat.python.cp_model import CpModel, Domain, IntervalVar, IntVar, LinearExpr
 
 from tilesat.model import Instance, Piece, Tiling
+from tilesat.model.boxes import copies_of
 
 
 class Box(NamedTuple):
@@ -28,9 +29,7 @@ def model_of(instance: Instance) -> tuple[CpModel, list[Box]]:
     board, model = instance.board, CpModel()
     boxes, reach = list[Box](), _reach(instance)
     for piece in instance.pieces:
-        room = board.area // piece.area
-        copies = max(piece.least, min(room, room if piece.most is None else piece.most))
-        own = [_box(model, piece, board.size, reach) for _ in range(copies)]
+        own = [_box(model, piece, board.size, reach) for _ in range(copies_of(piece, board.area))]
         for number, box in enumerate(own):
             (model.add_exactly_one if number < piece.least else model.add_at_most_one)(box.turned)
         for before, box in itertools.pairwise(own):

@@ -42,8 +42,11 @@ def frontier(cover: ExactCover, order: Array | None = None) -> Array:
     return np.cumsum(change)
 
 
+def narrowest_reading(cover: Placements) -> Array:
+    """Return the reading order with the least frontier."""
+    return min(along_axes(cover.cells), key=lambda order: int(frontier(cover, order).sum()))
+
+
 def along_short_side(cover: Placements) -> Placements:
-    """Return the cover in the reading order with the least frontier."""
-    return cover.reordered(
-        min(along_axes(cover.cells), key=lambda o: int(frontier(cover, o).sum()))
-    )
+    """Return the cover in that order."""
+    return cover.reordered(narrowest_reading(cover))

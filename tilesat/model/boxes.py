@@ -3,6 +3,7 @@
 import math
 
 from tilesat.model.instance import Instance
+from tilesat.model.piece import Piece
 
 
 def why_not_boxes(instance: Instance) -> str | None:
@@ -18,7 +19,12 @@ def why_not_boxes(instance: Instance) -> str | None:
     return None
 
 
+def copies_of(piece: Piece, area: int) -> int:
+    """Return how many copies of a piece there may be, if it takes all the room that it can."""
+    room = area // piece.area
+    return max(piece.least, room if piece.most is None else min(room, piece.most))
+
+
 def copies(instance: Instance) -> int:
-    """Return how many pieces there may be, if each takes all the room that it can."""
-    rooms = ((piece, instance.board.area // piece.area) for piece in instance.pieces)
-    return sum(max(p.least, room if p.most is None else min(room, p.most)) for p, room in rooms)
+    """Return the sum of that over the pieces."""
+    return sum(copies_of(piece, instance.board.area) for piece in instance.pieces)

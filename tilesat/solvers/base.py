@@ -151,6 +151,12 @@ def ask(solver: Solver, instance: Instance, question: Question, run: Run) -> Any
     return getattr(solver, question.kind)(instance, question, run)
 
 
+def cost_bound(instance: Instance, question: Optimize) -> int:
+    """Return a bound on the size of any packing's cost."""
+    dearest = max((abs(question.cost(piece)) for piece in instance.pieces), default=0)
+    return dearest * instance.board.area
+
+
 def spelling(solver: Solver, **common: object) -> str:
     """Return the text that names a solver, with the settings that differ from its defaults."""
     own = {k: v for k, v in sorted(solver.settings.items()) if v != solver.defaults.get(k, ...)}

@@ -22,6 +22,7 @@ from tilesat.formats.dimacs import read_solver_output
 from tilesat.model import Instance, Optimize, Question, Tiling, Untileable
 from tilesat.runtime.worker import die_with_parent, when_cut_off
 from tilesat.solvers import Run, Setting, Solver
+from tilesat.solvers.base import cost_bound
 
 PROGRAM_SETTINGS = {
     "program": Setting("", "a name on PATH, or a path"),
@@ -73,10 +74,8 @@ class Outside(Solver):
             return f"it needs the name of a program, as in {self.name}:{self.example}"
         if not shutil.which(self.program):
             return f"there is no program {self.program} that can be run"
-        if isinstance(question, Optimize):
-            dearest = max((abs(question.cost(piece)) for piece in instance.pieces), default=0)
-            if dearest * instance.board.area > self.greatest_cost:
-                return f"the weights are too large for {Path(self.program).name}"
+        if isinstance(question, Optimize) and cost_bound(instance, question) > self.greatest_cost:
+            return f"the weights are too large for {Path(self.program).name}"
         return None
 
     @property

@@ -16,7 +16,7 @@ from tilesat.algorithms.beam.search import bytes_per_place, sweep
 from tilesat.algorithms.beam.tables import Tables, tables_of
 from tilesat.certificates.arguments import areas
 from tilesat.encodings.cover import Placements
-from tilesat.encodings.orders import along_axes, along_diagonals, frontier
+from tilesat.encodings.orders import along_diagonals, narrowest_reading
 from tilesat.encodings.placing import placements
 from tilesat.encodings.strict import StrictCover, strict
 from tilesat.errors import BudgetSpent
@@ -83,7 +83,7 @@ def _worth(piece: Piece, ndim: int) -> float:
 
 def _orders(cover: Placements) -> list[Array]:
     """Diagonals end in a corner, which is the easiest to fill. Rows have the shortest frontier."""
-    rows = min(along_axes(cover.cells), key=lambda order: int(frontier(cover, order).sum()))
+    rows = narrowest_reading(cover)
     down, up = along_diagonals(cover.cells)
     return [down, rows, up, down[::-1], rows[::-1], up[::-1]]
 

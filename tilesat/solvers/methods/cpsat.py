@@ -22,6 +22,7 @@ from tilesat.model import Array, Instance, Optimize, Question, Solve, Tiling, Un
 from tilesat.model.boxes import copies, why_not_boxes
 from tilesat.runtime.worker import when_cut_off
 from tilesat.solvers import Run, Setting
+from tilesat.solvers.base import cost_bound
 from tilesat.solvers.cover_solver import ANY_COVER, CoverSolver
 
 #: Parameters that would let CP-SAT call an unfinished or inexact answer optimal.
@@ -93,10 +94,8 @@ class CpSat(CoverSolver):
                 return f"the formulation intervals needs {need}"
             if copies(instance) > _MOST_BOXES:
                 return f"the formulation intervals takes up to {_MOST_BOXES:,} pieces"
-        if isinstance(question, Optimize):
-            dearest = max((abs(question.cost(piece)) for piece in instance.pieces), default=0)
-            if dearest * instance.board.area >= 2**53:
-                return "the weights are too large for its arithmetic"
+        if isinstance(question, Optimize) and cost_bound(instance, question) >= 2**53:
+            return "the weights are too large for its arithmetic"
         return None
 
     def solve(self, instance: Instance, question: Solve, run: Run) -> Tiling | Untileable:

@@ -99,7 +99,7 @@ class Profile(Solver):
         }
 
     def _symmetric(self, instance: Instance, question: Count, run: Run) -> Halves | Program | None:
-        """Return a way to make a plain count by the board's symmetry, if there is one that pays."""
+        """Plan a plain count on a symmetric board: by that symmetry, where it pays."""
         wish, free = self.settings["symmetry"], all(p.unlimited for p in instance.pieces)
         small = wish == "auto" and instance.board.area < _SYMMETRIC_AREA
         if wish == "off" or small or question.features or instance.demands or not free:
@@ -108,10 +108,12 @@ class Profile(Solver):
             if len(symmetries(instance)) == 1:
                 return None
             widths = frontier(cover := laid_out(instance, self.settings["order"], straight=True))
-            if widths.max(initial=0) >= 64 or (
-                wish == "auto" and effort(widths) < _SYMMETRIC_EFFORT
-            ):
+            if widths.max(initial=0) >= 64:
                 return None
+            if wish == "auto" and effort(widths) < _SYMMETRIC_EFFORT:
+                program = Program(cover)  # So narrow a board is laid out alike without symmetry.
+                run.record(peak_frontier_bits=program.width)
+                return program
             run.record(peak_frontier_bits=int(widths.max(initial=0)))
             return by_symmetry(cover, meeting=wish != "fold")
 

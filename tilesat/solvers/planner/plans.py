@@ -145,14 +145,15 @@ def to_solve(instance: Instance) -> Iterator[Stage]:
         yield [Attempt("kenyon")]
     if not limited and two_bars(instance) is None:
         yield [Attempt("blocks")]
-    if _is_for_intervals(instance) and not instance.board.required_area:
+    boxes = _is_for_intervals(instance)
+    if boxes and not instance.board.required_area:
         yield [Attempt(f"{_INTERVALS},max_number_of_conflicts={_PROBE_CONFLICTS}")]
     if limited and instance.board.area <= _BEAM_AREA:
         yield [Attempt(f"beam:max_width={_FIRST_WIDTH}")]
     if limited and instance.board.area <= _TINY_AREA and not survey.is_puzzle(instance):
         yield [Attempt(_BRIEF_SWEEP)]
     beam, learner = Attempt("beam:seed=1", _EVEN, _SOON), Attempt("cpsat", _LIKELY, _SOON)
-    if _is_for_intervals(instance):
+    if boxes:
         intervals = Attempt(_INTERVALS, _STRONG)
         others = [Attempt("dlx", _LIKELY), Attempt("lp", _EVEN, _SOON)]
         yield [intervals, *others, beam, learner._replace(share=_EVEN, delay=_LATE)]

@@ -80,9 +80,8 @@ class Counting:
         mirror: BitMap = (),
     ) -> Layer:
         """Return the layer after ``end`` steps, folded, in no more memory than it needs."""
-        sweep = Sweep(program, self._values, self._run)
+        sweep = Sweep(program, self._values, self._run, self._budget)
         layer, done = self._snapshots.load(name) or (start() if start else (sweep.origin, 0))
-        sweep.budget = self._budget
         for layer, step in sweep.strides(layer, done, end):  # noqa: B020
             self._snapshots.offer(name, layer, step, last=step == end)
         self._budget -= sweep.states
