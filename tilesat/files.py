@@ -1,20 +1,24 @@
 """Read a file however it was saved, and write one whole or not at all."""
 
+import errno
 import io
 import os
 import secrets
+import stat
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from tilesat import limits
+from tilesat import guard, limits
 from tilesat.errors import InputError, shortened
 
 StrPath = str | os.PathLike[str]
 COMPRESSIONS = ("gz", "xz", "bz2", "zst")
 _CHUNK = 1 << 20
+#: A draft's name takes so many characters from that of its file, which may be the longest allowed.
+_DRAFT_STEM = 50
 
 
 def name_of(path: StrPath) -> str:
@@ -40,6 +44,8 @@ def read_bytes(path: StrPath, watch: Callable[[bytes], None] = lambda chunk: Non
     name, data, verb = name_of(path), io.BytesIO(), "read"
     try:
         with _opened(path) as raw:
+            with suppress(io.UnsupportedOperation):  # A stream in memory is no file.
+                guard.note_input(os.fstat(raw.fileno()))
             stream = xopen(raw, "rb", threads=0)
             verb = "read" if stream is raw else "unpack"
             while chunk := stream.read(_CHUNK):
@@ -98,7 +104,11 @@ def writing(path: StrPath) -> Iterator[None]:
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
-    """Yield a stream whose content takes the place of ``path`` once the block has succeeded."""
+    """Yield a stream whose content takes the place of ``path`` once the block has succeeded.
+
+    A file that is replaced keeps its permissions, and one that may not be written is left alone.
+    """
+    guard.check_output(path)
     target = Path(path)
     with writing(path):
         if target.exists() and not target.is_file():  # A device or pipe cannot be renamed over.
@@ -106,15 +116,31 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
                 yield stream
             return
         target = target.resolve()
-        draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
+        draft = target.with_name(f".{target.name[:_DRAFT_STEM]}.{secrets.token_hex(4)}.part")
         try:
-            with draft.open("xb") as stream:
+            with _draft_for(target, draft) as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def _draft_for(target: Path, draft: Path) -> BinaryIO:
+    """Open a new file with the mode, and if possible the owners, of the one that it replaces."""
+    if not target.exists():
+        return draft.open("xb")
+    if not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    old = target.stat()
+    handle = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    for user in old.st_uid, -1:  # Only root can give a file away, but any member to its group.
+        with suppress(OSError):
+            os.fchown(handle, user, old.st_gid)
+    with suppress(PermissionError):  # Some file systems have no modes.
+        os.fchmod(handle, stat.S_IMODE(old.st_mode))
+    return os.fdopen(handle, "wb")
 
 
 def write_file(path: StrPath, content: str | bytes, compress: bool = False) -> None:

@@ -149,3 +149,10 @@ def test_an_option_without_a_primary_item_is_left_out_with_a_note():
 def test_what_needs_geometry_is_refused(knuth, call):
     with pytest.raises((InputError, Declined), match=r"board|pieces"):
         call(knuth)
+
+
+@pytest.mark.parametrize(
+    "text", [KNUTH, "| a comment\np | s\np s\n", "alpha beta x\nalpha beta\nx\n"]
+)
+def test_an_exact_cover_is_not_taken_for_a_picture(text):
+    assert load(text) == parse_dlx(text, "the text")

@@ -62,7 +62,6 @@ def test_harmless_ways_to_type_a_picture_need_no_word(text):
         (typed(ROWS) + "\n\nThanks!", "skipped line 5 as a caption"),
         ("Try:\n```\n" + typed(ROWS) + "\n```\nBye", "skipped line 7 as a caption"),
         (typed(ROWS, end="\n\n"), "--blank-lines"),
-        (typed(ROWS, hole=" ", between=" "), "--cell-width 1"),
         (typed(ROWS, hole=" ", before="  "), "indentation"),
         (typed(ROWS, "1.0", "0.0", ","), "read 1 as a cell"),
         (typed(ROWS, "1.000e+00", "0.000e+00", " "), "read 1 as a cell"),
@@ -91,8 +90,11 @@ def test_what_is_guessed_is_said(text, said):
         ("🟥🟥🟦", "line 1, column 3"),
         ("##ab##\n######", "line 1, column 3"),
         ("##\nsome words\n##", "line 2, column 1"),
-        ("Infinity,1,1\n1,0,1", "line 1, column 1.*'Infinity' is not one cell"),
-        ("#### first row\n#..#", "line 1, column 6"),
+        ("Infinity,1,1\n1,0,1", "line 1: 'Infinity,1,1' could be text or a row"),
+        ("1,0,1\nInfinity,1,1\n1,0,1", "line 2, column 1.*'Infinity' is not one cell"),
+        ("#### first row\n#..#", "line 1: .* could be text or a row; use --lines 2-2"),
+        ("##.# top\n#####", "line 1: .* could be text or a row"),
+        ("###\n#. the end", "line 2: .* could be text or a row; use --lines 1-1"),
         ("##,#\n###", "line 1.*'##' is not one cell"),
         ("ring\n----\n###", r"line 2, column 1.*'-'"),
         ("###\n\n###", "line 2.*--blank-lines"),
@@ -108,21 +110,35 @@ def test_doubt_is_an_error_with_place_and_remedy(text, message):
 @pytest.mark.parametrize(
     ("text", "flags", "board"),
     [
-        ("# # #", {}, Board((1, 3))),
+        ("# # #", {"cell_width": 2}, Board((1, 3))),
         ("# # #", {"cell_width": 1}, Board((1, 5), [(0, 1), (0, 3)])),
         ("██  ██\n████", {"cell_width": 2}, Board((2, 3), [(0, 1), (1, 2)])),
         ("##\n\n##", {"blank_lines": "skip"}, Board((2, 2))),
         ("#\n\n#", {"blank_lines": "holes"}, Board((3, 1), [(1, 0)])),
         ("##\n\n#", {"blank_lines": "layers"}, Board((2, 1, 2), [(1, 0, 1)])),
-        ("#,\n,\n,#", {}, Board((3, 2), [(0, 1), (1, 0), (1, 1), (2, 0)])),
+        ("#,\n,\n,#", {"blank_lines": "holes"}, Board((3, 2), [(0, 1), (1, 0), (1, 1), (2, 0)])),
         ("\t#\n#\t", {}, Board((2, 2), [(0, 0), (1, 1)])),
         ("..\n.#", {}, Board((2, 2), [(0, 0), (0, 1), (1, 0)])),
         ("#?\n#", {}, Board((2, 2), [(1, 1)], [(0, 1)])),
         (typed(ROWS, ".", "#"), {"cell_chars": "."}, BOARD),
         (typed(ROWS, " ", "#"), {"cell_chars": " "}, BOARD),
         (typed(ROWS, "o", ","), {"cell_chars": "o"}, BOARD),
-        ("Look\n" + typed(ROWS, "o", "?"), {"cell_chars": "o"}, BOARD),
-        ("xyzo\noooo", {"cell_chars": "o"}, Board((2, 4), [(0, 0), (0, 1), (0, 2)])),
+        ("See this\n" + typed(ROWS, "o", "?"), {"cell_chars": "o"}, BOARD),
+        (
+            "xyzo\noooo",
+            {"cell_chars": "o", "lines": (1, 2)},
+            Board((2, 4), [(0, 0), (0, 1), (0, 2)]),
+        ),
+        (typed(ROWS, "0.0", "1.0", ","), {"cell_chars": "0"}, BOARD),
+        (typed(ROWS, "1.", "0.", " "), {}, BOARD),
+        ("1 1 1\n1 1 1", {}, Board((2, 3))),
+        (">#\n>>#", {"cell_chars": "#"}, Board((2, 2), [(0, 1), (1, 0)])),
+        (
+            "#~\n~~~\n#~",
+            {"cell_chars": "#"},
+            Board((3, 3), [(0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (2, 1), (2, 2)]),
+        ),
+        ("~~~\n~.~", {"cell_chars": "~"}, Board((2, 3), [(1, 1)])),
     ],
 )
 def test_flags_and_corner_cases(text, flags, board):
@@ -130,7 +146,8 @@ def test_flags_and_corner_cases(text, flags, board):
 
 
 def test_doubled_blocks_are_pointed_out():
-    assert "--cell-width 2" in read("████\n██")[1]
+    with pytest.raises(InputError, match="--cell-width 1 or --cell-width 2"):
+        read("████\n██")
     with pytest.raises(InputError, match="line 2: cells are not 2 characters wide"):
         read("####\n#.##", cell_width=2)
 
@@ -220,8 +237,14 @@ def test_a_begun_puzzle_with_no_free_cell_is_in_doubt(free):
 
 
 def test_other_pictures_with_no_free_cell():
-    assert "--cell-chars ." in read("...\n...")[1]
-    assert "--cell-chars ' '" in read("AA BB\nCCDD", "I2", placed=True)[1]
+    with pytest.raises(InputError, match=r"no cell.*--cell-chars \.$"):
+        read("...\n...")
+    with pytest.raises(InputError, match=r"no cell.*--cell-chars '#'"):
+        read("##\n##", cell_chars="X")
+    with pytest.raises(InputError, match="has none of --cell-chars X"):
+        load({"board": {"picture": ["##"]}}, cell_chars="X")
+    with pytest.raises(InputError, match="--cell-chars ' '"):
+        read("AA BB\nCCDD", "I2", placed=True)
     assert read("AA\nBB", "I2", placed=True) == (Board((2, 2)), "")
     assert read("AA\nA.", "L3", placed=True, cell_chars="#")[0] == Board((2, 2), [(1, 1)])
     with pytest.raises(InputError, match=r"--placed --cell-chars \."):

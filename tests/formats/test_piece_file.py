@@ -78,3 +78,45 @@ def test_advice_can_be_followed_in_every_command(tmp_path, command):
     assert bool(re.search("has no --blank-lines: give it to `tilesat show", output)) == (
         command != "count"
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "areas"),
+    [
+        ("AbbC\nAbbC\nAAdd\n", {"A": 4, "b": 4, "C": 2, "d": 2}),
+        ("hook\nXX\nX.\n\nbar\nXXX\n", {"hook": 3, "bar": 3}),
+        ("A\nXX\nX\nB\nXXXX\n", {"A": 3, "B": 4}),
+        ("hook\n11\n10\n\nbar\n111\n", {"hook": 3, "bar": 3}),
+        ("AAB\nXXX\nCCC\n", {"A": 2, "B": 1, "X": 3, "C": 3}),
+        ("A A B\nA B B\n", {"A": 3, "B": 3}),
+        ("L.\nL.\nLL\n\nI.\nIII\n", {"L": 4, "I": 4}),
+        ("....\nSoma\nAAAA\n", {"S": 1, "o": 1, "m": 1, "a": 1, "A": 4}),
+        ("Soma:\nAAAB\n", {"A": 3, "B": 1}),
+        ("> a:\n> ##\n> b:\n> #\n", {"a": 2, "b": 1}),
+    ],
+)
+def test_no_piece_is_dropped_or_invented(tmp_path, text, areas):
+    assert {name: len(cells) for name, cells in pieces(tmp_path, text).items()} == areas
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("L\nL.\nLL\n\nI\nIII\n", "line 1: 'L' could be a label or a cell; write 'L:'"),
+        ("A\nXX\nX\n", "could be a label or a cell"),
+        ("Soma\nAAAB\n", "line 1: 'Soma' could be text or a row; end a title with a colon"),
+        ("Hi\nAAAB\n", "could be text or a row"),
+        ("1122\nAABB\n", "line 1, column 3: the meaning of '2' is in doubt"),
+        ("XX\nX.\n\na:\nXX\nb:\nX\n", "above line 4 has no label"),
+        ("████\n██\n", "one character wide or two; draw"),
+    ],
+)
+def test_two_readings_are_an_error(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        pieces(tmp_path, text)
+
+
+def test_a_cover_in_another_notation_gets_no_advice_about_cells():
+    with pytest.raises(InputError, match="no format that tilesat reads") as error:
+        tilesat.load("< a b c >\n[ d ]\na d;\nb c;\na b;\nc;\n")
+    assert "--" not in str(error.value)

@@ -66,7 +66,19 @@ def test_the_larger_sets_hold_each_shape_once(name, ndim, pieces, fixed):
 def test_the_seven_one_sided_tetrominoes_have_their_usual_names():
     turned = orientations([named(f"{letter}4")[0].cells for letter in "IJLOSTZ"], "rotate")
     assert len(set().union(*turned)) == sum(map(len, turned)) == 19
-    assert [named(letter)[0].name for letter in "JZ"] == ["J4", "Z5"]
+    assert named("J")[0].name == "J4"
+
+
+def test_a_bare_z_could_be_either_piece():
+    with pytest.raises(tilesat.InputError, match="could be Z4, Z5"):
+        tilesat.load("4x4", "I4,O,S,z")
+    assert tilesat.count("3x20", "pentominoes:1", by="Z").by == {1: 8}
+
+
+def test_a_bare_z_keeps_its_meaning_in_a_stored_instance():
+    stored = {"format": 1, "board": {"size": [5, 5]}, "pieces": [{"name": "Z"}]}
+    with pytest.warns(tilesat.InputWarning, match="the tetromino is Z4"):
+        assert tilesat.load(stored).pieces == named("Z5")
 
 
 def test_the_tetracubes_fill_a_box_in_1390_ways():

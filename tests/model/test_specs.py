@@ -68,9 +68,15 @@ def test_rows_of_letters_are_not_taken_for_a_title(tmp_path):
     assert {piece.name: piece.area for piece in pieces} == {"a": 3, "b": 2, "c": 2, "d": 1}
 
 
-def test_a_piece_in_parts_is_pointed_out(tmp_path):
-    with pytest.warns(InputWarning, match="one piece in 2 separate parts"):
-        assert from_file(tmp_path, "##\n\n##")[0].area == 4
+@pytest.mark.parametrize("text", ["##\n\n##", "##.###", "Mine:\n##.###", "AA.AA\nBBB"])
+def test_separate_parts_may_be_several_pieces(tmp_path, text):
+    with pytest.raises(InputError, match=r"2 separate parts.* join them with \+"):
+        from_file(tmp_path, text)
+
+
+def test_ties_make_separate_parts_one_piece(tmp_path):
+    assert from_file(tmp_path, "#+#") == [Piece("hook", [(0, 0), (0, 2)])]
+    assert from_file(tmp_path, "A+B\n.AB")[0] == Piece("A", [(0, 0), (1, 1)])
 
 
 @pytest.mark.parametrize("text", ["#?", "AA##", "..."])

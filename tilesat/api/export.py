@@ -26,6 +26,7 @@ from tilesat.formats.lp import lp_text
 from tilesat.formats.opb import opb_text
 from tilesat.formats.wcnf import wcnf_text
 from tilesat.generators.chance import Chance
+from tilesat.guard import guarding_inputs
 from tilesat.model import BareCover, Goal, Instance, Optimize, Solve
 from tilesat.model.arrays import Array
 from tilesat.model.named_rules import RulesLike
@@ -43,6 +44,7 @@ _APPLIES = {
 }
 
 
+@guarding_inputs()
 def export(
     board: BoardLike,
     pieces: PiecesLike = None,

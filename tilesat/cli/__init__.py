@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     try:
         from tilesat.cli.app import app
 
-        app.main(arguments, prog_name="tilesat")
+        sys.exit(app.main(arguments, prog_name="tilesat"))
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     finally:

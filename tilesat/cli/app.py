@@ -19,6 +19,7 @@ from tilesat.cli import commands
 from tilesat.cli.options import plugin_option
 from tilesat.cli.output import Status, remark
 from tilesat.errors import LimitReached, SolverError, TilesatError
+from tilesat.guard import guarding_inputs
 
 _EXAMPLES = """\b
 Examples:
@@ -30,6 +31,10 @@ Examples:
 
 class _Group(click.Group):
     """Ends with tilesat's statuses, where click would answer 1 to Ctrl-C or a closed pipe."""
+
+    @guarding_inputs()
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        return super().main(*args, **kwargs)
 
     def make_context(self, *args: Any, **kwargs: Any) -> click.Context:
         with _ending_cleanly():
@@ -50,7 +55,7 @@ def _followable(message: str, ctx: click.Context) -> str:
     """Say how to follow advice about reading a picture, in a command that lacks the flag."""
     command = app.commands.get(ctx.invoked_subcommand or "", app)
     own = {flag for parameter in command.params for flag in parameter.opts}
-    advised = re.findall("--(?:cell-chars|cell-width|blank-lines|placed)", message)
+    advised = re.findall("--(?:cell-chars|cell-width|blank-lines|separator|lines|placed)", message)
     if lacking := [flag for flag in advised if flag not in own]:
         return (
             f"{message} ({command.name} has no {lacking[0]}: give it to "

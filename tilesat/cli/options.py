@@ -18,6 +18,8 @@ All but ``instance`` and ``out`` are keyword arguments of the public functions, 
 from __future__ import annotations
 
 import functools
+import os
+import re
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -28,6 +30,7 @@ import click
 
 import tilesat
 from tilesat.cli.output import FROM_PICTURE, Output
+from tilesat.guard import announce_output
 from tilesat.runtime.command import uncounted
 
 if TYPE_CHECKING:
@@ -37,10 +40,30 @@ Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
 
 GOALS = ("min-pieces", "min-weight", "max-weight", "max-cover", "min-maximal")
+
+
+class _Target(click.Path):
+    """A file that the command will write, and so must not read."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = super().convert(value, param, ctx)
+        is_completing = ctx is not None and ctx.resilient_parsing
+        if os.fsdecode(path) != "-" and not is_completing:
+            announce_output(os.fsdecode(path))
+        return path
+
+
+#: A file to write; and one for which ``-`` is standard output, or that may be a folder.
+TARGET = _Target(dir_okay=False, readable=False, path_type=Path)
+OUTPUT = _Target(readable=False, allow_dash=True)
 #: A file that may be ``-``. Whoever opens it reports what is wrong with it.
 FILE = click.Path(readable=False, allow_dash=True)
 
-_READING = ("cell_chars", "cell_width", "blank_lines", "placed", "gaps", "wrap", "rules")
+#: The flags that are passed on to `load`.
+_READING = (
+    *("cell_chars", "cell_width", "blank_lines", "separator", "lines"),
+    *("placed", "gaps", "wrap", "rules"),
+)
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -71,6 +94,15 @@ def _axes(_: click.Context, __: click.Parameter, text: str | None) -> list[int] 
         return None if text is None else [int(axis) for axis in text.split(",")]
     except ValueError:
         raise click.BadParameter(f"{text!r} is not a list of axes such as 1 or 0,1") from None
+
+
+def _line_range(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    ends = re.fullmatch(r"\s*([0-9]{1,18})\s*-\s*([0-9]{1,18})\s*", text)
+    if ends is None:
+        raise click.BadParameter(f"{text!r} is not a first and a last line, such as 2-9")
+    return int(ends[1]), int(ends[2])
 
 
 def _picture_path(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
@@ -163,6 +195,13 @@ _reading_options = together(
         type=click.Choice(["skip", "holes", "layers"]),
         help="What a blank line inside a picture stands for.",
     ),
+    click.option("--separator", metavar="CHAR", help="The character that sets cells apart."),
+    click.option(
+        "--lines",
+        metavar="FIRST-LAST",
+        callback=_line_range,
+        help="The lines that hold the picture. All others are left out, and none of these.",
+    ),
 )
 board_options = together(_board, _piece_options, _reading_options, _loading)
 region_options = together(_board, _reading_options, _loading)
@@ -218,7 +257,7 @@ picture_option = click.option(
     "--output",
     "-o",
     "picture",
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    type=TARGET,
     callback=_picture_path,
     help="Also draw the answer, as FILE.svg or FILE.png.",
 )

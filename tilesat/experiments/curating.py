@@ -10,18 +10,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from tilesat.arguments import check_fields, one_of, whole, wholes
 from tilesat.errors import Declined, InputError
 from tilesat.experiments.benchmarking import SolverLike, bench, limits_of
-from tilesat.experiments.labelling import has_evidence, one_strategy, settle
+from tilesat.experiments.labelling import one_strategy, settle
 from tilesat.experiments.records import Record
 from tilesat.experiments.scores import statistic
-from tilesat.files import StrPath, writing
-from tilesat.formats.instance_file import save
+from tilesat.files import StrPath
 from tilesat.generators.families import find, generate
-from tilesat.generators.manifest import Entry, entry_for, read_manifest, update_manifest
+from tilesat.generators.family import Status
+from tilesat.generators.folder import Folder
+from tilesat.generators.manifest import Entry, entry_for, read_manifest
 from tilesat.model import Instance
 from tilesat.runtime.run import Progress
 
@@ -107,7 +108,7 @@ def curate(
                     taken.append((instance, run))
 
     entries = _deliver(folder, taken, name)
-    lacking = [(e, i) for e, (i, _) in zip(entries, taken, strict=True) if not has_evidence(e)]
+    lacking = [(e, i) for e, (i, _) in zip(entries, taken, strict=True) if not e.has_evidence]
     settle(folder, lacking, strategy, limits, scheduler, progress)
     final = {entry.path: entry for entry in read_manifest(folder)}
     entries = [final[entry.path] for entry in entries]
@@ -158,17 +159,15 @@ def _rejection(run: Record, band: tuple[int, ...]) -> str:
 
 def _deliver(folder: Path, taken: list[tuple[Instance, Record]], solver: str) -> list[Entry]:
     """Write the instances, and list them. Evidence that an earlier call found is kept."""
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-    listed, entries = {(entry.path, entry.digest): entry for entry in read_manifest(folder)}, []
-    for instance, run in taken:
-        save(instance, path := folder / f"{instance.name}.json")
-        entry = listed.get((path, instance.digest)) or entry_for(path, instance)
-        if entry.status == "open":
-            entry = replace(entry, status=run["status"], known_by=f"a run of {solver}")  # type: ignore[arg-type]
-        entries.append(replace(entry, conflicts=int(statistic(run, "conflicts") or 0)))
-    update_manifest(folder, entries)
-    return entries
+    with Folder(folder) as target:
+        for instance, run in taken:
+            entry = entry_for(folder / f"{instance.name}.json", instance)
+            if entry.status == "open":
+                status = cast(Status, run["status"])
+                entry = replace(entry, status=status, known_by=f"a run of {solver}")
+            conflicts = int(statistic(run, "conflicts") or 0)
+            target.add(instance, replace(entry, conflicts=conflicts))
+    return [target.entries[f"{instance.name}.json"] for instance, _ in taken]
 
 
 def _shortfall(
@@ -200,6 +199,6 @@ def _shortfall(
         sentences.append(
             f"Try {advice.get(usual, 'higher limits, or a solver that counts conflicts')}."
         )
-    if bare := sum(not has_evidence(entry) for entry in entries):
+    if bare := sum(not entry.has_evidence for entry in entries):
         sentences.append(f"The evidence for {bare} was not found within the limits.")
     return " ".join(sentences)

@@ -1,5 +1,7 @@
 """`label`: settle a folder's open instances, and keep the evidence."""
 
+import itertools
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
@@ -49,6 +51,7 @@ def label(
     if not Path(folder).is_dir():
         raise InputError(f"there is no folder {folder}")
     listed = {entry.path: entry for entry in read_manifest(folder)}
+    contested = _contested_evidence(listed.values())
     files = [p for p in sorted(Path(folder).iterdir()) if p.is_file() and is_instance(Path(p.name))]
     if not (instances := {path: load(path) for path in [*listed, *files]}):
         raise InputError(f"the folder {folder} holds no .json, .txt or .dlx files")
@@ -56,7 +59,9 @@ def label(
     wanted = [
         (entry, instances[entry.path])
         for entry in entries
-        if entry.status == "open" or ((every or entry.evidence) and not has_evidence(entry))
+        if entry.status == "open"
+        or entry.evidence in contested
+        or ((every or entry.evidence) and not entry.has_evidence)
     ]
     settle(Path(folder), wanted, strategy, limits, scheduler, progress)
     return read_manifest(folder)
@@ -67,11 +72,6 @@ def one_strategy(solver: SolverLike) -> dict[str, Strategy]:
     if len(strategies := strategies_of(solver)) > 1:
         raise InputError(f"name one strategy, not {len(strategies)}")
     return strategies
-
-
-def has_evidence(entry: Entry) -> bool:
-    """Say whether an entry names evidence that is there."""
-    return entry.evidence is not None and entry.evidence.is_file()
 
 
 def settle(
@@ -89,6 +89,7 @@ def settle(
         entries.setdefault(entry.digest, []).append(entry)
     if not (plan := trials_of(subjects.values(), Solve(certify=True), strategy, limits, scheduler)):
         return
+    files = _evidence_files(read_manifest(folder))
     with opened(folder / _LOG) as log:
         failed = standing([run for run in log.earlier if run["outcome"] in CUT_OFF], cold=False)
         to_do = [trial for trial in plan if trial.is_due(failed.get(trial.key))]
@@ -97,7 +98,8 @@ def settle(
             for made in sweep:
                 run, evidence = made
                 if evidence:
-                    update_manifest(folder, [_with(evidence, e) for e in entries[run["digest"]]])
+                    settled = [_with(evidence, e, files[e.path]) for e in entries[run["digest"]]]
+                    update_manifest(folder, settled)
                 elif run["outcome"] not in ("answer", *CUT_OFF):
                     note(printable(f"{run['instance']}: {run['detail']}"))
                 show(made)
@@ -113,12 +115,31 @@ def _entry(path: Path, instance: Instance, listed: Entry | None) -> Entry:
     return Entry(path, instance.digest, str(instance.meta.get("family", "")), status, known_by)
 
 
-def _with(evidence: Result, entry: Entry) -> Entry:
-    """Write an entry's evidence, and return the entry that names it."""
+def _contested_evidence(entries: Iterable[Entry]) -> set[Path]:
+    """Return the files that are listed as the evidence of two different instances."""
+    claims = {(entry.evidence, entry.digest) for entry in entries if entry.evidence}
+    return {path for path, times in Counter(path for path, _ in claims).items() if times > 1}
+
+
+def _evidence_files(entries: list[Entry]) -> dict[Path, Path]:
+    """Return a file of its own for the evidence of each instance, such as a.txt and a.txt.json."""
+    holders = {entry.evidence: entry.path for entry in reversed(entries) if entry.evidence}
+    files = {}
+    for entry in entries:
+        name = entry.path.name
+        numbered = (f"{name}.{number}" for number in itertools.count(2))
+        for stem in itertools.chain([name.removesuffix(".json"), name], numbered):
+            files[entry.path] = entry.path.with_name(stem + EVIDENCE)
+            if holders.setdefault(files[entry.path], entry.path) == entry.path:
+                break
+    return files
+
+
+def _with(evidence: Result, entry: Entry, path: Path) -> Entry:
+    """Write an entry's evidence to ``path``, and return the entry that names it."""
     if entry.status not in ("open", evidence.status):
         note(f"{entry.path.name} is {evidence.status}, although its manifest said {entry.status}")
         entry = replace(entry, count=None)
-    path = entry.path.with_name(entry.path.name.removesuffix(".json") + EVIDENCE)
     save_evidence(evidence, path)
     kind = "tiling" if evidence.status == "tileable" else "certificate"
     status = cast(Status, evidence.status)

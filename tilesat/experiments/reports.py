@@ -22,6 +22,7 @@ from tilesat.experiments.records import Record, checked, outdated, standing
 from tilesat.experiments.scores import Clock, Scoreboard, fair_timeout, with_statistic
 from tilesat.experiments.tables import Table, printable
 from tilesat.files import StrPath, write_file
+from tilesat.guard import guarding_inputs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,6 +40,7 @@ class _Checked(list[Record]):
     """Runs that have been checked, and that nobody else holds."""
 
 
+@guarding_inputs()
 def report(
     runs: StrPath | Iterable[StrPath | Record],
     output: StrPath | None = None,

@@ -8,6 +8,10 @@ could as well cross a cell out, and is in doubt.
 from collections.abc import Sequence
 
 OPTIONAL_MARK = "?"
+#: In a file of pieces, a place that is no cell but joins the parts of one piece.
+TIE_MARK = "+"
+#: Marks that are half as wide as they are high, so that two of them often draw one cell.
+NARROW_MARKS = frozenset("█▓▒")
 
 _DOTS = ".·"
 _WHITE = "□▢░◻◽⬜☐"
@@ -21,6 +25,7 @@ _ALPHABETS = {
 }
 CELL_MARKS = frozenset("".join(_ALPHABETS))
 HOLE_MARKS = frozenset("".join(_ALPHABETS.values()))
+MARKS = CELL_MARKS | HOLE_MARKS | {OPTIONAL_MARK}
 
 
 def interpret(marks: Sequence[str]) -> tuple[str, list[str]]:

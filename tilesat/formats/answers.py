@@ -64,7 +64,9 @@ def _with_proof_apart(result: Result, path: Path) -> Result:
     proof = certificate.pop("proof", ())
     if not isinstance(result, Untileable) or sum(map(len, proof)) <= _LARGE_PROOF:
         return result
-    beside = path.with_name(f"{path.name.removesuffix('.json')}.drat.gz")
+    # The answers a and a.json must not share one proof.
+    ending = ".drat.gz" if path.suffix == ".json" else ".proof.gz"
+    beside = path.with_name(path.name.removesuffix(".json") + ending)
     write_file(beside, "\n".join([*proof, ""]), compress=True)
     moved = certificate | {"format": _PROOF_APART, "proof_file": beside.name}
     return replace(result, certificate=moved)

@@ -11,10 +11,36 @@ from typing import NamedTuple
 
 from tilesat.encodings.cover import Constraint, Placements
 from tilesat.errors import InputError, note
+from tilesat.formats.alphabets import MARKS
 from tilesat.model.arrays import as_lists
 from tilesat.model.bare import BareCover, Item
 
 _ITEM = re.compile(r"(?:(?:([0-9]{1,18}):)?([0-9]{1,18})\|)?([^:|]+)")
+#: So many characters show whether a text is an exact cover. They hold a line of 100,000 items.
+_SAMPLE = 1_000_000
+
+
+def is_dlx(text: str) -> bool:
+    r"""Say whether a text begins as an exact cover does, and as no picture would.
+
+    >>> is_dlx("a b c\na\nb c\n"), is_dlx("o x\nx o\n")
+    (True, False)
+    """
+    sample = text[:_SAMPLE] if len(text) <= _SAMPLE else text[:_SAMPLE].rpartition("\n")[0]
+    lines = [words for line in sample.split("\n") if (words := line.split())]
+    content = [words for words in lines if not words[0].startswith("|")]
+    if len(content) < 2:
+        return False
+    names = [word.rpartition("|")[2] for word in content[0] if word != "|"]
+    used = {word.partition(":")[0] for option in content[1:] for word in option}
+    if len(names) < 2 or len(set(names)) < len(names) or not used.issubset(names):
+        return False
+    marks = set("".join(used)) - {">"}
+    is_grid = len({len(words) for words in content}) == 1
+    has_bar = "|" in sample
+    is_drawn = marks <= MARKS or "#" in used
+    may_be_picture = is_drawn or (not has_bar and (is_grid or len(marks) < 3))
+    return not may_be_picture
 
 
 def parse_dlx(text: str, source: str, name: str = "") -> BareCover:

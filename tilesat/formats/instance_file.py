@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from msgspec import UNSET, UnsetType, field
 
-from tilesat.errors import InputError
+from tilesat.errors import InputError, note
 from tilesat.files import StrPath, write_file
 from tilesat.formats import schema
 from tilesat.formats.answers import tiling_from_json
@@ -123,11 +123,19 @@ def _pieces(data: _PieceData, where: str, folder: Path) -> list[Piece]:
             raise InputError(f"{where} has both a picture and cells")
         return [Piece(data.name, list(map(tuple, data.cells)), **terms)]
     if data.picture is UNSET:
-        return [replace(piece, **terms) for piece in pieces_named(data.name, folder)]
+        return [replace(piece, **terms) for piece in pieces_named(_full_name(data.name), folder)]
     grid = grid_from_json(data.picture, f"{where}.picture")
     if (grid == OPTIONAL).any():
         raise InputError(f"{where}.picture: a piece cannot have optional cells")
     return [Piece(data.name, list(map(tuple, np.argwhere(grid).tolist())), **terms)]
+
+
+def _full_name(name: str) -> str:
+    """Formats 1 and 2 define a bare Z as the pentomino, so stored files keep that meaning."""
+    if name.strip().upper() != "Z":
+        return name
+    note("in an instance file, piece Z is the pentomino Z5; the tetromino is Z4")
+    return "Z5"
 
 
 def to_json(instance: Instance) -> dict[str, Any]:

@@ -10,14 +10,14 @@ from typing import Any, cast
 from tilesat.errors import InputError, note, shortened
 from tilesat.files import COMPRESSIONS, StrPath, name_of, read_text, unified
 from tilesat.formats import schema
-from tilesat.formats.alphabets import HOLE_MARKS
-from tilesat.formats.dlx import parse_dlx
+from tilesat.formats.dlx import is_dlx, parse_dlx
 from tilesat.formats.instance_file import from_json
 from tilesat.formats.lettered import placed_tiles
 from tilesat.formats.picture import area_guard, read_picture
-from tilesat.formats.picture_text import BlankLines, Reading, unfenced
+from tilesat.formats.picture_text import unfenced
 from tilesat.formats.piece_file import parse_pieces
-from tilesat.model import HOLE, REQUIRED, Array, BareCover, Board, Cell, Instance, Piece
+from tilesat.formats.reading import BlankLines, Reading
+from tilesat.model import BareCover, Board, Instance, Piece
 from tilesat.model.named_rules import RulesLike, rules_of
 from tilesat.model.specs import DEFAULT_PIECES
 
@@ -36,6 +36,8 @@ def load(
     cell_chars: str | None = None,
     cell_width: int | None = None,
     blank_lines: BlankLines | None = None,
+    separator: str | None = None,
+    lines: tuple[int, int] | None = None,
     placed: bool = False,
     gaps: bool = False,
     wrap: Iterable[int] | None = None,
@@ -48,16 +50,20 @@ def load(
     it has a line break; or JSON data. ``pieces`` are specs or `Piece` objects, and replace those of
     an instance. ``rules`` are specs or `Rule` objects, and are added to its own.
 
-    ``cell_chars``, ``cell_width`` and ``blank_lines`` settle what a picture leaves open, and with
-    ``placed`` its letters are pieces placed beforehand. ``gaps`` makes every cell optional, and
-    ``wrap`` lists the axes whose ends are glued. What had to be guessed comes as a warning.
+    ``cell_chars``, ``cell_width``, ``blank_lines``, ``separator`` and ``lines`` settle what a
+    picture leaves open, and with ``placed`` its letters are pieces placed beforehand. ``gaps``
+    makes every cell optional, and ``wrap`` lists the axes whose ends are glued. A title that was
+    skipped comes as a warning.
 
     >>> ring = load("###\n#.#\n###", "I2:4")
     >>> ring.board, ring.pieces[0].supply
     (Board((3, 3), holes=[(1, 1)]), 'exactly 4')
     """
-    reading = Reading(cell_chars, cell_width, blank_lines, placed)
-    instance = _instance(board, None if pieces is None else parse_pieces(pieces), reading)
+    given = None if pieces is None else parse_pieces(pieces)
+    reading = Reading(cell_chars, cell_width, blank_lines, separator, lines, letters=placed)
+    if placed and any(piece.area == 1 for piece in given or ()):
+        reading = replace(reading, monominoes=True)
+    instance = _instance(board, given, reading)
     if isinstance(instance, BareCover) and (wrap is not None or gaps or rules):
         raise InputError("a bare exact cover has no board, so it takes no wrap, gaps or rules")
     if rules:
@@ -115,24 +121,10 @@ def _from_text(
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
         return _instance(instance, pieces, reading)
-    grid, letters = read_picture(text, name, reading)
-    if not reading.cell_chars:
-        _check_free_cells(grid, letters, text, name)
-    instance = _instance(Board.from_grid(grid), pieces, reading)
-    tiles = placed_tiles(letters, instance.board, instance.pieces, name)
-    return replace(instance, placed=tiles, name="" if file.name == "-" else file.stem)
-
-
-def _check_free_cells(grid: Array, letters: Mapping[str, list[Cell]], text: str, name: str) -> None:
-    """Question a picture that leaves nothing to cover: its holes may well be meant as cells."""
-    if (grid == REQUIRED).sum() > sum(map(len, letters.values())) or not (grid == HOLE).any():
-        return
-    mark = max(" ", *HOLE_MARKS, key=lambda mark: text.count(mark) if mark != " " else 0)
-    advice = f"use --cell-chars {mark if mark == '.' else repr(mark)} if {mark!r} is a free cell"
-    if letters and mark != " ":
-        raise InputError(
-            f"{name}: the picture has placed pieces but no free cell; {advice}, "
-            "or --cell-chars '#' if it is a hole"
-        )
-    if letters or not grid.any():
-        note(f"{name}: the picture has no free cell; {advice}")
+    title = "" if file.name == "-" else file.stem
+    if reading == Reading() and is_dlx(text):
+        return _instance(parse_dlx(text, name, title), pieces, reading)
+    picture = read_picture(text, name, reading)
+    instance = _instance(Board.from_grid(picture.grid), pieces, reading)
+    tiles = placed_tiles(picture.letters, instance.board, instance.pieces, name)
+    return replace(instance, placed=tiles, name=title)

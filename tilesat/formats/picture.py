@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ import numpy as np
 from tilesat import limits
 from tilesat.errors import InputError, note
 from tilesat.formats import alphabets, schema
-from tilesat.formats.picture_text import Line, Reading, is_foreign, layers_of
+from tilesat.formats.picture_text import is_foreign, layers_of
+from tilesat.formats.reading import Line, Reading, flag
 from tilesat.model import HOLE, OPTIONAL, REQUIRED, Array, Cell, Piece
 
 #: What fills up a short row. It is a hole even where spaces are cells.
@@ -20,13 +22,16 @@ _BETWEEN_PLACES = b'\0\t\r\n,;"[]%+' + bytes(range(0x80, 0xC0))
 _MARGINS = re.compile(rb"\n +")
 #: Room for titles and ``meta``, which do not count towards the area.
 _PROSE_BYTES = 1 << 20
+#: A message lists up to so many marks.
+_MOST_CHOICES = 6
 
 
 class Picture(NamedTuple):
-    """A grid as in `Board.grid`, and the cells that were drawn with each letter."""
+    """A grid as in `Board.grid`, the cells that were drawn with each letter, and the ties."""
 
     grid: Array
     letters: dict[str, list[Cell]]
+    ties: list[Cell]
 
 
 def area_guard(name: str, reading: Reading) -> Callable[[bytes], None]:
@@ -54,37 +59,53 @@ def read_picture(text: str, name: str, reading: Reading) -> Picture:
     >>> read_picture("#?\n#\n", "example", Reading()).grid.tolist()
     [[1, 2], [1, 0]]
     """
-    try:
+    if reading.cell_chars or not is_foreign(text, reading):
         return _read(text, name, reading)
-    except InputError:
-        if reading.cell_chars or not is_foreign(text):
-            raise
-    known = "a picture, an instance file in JSON, which may list the cells, or a .dlx file"
-    raise InputError(
-        f"{name} is in no format that tilesat reads"
-        + reading.advice(f"a board is {known}", "draw pieces with # or with letters")
+    if reading.letters:  # A drawing in letters can look like words.
+        with suppress(InputError):
+            return _read(text, name, reading)
+    advice = reading.advice(
+        board="a board is a picture, an instance file in JSON, which may list the cells, "
+        "or a .dlx file",
+        pieces="draw pieces with # or with letters",
     )
+    raise InputError(f"{name} is in no format that tilesat reads{advice}")
 
 
 def _read(text: str, name: str, reading: Reading) -> Picture:
     layers = layers_of(text, name, reading)
+    lines = [line for layer in layers for line in layer]
     codes = _codes([[line.row for line in layer] for layer in layers], name)
-    codes = codes if reading.blank_lines == "layers" else codes[0]
-    marks = [mark for mark in _marks(codes) if mark not in (" ", _PADDING)]
-    letters = sorted(m for m in marks if reading.letters and m.isalpha() and not reading.is_cell(m))
-    marks = [mark for mark in marks if mark not in letters]
+    if reading.blank_lines != "layers":
+        codes = codes[0]
+    visible = [mark for mark in _marks(codes) if mark not in (" ", _PADDING)]
+    letters = sorted(mark for mark in visible if _draws_a_piece(mark, reading))
+    ties = [alphabets.TIE_MARK] if reading.of_pieces else []
+    marks = [mark for mark in visible if mark not in letters and mark not in ties]
     if reading.cell_chars:
-        _check_choice(marks, name, reading)
-        grid = _grid(codes, [*reading.cell_chars, *letters], "")
+        cells, optional = reading.cell_chars, ""
+        _mention_optional(marks, name, reading)
     else:
-        cell, doubtful = alphabets.interpret(marks)
+        cells, doubtful = alphabets.interpret(marks)
+        optional = alphabets.OPTIONAL_MARK
         if doubtful:
-            lines = [line for layer in layers for line in layer]
-            raise _in_doubt(doubtful, cell, lines, name, reading)
-        grid = _grid(codes, [*cell, *letters], alphabets.OPTIONAL_MARK)
-        _mention_alphabet(cell, grid, name, reading)
-    drawn = {letter: np.argwhere(codes == ord(letter)).tolist() for letter in letters}
-    return Picture(grid, {letter: list(map(tuple, cells)) for letter, cells in drawn.items()})
+            raise _in_doubt(doubtful, marks, lines, name, reading)
+    grid = _grid(codes, [*cells, *letters], optional)
+    _check_something_is_free(set(marks), cells + optional, bool(letters), lines, name, reading)
+    _check_not_doubled(set(marks) & set(cells), grid, lines, name, reading)
+    if not reading.cell_chars and cells not in ("#", ""):
+        advice = reading.advice(board="--cell-chars chooses otherwise")
+        note(f"{name}: read {cells} as a cell{advice}")
+    drawn = {letter: _places_of(letter, codes) for letter in letters}
+    return Picture(grid, drawn, [place for tie in ties for place in _places_of(tie, codes)])
+
+
+def _draws_a_piece(mark: str, reading: Reading) -> bool:
+    return reading.letters and mark.isalpha() and not reading.is_cell(mark)
+
+
+def _places_of(mark: str, codes: Array) -> list[Cell]:
+    return list(map(tuple, np.argwhere(codes == ord(mark)).tolist()))
 
 
 def grid_from_json(value: Any, where: str, cell_chars: str | None = None) -> Array:
@@ -96,7 +117,10 @@ def grid_from_json(value: Any, where: str, cell_chars: str | None = None) -> Arr
         raise InputError(f"{where} is nested too deeply")
     _check_rows(value, max(depth, 1), where, cell_chars)
     optional = "" if cell_chars else alphabets.OPTIONAL_MARK
-    return _grid(_codes(value, where), cell_chars or "#", optional)
+    grid = _grid(_codes(value, where), cell_chars or "#", optional)
+    if cell_chars and grid.size and not grid.any():
+        raise InputError(f"{where} has none of {flag('--cell-chars', cell_chars)}")
+    return grid
 
 
 def grid_to_json(grid: Array) -> list[Any]:
@@ -166,33 +190,87 @@ def _grid(codes: Array, cells: Iterable[str], optional: Iterable[str]) -> Array:
     return grid
 
 
-def _check_choice(marks: list[str], name: str, reading: Reading) -> None:
-    if not any(map(reading.is_cell, [*marks, " "])):
-        note(f"{name}: none of --cell-chars {reading.cell_chars!r} occurs in the picture")
+def _mention_optional(marks: list[str], name: str, reading: Reading) -> None:
     if alphabets.OPTIONAL_MARK in marks and not reading.is_cell(alphabets.OPTIONAL_MARK):
         note(f"{name}: with --cell-chars, {alphabets.OPTIONAL_MARK} is a hole like any other mark")
 
 
-def _mention_alphabet(cell: str, grid: Array, name: str, reading: Reading) -> None:
-    if cell not in ("#", ""):
-        note(f"{name}: read {cell} as a cell" + reading.advice("--cell-chars chooses otherwise"))
-    narrow = cell in set("█▓▒") and reading.has_flags and not reading.cell_width
-    if narrow and np.array_equal(grid[..., ::2], grid[..., 1::2]):
-        note(f"{name}: if two characters draw one cell, use --cell-width 2")
+def _check_something_is_free(
+    marks: set[str], cells: str, has_letters: bool, lines: list[Line], name: str, reading: Reading
+) -> None:
+    """Question a picture that leaves nothing to cover: its holes may well be meant as cells."""
+    if any(" " in line.row for line in lines):
+        marks = marks | {" "}
+    if reading.of_pieces or not marks.isdisjoint(cells):
+        return
+    holes = sorted(marks, key=lambda mark: (mark == " ", mark))
+    is_finished_puzzle = has_letters and (reading.cell_chars or not holes)
+    if is_finished_puzzle:
+        return
+    choices = " or ".join(flag("--cell-chars", mark) for mark in holes[:_MOST_CHOICES])
+    if has_letters:
+        raise InputError(
+            f"{name}: the picture has placed pieces but no free cell; use {choices} if that is a "
+            "free cell, or --cell-chars '#' if it is a hole"
+        )
+    raise InputError(f"{name}: the picture has no cell; say which mark is one, as in {choices}")
+
+
+def _check_not_doubled(
+    cells: set[str], grid: Array, lines: list[Line], name: str, reading: Reading
+) -> None:
+    """Question a picture of narrow blocks in which every column stands twice."""
+    if not cells <= alphabets.NARROW_MARKS or reading.cell_width:
+        return
+    blocks_touch = any(mark * 2 in line.source for mark in cells for line in lines)
+    if blocks_touch and np.array_equal(grid[..., ::2], grid[..., 1::2]):
+        advice = reading.advice(
+            board="say which with --cell-width 1 or --cell-width 2", pieces="draw each as one #"
+        )
+        raise InputError(f"{name}: a cell could be one character wide or two{advice}")
 
 
 def _in_doubt(
-    doubtful: list[str], cell: str, lines: list[Line], name: str, reading: Reading
+    doubtful: list[str], marks: list[str], lines: list[Line], name: str, reading: Reading
 ) -> InputError:
-    line, mark = next((line, m) for line in lines for m in line.row if m in doubtful)
-    chars = "".join(dict.fromkeys(cell + mark))
-    advice = f"--cell-chars {chars!r} if it is a cell"
-    advice += f", or --cell-chars {cell!r} if it is a hole" if cell else ""
-    if mark.isalpha():
-        flags = "--placed" if cell else "--placed --cell-chars ."
-        advice += f", or {flags} if letters are pieces placed beforehand"
+    line, mark = next((line, mark) for line in lines for mark in line.row if mark in doubtful)
+    advice = reading.advice(
+        board=_ways_to_settle(mark, doubtful, marks, lines),
+        pieces="draw a piece with # or a letter, and its holes as dots",
+    )
     return InputError(
         f"{name}, line {line.number}, column {line.source.find(mark) + 1}: "
-        f"the meaning of {mark!r} is in doubt"
-        + reading.advice(f"use {advice}", "draw a piece with # or a letter, and its holes as dots")
+        f"the meaning of {mark!r} is in doubt{advice}"
     )
+
+
+def _ways_to_settle(mark: str, doubtful: list[str], marks: list[str], lines: list[Line]) -> str:
+    """Return, for each thing that a doubtful ``mark`` may mean, how to say so."""
+    cell, _ = alphabets.interpret(marks)
+    holes = [each for each in marks if each not in (*doubtful, cell, alphabets.OPTIONAL_MARK)]
+    if alphabets.OPTIONAL_MARK in marks:  # With --cell-chars, the optional cells would be lost.
+        ways = [f"replace it with {cell or '#'} if it is a cell", "with a dot if it is a hole"]
+    else:
+        ways = [f"use {flag('--cell-chars', cell + mark)} if it is a cell"]
+        if cell:
+            ways.append(f"{flag('--cell-chars', cell)} if it is a hole")
+        if holes and cell != "#":
+            ways.append(f"{flag('--cell-chars', holes[0])} if only {holes[0]!r} is a cell")
+    if mark.isalpha():
+        placed = "--placed" if cell else f"--placed {flag('--cell-chars', (holes or ['.'])[0])}"
+        ways.append(f"{placed} if letters are pieces placed beforehand")
+    if plain := _plain_rows(doubtful, lines):
+        ways.append(f"--lines {plain[0].number}-{plain[-1].number} if the picture is only those")
+    others = [each for each in doubtful if each != mark]
+    if others:
+        listed = ", ".join(map(repr, others[:_MOST_CHOICES]))
+        return f"{', or '.join(ways)}; name each of {listed} too that is a cell"
+    return ", or ".join(ways)
+
+
+def _plain_rows(doubtful: list[str], lines: list[Line]) -> list[Line]:
+    """Return the rows without a doubtful mark, if they are most rows and lie together."""
+    plain = [at for at, line in enumerate(lines) if set(doubtful).isdisjoint(line.row)]
+    if 2 * len(plain) <= len(lines) or plain[-1] - plain[0] >= len(plain):
+        return []
+    return lines[plain[0] : plain[-1] + 1]

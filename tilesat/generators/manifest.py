@@ -1,6 +1,9 @@
 """``manifest.json``: the instance files of a folder, each with its answer and how that is known."""
 
-from collections.abc import Iterable
+import fcntl
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -13,6 +16,7 @@ from tilesat.errors import InputError
 from tilesat.files import StrPath, read_text, write_file
 from tilesat.formats import schema
 from tilesat.generators.family import Status
+from tilesat.guard import unguarded
 from tilesat.model import Instance, digits
 
 MANIFEST = "manifest.json"
@@ -46,6 +50,11 @@ class Entry:
     def name(self) -> str:
         """The file's name without its ending."""
         return self.path.stem
+
+    @property
+    def has_evidence(self) -> bool:
+        """Whether it names evidence that is there."""
+        return self.evidence is not None and self.evidence.is_file()
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -105,14 +114,29 @@ def read_manifest(folder: StrPath) -> list[Entry]:
 def write_manifest(folder: StrPath, entries: Iterable[Entry]) -> None:
     """Write a folder's manifest."""
     rows = [entry.to_json() for entry in entries]
-    write_file(Path(folder, MANIFEST), schema.dumps({"format": 1, "instances": rows}))
+    with unguarded():
+        write_file(Path(folder, MANIFEST), schema.dumps({"format": 1, "instances": rows}))
 
 
 def update_manifest(folder: StrPath, entries: Iterable[Entry]) -> list[Entry]:
     """Add some entries to a folder's manifest, each in place of any for its file. Return all."""
-    merged = [*{entry.path.name: entry for entry in [*read_manifest(folder), *entries]}.values()]
-    write_manifest(folder, merged)
-    return merged
+    new = list(entries)
+    with _locked(folder):
+        by_file = {entry.path.name: entry for entry in [*read_manifest(folder), *new]}
+        write_manifest(folder, by_file.values())
+    return list(by_file.values())
+
+
+@contextmanager
+def _locked(folder: StrPath) -> Iterator[None]:
+    """Take turns with other commands that fill a folder, so that none drops another's entries."""
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # A file system without locks still serves one command.
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
 
 
 def entry_for(path: Path, instance: Instance) -> Entry:

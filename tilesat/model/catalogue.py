@@ -28,7 +28,7 @@ _DRAWN = {
     "Y5": ".#/##/.#/.#",
     "Z5": "##./.#./.##",
 }
-#: The mirror images of L4 and S4. A bare Z stays the pentomino.
+#: The mirror images of L4 and S4.
 _MIRRORED = {"J4": ".#/.#/##", "Z4": "##./.##"}
 _SOMA = {
     "soma-V": "#./##",
@@ -132,12 +132,22 @@ def named(name: str) -> tuple[Piece, ...]:
     for known, picture in (_DRAWN | _MIRRORED | _SOMA).items():
         if known.upper() == key:
             return (Piece(known, _drawn(picture)),)
-    candidates = [known for known in ("I2", "I3", "I4", "I5", "J4", *_DRAWN) if known[0] == key]
+    candidates = names_with_letter(key)
     if len(candidates) == 1:
         return named(candidates[0])
     if candidates:
         raise InputError(f"piece {name!r} could be {', '.join(candidates)}: say which")
     raise InputError(f"there is no piece named {name!r}; `tilesat pieces` lists the names")
+
+
+def names_with_letter(letter: str) -> list[str]:
+    """Return the names of the small pieces that go by a letter.
+
+    >>> names_with_letter("z")
+    ['Z4', 'Z5']
+    """
+    names = sorted(("I2", "I3", "I4", "I5", *_DRAWN, *_MIRRORED))
+    return [name for name in names if name[0] == letter.upper()]
 
 
 def single_names() -> tuple[str, ...]:

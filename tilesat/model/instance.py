@@ -74,10 +74,11 @@ class Instance(Drawable):
         settle(self, rules=tuple(dict.fromkeys(rule.fitted(self) for rule in rules_of(rules))))
 
     def piece_named(self, name: str, where: str) -> str:
-        """Return a piece's own name, given any that ``--pieces`` would take for it."""
+        """Return a piece's own name, given any spelling of it that fits no other piece."""
         names = [piece.name for piece in self.pieces]
         found = [own for own in names if own == name]
         found = found or [own for own in names if own.lower() == name.lower()]
+        found = found or [own for own in catalogue.names_with_letter(name) if own in names]
         with suppress(InputError):
             found = found or [piece.name for piece in catalogue.named(name)]
         if len(found) != 1 or found[0] not in names:

@@ -16,7 +16,7 @@ from tilesat.cli.progress import Progress
 if TYPE_CHECKING:
     from tilesat.experiments import Report
 
-_TARGET = click.Path(dir_okay=False, readable=False, path_type=Path)
+_LOG = click.Path(dir_okay=False, readable=False, path_type=Path)
 #: The time limit of an experiment that has only a budget of conflicts.
 _HOUR = 3600.0
 
@@ -42,7 +42,7 @@ _HOUR = 3600.0
     help="Which time --timeout counts.  [default: wall]",
 )
 @click.option("--conflicts", type=int, metavar="N", help="Cut each run off after N conflicts.")
-@click.option("--output", "-o", type=_TARGET, help="The log to resume and append to.")
+@click.option("--output", "-o", type=_LOG, help="The log to resume and append to.")
 @click.option(
     "--question",
     type=click.Choice(["solve", "count", "optimize"]),
@@ -84,7 +84,7 @@ def bench(pieces: tuple[str, ...], as_json: bool, **experiment: Any) -> None:
     "--output",
     "-o",
     "targets",
-    type=_TARGET,
+    type=options.TARGET,
     multiple=True,
     help="Write the page (.html), a table (.csv .tex .md) or a plot (.svg .pdf .png). Repeat it.",
 )

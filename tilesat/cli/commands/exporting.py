@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 @click.option("--short-header", is_flag=True, help="Write the OPB header that clasp 3.3 needs.")
 @click.option("--no-header", is_flag=True, help="Write the WCNF of 2022, with h for hard clauses.")
 @click.option(
-    "--output", "-o", type=options.FILE, default="-", help="A file; .gz and .xz are compressed."
+    "--output", "-o", type=options.OUTPUT, default="-", help="A file; .gz and .xz are compressed."
 )
 def export(instance: Instance, output: str, **settings: Any) -> None:
     """Write the instance, not presolved, for another program."""

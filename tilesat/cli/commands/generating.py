@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import json
 import math
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,13 +20,16 @@ from tilesat.files import write_file
 if TYPE_CHECKING:
     from tilesat import Instance, Tiling
 
+#: The area of all the instances that are made on trial before a range is written.
+_TRIAL_CELLS = 20_000
+
 
 @click.command(context_settings=ranges.OPEN_ENDED)
 @ranges.family_options
 @click.option("--seed", default="0", metavar="S", help="Or a range, as 1-10. [default: 0]")
 @click.option("--tiling", is_flag=True, help="Save the planted tiling as NAME.tiling.json.")
 @click.option(
-    "--output", "-o", type=options.FILE, default="-", help="A file; for ranges, a folder."
+    "--output", "-o", type=options.OUTPUT, default="-", help="A file; for ranges, a folder."
 )
 @options.json_option
 def generate(
@@ -47,18 +51,37 @@ def generate(
         raise InputError(f"the ranges ask for more than {ranges.MOST:,} instances")
     if output == "-" and (ranged or tiling):
         raise InputError("ranges need -o FOLDER" if ranged else "--tiling needs -o FILE")
-    made = []
-    for side, number, *values in itertools.product(sizes, seeds, *parameters.values()):
-        chosen = dict(zip(parameters, values, strict=True))
+    choices = [
+        dict(zip(parameters, v, strict=True)) for v in itertools.product(*parameters.values())
+    ]
+
+    def make(side: int, number: int, chosen: dict[str, Any]) -> tuple[Instance, Tiling | None]:
         instance, planted = generate_with_tiling(family, side, number, **chosen)
         if tiling and planted is None:
             raise InputError(f"{family} has no planted tiling to save")
-        made.append((instance, planted if tiling else None))
+        return instance, planted if tiling else None
+
     if ranged or output.endswith("/") or Path(output).is_dir():
+        for side, chosen in _trial_kinds(sizes, choices):
+            make(side, seeds[0], chosen)
+        made = itertools.starmap(make, itertools.product(sizes, seeds, choices))
         _fill(Path(output), made, as_json)
     else:
-        _deliver(made[0][0], output, as_json)
-        _save_tiling(made[0][1], Path(output))
+        instance, planted = make(sizes[0], seeds[0], choices[0])
+        _deliver(instance, output, as_json)
+        _save_tiling(planted, Path(output))
+
+
+def _trial_kinds(
+    sizes: list[int], choices: list[dict[str, Any]]
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield the small sizes and parameters, to be tried so that a mistyped range writes nothing."""
+    cells = 0
+    for side, chosen in itertools.islice(itertools.product(sizes, choices), 1, None):
+        cells += side * side
+        if cells > _TRIAL_CELLS:
+            return
+        yield side, chosen
 
 
 def _deliver(instance: Instance, output: str, as_json: bool) -> None:
@@ -79,24 +102,24 @@ def _deliver(instance: Instance, output: str, as_json: bool) -> None:
 def _save_tiling(tiling: Tiling | None, beside: Path) -> None:
     if tiling is not None:
         answer = json.dumps({"status": "tileable", "tiling": tiling.to_json()}) + "\n"
-        write_file(beside.with_suffix(".tiling.json"), answer)
+        write_file(beside.with_name(beside.name.removesuffix(".json") + ".tiling.json"), answer)
 
 
-def _fill(folder: Path, made: list[tuple[Instance, Tiling | None]], as_json: bool) -> None:
-    """Write instances into a folder, and add them to its manifest."""
-    from tilesat.generators.manifest import MANIFEST, entry_for, read_manifest, update_manifest
+def _fill(path: Path, made: Iterable[tuple[Instance, Tiling | None]], as_json: bool) -> None:
+    """Write instances into a folder as they are made, and add them to its manifest."""
+    from tilesat.generators.folder import Folder
+    from tilesat.generators.manifest import MANIFEST, entry_for
 
-    listed, fresh = {(entry.path, entry.digest) for entry in read_manifest(folder)}, []
-    folder.mkdir(parents=True, exist_ok=True)
-    for instance, tiling in made:
-        tilesat.save(instance, path := folder / f"{instance.name}.json")
-        _save_tiling(tiling, path)
-        if (path, instance.digest) not in listed:
-            fresh.append(entry_for(path, instance))
-    entries = update_manifest(folder, fresh)
-    remark(f"wrote {len(made):,} of the {len(entries):,} instances in {folder / MANIFEST}")
+    written = 0
+    with Folder(path) as folder:
+        for instance, tiling in made:
+            entry = entry_for(path / f"{instance.name}.json", instance)
+            if folder.add(instance, entry):
+                _save_tiling(tiling, entry.path)
+                written += 1
+    remark(f"wrote {written:,} of the {len(folder.entries):,} instances in {path / MANIFEST}")
     if as_json:
-        say((folder / MANIFEST).read_text().rstrip())
+        say((path / MANIFEST).read_text().rstrip())
 
 
 @click.command()
@@ -124,7 +147,7 @@ def families(as_json: bool) -> None:
 @click.command()
 @click.argument("formula", type=options.FILE)
 @click.option("--exactly-one", is_flag=True, help="Each clause needs exactly one true literal.")
-@click.option("--output", "-o", type=options.FILE, default="-", help="The instance file.")
+@click.option("--output", "-o", type=options.OUTPUT, default="-", help="The instance file.")
 @options.json_option
 def reduce(formula: str, exactly_one: bool, output: str, as_json: bool) -> None:
     """Turn a CNF into a region with one tiling for each model.
@@ -164,15 +187,13 @@ def decode(region: str, answer: str, as_json: bool) -> None:
 @options.json_option
 def suite(folder: Path | None, classics: bool, as_json: bool) -> None:
     """List the instances that come with tilesat, or copy them to FOLDER."""
-    from tilesat.generators.manifest import read_manifest, update_manifest
+    from tilesat.generators.folder import Folder
 
     entries = tilesat.generators.suite("classics" if classics else "suite")
     if folder is not None:
-        read_manifest(folder)  # One that cannot be read must stop this before any file is replaced.
-        folder.mkdir(parents=True, exist_ok=True)
-        for path in (path for entry in entries for path in (entry.path, entry.evidence) if path):
-            write_file(folder / path.name, path.read_bytes())
-        update_manifest(folder, entries)
+        with Folder(folder) as copies:
+            for entry in entries:
+                copies.copy(entry)
         remark(f"copied {len(entries)} instances to {folder}")
     if as_json:
         say(json.dumps({"format": 1, "instances": [entry.to_json() for entry in entries]}))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -21,13 +22,13 @@ if TYPE_CHECKING:
 @click.option("--certify", is_flag=True, help="Add to an untileable answer what `verify` checks.")
 @click.option(
     "--proof",
-    type=click.Path(dir_okay=False),
+    type=options.TARGET,
     help="If there is no tiling, write a DRAT proof about the CNF of `export --to dimacs`.",
 )
 @click.option("--core", is_flag=True, help="Add a minimal set of cells that cannot all be covered.")
 @click.option(
     "--answer",
-    type=click.Path(dir_okay=False),
+    type=options.TARGET,
     help="Write the answer to this JSON file, and a large proof to a compressed file beside it.",
 )
 @options.solver_options
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 @click.option("--scheduler", metavar="ADDRESS", help="Send the cubes of `height` to Dask.")
 @options.output_options()
 def solve(
-    instance: Instance, out: Output, proof: str | None, answer: str | None, **asked: Any
+    instance: Instance, out: Output, proof: Path | None, answer: Path | None, **asked: Any
 ) -> None:
     """Find one tiling, or say why there is none."""
     out.header(instance)
@@ -58,7 +59,7 @@ def solve(
 def _write_proof(
     instance: Instance,
     refutation: Untileable,
-    path: str,
+    path: Path,
     asked: dict[str, Any],
 ) -> None:
     """Write a DRAT proof. A certificate is a shorter argument if it can be, so may not hold one."""

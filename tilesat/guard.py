@@ -1,0 +1,89 @@
+"""Keep a command from writing over a file that it reads.
+
+A file is known by its device and inode, so a link, another spelling of its path and a redirected
+standard input are all the same file.
+"""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from tilesat.errors import InputError
+
+_Identity = tuple[int, int]
+
+
+@dataclass
+class _Files:
+    inputs: set[_Identity] = field(default_factory=set)
+    #: The name of each output that exists already.
+    outputs: dict[_Identity, str] = field(default_factory=dict)
+    #: The full path of each output that has been announced.
+    announced: set[str] = field(default_factory=set)
+
+
+_files: ContextVar[_Files | None] = ContextVar("files", default=None)
+
+
+@contextmanager
+def guarding_inputs() -> Iterator[None]:
+    """Refuse, within a block, to replace a file that it reads. It serves as a decorator too."""
+    token = _files.set(_files.get() or _Files())
+    try:
+        yield
+    finally:
+        _files.reset(token)
+
+
+@contextmanager
+def unguarded() -> Iterator[None]:
+    """Leave the guard off for a file that is read in order to be updated."""
+    token = _files.set(None)
+    try:
+        yield
+    finally:
+        _files.reset(token)
+
+
+def note_input(status: os.stat_result) -> None:
+    """Remember a file that is being read, and refuse it if it is to be replaced."""
+    files = _files.get()
+    if files is None or not stat.S_ISREG(status.st_mode):
+        return
+    identity = status.st_dev, status.st_ino
+    if identity in files.outputs:
+        raise _clash(files.outputs[identity])
+    files.inputs.add(identity)
+
+
+def announce_output(path: str | os.PathLike[str]) -> None:
+    """Name an output before the work starts, so that a clash is refused at once."""
+    files = _files.get()
+    if files is None:
+        return
+    check_output(path)
+    with suppress(OSError, ValueError):
+        status = os.stat(path)  # noqa: PTH116
+        if not stat.S_ISREG(status.st_mode):
+            return
+        files.outputs[status.st_dev, status.st_ino] = os.fspath(path)
+    if os.path.realpath(path) in files.announced:
+        raise InputError(f"{path} is named for two outputs: give each a file of its own")
+    files.announced.add(os.path.realpath(path))
+
+
+def check_output(path: str | os.PathLike[str]) -> None:
+    """Refuse to write a file that has been read."""
+    files = _files.get()
+    if files is None or not os.path.isfile(path):  # noqa: PTH113
+        return
+    status = os.stat(path)  # noqa: PTH116
+    if (status.st_dev, status.st_ino) in files.inputs:
+        raise _clash(os.fspath(path))
+
+
+def _clash(name: str) -> InputError:
+    return InputError(f"{name} is an input, and the output would replace it: name another file")
