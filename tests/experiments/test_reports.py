@@ -296,3 +296,72 @@ def test_optimisers_are_scored_by_time_and_then_by_gap():
 )
 def test_a_checked_packing_refutes_every_claim_that_none_is_so_good(runs, wrong):
     assert [who for each in tilesat.report(runs).disagreements for who in each.wrong] == wrong
+
+
+def busy_machine(slow_cpu=1.0, **fields):
+    """Return a log in which b takes 2 s, and a waits so long that it ends after 8 s."""
+    times = {"a": (8.0, slow_cpu), "b": (2.0, 2.0)}
+    return [
+        made_up(f"i{i}", solver, wall + i / 100, cpu_seconds=cpu + i / 100, **fields)
+        for i in range(12)
+        for solver, (wall, cpu) in times.items()
+    ]
+
+
+def test_a_log_is_scored_by_the_clock_that_its_limit_counted():
+    report = tilesat.report(busy_machine(limit_by="cpu"))
+    assert report.to_json()["clock"] == "cpu_seconds"
+    assert report.conclusion == "a is better than each of the others."
+    assert tilesat.report(busy_machine(limit_by="wall")).to_json()["clock"] == "seconds"
+
+
+@pytest.mark.parametrize(
+    ("limits", "metric"),
+    [
+        ({"timeout": 3600.0, "conflicts_only": True}, "conflicts"),
+        ({"timeout": 3600.0}, "conflicts"),
+        ({"timeout": 3600.0, "conflicts_only": False}, None),
+        ({}, None),
+    ],
+)
+def test_or_by_conflicts_where_those_were_the_only_limit(limits, metric):
+    runs = busy_machine(conflict_limit=100, stats={"conflicts": 7}, **limits)
+    assert tilesat.report(runs).to_json()["metric"] == metric
+
+
+@pytest.mark.parametrize("scoring", [{}, {"clock": "elapsed"}])
+def test_no_verdict_rests_on_the_wall_times_of_starved_runs(scoring):
+    report = tilesat.report(busy_machine(), **scoring)
+    assert report.comparisons[0].verdict == "unclear: runs were starved"
+    assert report.conclusion == "The lead of b over a may be due to starved runs."
+    assert "b is better" not in str(report) + report.html()
+    even_so = tilesat.report(busy_machine(slow_cpu=5.0), **scoring)
+    assert even_so.conclusion == "b is better than each of the others."
+
+
+@pytest.mark.parametrize("scoring", [{}, {"clock": "cpu_seconds"}, {"metric": "conflicts"}])
+def test_nor_on_time_outs_that_starved(scoring):
+    runs = [
+        made_up(f"i{i}", solver, result, cpu_seconds=cpu, stats={"conflicts": cpu})
+        for i in range(12)
+        for solver, result, cpu in (("a", "timeout", 1), ("b", 2.0, 2))
+    ]
+    assert tilesat.report(runs, **scoring).comparisons[0].verdict == "unclear: runs were starved"
+
+
+def test_mixed_versions_show():
+    runs = [
+        made_up(name, "sat", versions={"python-sat": version, "numpy": "2"})
+        for name, version in (("x", "1.8"), ("y", "1.9"))
+    ]
+    [note] = tilesat.report(runs).notes
+    assert note == "the runs come from python-sat 1.8 and 1.9, and those of sat mix these versions"
+
+
+def test_so_do_two_builds_of_a_program(tmp_path):
+    program, runs = tmp_path / "program", []
+    for board in "1x2", "1x4":
+        program.write_text(f"#!/bin/sh\necho s UNSATISFIABLE # built for {board}\n")
+        program.chmod(0o755)
+        runs += tilesat.bench(board, f"dimacs:{program}", timeout=600)
+    assert any("mix these versions" in note for note in tilesat.report(runs).notes)

@@ -127,3 +127,42 @@ def test_a_report_finds_each_strategy_s_rate(variable):
     assert [(fit.variable, round(fit.rate, 3), fit.cut_off) for fit in fits] == [
         (variable, 0.2, 0), (variable, 0.5, 15)
     ]  # fmt: skip
+
+
+@pytest.mark.parametrize("instances", [301, 1000])
+def test_a_few_time_outs_among_many_instances_raise_no_false_alarm(instances):
+    rng, alarms = np.random.default_rng(8), []
+    for _ in range(400):
+        totals = rng.uniform(0.01, 0.02, (2, instances))
+        totals[rng.integers(0, 2, 4), rng.choice(instances, 4, replace=False)] = 2 * LIMIT
+        alarms.append(inference._p_values(totals, np.array([0]), np.array([1]))[0] < 0.05)
+    assert np.mean(alarms) <= 0.08
+
+
+def test_the_test_agrees_with_scipy_s_exact_one():
+    totals = times(np.random.default_rng(9), [1, 1.5], instances=9, seeds=1)[:, :, 0]
+    exact = stats.permutation_test(
+        totals, lambda a, b: abs(np.sum(a - b)), permutation_type="samples", alternative="greater"
+    )
+    assert tilesat.report(log_of(np.minimum(totals, LIMIT)[:, :, None])).comparisons[
+        0
+    ].p == pytest.approx(exact.pvalue)
+
+
+def test_a_difference_shows_among_more_pairs_than_resamples_could_reach():
+    runs = [
+        made_up(f"i{i}", f"s{s}", 0.1 + s / 10 + i / 1000) for s in range(30) for i in range(20)
+    ]
+    assert tilesat.report(runs).conclusion == "s0 is better than each of the others."
+
+
+@pytest.mark.parametrize("instances", [10, 11])
+def test_too_few_instances_are_said_to_be_so(instances):
+    factors = np.geomspace(1e-7, 1, 8)
+    report = tilesat.report(log_of(np.tile(factors[:, None, None], (1, instances, 1))))
+    if instances == 11:
+        assert report.conclusion == "a is better than each of the others."
+    else:
+        assert {each.verdict for each in report.comparisons} == {"too few instances"}
+        assert "8 strategies take at least 11" in report.conclusion
+        assert "no clear difference" not in str(report) + report.html()

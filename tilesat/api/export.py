@@ -19,7 +19,7 @@ from tilesat.encodings.recipe import FormulationLike, Recipe, formulation_of
 from tilesat.errors import Declined, InputError
 from tilesat.files import StrPath, write_file
 from tilesat.formats.dimacs import clause_lines, header_line
-from tilesat.formats.dlx import dlx_text
+from tilesat.formats.dlx import dlx_problem, dlx_text
 from tilesat.formats.legend import description, legend
 from tilesat.formats.load import BoardLike, PiecesLike, load
 from tilesat.formats.lp import lp_text
@@ -92,12 +92,12 @@ def export(
     instance, question = load(board, pieces, rules=rules), Optimize(goal) if goal else None
     cover, about = _placements(instance, question), list(description(instance))
     if to == "dlx":
-        text = dlx_text(cover, about)
+        text = dlx_text(dlx_problem(cover), about)
     elif to == "opb":
         costs = costs_of(cover, question) if question else []
         about += [_value_of_cost(instance, question, 0)] if question else []
-        asked = cover_for(cover, question or Solve())
-        text = opb_text(asked, [*about, *legend(cover)], short_header, costs)
+        program = linear_program(cover_for(cover, question or Solve()))
+        text = opb_text(program, dict(enumerate(costs, 1)), [*about, *legend(cover)], short_header)
     elif to == "lp":
         text = _lp(instance, cover, question, about)
     else:

@@ -13,7 +13,7 @@ from tilesat.arguments import one_of, whole
 from tilesat.errors import InputError, note
 from tilesat.experiments.judging import judged
 from tilesat.experiments.log import opened
-from tilesat.experiments.records import Record, key_of, outdated, standing
+from tilesat.experiments.records import BACKSTOP_SECONDS, Record, key_of, outdated, standing
 from tilesat.experiments.subjects import Subject, gather
 from tilesat.experiments.sweeping import Sweep, meter
 from tilesat.experiments.tables import printable
@@ -22,7 +22,7 @@ from tilesat.files import StrPath
 from tilesat.formats.load import BoardLike, PiecesLike
 from tilesat.model import Count, Goal, Optimize, Question, Solve
 from tilesat.model.named_rules import RulesLike
-from tilesat.plugins import fingerprint
+from tilesat.plugins import fingerprint, is_foreign
 from tilesat.runtime.run import Progress, Run
 from tilesat.solvers.base import Solver
 from tilesat.solvers.strategy import Strategy, grid
@@ -34,7 +34,7 @@ def bench(
     instances: BoardLike | Iterable[BoardLike],
     solvers: SolverLike | Iterable[SolverLike],
     *,
-    timeout: float,
+    timeout: float | None = None,
     output: StrPath | None = None,
     question: Literal["solve", "count", "optimize"] = "solve",
     seeds: int | Iterable[int] = 1,
@@ -57,7 +57,8 @@ def bench(
     `Solver` objects; all but ``auto`` run without presolve unless they ask for it. ``seeds`` is how
     many, or which. Each run may take ``timeout`` seconds and ``memory`` GB, and ``jobs`` of them go
     at once, here or else on the Dask cluster at ``scheduler``. The seconds are those of the clock
-    that ``limit_by`` names. A solver that counts ``conflicts`` is cut off after so many.
+    that ``limit_by`` names. A solver that counts ``conflicts`` is cut off after so many. If they
+    are the only limit, every solver must count them, and a run still ends after an hour.
 
     Runs are appended to the log ``output``. Those that it holds are not made again, unless a limit
     that ended them has been raised, a plug-in's code has changed, or they crashed or were declined
@@ -70,14 +71,22 @@ def bench(
     """
     by_cpu = one_of(limit_by, "limit_by", ("wall", "cpu")) == "cpu"
     budget = None if conflicts is None else whole(conflicts, "conflicts", least=1)
-    limits = replace(limits_of(timeout, memory, jobs), by_cpu=by_cpu, conflicts=budget)
+    if timeout is None and budget is None:
+        raise InputError("an experiment needs a limit: give --timeout, or --conflicts")
+    conflicts_only = timeout is None
+    limits = limits_of(BACKSTOP_SECONDS if timeout is None else timeout, memory, jobs)
+    limits = replace(limits, by_cpu=by_cpu, conflicts=budget)
     asked, strategies, chosen_seeds = (
         _question(question, goal),
         strategies_of(solvers),
         _seeds(seeds),
     )
+    if budget is not None:
+        for label, strategy in strategies.items():
+            _check_budget(label, strategy.solver, conflicts_only)
     subjects = gather(instances, pieces, cell_chars, rules)
     plan = trials_of(subjects, asked, strategies, limits, scheduler, chosen_seeds, cold)
+    plan = [replace(trial, conflicts_only=conflicts_only) for trial in plan]
     codes = {trial.key[1]: trial.code for trial in plan}
 
     with opened(output) if output else nullcontext() as log:
@@ -133,6 +142,15 @@ def trials_of(
         for subject, run, (name, strategy) in itertools.product(subjects, runs, strategies.items())
     ]
     return plan if scheduler else [trial.sharing_memory(limits.jobs) for trial in plan]
+
+
+def _check_budget(label: str, solver: Solver, is_only_limit: bool) -> None:
+    """Refuse a budget of conflicts that would not end a solver's runs."""
+    if reason := solver.why_no_budget():
+        raise InputError(f"solver {label} cannot be held to --conflicts: {reason}")
+    may_count = solver.counts_conflicts or is_foreign(solver)
+    if is_only_limit and not may_count:
+        raise InputError(f"solver {label} counts no conflicts, so it needs a --timeout")
 
 
 def _question(kind: str, goal: Goal | None) -> Question:

@@ -5,19 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tilesat.experiments.records import CUT_OFF, Record
+from tilesat.errors import shortened
+from tilesat.experiments.records import Record, is_starved
 from tilesat.experiments.scores import Score, Scoreboard, statistic
 
-#: A run is starved if it had less than this share of a core, and lost more than so many seconds.
-_FAIR_SHARE, _LOST_SECONDS = 0.8, 0.1
 _FEW_INSTANCES = 10
-
-
-def is_starved(run: Record) -> bool:
-    """Say whether a run spent much of its time waiting."""
-    cpu, wall = run["cpu_seconds"], run["seconds"]
-    timed = run["outcome"] in ("answer", *CUT_OFF)
-    return timed and cpu is not None and cpu < min(_FAIR_SHARE * wall, wall - _LOST_SECONDS)
 
 
 def caveats(runs: list[Record], board: Scoreboard, ranking: list[Score]) -> Iterator[str]:
@@ -31,15 +23,33 @@ def caveats(runs: list[Record], board: Scoreboard, ranking: list[Score]) -> Iter
         yield "runs that were not made with --cold shared their start-up, so little of it shows"
     if len(kinds := {str(run["machine"].get("cpu")) for run in runs}) > 1:
         yield f"the runs come from {len(kinds)} kinds of processor: {'; '.join(sorted(kinds))}"
-    if len(kinds := {str(run["versions"].get("tilesat")) for run in runs}) > 1:
-        yield f"the runs come from tilesat {' and '.join(sorted(kinds))}"
+    yield from _about_versions(runs)
     for outcome, verb in ("crash", "crashed on"), ("declined", "declined"):
         failed = [run for run in runs if run["outcome"] == outcome]
         examples = {run["solver"]: f"{run['instance']}: {run['detail']}" for run in failed}
         for solver, times in Counter(run["solver"] for run in failed).items():
             yield f"{solver} {verb} {times:,}, such as {examples[solver]}"
-    if len(ranking) > 1 and board.instances.max() + 1 < _FEW_INSTANCES:
+    if len(ranking) > 1 and board.n_instances < _FEW_INSTANCES:
         yield f"with fewer than {_FEW_INSTANCES} instances, intervals are rough and tests are weak"
+
+
+def _about_versions(runs: list[Record]) -> Iterator[str]:
+    """Name each library or program that the runs had in more than one version."""
+    users: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for run in runs:
+        for name, version in run["versions"].items():
+            users[name][str(version)].add(run["solver"])
+    for name, by_version in users.items():
+        if len(by_version) == 1:
+            continue
+        times = Counter(solver for solvers in by_version.values() for solver in solvers)
+        mixed = sorted(solver for solver in times if times[solver] > 1)
+        note = f"the runs come from {name} {' and '.join(sorted(by_version))}"
+        yield (
+            f"{note}, and those of {shortened('; '.join(mixed), 200)} mix these versions"
+            if mixed
+            else note
+        )
 
 
 def _about_limits(runs: list[Record], board: Scoreboard) -> Iterator[str]:
@@ -56,6 +66,8 @@ def _about_limits(runs: list[Record], board: Scoreboard) -> Iterator[str]:
     by_cpu = [run["limit_by"] == "cpu" for run in runs]
     if shares and not all(by_cpu):
         yield "on a busy machine, use bench --limit-by cpu, which redoes the time-outs"
+    if any(by_cpu) and not all(by_cpu) and board.clock == "cpu_seconds":
+        yield "some runs were limited by the wall clock, but all are scored by CPU time"
     if any(by_cpu) and board.clock != "cpu_seconds" and not board.metric:
         yield "the limit counted CPU time, which --clock cpu_seconds scores by"
     budgeted = [run for run in runs if run["conflict_limit"]]

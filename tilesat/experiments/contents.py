@@ -6,10 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from tilesat.errors import shortened
-from tilesat.experiments.caveats import is_starved
 from tilesat.experiments.growth import Growth
 from tilesat.experiments.inference import Comparison
-from tilesat.experiments.records import Record, task_of
+from tilesat.experiments.records import Record, is_starved, task_of
 from tilesat.experiments.scores import Score, Scoreboard
 from tilesat.experiments.tables import Table, Value
 

@@ -14,6 +14,7 @@ import numpy as np
 from scipy import stats
 
 from tilesat.arguments import check_fields
+from tilesat.experiments.sign_flips import sign_flip_test
 from tilesat.model import Array
 
 LEVEL = 0.05
@@ -23,16 +24,21 @@ METHOD = (
 )
 #: Resamples are this many, or as few as the second number if they would hold too many values.
 _RESAMPLES, _FEWEST_RESAMPLES, _MOST_VALUES = 9_999, 999, 20_000_000
-#: Past so many instances, the bootstrap needs no correction for skew, and the permutation test is
-#: its normal limit. So it is past so many pairs, whose least p the resamples could not reach.
-_MANY_INSTANCES, _MANY_PAIRS = 300, 100
+#: The tests take fewer resamples rather than flip more signs, and hold so many values at a time.
+_MOST_FLIPS, _BATCH_VALUES = 10**10, 5_000_000
+#: Past so many instances, the bootstrap needs no correction for skew.
+_MANY_INSTANCES = 300
+
+#: What can keep a comparison from a verdict.
+TOO_FEW, STARVED = "too few instances", "unclear: runs were starved"
 
 
 @dataclass(frozen=True)
 class Comparison:
     """The PAR-2 of strategy ``a`` over that of ``b``, with its interval and the corrected ``p``.
 
-    A ratio that would be infinite or cannot be told is ``None``.
+    A ratio that would be infinite or cannot be told is ``None``. An ``obstacle`` says why the test
+    cannot show a difference, however large that looks.
     """
 
     a: str
@@ -40,6 +46,7 @@ class Comparison:
     ratio: float | None
     interval: tuple[float | None, float | None]
     p: float
+    obstacle: str | None = None
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -48,7 +55,7 @@ class Comparison:
     def verdict(self) -> str:
         """What the test shows, in words."""
         if self.p >= LEVEL:
-            return "no clear difference"
+            return self.obstacle or "no clear difference"
         return f"{self.a if self.ratio is not None and self.ratio < 1 else self.b} is better"
 
 
@@ -66,8 +73,14 @@ def score_intervals(totals: Array, tasks: Array, worst: float) -> list[tuple[flo
     return list(zip(low.tolist(), high.tolist(), strict=True))
 
 
-def comparisons(names: list[str], totals: Array, tasks: Array) -> list[Comparison]:
-    """Compare each strategy with each later one."""
+def comparisons(
+    names: list[str], totals: Array, tasks: Array, least_totals: Array
+) -> list[Comparison]:
+    """Compare each strategy with each later one.
+
+    ``least_totals`` has the least that each starved run could have cost. A strategy is called worse
+    than another only if it would be so at those costs too.
+    """
     if not (pairs := list(itertools.combinations(range(len(names)), 2))):
         return []
     sums, tail = totals.sum(axis=1), _tail(len(tasks))
@@ -82,12 +95,28 @@ def comparisons(names: list[str], totals: Array, tasks: Array) -> list[Compariso
         first, second = np.array(pairs).T
         ratios = np.column_stack([_ratio(sums[first], sums[second]), ends]).tolist()
     finite = ([x if math.isfinite(x) else None for x in row] for row in ratios)
+    as_measured = _p_values(totals, first, second)
+    p = holm(np.maximum(as_measured, _p_if_unstarved(totals, least_totals, first, second)))
+    obstacles = [STARVED if lost else None for lost in (holm(as_measured) < LEVEL) & (p >= LEVEL)]
+    if len(tasks) < instances_needed(len(pairs)):
+        obstacles = [TOO_FEW] * len(pairs)
     return [
-        Comparison(names[a], names[b], ratio, (low, high), p)
-        for (a, b), (ratio, low, high), p in zip(
-            pairs, finite, holm(_p_values(totals, first, second)).tolist(), strict=True
+        Comparison(names[a], names[b], ratio, (low, high), own_p, obstacle)
+        for (a, b), (ratio, low, high), own_p, obstacle in zip(
+            pairs, finite, p.tolist(), obstacles, strict=True
         )
     ]
+
+
+def instances_needed(pairs: int) -> int:
+    """Return the fewest instances on which any of so many pairs can differ.
+
+    A strategy that wins on all n instances has p = 2 / 2^n, which Holm multiplies by the pairs.
+
+    >>> instances_needed(1), instances_needed(28)
+    (6, 11)
+    """
+    return next(n for n in itertools.count(1) if pairs * 2 / 2**n < LEVEL)
 
 
 def holm(p: Array) -> Array:
@@ -102,25 +131,26 @@ def holm(p: Array) -> Array:
 
 
 def _p_values(totals: Array, first: Array, second: Array) -> Array:
-    """If two strategies are alike, their difference on an instance has either sign as readily."""
-    n = totals.shape[1]
-    if n < 2:
-        return np.ones(len(first))
-    if n > _MANY_INSTANCES or len(first) > _MANY_PAIRS:
-        each = (totals[a] - totals[b] for a, b in zip(first, second, strict=True))
-        z = [abs(d.sum()) / (np.linalg.norm(d) or 1) for d in each]
-        return np.asarray(2 * stats.norm.sf(z))
-    differences = totals[first] - totals[second]
-    result = stats.permutation_test(
-        [np.ones(n)],
-        lambda signs, axis: np.abs(signs @ differences.T),
-        permutation_type="samples",
-        vectorized=True,
-        n_resamples=_RESAMPLES,
-        alternative="greater",
-        rng=0,
-    )
-    return np.asarray(result.pvalue)
+    """Test each row of ``first`` against the row of ``second`` beside it."""
+    n_pairs, n_instances = len(first), totals.shape[1]
+    resamples = max(_FEWEST_RESAMPLES, min(_RESAMPLES, _MOST_FLIPS // (n_pairs * n_instances)))
+    batches = np.array_split(np.arange(n_pairs), 1 + n_pairs * n_instances // _BATCH_VALUES)
+    each = (totals[first[batch]] - totals[second[batch]] for batch in batches if len(batch))
+    return np.concatenate([sign_flip_test(differences, resamples) for differences in each])
+
+
+def _p_if_unstarved(totals: Array, least_totals: Array, first: Array, second: Array) -> Array:
+    """Test each pair again, with the worse one's starved runs at their least. 0 if it has none."""
+    sums = totals.sum(axis=1)
+    better = np.where(sums[first] <= sums[second], first, second)
+    worse = first + second - better
+    affected = (totals != least_totals).any(axis=1)[worse]
+    p = np.zeros(len(first))
+    if affected.any():
+        better, worse = better[affected], worse[affected]
+        tested = _p_values(np.vstack([totals, least_totals]), better, len(totals) + worse)
+        p[affected] = np.where(sums[better] < least_totals.sum(axis=1)[worse], tested, 1.0)
+    return p
 
 
 def _ratio(a: Array, b: Array) -> Array:

@@ -11,11 +11,16 @@ from tilesat.formats import schema
 from tilesat.model import Goal
 
 FORMAT = 1
+#: The time limit of a run whose experiment has only a budget of conflicts.
+BACKSTOP_SECONDS = 3600.0
 
 #: How a run ended. Only a report, which sees all runs, can find one ``disputed``.
 Outcome = Literal["answer", "timeout", "budget", "memout", "declined", "crash", "wrong", "disputed"]
 #: The outcomes of a run that a limit ended, and that would have gone on.
 CUT_OFF = ("timeout", "budget", "memout")
+
+#: A run is starved if it had less than this share of a core, and lost more than so many seconds.
+_FAIR_SHARE, _LOST_SECONDS = 0.8, 0.1
 
 #: The instance's digest, the question with its goal, and the seed: what every strategy is given.
 Task = tuple[str, str, int]
@@ -68,6 +73,7 @@ class Record(TypedDict):
     code: str | None
     limit_by: Literal["wall", "cpu"] | None
     conflict_limit: _Amount | None
+    conflicts_only: bool | None
     goal: Goal | None
     value: int | None
     lower: int | None
@@ -111,6 +117,21 @@ def task_of(run: Record) -> Task:
 def key_of(run: Record) -> Key:
     """Return what identifies a run in a log: content, and no names."""
     return task_of(run), run["strategy"]
+
+
+def is_starved(run: Record) -> bool:
+    """Say whether a run spent much of its time waiting."""
+    cpu, wall = run["cpu_seconds"], run["seconds"]
+    timed = run["outcome"] in ("answer", *CUT_OFF)
+    return timed and cpu is not None and cpu < min(_FAIR_SHARE * wall, wall - _LOST_SECONDS)
+
+
+def is_limited_by_conflicts(run: Record) -> bool:
+    """Say whether a budget of conflicts was the only limit that a run was given."""
+    if run["conflicts_only"] is not None:
+        return run["conflicts_only"]
+    # A log without that field shows it by its time limit.
+    return run["conflict_limit"] is not None and run["timeout"] == BACKSTOP_SECONDS
 
 
 def number(value: object) -> float | None:

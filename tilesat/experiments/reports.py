@@ -13,13 +13,20 @@ from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 from tilesat.arguments import listed, of_type, one_of, text
 from tilesat.errors import InputError
 from tilesat.experiments import contents, growth, inference
-from tilesat.experiments.caveats import caveats, is_starved
+from tilesat.experiments.caveats import caveats
 from tilesat.experiments.growth import Growth
 from tilesat.experiments.inference import Comparison
 from tilesat.experiments.judging import judged
 from tilesat.experiments.log import read_runs
-from tilesat.experiments.records import Record, checked, outdated, standing
-from tilesat.experiments.scores import Clock, Scoreboard, fair_timeout, with_statistic
+from tilesat.experiments.records import Record, checked, is_starved, outdated, standing
+from tilesat.experiments.scores import (
+    Clock,
+    Scoreboard,
+    default_clock,
+    default_metric,
+    fair_timeout,
+    with_statistic,
+)
 from tilesat.experiments.tables import Table, printable
 from tilesat.files import StrPath, write_file
 from tilesat.guard import guarding_inputs
@@ -46,15 +53,16 @@ def report(
     output: StrPath | None = None,
     *,
     timeout: float | None = None,
-    clock: Clock = "seconds",
+    clock: Clock | None = None,
     metric: str | None = None,
     labels: Mapping[str, str] | None = None,
 ) -> Report:
     """Score some logs, or the runs that `bench` returned, and `Report.save` to ``output``.
 
-    ``timeout`` scores as if the limit had been that. With ``clock="elapsed"`` start-up counts, and
-    ``"cpu_seconds"`` is CPU time. A ``metric``, such as ``"conflicts"``, is scored in place of
-    time. ``labels`` gives strategies and families other names.
+    Runs are scored by what their limit counted: the wall clock, CPU time, or conflicts if those
+    were the only limit. ``clock`` chooses otherwise: ``"seconds"``, ``"elapsed"`` with start-up, or
+    ``"cpu_seconds"``. So does a ``metric``, which is any logged statistic. ``timeout`` scores as if
+    the limit had been that. ``labels`` gives strategies and families other names.
     """
     records = _Checked()
     for source in [runs] if isinstance(runs, str | os.PathLike) else runs:
@@ -73,11 +81,11 @@ class Report:
         runs: list[Record],
         *,
         timeout: float | None = None,
-        clock: Clock = "seconds",
+        clock: Clock | None = None,
         metric: str | None = None,
         labels: Mapping[str, str] | None = None,
     ) -> None:
-        one_of(clock, "clock", get_args(Clock))
+        one_of(clock, "clock", (None, *get_args(Clock)))
         if metric is not None and text(metric, "metric") in get_args(Clock):
             clock, metric = cast(Clock, metric), None
         if not isinstance(runs, _Checked):
@@ -92,6 +100,9 @@ class Report:
         #: The instances whose answers do not fit together.
         self.disagreements = disagreements
         every = list(standing(marked, cold=clock == "elapsed").values())
+        if (clock, metric, timeout) == (None, None, None):
+            metric = default_metric(every)
+        clock = clock or default_clock(every)
         #: One run for each task and strategy, with faulty answers marked in ``outcome``.
         self.runs = with_statistic(every, metric) if metric else every
         #: The time limit that the scores are for.
@@ -151,11 +162,24 @@ class Report:
         """What the tests say about the strategy that ranks first, in one sentence."""
         best, *others = self._solvers
         rivals = [c for c in self.comparisons[: len(others)] if c.b not in self._board.disqualified]
-        if close := [each.b for each in rivals if each.p >= inference.LEVEL]:
-            more = f" or {len(close) - _MOST_RIVALS} more" * (len(close) > _MOST_RIVALS)
-            named = " or ".join(close[:_MOST_RIVALS]) + more
-            return printable(f"There is no clear difference between {best} and {named}.")
-        return printable(f"{best} is better than each of the others.") if rivals else ""
+        if not rivals:
+            return ""
+        if rivals[0].obstacle == inference.TOO_FEW:
+            needed = inference.instances_needed(len(self.comparisons))
+            return (
+                f"There are too few instances for any difference to show: {len(self._solvers)} "
+                f"strategies take at least {needed}, and these runs have {self._board.n_instances}."
+            )
+        close = [each.b for each in rivals if each.p >= inference.LEVEL and not each.obstacle]
+        starved = [each.b for each in rivals if each.obstacle == inference.STARVED]
+        sentences = []
+        if close:
+            sentences.append(f"There is no clear difference between {best} and {_either(close)}.")
+        if starved:
+            sentences.append(
+                f"The lead of {best} over {_either(starved)} may be due to starved runs."
+            )
+        return printable(" ".join(sentences) or f"{best} is better than each of the others.")
 
     @property
     def method(self) -> str:
@@ -292,6 +316,13 @@ class Report:
             "growth": lambda: contents.growth(self.growth),
         }
         return makers[one_of(name, "table", makers)]()
+
+
+def _either(solvers: list[str]) -> str:
+    named = solvers[:_MOST_RIVALS]
+    if len(solvers) > _MOST_RIVALS:
+        named.append(f"{len(solvers) - _MOST_RIVALS} more")
+    return " or ".join(named)
 
 
 def _json(record: object) -> dict[str, Any]:

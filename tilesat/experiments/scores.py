@@ -18,7 +18,15 @@ from tilesat.arguments import check_fields
 from tilesat.errors import InputError
 from tilesat.experiments import inference
 from tilesat.experiments.judging import answer_of, costs
-from tilesat.experiments.records import CUT_OFF, Record, Task, number, task_of
+from tilesat.experiments.records import (
+    CUT_OFF,
+    Record,
+    Task,
+    is_limited_by_conflicts,
+    is_starved,
+    number,
+    task_of,
+)
 from tilesat.model import Array
 
 Clock = Literal["seconds", "elapsed", "cpu_seconds"]
@@ -52,6 +60,20 @@ class Score:
 
     def __post_init__(self) -> None:
         check_fields(self)
+
+
+def default_clock(runs: list[Record]) -> Clock:
+    """Return the clock that the time limit counted, and CPU time if a log has runs of both."""
+    answers = [run for run in runs if run["outcome"] == "answer"]
+    by_cpu = any(run["limit_by"] == "cpu" for run in runs)
+    is_measured = all(run["cpu_seconds"] is not None for run in answers)
+    return "cpu_seconds" if by_cpu and is_measured else "seconds"
+
+
+def default_metric(runs: list[Record]) -> str | None:
+    """Return ``conflicts`` if those were the only limit of all runs."""
+    are_logged = any(statistic(run, "conflicts") is not None for run in runs)
+    return "conflicts" if are_logged and all(map(is_limited_by_conflicts, runs)) else None
 
 
 def fair_timeout(runs: list[Record], wanted: float | None) -> float:
@@ -129,6 +151,30 @@ class Scoreboard:
             np.isin(self.outcomes, CUT_OFF), np.minimum(spent, self.limit), np.nan
         )
         self._gaps = self._gaps_of(runs) if any(task["goal"] for task in self.tasks) else None
+        self._least_costs = self._least_costs_of(runs)
+
+    @property
+    def n_instances(self) -> int:
+        """The number of different instances."""
+        return int(self.instances.max()) + 1
+
+    def _least_costs_of(self, runs: list[Record]) -> Array:
+        """Return the costs, with the least that each starved run could have had with a core."""
+        least = self.costs.copy()
+        scores_wall_time = "seconds" in self.metric if self.metric else self.clock != "cpu_seconds"
+        for run, s, t in zip(runs, *self._where, strict=True):
+            outcome = self.outcomes[s, t]
+            lost_its_turn = outcome == "timeout" and run["limit_by"] != "cpu"
+            looks_slow = outcome == "answer" and scores_wall_time
+            if not is_starved(run) or not (lost_its_turn or looks_slow):
+                continue
+            if self.metric:
+                had = 0.0 if scores_wall_time else statistic(run, self.metric) or 0.0
+            else:
+                had = run["cpu_seconds"] or 0.0
+            if had <= self.limit:
+                least[s, t] = min(had, least[s, t])
+        return least
 
     def _spread(self, values: list[Any], missing: object, kind: type = float) -> Array:
         """Return a value for each run as a table."""
@@ -199,8 +245,10 @@ class Scoreboard:
 
     def comparisons(self, solvers: list[str]) -> list[inference.Comparison]:
         """Compare every two strategies on all tasks."""
-        spent = self.costs[[*map(self.row, solvers)]]
-        return inference.comparisons(solvers, *self._totals(spent, slice(None)))
+        rows = [*map(self.row, solvers)]
+        totals, tasks = self._totals(self.costs[rows], slice(None))
+        least_totals, _ = self._totals(self._least_costs[rows], slice(None))
+        return inference.comparisons(solvers, totals, tasks, least_totals)
 
     @cached_property
     def disqualified(self) -> list[str]:

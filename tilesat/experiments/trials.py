@@ -55,6 +55,7 @@ class Trial:
     run: Run
     cold: bool
     code: str | None
+    conflicts_only: bool = False
 
     @property
     def key(self) -> Key:
@@ -114,13 +115,14 @@ class Trial:
             "timeout": self.run.timeout,
             "limit_by": "cpu" if self.run.by_cpu else "wall",
             "conflict_limit": self.run.conflicts,
+            "conflicts_only": self.conflicts_only,
             "memory": self.run.memory / 1e9,
             "cold": self.cold,
             **self.subject.expected,
             "seconds": round(elapsed, 6),
             "elapsed": round(elapsed, 6),
             "finished": datetime.now(UTC).isoformat(timespec="milliseconds"),
-            "versions": _versions(),
+            "versions": _versions() | self.strategy.solver.versions(),
             "machine": _machine(),
         }
         run = cast(Record, fields | _ending(result))

@@ -111,9 +111,9 @@ class Problem(NamedTuple):
     options: list[list[str]]
 
 
-def dlx_text(cover: Placements, comments: Iterable[str] = ()) -> str:
-    """Return the DLX file of an instance's placements."""
-    primary, secondary, options = dlx_problem(cover)
+def dlx_text(problem: Problem, comments: Iterable[str] = ()) -> str:
+    """Return the DLX file of a problem."""
+    primary, secondary, options = problem
     if not primary:
         primary, options = ["!"], [*options, ["!"]]
     items = [*primary, "|", *secondary] if secondary else primary

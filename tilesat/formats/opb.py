@@ -3,26 +3,21 @@
 Only ``=`` and ``>=`` are portable, and no sum may be empty.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
-from tilesat.encodings.cover import ExactCover
-from tilesat.encodings.linear import Program, linear_program
+from tilesat.encodings.linear import Program
 
 
 def opb_text(
-    cover: ExactCover,
-    comments: Iterable[str] = (),
-    short_header: bool = False,
-    costs: Iterable[int] = (),
+    program: Program, objective: Mapping[int, int], comments: Iterable[str], short_header: bool
 ) -> str:
-    """Return the OPB file of a cover, which minimises any ``costs`` of the options.
+    """Return the OPB file that minimises a cost for each variable, if any has one.
 
     A ``short_header`` gives only the two sizes.
     """
-    program = linear_program(cover)
     rows = list(_constraints(program))
     n_variables = max(program.n_variables, min(1, len(rows)))
-    goal = {x: cost for x, cost in enumerate(costs, 1) if cost}
+    goal = {x: cost for x, cost in objective.items() if cost}
     equalities = sum(" = " in row for row in rows)
     # The bits of the largest sum of the sizes of a row's coefficients and its bound.
     sums = (sum(abs(int(word)) for word in row.split() if word[0] not in "x>=") for row in rows)

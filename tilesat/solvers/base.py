@@ -52,6 +52,8 @@ class Solver(PlugIn):
     shards: ClassVar[bool] = False
     #: True for a solver whose `solve` honours ``run.scheduler``.
     cubes: ClassVar[bool] = False
+    #: True for a built-in solver whose work can be measured, and limited, in conflicts.
+    counts_conflicts: ClassVar[bool] = False
     #: True for a solver that only chooses others, which then sign the result themselves.
     delegates: ClassVar[bool] = False
 
@@ -105,6 +107,14 @@ class Solver(PlugIn):
     def why_not(self, instance: Instance, question: Question) -> str | None:
         """Return why this instance is out of the solver's reach, or ``None``. It must be quick."""
         return None
+
+    def why_no_budget(self) -> str | None:
+        """Return why the solver would run on past a budget of conflicts, or ``None``."""
+        return None
+
+    def versions(self) -> dict[str, str]:
+        """Return what tells apart the versions of any program that it runs on this machine."""
+        return {}
 
     def needs_worker(self, instance: Instance, question: Question) -> bool:
         """Return false for a small job that heeds Ctrl-C and ``run.memory`` by itself."""

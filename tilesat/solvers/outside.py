@@ -4,6 +4,7 @@ The program is in its worker's process group. So the SIGINT that cuts a run off 
 makes it print its statistics, and the kill that follows ends it with all its children.
 """
 
+import hashlib
 import math
 import os
 import re
@@ -11,12 +12,14 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ClassVar, NamedTuple
 
 from tilesat.encodings.cover import Placements
-from tilesat.errors import BudgetSpent, InputError, SolverError
+from tilesat.encodings.shuffling import Shuffle
+from tilesat.errors import BudgetSpent, InputError, LimitReached, SolverError
 from tilesat.files import decode
 from tilesat.formats.dimacs import read_solver_output
 from tilesat.model import Instance, Optimize, Question, Tiling, Untileable
@@ -52,6 +55,7 @@ class Outside(Solver):
     """It runs ``PROGRAM ARGS INPUT``, unless the arguments say where ``%input`` goes."""
 
     features = frozenset()
+    counts_conflicts = True
     main_setting = "program"
     #: How the input file's name ends, and a program that reads it.
     suffix: ClassVar[str]
@@ -78,15 +82,33 @@ class Outside(Solver):
             return f"the weights are too large for {Path(self.program).name}"
         return None
 
+    def why_no_budget(self) -> str | None:
+        if "%conflicts" in self.settings["args"]:
+            return None
+        return "its args must pass the budget on, as in dimacs:cadical,args=-c %conflicts"
+
+    def versions(self) -> dict[str, str]:
+        path = shutil.which(self.program)
+        if path is None or not os.access(path, os.R_OK):
+            return {}
+        return {self.settings["program"]: _hash_of(path, Path(path).stat().st_ctime_ns)}
+
+    def shuffle(self, n_variables: int, run: Run) -> Shuffle:
+        """Return the order in which to write a problem, for a program that is given no seed."""
+        return Shuffle(n_variables, 0 if "%seed" in self.settings["args"] else run.seed)
+
     @property
     def greatest_cost(self) -> float:
         """The cost that the program is known not to manage beyond."""
         return 2**31 - 1 if Path(self.program).name.startswith("clasp") else math.inf
 
-    def call(self, text: Iterable[str], run: Run, last: Iterable[str] = ("%input",)) -> Outcome:
+    def call(
+        self, text: Iterable[str], run: Run, last: Iterable[str] = ("%input",), options: str = ""
+    ) -> Outcome:
         """Run the program on a text, which is its standard input too, and record its statistics.
 
         The words of ``last`` are added, except for placeholders that the arguments already have.
+        ``%options`` stands for a file that holds the ``options``.
         """
         given = " ".join(self.arguments)
         words = [*self.arguments, *(w for w in last if not (w.startswith("%") and w in given))]
@@ -97,7 +119,12 @@ class Outside(Solver):
             with run.encoding(), problem.open("w") as stream:
                 stream.writelines(text)
             values = {"seed": run.seed, "conflicts": run.conflicts or _NO_BUDGET}
-            places = values | {"input": problem, "output": result}
+            places = values | {
+                "input": problem,
+                "output": result,
+                "options": Path(folder, "options"),
+            }
+            Path(folder, "options").write_text(options)
             filled = [
                 re.sub(f"%({'|'.join(places)})", lambda m: str(places[m[1]]), w) for w in words
             ]
@@ -125,15 +152,18 @@ class Outside(Solver):
         return Untileable(f"{Path(self.program).name} found the formula unsatisfiable.")
 
     def packing(
-        self, outcome: Outcome, cover: Placements, run: Run, best: bool = False
+        self, outcome: Outcome, cover: Placements, shuffle: Shuffle, run: Run, best: bool = False
     ) -> Tiling | Untileable:
         """Read an answer in the form of the competitions. A ``best`` one must be called optimal."""
+        source = f"the output of {self.program}"
         try:
-            source = f"the output of {self.program}"
             satisfiable, model = read_solver_output(outcome.answer, source, improving=best)
+            if satisfiable is None:  # Glucose prints its verdict, and files only the literals.
+                satisfiable, printed_model = read_solver_output(outcome.printed, source, best)
+                model = printed_model if model is None else model
         except InputError as error:
             raise SolverError(str(error)) from None
-        found = None if model is None else tiling_of(model, cover)
+        found = None if model is None else tiling_of(shuffle.restored(model), cover)
         if best and found is not None:
             run.improved(found)
         unproved = best and satisfiable and "OPTIMUM FOUND" not in outcome.answer
@@ -142,7 +172,18 @@ class Outside(Solver):
         if satisfiable and found is None:
             advice = "; does it need result_file=on?" * ("result_file" in self.settings)
             raise SolverError(f"{self.program} gave no model{advice}")
-        return self.refutation() if found is None else found
+        return found if satisfiable and found is not None else self.refutation()
+
+
+@cache
+def _hash_of(path: str, changed_at: int) -> str:
+    with Path(path).open("rb") as program:
+        return "sha256:" + hashlib.file_digest(program, "sha256").hexdigest()[:12]
+
+
+def gave_up() -> LimitReached:
+    """Return the ending of a program that stopped at a limit of its own. What it found stands."""
+    return LimitReached("budget")
 
 
 def tiling_of(model: Iterable[int], cover: Placements) -> Tiling:

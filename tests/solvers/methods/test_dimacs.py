@@ -31,7 +31,7 @@ def script(folder, body):
     return f"dimacs:{path}"
 
 
-@pytest.mark.parametrize("program", ["cadical", "minisat", "clasp"])
+@pytest.mark.parametrize("program", ["cadical", "minisat", "glucose", "clasp"])
 def test_real_programs_agree_with_brute_force(program):
     if not shutil.which(program):
         pytest.skip(f"needs {program}")
@@ -41,6 +41,7 @@ def test_real_programs_agree_with_brute_force(program):
             assert reference.as_set(result.tiling) in tilings
         else:
             assert result.status == "untileable"
+    assert solve(f"dimacs:{program},seed=3", "6x6", "I3").status == "tileable"
     stats = solve(f"dimacs:{program}", "7x7", "I2").stats
     assert program == "clasp" or stats["conflicts"] > 0  # clasp prints none unasked.
 
@@ -91,3 +92,9 @@ def test_neither_process_nor_file_is_left(tmp_path, killed):
             caller.kill()
     eventually(lambda: gone(*pids), 20)
     assert not list(temporary.iterdir())
+
+
+def test_glucose_prints_its_verdict_and_files_only_the_literals(tmp_path):
+    script(tmp_path, 'echo s SATISFIABLE; echo SAT; echo 1 2 -3 -4 0 > "$2"; exit 10')
+    program = (tmp_path / "solver").rename(tmp_path / "glucose")
+    assert len(solve(f"dimacs:{program}").tiling) == 2

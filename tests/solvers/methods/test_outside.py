@@ -44,7 +44,7 @@ def script(folder, body, shell="/bin/sh"):
     return path
 
 
-@pytest.mark.parametrize("strategy", [*OPTIMISERS, "lpfile:cbc", "opb:minisat+"])
+@pytest.mark.parametrize("strategy", [*OPTIMISERS, "lpfile:cbc", "lpfile:highs", "opb:minisat+"])
 def test_real_programs_solve_and_optimize(strategy):
     options = installed(strategy)
     for puzzle in PUZZLES:
@@ -92,7 +92,7 @@ def test_an_exact_cover_program(tmp_path):
     ["c s exact arb int 36", "s mc 36", "s pmc 36", "s 36", "# solutions \n36", "c Models : 36"],
 )
 def test_each_form_of_count_is_read_and_cross_checked(tmp_path, printed):
-    solver = "counter:" + str(script(tmp_path, f'echo "{printed}"'))
+    solver = "counter:" + str(script(tmp_path, f'echo "{printed}"')) + ",exact=on"
     with pytest.warns(UserWarning, match="DISAGREEMENT on 2x2"):
         runs = tilesat.bench(
             ["4x4", "2x2"], [solver, "dlx"], pieces="I2", question="count", timeout=60
@@ -102,7 +102,7 @@ def test_each_form_of_count_is_read_and_cross_checked(tmp_path, printed):
 
 def test_a_counter_is_told_which_variables_to_count(tmp_path):
     solver = f"counter:{script(tmp_path, f'head -3 $1 > {tmp_path}/seen; echo s mc 2')}"
-    tilesat.count("3x3", "I2", solver=f"{solver},encoding=ladder", presolve=False)
+    tilesat.count("3x3", "I2", solver=f"{solver},encoding=ladder,exact=on", presolve=False)
     shown = " ".join(map(str, range(1, 13)))
     assert (tmp_path / "seen").read_text().splitlines()[::2] == ["c t pmc", f"c p show {shown} 0"]
 
@@ -124,3 +124,115 @@ def test_only_a_proved_and_checked_optimum_is_taken(tmp_path, kind, body, expect
     else:
         with pytest.raises(tilesat.SolverError, match=expected):
             tilesat.optimize("2x2", "I2", **options)
+
+
+def printing(folder, kind, printed="", filed="", status=0):
+    """Return the options for a program that prints one text, and files another."""
+    (folder / "printed").write_text(printed)
+    (folder / "filed").write_text(filed)
+    body = f'cat {folder}/printed; [ -z "$2" ] || cat {folder}/filed > "$2"; exit {status}'
+    return {"solver": f"{kind}:{script(folder, body)}", "presolve": False}
+
+
+@pytest.mark.parametrize("printed", ["s mc 6784", "s pmc 6784", "s 6784", "# solutions\n6784"])
+def test_a_count_is_not_exact_unless_someone_says_so(tmp_path, printed):
+    with pytest.raises(tilesat.Declined, match="add exact=on"):
+        tilesat.count("6x6", "I2", **printing(tmp_path, "counter", printed))
+
+
+def test_a_program_says_whether_its_count_is_exact(tmp_path):
+    options = printing(tmp_path, "counter", "s mc 6728\nc s exact arb int 6728\n")
+    assert tilesat.count("6x6", "I2", **options).count == 6728
+    options = printing(tmp_path, "counter", "s mc 6784\nc s approx arb int 6784\n")
+    with pytest.raises(tilesat.Declined, match="gave an estimate"):
+        tilesat.count("6x6", "I2", solver=options["solver"] + ",exact=on")
+
+
+def test_a_search_that_gave_up_settles_nothing(tmp_path):
+    def gives_up(solutions, why="TIMEOUT!", args=""):
+        body = f"echo {why} >&2; echo 'Altogether {solutions} solutions, 9 nodes.' >&2"
+        return {"solver": f"dlxfile:{script(tmp_path, body)}{args}", "presolve": False}
+
+    assert tilesat.solve("6x10", "pentominoes:1", **gives_up(0)).status == "unknown"
+    partial = tilesat.count("4x4", "I2", **gives_up(5))
+    assert (partial.status, partial.cause, partial.at_least) == ("unknown", "budget", 5)
+    assert tilesat.count("4x4", "I2", **gives_up(5, "", ",args=t5")).status == "unknown"
+    assert tilesat.count("4x4", "I2", **gives_up(36, "", ",args=t50")).count == 36
+    [run] = tilesat.bench("4x4", gives_up(0)["solver"], pieces="I2", timeout=600)
+    assert run["outcome"] == "budget"
+
+
+#: One domino on the 2x2 board, where two is best.
+HIGHS = "Model status\nOptimal\n\n# Primal solution values\nFeasible\nx1 1\nx2 0\n"
+
+
+@pytest.mark.parametrize(
+    ("printed", "filed", "bounds"),
+    [
+        ("  Dual bound        -4\n", HIGHS, (2, 4)),
+        ("", HIGHS, (2, None)),
+        ("", "Optimal (within gap tolerance) - objective value -2\n 1 x1 1 0\n", (2, None)),
+        ("", "Stopped on time - objective value -2\n 1 x1 1 0\n", (2, None)),
+        ("", "Status:     INTEGER NON-OPTIMAL\n 2 x1 * 1 0 1\n", (2, None)),
+        (
+            "",
+            "Stopped on time (no integer solution - continuous used) - objective value -4\n",
+            (None, None),
+        ),
+        (
+            "seconds was changed from 1e+100 to 0.1\n",
+            "Integer infeasible - objective value 0\n",
+            (None, None),
+        ),
+    ],
+)
+def test_a_mip_solver_that_stops_short_has_no_optimum(tmp_path, printed, filed, bounds):
+    options = printing(tmp_path, "lpfile", printed, filed)
+    result = tilesat.optimize("2x2", "I2", goal="max-cover", **options)
+    assert (result.status, result.bounds) == ("unknown", bounds)
+
+
+def test_what_a_mip_solver_has_proved_is_believed(tmp_path):
+    options = printing(tmp_path, "lpfile", "  Dual bound        -2.4\n", HIGHS)
+    assert tilesat.optimize("1x3", "I2", goal="max-cover", **options).value == 2
+    options = printing(tmp_path, "lpfile", "", "Integer infeasible - objective value 0\n")
+    assert tilesat.solve("3x3", "L3", **options).status == "untileable"
+    limited = options["solver"] + ",args=%input %output sec 1"
+    assert tilesat.solve("3x3", "L3", solver=limited, presolve=False).status == "unknown"
+
+
+def test_highs_is_told_to_close_its_gap(tmp_path):
+    body = f'cat "$5" > {tmp_path}/seen; printf "Model status\\nInfeasible\\n" > "$3"'
+    program = script(tmp_path, body).rename(tmp_path / "highs")
+    assert (
+        tilesat.solve("3x3", "L3", solver=f"lpfile:{program}", presolve=False).status
+        == "untileable"
+    )
+    assert (tmp_path / "seen").read_text() == "mip_rel_gap = 0\n"
+
+
+@pytest.mark.parametrize("kind", ["dimacs", "opb", "wcnf", "counter", "dlxfile", "lpfile"])
+@pytest.mark.parametrize(("args", "different"), [("", 3), (",args=%seed", 1)])
+def test_a_program_that_is_given_no_seed_gets_shuffled_files(tmp_path, kind, args, different):
+    solver = f"{kind}:{script(tmp_path, f'cksum >> {tmp_path}/seen')}{args}"
+    question = "count" if kind == "counter" else "solve"
+    tilesat.bench("4x4", solver, pieces="I2", question=question, seeds=3, timeout=600)
+    seen = (tmp_path / "seen").read_text().splitlines()
+    assert (len(seen), len(set(seen))) == (3, different)
+
+
+@pytest.mark.parametrize("strategy", [*OPTIMISERS, "lpfile:cbc", "lpfile:highs"])
+def test_the_answer_to_a_shuffled_file_is_read_back(strategy):
+    options = installed(f"{strategy},seed=5")
+    for goal, pieces in ("max-cover", "T4"), ("min-maximal", "I3"):
+        expected = tilesat.optimize("4x5", pieces, goal=goal, solver="profile").value
+        assert tilesat.optimize("4x5", pieces, goal=goal, **options).value == expected
+
+
+def test_a_budget_that_cannot_be_kept_is_refused(tmp_path):
+    solver, log = f"dimacs:{script(tmp_path, 'true')}", tmp_path / "runs.jsonl"
+    with pytest.raises(tilesat.InputError, match=r"cannot be held to --conflicts.*%conflicts"):
+        tilesat.bench("4x4", ["sat", solver], timeout=60, conflicts=10, output=log)
+    with pytest.raises(tilesat.InputError, match=r"dlx counts no conflicts.*--timeout"):
+        tilesat.bench("4x4", ["sat", "dlx"], conflicts=10, output=log)
+    assert not log.exists()

@@ -47,3 +47,12 @@ def test_without_pycryptosat_its_back_end_names_the_extra():
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.returncode == 2 and "pip install '.[cms]'" in done.stderr
+
+
+def test_bounded_variable_addition_refutes_and_never_aborts():
+    options = {"solver": "sat:cadical300,factor=1", "presolve": False}
+    with pytest.raises(tilesat.Declined, match="cannot read a model once factor"):
+        tilesat.count("6x6", "I2", **options)
+    assert tilesat.solve(tilesat.generate("twisted", 15, 1), **options).status == "untileable"
+    with pytest.raises(tilesat.Declined, match="cannot read a model once factor"):
+        tilesat.solve(tilesat.generate("planted", 30, 1), **options)

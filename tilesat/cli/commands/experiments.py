@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from tilesat.experiments import Report
 
 _LOG = click.Path(dir_okay=False, readable=False, path_type=Path)
-#: The time limit of an experiment that has only a budget of conflicts.
-_HOUR = 3600.0
 
 
 @click.command()
@@ -64,18 +62,15 @@ def bench(pieces: tuple[str, ...], as_json: bool, **experiment: Any) -> None:
     Runs that the log already holds are not made again. Solvers other than auto run without
     presolve, unless they say presolve=on. The exit status is 1 if answers disagree.
     """
-    if experiment["timeout"] is None:
-        if experiment["conflicts"] is None:
-            raise click.UsageError("Missing option '--timeout', or '--conflicts'.")
-        experiment["timeout"] = _HOUR
+    if experiment["timeout"] is None and experiment["conflicts"] is None:
+        raise click.UsageError("Missing option '--timeout', or '--conflicts'.")
     with Progress() as progress:
         runs = tilesat.bench(pieces=pieces or None, progress=progress, **experiment)
-    by_wall = "elapsed" if experiment["cold"] else "seconds"
-    clock: Any = "cpu_seconds" if experiment["limit_by"] == "cpu" else by_wall
-    counting = {run["solver"] for run in runs if "conflicts" in run["stats"]}
-    budgeted = experiment["conflicts"] and counting == {run["solver"] for run in runs}
-    scoring = {"timeout": experiment["timeout"], "metric": "conflicts" if budgeted else None}
-    _finish(tilesat.report(runs, clock=clock, **scoring), as_json)
+    counts_start_up = (
+        experiment["cold"] and experiment["limit_by"] == "wall" and experiment["timeout"]
+    )
+    clock: Any = "elapsed" if counts_start_up else None
+    _finish(tilesat.report(runs, timeout=experiment["timeout"], clock=clock), as_json)
 
 
 @click.command()
@@ -118,8 +113,7 @@ def bench(pieces: tuple[str, ...], as_json: bool, **experiment: Any) -> None:
 @click.option(
     "--clock",
     type=click.Choice(["seconds", "elapsed", "cpu_seconds"]),
-    default="seconds",
-    help="Score without start-up, with it, or by CPU time.  [default: seconds]",
+    help="Score without start-up, with it, or by CPU time.  [default: what the limit counted]",
 )
 @options.json_option
 def report(

@@ -31,6 +31,7 @@ class Auto(Solver):
     }
     shards = cubes = True
     delegates = True
+    counts_conflicts = True
 
     def read_setting(self, key: str, value: Any) -> Any:
         if key in ("encoding", "formulation"):

@@ -24,15 +24,8 @@ from tilesat.runtime.worker import when_cut_off
 from tilesat.solvers import Run, Setting
 from tilesat.solvers.base import cost_bound
 from tilesat.solvers.cover_solver import ANY_COVER, CoverSolver
+from tilesat.solvers.cpsat_parameters import SET_BY_TILESAT, SOUND_FOR_COUNTS
 
-#: Parameters that would let CP-SAT call an unfinished or inexact answer optimal.
-_UNSOUND = (
-    "absolute_gap_limit",
-    "relative_gap_limit",
-    "enumerate_all_solutions",
-    "keep_all_feasible_solutions_in_presolve",
-    "stop_after_first_solution",
-)
 _MOST_BOXES = 100_000
 
 
@@ -57,6 +50,7 @@ class CpSat(CoverSolver):
     questions = CoverSolver.questions | {"optimize"}
     features = CoverSolver.features | {"maximal"}
     honours = ANY_COVER
+    counts_conflicts = True
     #: A user's own model, as text, to be solved in place of the instance's.
     given: str | None = None
     defaults: ClassVar = {
@@ -72,7 +66,7 @@ class CpSat(CoverSolver):
         if key in self.defaults:
             return super().read_setting(key, value)
         parameters = cp_model.CpSolver().parameters
-        if key in _UNSOUND:
+        if key in SET_BY_TILESAT:
             raise InputError(f"cpsat: tilesat sets {key} itself, to keep answers exact")
         if key.startswith("_") or not hasattr(parameters, key):
             raise InputError(f"CP-SAT has no parameter {key!r}")
@@ -87,6 +81,11 @@ class CpSat(CoverSolver):
         workers = {self.settings.get(key, "1") for key in ("num_workers", "num_search_workers")}
         if question.kind in ("count", "tilings") and workers != {"1"}:
             return "CP-SAT miscounts on more than one worker"
+        if question.kind in ("count", "tilings") and (doubtful := self._not_known_to_count()):
+            return (
+                f"the parameter {doubtful[0]} is not known to keep every solution, "
+                "so it serves only to solve and optimize"
+            )
         if self.settings["formulation"] == "intervals":
             if question.kind != "solve" or self.given:
                 return "the formulation intervals only finds one tiling of an instance"
@@ -97,6 +96,15 @@ class CpSat(CoverSolver):
         if isinstance(question, Optimize) and cost_bound(instance, question) >= 2**53:
             return "the weights are too large for its arithmetic"
         return None
+
+    def _not_known_to_count(self) -> list[str]:
+        """Return the parameters that have been changed, and that might drop or repeat solutions."""
+        usual, changed = cp_model.CpSolver().parameters, cp_model.CpSolver().parameters
+        given = [key for key in self.settings if key not in self.defaults]
+        for key in given:
+            changed.merge_text_format(f"{key}: {self.settings[key]}")
+        unlisted = [key for key in given if key not in SOUND_FOR_COUNTS]
+        return [key for key in unlisted if getattr(changed, key) != getattr(usual, key)]
 
     def solve(self, instance: Instance, question: Solve, run: Run) -> Tiling | Untileable:
         solver = self._solver(run, run.jobs)

@@ -35,10 +35,16 @@ class DimacsSolver(Outside, CnfSolver):
         with run.encoding():
             cover = placements(instance)
         cnf = self.cnf(cover, run)
-        wants_file = Path(self.program).name.lower().startswith(("minisat", "glucose"))
-        to_file = {"auto": wants_file, "on": True}.get(self.settings["result_file"], False)
-        text = chain([header_line(cnf)], clause_lines(cnf))
-        return self.packing(self.call(text, run, ["%input", *["%output"] * to_file]), cover, run)
+        shuffle = self.shuffle(cnf.n_variables, run)
+        text = chain([header_line(cnf)], clause_lines(shuffle.cnf(cnf)))
+        return self.packing(self.call(text, run, self._usual_arguments()), cover, shuffle, run)
+
+    def _usual_arguments(self) -> list[str]:
+        program, choice = Path(self.program).name.lower(), self.settings["result_file"]
+        if choice == "auto" and program.startswith("glucose-syrup"):  # It writes no result file.
+            return ["-model", "%input"]
+        wants_file = choice == "auto" and program.startswith(("minisat", "glucose"))
+        return ["%input", "%output"] if wants_file or choice == "on" else ["%input"]
 
 
 SOLVER = DimacsSolver

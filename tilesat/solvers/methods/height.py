@@ -39,6 +39,7 @@ class HeightSolver(Solver):
         "windows": Setting(True, "first look for a tiling in narrow windows round the centre"),
     }
     cubes = True
+    counts_conflicts = True
 
     def why_not(self, instance: Instance, question: Question) -> str | None:
         if two_bars(instance) is None:

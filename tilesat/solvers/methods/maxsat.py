@@ -8,6 +8,7 @@ from pysat.formula import WCNF
 
 from tilesat.encodings.folding import cover_for
 from tilesat.encodings.linear import weighted
+from tilesat.encodings.shuffling import Shuffle
 from tilesat.model import Instance, Optimize, Question, Tiling, Untileable
 from tilesat.solvers import Run, Setting
 from tilesat.solvers.backends import Recorder
@@ -21,6 +22,7 @@ class MaxSat(CnfSolver):
     summary = "core-guided MaxSAT (PySAT's RC2) on the CNF, with the goal as soft clauses"
     questions = frozenset({"solve", "optimize"})
     features = frozenset()
+    counts_conflicts = True
     defaults: ClassVar = {
         **cnf_settings(),
         "adapt": Setting(True, "find soft clauses of which at most one can hold"),
@@ -33,7 +35,9 @@ class MaxSat(CnfSolver):
             cover = self.cover(instance)
             asked = cover_for(cover, question)
         goal = question if isinstance(question, Optimize) else None
-        hard, soft, offset = weighted(self.cnf(asked, run), asked, goal)
+        plain = weighted(self.cnf(asked, run), asked, goal)
+        shuffle = Shuffle(plain.hard.n_variables, run.seed)
+        hard, soft, offset = shuffle.weighted(plain)
         if hard.has_empty_clause:
             return self.exhausted()
         formula = WCNF()
@@ -55,7 +59,7 @@ class MaxSat(CnfSolver):
             model = rc2.compute()
         if model is None:
             return self.exhausted()
-        return cover.tiling([x - 1 for x in model if 0 < x <= cover.n_options])
+        return cover.tiling([x - 1 for x in shuffle.restored(model) if 0 < x <= cover.n_options])
 
     solve = optimize
 

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from tilesat.encodings.folding import cover_for
 from tilesat.encodings.linear import Row, costs_of, linear_program
 from tilesat.encodings.placing import placements
+from tilesat.encodings.shuffling import Shuffle
 from tilesat.errors import Declined
 from tilesat.model import Instance, Optimize, Question, Tiling, Untileable
 from tilesat.model.arrays import starts_of
@@ -33,7 +34,9 @@ class Mip(Solver):
     def optimize(self, instance: Instance, question: Question, run: Run) -> Tiling | Untileable:
         with run.encoding():
             cover = placements(instance)
-            n, rows = linear_program(cover_for(cover, question))
+            program = linear_program(cover_for(cover, question))
+            shuffle = Shuffle(program.n_variables, run.seed)
+            n, rows = shuffle.program(program)
         run.record(variables=n, constraints=len(rows))
         costs = costs_of(cover, question) if isinstance(question, Optimize) else []
         unit = math.gcd(*costs) or 1
@@ -41,7 +44,7 @@ class Mip(Solver):
             raise Declined("the weights are too large for its floating-point arithmetic")
         # One more variable, which is in no constraint, since HiGHS needs at least one.
         objective = np.zeros(n + 1)
-        objective[1 : len(costs) + 1] = [cost // unit for cost in costs]
+        objective[shuffle.number[1 : len(costs) + 1]] = [cost // unit for cost in costs]
         result = milp(
             objective,
             integrality=np.ones(n + 1),
@@ -54,7 +57,8 @@ class Mip(Solver):
         if result.status != _OPTIMAL:
             raise Declined(f"HiGHS stopped early: {result.message}")
         run.record(nodes=result.mip_node_count)
-        return cover.tiling(np.flatnonzero(result.x[1 : cover.n_options + 1] > 0.5))
+        values = result.x[shuffle.number[1 : cover.n_options + 1]]
+        return cover.tiling(np.flatnonzero(values > 0.5))
 
     solve = optimize
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from tilesat.encodings.folding import cover_for
-from tilesat.encodings.linear import costs_of
+from tilesat.encodings.linear import costs_of, linear_program
 from tilesat.encodings.placing import placements
 from tilesat.formats.opb import opb_text
 from tilesat.model import Instance, Optimize, Question, Tiling, Untileable
@@ -31,8 +31,11 @@ class OpbSolver(Outside):
         with run.encoding():
             cover = placements(instance)
             costs = costs_of(cover, question) if isinstance(question, Optimize) else []
-            text = opb_text(cover_for(cover, question), (), short, costs)
-        return self.packing(self.call([text], run), cover, run, best=any(costs))
+            program = linear_program(cover_for(cover, question))
+            shuffle = self.shuffle(program.n_variables, run)
+            objective = shuffle.terms(dict(enumerate(costs, 1)))
+            text = opb_text(shuffle.program(program), objective, (), short)
+        return self.packing(self.call([text], run), cover, shuffle, run, best=any(costs))
 
     solve = optimize
 

@@ -13,13 +13,14 @@ from typing import Any, ClassVar, cast
 
 import numpy as np
 import pysat.card  # noqa: F401  (the encoder imports it late, which would be on the clock)
-from numpy.random import default_rng
+from pysat.formula import IDPool
 from pysat.solvers import Solver as Backend
 from pysat.solvers import SolverNames
 
 from tilesat.certificates.make import by_drat
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.cover import ExactCover
+from tilesat.encodings.shuffling import Shuffle
 from tilesat.errors import BudgetSpent, Declined, InputError, WrongAnswer, missing_extra
 from tilesat.model import Instance, Prove, Question, Tiling, Untileable
 from tilesat.model.arrays import Array, owners
@@ -34,6 +35,8 @@ from tilesat.solvers.planner.survey import is_easy
 _LARGEST_BUDGET = 2**31 - 1
 #: CaDiCaL tells its statistics only between calls, so a long search is given in slices too.
 _FIRST_SLICE = 1_000
+#: PySAT asks for the value of every variable, and CaDiCaL aborts at one of its own.
+_NO_MODEL = "PySAT cannot read a model once factor has added variables, so it serves only to refute"
 
 
 class Sat(CnfSolver):
@@ -50,6 +53,7 @@ class Sat(CnfSolver):
         "slices": Setting(True, "pause CaDiCaL now and then, so that a cut-off run has statistics"),
     }
     main_setting = "backend"
+    counts_conflicts = True
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**{key: settings[key] for key in settings if key in self.defaults})
@@ -79,6 +83,8 @@ class Sat(CnfSolver):
             return f"native cardinality constraints need one of {', '.join(WITH_CARDINALITY)}"
         if self.settings["backend"].startswith("kissat") and question.kind != "solve":
             return "Kissat is not incremental, so it can find one tiling only"
+        if self.options.get("factor") and question.kind != "solve":
+            return _NO_MODEL
         if self.settings["backend"] == "cryptosat" and not find_spec("pycryptosat"):
             return str(missing_extra("pycryptosat", "cms"))
         return None
@@ -101,6 +107,8 @@ class Sat(CnfSolver):
         with Backend(name=getattr(SolverNames, self.settings["backend"])[0]) as backend:
             for key, value in self.options.items():  # Glucose reads one option a call.
                 backend.configure({key.replace("_", "-"): value})
+            if self.options.get("factor"):  # It must number its own variables after all of ours.
+                backend.solver.attach_vpool(IDPool(start_from=cnf.n_variables + 1))
             with run.encoding():
                 variable = _load(backend, cnf, run.seed)[: cover.n_options]
             # A placement on a required cell clashes with every tiling that lacks it. Only the
@@ -109,6 +117,8 @@ class Sat(CnfSolver):
             loose[owners(cover.start)[cover.required[cover.items]]] = False
             recorder = Recorder(backend, run)
             while self._satisfiable(backend, recorder, run):
+                if self.options.get("factor") and backend.nof_vars() > cnf.n_variables:
+                    raise Declined(_NO_MODEL)
                 model = np.array(backend.get_model() or (), np.int64)
                 truth = np.zeros(cnf.n_variables + 1, bool)
                 truth[model[model > 0]] = True
@@ -168,12 +178,8 @@ def _load(backend: Backend, cnf: Cnf, seed: int) -> Array:
 
     Few back ends take a seed, so a seed other than 0 shuffles variables and clauses instead.
     """
-    variable, clauses = np.arange(1, cnf.n_variables + 1), cnf.clauses()
-    if seed:
-        random = default_rng(seed)
-        random.shuffle(variable)
-        blocks = [random.permutation(np.sign(b) * variable[np.abs(b) - 1]) for b in cnf.blocks]
-        clauses = Cnf(cnf.n_variables, blocks).clauses()
+    shuffle = Shuffle(cnf.n_variables, seed)
+    variable, clauses = shuffle.number[1:], shuffle.cnf(cnf).clauses()
     add = backend.solver.add_clause
     for clause in clauses:
         add(clause)

@@ -34,8 +34,9 @@ class WcnfSolver(Outside, CnfSolver):
         if formula.hard.has_empty_clause:
             return self.exhausted()
         run.bounded(formula.offset)
-        outcome = self.call([wcnf_text(formula, (), self.settings["header"])], run)
-        return self.packing(outcome, cover, run, best=bool(formula.soft))
+        shuffle = self.shuffle(formula.hard.n_variables, run)
+        text = wcnf_text(shuffle.weighted(formula), (), self.settings["header"])
+        return self.packing(self.call([text], run), cover, shuffle, run, best=bool(formula.soft))
 
     solve = optimize
 

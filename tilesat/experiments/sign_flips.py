@@ -1,0 +1,67 @@
+"""The paired permutation test: equal strategies differ on an instance by either sign as readily.
+
+The test is made in full at every size. Its normal limit is no substitute: a few time-outs can
+outweigh all other runs, and then the sum is far from normal however many instances there are.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tilesat.model import Array
+
+#: So many numbers are held at a time.
+_BATCH_VALUES = 2_000_000
+#: Sums that differ by less than this share differ by rounding alone.
+_TIE = 1e-9
+#: Chernoff's bound holds at every rate. These are tried, as multiples of the best for a normal sum.
+_RATES = (1, 1.2, 1.5, 2, 3, 5, 10, 100, 10**4)
+
+
+def sign_flip_test(differences: Array, resamples: int) -> Array:
+    """Return for each row the chance that random signs give it a sum as far from zero as it has.
+
+    That is exact if there are no more patterns of signs than ``resamples``.
+
+    >>> sign_flip_test(np.array([[1.0, 2, 3], [1, 2, -3]]), 999).tolist()
+    [0.25, 1.0]
+    """
+    n_pairs, n = differences.shape
+    threshold = np.abs(differences.sum(axis=1)) - _TIE * np.abs(differences).sum(axis=1)
+    is_exact = n <= resamples.bit_length()
+    rows_at_once = max(1, _BATCH_VALUES // max(n, n_pairs))
+    patterns = _all_signs(n) if is_exact else _random_signs(n, resamples, rows_at_once)
+    as_extreme = np.zeros(n_pairs)
+    for signs in patterns:
+        for some in np.array_split(signs, 1 + len(signs) // rows_at_once):
+            as_extreme += (np.abs(some @ differences.T) >= threshold).sum(axis=0)
+    if is_exact:
+        return np.asarray(as_extreme / 2 ** (n - 1))
+    # Resamples cannot show a p as small as many pairs call for, but a bound on the exact one can.
+    return np.asarray(np.minimum((as_extreme + 1) / (resamples + 1), _chernoff_bound(differences)))
+
+
+def _all_signs(n: int) -> Iterator[Array]:
+    """Yield the patterns that end in a plus. The others are their negatives."""
+    bits = np.arange(2 ** (n - 1))[:, None] >> np.arange(n) & 1
+    yield 1.0 - 2.0 * bits
+
+
+def _random_signs(n: int, resamples: int, rows_at_once: int) -> Iterator[Array]:
+    random = np.random.default_rng(0)
+    for done in range(0, resamples, rows_at_once):
+        yield 1.0 - 2.0 * random.integers(0, 2, (min(rows_at_once, resamples - done), n), np.int8)
+
+
+def _chernoff_bound(differences: Array) -> Array:
+    """Return 2 exp(-t |sum|) times the product of cosh(t d), for the best of some rates t."""
+    length = np.linalg.norm(differences, axis=1, keepdims=True)
+    scaled = differences / np.where(length > 0, length, 1)
+    z = np.abs(scaled.sum(axis=1))
+    exponent = np.zeros(len(differences))
+    for factor in _RATES:
+        rate = factor * z
+        terms = rate[:, None] * scaled
+        log_cosh = np.logaddexp(terms, -terms) - np.log(2)
+        exponent = np.minimum(exponent, log_cosh.sum(axis=1) - rate * z)
+    return np.asarray(2 * np.exp(exponent))
