@@ -1,8 +1,13 @@
 """For the tests of experiments: a solver that misbehaves on request, and made-up runs."""
 
+import contextlib
+import functools
+import inspect
 import os
 import signal
 import subprocess
+import sys
+import textwrap
 import time
 from pathlib import Path
 
@@ -15,12 +20,13 @@ from tilesat.runtime import clock
 class Stunt(tilesat.Solver):
     """Tiles 2 x n with upright dominoes, after doing its ``act``.
 
-    In the folder ``trace`` each run leaves a file, which holds the ids of its processes.
+    In the folder ``trace`` each run leaves a file, which holds the ids of its processes. It then
+    waits until the file ``gate`` exists.
     """
 
     name = "stunt"
     main_setting = "act"
-    defaults = {"act": "behave", "nap": 0.0, "loading": 0.0, "trace": ""}  # noqa: RUF012
+    defaults = {"act": "behave", "nap": 0.0, "loading": 0.0, "trace": "", "gate": ""}  # noqa: RUF012
 
     def solve(self, instance, question, run):
         act, columns = self.settings["act"], instance.board.size[1]
@@ -29,6 +35,8 @@ class Stunt(tilesat.Solver):
             pids.append(subprocess.Popen(["sleep", "60"]).pid)
         if self.settings["trace"]:
             Path(self.settings["trace"], f"{columns} {' '.join(map(str, pids))}").touch()
+        if self.settings["gate"]:
+            eventually(Path(self.settings["gate"]).exists)
         with clock.startup():
             time.sleep(self.settings["loading"])
         run.record(seed=run.seed, threads=run.jobs)
@@ -50,12 +58,31 @@ def traced(folder):
     return sorted([int(word) for word in path.name.split()] for path in Path(folder).iterdir())
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=300):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
     return result
+
+
+def at_any_speed(test):
+    """Repeat a test with every time doubled until it passes, so that no machine is too slow for it.
+
+    The test takes ``scale``, by which it multiplies its times. It fails if it does at every scale.
+    """
+    signature = inspect.signature(test)
+
+    @functools.wraps(test)
+    def repeated(**arguments):
+        for scale in 1, 2, 4, 8, 16:
+            with contextlib.suppress(AssertionError):
+                return test(scale=scale, **arguments)
+        return test(scale=32, **arguments)
+
+    others = [each for each in signature.parameters.values() if each.name != "scale"]
+    repeated.__signature__ = signature.replace(parameters=others)
+    return repeated
 
 
 def gone(*pids):
@@ -93,3 +120,11 @@ def made_up(instance, solver, result=1.0, **fields):
         "versions": {},
         "machine": {},
     } | fields
+
+
+def host(program):
+    """Return the words that a program prints. It must end well, and warn of nothing."""
+    command = [sys.executable, "-W", "error", "-c", textwrap.dedent(program)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=900)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout.split()

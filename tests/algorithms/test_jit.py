@@ -30,3 +30,30 @@ def test_kernels_run_where_the_install_cannot_hold_their_cache(tmp_path, home_is
     assert "64 tilings" in done.stdout, done.stderr
     assert done.stderr.count("compiling") == 1
     assert bool(list(tmp_path.rglob("*.nbi"))) == home_is_writable
+
+
+KERNEL = """
+from tilesat.algorithms.jit import kernel
+@kernel
+def twice(x):
+    return 2 * x
+"""
+
+
+@pytest.mark.parametrize("fault", ["full disk", "damaged index"])
+def test_a_cache_that_fails_costs_no_run(tmp_path, fault):
+    (tmp_path / "mine.py").write_text(KERNEL)
+
+    def run(before=""):
+        command = [sys.executable, "-B", "-c", f"import mine\n{before}\nprint(mine.twice(21))"]
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+
+    if fault == "full disk":
+        assert run("import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))") == "42\n"
+    else:
+        run()
+        [index] = tmp_path.rglob("*.nbi")
+        index.write_bytes(index.read_bytes()[:40])
+        assert run() == "42\n"
+        assert run("mine.twice(1); assert mine.twice.stats.cache_hits") == "42\n"

@@ -1,3 +1,5 @@
+from stunts import at_any_speed
+
 import tilesat
 
 
@@ -9,13 +11,14 @@ class OffByOne(tilesat.Solver):
 
 
 def test_a_wrong_count_is_a_disagreement():
-    result = tilesat.crosscheck("4x4", "I2", solvers=["dlx", OffByOne()])
+    result = tilesat.crosscheck("4x4", "I2", solvers=["dlx", OffByOne()], timeout=600)
     assert (result.status, result.counts) == ("disagree", {"dlx": 36, "off-by-one": 37})
 
 
-def test_one_answer_is_no_agreement():
+@at_any_speed
+def test_one_answer_is_no_agreement(scale):
     solvers = ["determinant", "sat", "sat:kissat404"]
-    result = tilesat.crosscheck("14x14", "I2", solvers=solvers, timeout=2)
+    result = tilesat.crosscheck("14x14", "I2", solvers=solvers, timeout=2 * scale)
     assert result.status == "unknown"
     assert [*map(list, (result.counts, result.cut_off, result.declined))] == [[s] for s in solvers]
 

@@ -5,6 +5,7 @@ import click
 import pytest
 from click.shell_completion import ShellComplete
 from click.testing import CliRunner
+from stunts import at_any_speed
 
 import tilesat
 from tilesat.cli.app import app
@@ -96,8 +97,11 @@ def test_a_proof_is_about_the_exported_formula():
     formula = parse_dimacs(run("export b.txt -p I2 --to dimacs --encoding pairwise").stdout)
     assert check_proof(formula, Path("b.drat").read_text()).ok
     assert "not written" in run("solve 2x2 -p I2 --solver sat --proof none.drat").stderr
-    hard = "solve 26x26 -p I4 --timeout 1 --proof none.drat"
-    assert "time limit" in run(hard, 3).stderr
+
+
+@at_any_speed
+def test_a_proof_that_runs_out_of_time_leaves_no_file(scale):
+    assert "time limit" in run(f"solve 26x26 -p I4 --timeout {scale} --proof none.drat", 3).stderr
     assert not Path("none.drat").exists()
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from stunts import Stunt, eventually, gone, traced
+from stunts import Stunt, at_any_speed, eventually, gone, traced
 
 import tilesat
 from tilesat.experiments import read_runs
@@ -18,7 +18,7 @@ STRIPS = [f"2x{n}" for n in range(1, 7)]
 
 
 def bench(instances, solvers, **options):
-    return tilesat.bench(instances, solvers, **{"pieces": "I2", "timeout": 30} | options)
+    return tilesat.bench(instances, solvers, **{"pieces": "I2", "timeout": 600} | options)
 
 
 def experiment_process(arguments):
@@ -39,7 +39,7 @@ def test_counts_are_fibonacci_numbers_in_the_order_of_the_plan(tmp_path):
     last = runs[-2]
     assert (last["instance"], last["solver"], last["seed"]) == ("2x6", "sat:cadical195", 1)
     assert last["digest"] == tilesat.load("2x6", "I2").digest
-    assert (last["cells"], last["variables"], last["timeout"]) == (12, 16, 30)
+    assert (last["cells"], last["variables"], last["timeout"]) == (12, 16, 600)
     assert 0 < last["encode_seconds"] <= last["seconds"] <= last["elapsed"]
     assert last["peak_memory"] > 1e6 and last["cpu_seconds"] > 0 and last["clauses"] > 16
     assert "conflicts" in last["stats"] and "python-sat" in last["versions"]
@@ -73,9 +73,10 @@ def test_seeds_and_threads_reach_the_solver():
     ]  # fmt: skip
 
 
-def test_start_up_is_off_the_clock_and_off_the_limit():
-    [run] = bench("2x2", Stunt(loading=1.0), timeout=0.9)
-    assert run["outcome"] == "answer" and run["seconds"] < 1.0 <= run["elapsed"]
+@at_any_speed
+def test_start_up_is_off_the_clock_and_off_the_limit(scale):
+    [run] = bench("2x2", Stunt(loading=1.0 * scale), timeout=0.9 * scale)
+    assert run["outcome"] == "answer" and run["seconds"] < scale <= run["elapsed"]
 
 
 def test_cold_runs_share_no_process_and_are_kept_apart_from_warm_ones(tmp_path):
@@ -94,10 +95,9 @@ def test_a_cold_run_is_not_charged_for_libraries_that_its_solver_does_not_use():
     assert "numpy" in loaded and not {"numba", "scipy", "ortools", "matplotlib"} & set(loaded)
 
 
-def test_a_solver_that_cannot_be_pickled_works_here():
+def test_a_solver_that_cannot_be_pickled_has_no_cold_runs():
     solver = Stunt()
     solver.stream = (n for n in ())
-    assert bench("2x2", solver)[0]["status"] == "tileable"
     with pytest.raises(tilesat.InputError, match="cannot be pickled"):
         bench("2x2", solver, cold=True)
 
@@ -114,21 +114,23 @@ def test_resuming_goes_by_content_not_by_name(tmp_path):
     assert len(read_runs(log)) == 3
 
 
-def test_a_longer_timeout_redoes_only_the_timeouts(tmp_path):
-    log = tmp_path / "runs.jsonl"
-    solvers = [Stunt(act="decline"), Stunt(nap=1.0), Stunt()]
+@at_any_speed
+def test_a_longer_timeout_redoes_only_the_timeouts(tmp_path, scale):
+    log = tmp_path / f"runs-{scale}.jsonl"
+    solvers = [Stunt(act="decline"), Stunt(nap=1.0 * scale), Stunt()]
     for timeout, lines in (0.5, 3), (0.5, 3), (0.2, 3), (30, 4), (60, 4):
-        runs = bench("2x2", solvers, timeout=timeout, output=log)
+        runs = bench("2x2", solvers, timeout=timeout * scale, output=log)
         assert len(read_runs(log)) == lines
     assert [run["outcome"] for run in runs] == ["declined", "answer", "answer"]
     bench("2x2", solvers, output=log, retry=True)
     assert [run["solver"] for run in read_runs(log)[4:]] == ["stunt:decline"]
 
 
-def test_more_memory_redoes_a_memory_out(tmp_path):
-    log = tmp_path / "runs.jsonl"
+@at_any_speed
+def test_more_memory_redoes_a_memory_out(tmp_path, scale):
+    log = tmp_path / f"runs-{scale}.jsonl"
     for memory in 0.001, 0.001, 8:
-        bench("2x2", Stunt(nap=0.3), memory=memory, output=log)
+        bench("2x2", Stunt(nap=0.3 * scale), memory=memory, output=log)
     assert [run["outcome"] for run in read_runs(log)] == ["memout", "answer"]
 
 

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -36,15 +37,22 @@ def test_a_worker_killed_midway_loses_no_run_and_doubles_none(scheduler, tmp_pat
     (trace := tmp_path / "trace").mkdir()
     log, boards, victims = tmp_path / "runs.jsonl", [f"2x{n}" for n in range(1, 9)], []
 
-    def kill_a_busy_worker(text, done):
-        if done and not victims:
-            *_, runner = eventually(lambda: [t for t in traced(trace) if not gone(t[1])])[-1]
+    gate = tmp_path / "gate"
+
+    def kill_a_busy_worker():
+        try:
+            *_, runner = eventually(lambda: traced(trace))[-1]
             victims.append(psutil.Process(runner).ppid())
             assert victims[0] in [child.pid for child in psutil.Process().children()]
             os.kill(victims[0], signal.SIGKILL)
+        finally:
+            gate.touch()
 
-    options = {"pieces": "I2", "output": log, "progress": kill_a_busy_worker}
-    tilesat.bench(boards, Stunt(nap=0.3, trace=trace), timeout=30, scheduler=scheduler, **options)
+    options = {"pieces": "I2", "output": log, "timeout": 600, "scheduler": scheduler}
+    with ThreadPoolExecutor(1) as thread:
+        killing = thread.submit(kill_a_busy_worker)
+        tilesat.bench(boards, Stunt(gate=gate, trace=trace), **options)
+    killing.result()
     assert victims and gone(*victims)
     logged = sorted((run["instance"], run["status"]) for run in read_runs(log))
     assert logged == [(board, "tileable") for board in boards]

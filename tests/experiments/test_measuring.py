@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from stunts import Stunt, eventually, traced
+from stunts import Stunt, at_any_speed, eventually, traced
 
 import tilesat
 from tilesat.experiments import read_runs
@@ -18,10 +18,11 @@ HARD = tilesat.generate("pierced", 48, 1)
 STRIPS = [f"2x{n}" for n in range(1, 9)]
 
 
-def test_a_cpu_limit_does_not_count_waiting():
-    options = {"pieces": "I2", "timeout": 0.3}
-    assert tilesat.bench("2x2", Stunt(nap=0.8), **options)[0]["outcome"] == "timeout"
-    [run] = tilesat.bench("2x2", Stunt(nap=0.8), limit_by="cpu", **options)
+@at_any_speed
+def test_a_cpu_limit_does_not_count_waiting(scale):
+    options = {"pieces": "I2", "timeout": 0.3 * scale}
+    assert tilesat.bench("2x2", Stunt(nap=0.8 * scale), **options)[0]["outcome"] == "timeout"
+    [run] = tilesat.bench("2x2", Stunt(nap=0.8 * scale), limit_by="cpu", **options)
     assert (run["outcome"], run["limit_by"]) == ("answer", "cpu")
     assert "starved" in str(tilesat.report([run]))
 
@@ -71,14 +72,16 @@ def test_a_budget_leaves_the_search_as_it_is_and_a_higher_one_redoes_the_run(tmp
         ("backtrack", "nodes"),
     ],
 )
-def test_a_run_that_is_cut_off_by_time_keeps_its_statistics(solver, statistic, capfd):
+@at_any_speed
+def test_a_run_that_is_cut_off_by_time_keeps_its_statistics(solver, statistic, capfd, scale):
     if not shutil.which(
         program := tilesat.Strategy.of(solver).solver.settings.get("program", "sh")
     ):
         pytest.skip(f"needs {program}")
-    [run] = tilesat.bench(HARD, solver, timeout=0.9, limit_by="cpu")
-    assert run["outcome"] == "timeout" and run["stats"][statistic] > 0
-    assert capfd.readouterr().err == ""
+    [run] = tilesat.bench(HARD, solver, timeout=0.9 * scale, limit_by="cpu")
+    if chatter := capfd.readouterr().err:
+        pytest.fail(chatter)
+    assert run["outcome"] == "timeout" and run["stats"].get(statistic, 0) > 0
 
 
 def test_optimisers_log_their_optimum_or_their_bounds(tmp_path):
@@ -92,8 +95,10 @@ def test_optimisers_log_their_optimum_or_their_bounds(tmp_path):
     assert not tilesat.report(options["output"]).disagreements
 
 
-def sweep(trace, log, nap):
-    call = f"{STRIPS}, Stunt(nap={nap}, trace={str(trace)!r}), output={str(log)!r}"
+def sweep(trace, log, nap, gate=""):
+    call = (
+        f"{STRIPS}, Stunt(nap={nap}, gate={str(gate)!r}, trace={str(trace)!r}), output={str(log)!r}"
+    )
     program = (
         "import tilesat; from stunts import Stunt; "
         f"assert len(tilesat.bench({call}, pieces='I2', timeout=99)) == 8"
@@ -121,10 +126,12 @@ def test_so_do_two_threads(tmp_path):
 
 def test_the_run_of_a_sweep_that_dies_is_taken_over(tmp_path):
     (trace := tmp_path / "trace").mkdir()
-    log, solver = tmp_path / "runs.jsonl", Stunt(nap=0.5, trace=trace)
-    with sweep(trace, log, 0.5) as doomed:
+    log, gate = tmp_path / "runs.jsonl", tmp_path / "gate"
+    solver = Stunt(gate=gate, trace=trace)
+    with sweep(trace, log, 0.0, gate) as doomed:
         eventually(lambda: traced(trace))
         doomed.send_signal(signal.SIGSTOP)  # It keeps its claim until the other has passed by.
+        gate.touch()
         options = {"pieces": "I2", "timeout": 99, "output": log}
         runs = tilesat.bench(
             STRIPS[:3], solver, progress=lambda _, done: done > 0.6 and doomed.kill(), **options

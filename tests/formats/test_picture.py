@@ -237,8 +237,9 @@ def test_a_begun_puzzle_with_no_free_cell_is_in_doubt(free):
 
 
 def test_other_pictures_with_no_free_cell():
-    with pytest.raises(InputError, match=r"no cell.*--cell-chars \.$"):
+    with pytest.raises(InputError, match=r"no cell.*--cell-chars \., or use --cell-chars '#'"):
         read("...\n...")
+    assert read("..", cell_chars="#")[0].area == 0
     with pytest.raises(InputError, match=r"no cell.*--cell-chars '#'"):
         read("##\n##", cell_chars="X")
     with pytest.raises(InputError, match="has none of --cell-chars X"):

@@ -5,6 +5,7 @@ import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from instances_for_tests import ask, instances
+from stunts import at_any_speed
 
 import tilesat
 from tilesat import Board, generate, load
@@ -69,10 +70,11 @@ def test_the_core_of_the_mutilated_chessboard_is_one_cell_more_than_the_other_co
     assert len(core) == 199 and {(r + c) % 2 for r, c in core} == {1}
 
 
-def test_a_search_that_is_cut_off_gives_its_smallest_core_and_says_so(tmp_path):
+@at_any_speed
+def test_a_search_that_is_cut_off_gives_its_smallest_core_and_says_so(tmp_path, scale):
     board = load("34x34", "T4")
-    result = tilesat.solve(board, core=True, timeout=1)
-    assert (result.status, result.core_minimal) == ("untileable", False)
+    result = tilesat.solve(board, core=True, timeout=scale)
+    assert result.status == "untileable" and result.core_minimal is False
     assert result.core and result.to_json()["core_minimal"] is False
     tilesat.draw(result, tmp_path / "core.svg")
     assert "may not be" in (tmp_path / "core.svg").read_text()

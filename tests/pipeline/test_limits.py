@@ -5,6 +5,7 @@ import signal
 
 import psutil
 import pytest
+from stunts import at_any_speed
 
 import tilesat
 from tilesat import Declined, InputError, LimitReached, SolverError, Tiling, Unknown, WrongAnswer
@@ -30,11 +31,13 @@ def test_a_time_limit_gives_no_count(solver):
     assert not hasattr(result, "count") and "count" not in result.to_json()
 
 
-def test_a_count_that_is_cut_off_keeps_what_it_found():
-    assert tilesat.count("12x12", "I2", solver="dlx", timeout=1.5).at_least > 0
+@at_any_speed
+def test_a_count_that_is_cut_off_keeps_what_it_found(scale):
+    assert tilesat.count("12x12", "I2", solver="dlx", timeout=1.5 * scale).at_least
 
 
-def test_an_optimisation_that_is_cut_off_keeps_its_best_fill():
+@at_any_speed
+def test_an_optimisation_that_is_cut_off_keeps_its_best_fill(scale):
     class Dawdler(tilesat.Solver):
         name, questions = "dawdler", frozenset({"optimize"})
 
@@ -44,7 +47,7 @@ def test_an_optimisation_that_is_cut_off_keeps_its_best_fill():
             signal.pause()
 
     result = tilesat.optimize(
-        ".....\n" + "#####\n" * 5, "O4", goal="max-cover", solver=Dawdler(), timeout=1
+        ".....\n" + "#####\n" * 5, "O4", goal="max-cover", solver=Dawdler(), timeout=scale
     )
     assert result.bounds == (4, 20)
     assert next(iter(result.best)).cells[0] == (1, 0)

@@ -21,7 +21,7 @@ REFUTED = Untileable("<odd> & so", obstruction={(0, 0): 1, (0, 1): -2}, instance
 THINGS = {
     "board": load("#?\n.#").board,
     "empty": Board((0, 3)),
-    "no tiles": Tileable(Tiling(), instance=load("..\n")),
+    "no tiles": Tileable(Tiling(), instance=load("..\n", cell_chars="#")),
     "placed": load("AA#\n", "I2,I1", placed=True),
     "tiling": BARS,
     "torus": Tileable(BARS, instance=load("2x3", "I2", wrap=[0, 1])),

@@ -7,24 +7,15 @@ import os
 import signal
 import subprocess
 import sys
-import textwrap
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
 import pytest
-from stunts import Stunt, eventually, gone
+from stunts import Stunt, at_any_speed, eventually, gone, host
 
 import tilesat
-
-
-def host(program):
-    """Return the words that a program prints. It must end well, and warn of nothing."""
-    command = [sys.executable, "-W", "error", "-c", textwrap.dedent(program)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=240)
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout.split()
 
 
 def test_first_calls_from_a_pool_of_threads():
@@ -119,11 +110,44 @@ def test_a_host_with_threads_is_never_forked_for_a_solver_from_a_notebook():
     """) == ["18", "36", "tileable", "2"]
 
 
-def test_a_solver_that_cannot_be_sent_is_forked_with_a_warning():
+def test_a_solver_that_cannot_be_sent_is_refused_by_a_host_with_threads():
     solver = Stunt()
     solver.stream = (n for n in ())
-    with ThreadPoolExecutor(1) as pool, pytest.warns(UserWarning, match="although it has threads"):
-        assert pool.submit(tilesat.solve, "2x2", "I2", solver=solver).result().status == "tileable"
+    with ThreadPoolExecutor(1) as pool:
+        refusal = pool.submit(tilesat.solve, "2x2", "I2", solver=solver).exception()
+    assert isinstance(refusal, tilesat.InputError)
+    assert "cannot pickle 'generator'" in str(refusal) and "has threads" in str(refusal)
+
+
+def test_a_host_without_threads_is_forked_for_it():
+    assert host("""
+        import numpy, tilesat
+        numpy.ones((300, 300)) @ numpy.ones((300, 300))  # The threads of OpenBLAS do no harm.
+        class Odd(tilesat.Solver):
+            name, stream = "odd", (n for n in ())
+            def count(self, instance, question, run): return 36
+        print(tilesat.count("4x4", "I2", solver=Odd()).count)
+        print(tilesat.bench("4x4", Odd(), pieces="I2", question="count", timeout=600)[0]["count"])
+    """) == ["36", "36"]
+
+
+def test_a_host_that_has_used_highs():
+    assert host("""
+        import warnings, scipy.optimize, tilesat
+        with warnings.catch_warnings(action="ignore"):  # As it would on eight cores.
+            scipy.optimize.linprog([1], bounds=[(0, 1)], options={"threads": 4})
+        class Own(tilesat.Solver):
+            name = "own"
+            def count(self, instance, question, run):
+                import numpy
+                weights = numpy.random.default_rng(0).integers(1, 99, (3, 20))
+                limits = scipy.optimize.LinearConstraint(weights, ub=400)
+                costs = -weights[0] - 9
+                scipy.optimize.milp(costs, integrality=1, bounds=(0, 1), constraints=limits)
+                return 36
+        print(tilesat.optimize("7x7", "T4", goal="max-cover", solver="mip", timeout=100).status)
+        print(tilesat.count("4x4", "I2", solver=Own(), timeout=100).status)
+    """) == ["optimal", "counted"]
 
 
 def test_the_children_of_a_host_have_servers_of_their_own():
@@ -164,8 +188,9 @@ def test_calls_share_a_server_and_survive_its_death():
 
 
 @pytest.mark.parametrize("whole_group", [True, False])
-def test_ctrl_z_freezes_the_solver_and_its_clock(whole_group):
-    words = "count 12x12 -p I2 --solver sat --no-presolve --timeout 3 --json"
+@at_any_speed
+def test_ctrl_z_freezes_the_solver_and_its_clock(whole_group, scale):
+    words = f"count 12x12 -p I2 --solver sat --no-presolve --timeout {3 * scale} --json"
     command = [sys.executable, "-m", "tilesat", *words.split()]
     with subprocess.Popen(command, stdout=subprocess.PIPE, process_group=0) as process:
         try:
@@ -174,10 +199,10 @@ def test_ctrl_z_freezes_the_solver_and_its_clock(whole_group):
             (os.killpg if whole_group else os.kill)(process.pid, signal.SIGTSTP)
             eventually(lambda: worker.status() == psutil.STATUS_STOPPED)
             if whole_group:
-                time.sleep(3)
+                time.sleep(3 * scale)
                 os.killpg(process.pid, signal.SIGCONT)
                 eventually(lambda: worker.status() != psutil.STATUS_STOPPED)
-                assert process.wait(60) == 3 and b'"at_least"' in process.stdout.read()
+                assert process.wait(600) == 3 and b'"at_least"' in process.stdout.read()
         finally:
             process.kill()
     eventually(lambda: gone(worker.pid), 20)

@@ -5,7 +5,9 @@ calls live in one module. Every use of numba's internals is in this file or in `
 why ``pyproject.toml`` caps its version. Only tilesat's own kernels are touched.
 """
 
+import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import Any, TypeVar, cast
@@ -25,6 +27,8 @@ __all__ = ["bare_kernel", "inline", "kernel", "popcount", "rows", "trailing_zero
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_CACHE_FAULTS = (OSError, EOFError, pickle.UnpicklingError)
+
 
 def kernel(function: F) -> F:
     """Compile ``function`` on first use. It releases the GIL, and does not check for zero."""
@@ -36,12 +40,35 @@ def bare_kernel(function: F) -> F:
     return _compiled(function, _nrt=False)
 
 
+class _ForgivingCache:
+    """numba's cache of one kernel. A full disk or a damaged file only costs a compilation."""
+
+    def __init__(self, cache: Any) -> None:
+        self._cache = cache
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return self._cache.load_overload(*arguments)
+        except _CACHE_FAULTS:
+            with suppress(OSError):
+                self._cache.flush()  # A new index lets the kernel be saved again.
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(*_CACHE_FAULTS):
+            self._cache.save_overload(*arguments)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._cache, name)
+
+
 def _compiled(function: F, **options: object) -> F:
     options |= {"nogil": True, "error_model": "numpy"}
     try:
         compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # Neither the install nor the home folder can hold a cache.
         compiled = numba.njit(**options)(function)
+    compiled._cache = _ForgivingCache(compiled._cache)
     load, build = compiled.compile, compiled._compiler.compile
 
     def load_off_the_clock(signature: Any) -> Any:

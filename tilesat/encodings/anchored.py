@@ -57,6 +57,8 @@ def _placements(instance: Instance) -> Placements:
     rows: list[Array] = []
     labels, corners = [np.zeros((0, 2), np.int64)], [cells[:0]]
     for kind, piece in enumerate(instance.pieces if len(cells) else ()):
+        if piece.area > len(cells):
+            continue
         seen: set[tuple[int, ...]] = set()
         for orientation, shape in enumerate(piece.orientations(board.ndim)):
             corner, items = cells - shape[0], np.zeros((len(cells), 0), np.int64)

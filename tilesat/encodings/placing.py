@@ -8,7 +8,7 @@ from tilesat import limits
 from tilesat.encodings.bare import options_of
 from tilesat.encodings.cover import Placements
 from tilesat.encodings.rules import with_rules
-from tilesat.model import REQUIRED, BareCover, Board, Instance, Shape
+from tilesat.model import REQUIRED, BareCover, Board, Cell, Instance, Piece, Shape
 from tilesat.model.arrays import Array, starts_of
 
 
@@ -27,7 +27,7 @@ def placements(instance: Instance) -> Placements:
         return options_of(instance)
     board = instance.board
     cells, number = np.argwhere(board.grid), board.numbering()
-    shapes = [piece.orientations(board.ndim) for piece in instance.pieces]
+    shapes = [_shapes_on(board, piece) for piece in instance.pieces]
     corners = [[_corners(board, shape) for shape in own] for own in shapes]
     total = sum(int(np.count_nonzero(fits)) for own in corners for fits in own)
     limits.enforce("placements", total, "the number of placements")
@@ -48,6 +48,22 @@ def placements(instance: Instance) -> Placements:
         position=np.concatenate([cells[:0], *(position for _, _, position in blocks)]),
     )
     return with_rules(cover)
+
+
+def _shapes_on(board: Board, piece: Piece) -> Sequence[Shape]:
+    """Return a piece's orientations, which on a wrapped board reach less than once around."""
+    if piece.area > board.area:
+        return ()
+    shapes = piece.orientations(board.ndim)
+    if not board.wrap:
+        return shapes
+
+    def wound(cell: Cell) -> Cell:
+        return tuple(
+            x % board.size[axis] if axis in board.wrap else x for axis, x in enumerate(cell)
+        )
+
+    return [tuple(map(wound, shape)) for shape in shapes]
 
 
 def _corners(board: Board, shape: Shape) -> Array:
@@ -72,6 +88,9 @@ def _lay(
     board: Board, number: Array, shapes: Sequence[Shape], corners: Sequence[Array]
 ) -> tuple[Array, Array, Array]:
     """Return the items (one placement a row), orientations and positions of one piece."""
+    if not shapes:
+        none = np.zeros(0, np.int64)
+        return none, none, np.zeros((0, board.ndim), np.int64)
     positions = [np.argwhere(fits) for fits in corners]
     orientation = np.repeat(np.arange(len(shapes)), [len(at) for at in positions])
     position = np.concatenate(positions)

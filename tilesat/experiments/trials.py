@@ -30,7 +30,8 @@ from tilesat.model import (
 )
 from tilesat.pipeline.request import Request, perform_all
 from tilesat.runtime import cluster
-from tilesat.runtime.run import Run, default_memory
+from tilesat.runtime.memory import default_memory
+from tilesat.runtime.run import Run
 from tilesat.solvers.strategy import Strategy
 
 _MEASURES = ("cpu_seconds", "encode_seconds", "peak_memory", "variables", "clauses")

@@ -21,8 +21,9 @@ from tilesat.model.specs import DEFAULT_PIECES, in_catalogue
 #: Format 2 adds the rules. An instance without any is written in format 1.
 FORMAT = 2
 
-#: A board is written as a picture up to this area, and beyond it if it has many holes.
-_PICTURE_AREA = 250_000
+#: A board or a piece is written as a picture up to this area, and beyond it if a list of cells
+#: would stand for fewer places each than the second number.
+_PICTURE_AREA, _PLACES_A_CELL = 250_000, 50
 
 
 class _BoardData(schema.Schema):
@@ -156,10 +157,14 @@ def to_json(instance: Instance) -> dict[str, Any]:
     return data
 
 
+def _suits_a_picture(box_area: int, listed_cells: int) -> bool:
+    return box_area <= max(_PICTURE_AREA, _PLACES_A_CELL * listed_cells)
+
+
 def _board_json(board: Board) -> dict[str, Any]:
     exceptions = len(board.hole_array) + len(board.optional_array)
     data: dict[str, Any]
-    if exceptions and math.prod(board.size) <= max(_PICTURE_AREA, 50 * exceptions):
+    if exceptions and _suits_a_picture(math.prod(board.size), exceptions):
         data = {"picture": grid_to_json(board.grid)}
     else:
         data = {"size": list(board.size)}
@@ -170,7 +175,11 @@ def _board_json(board: Board) -> dict[str, Any]:
 def _piece_json(piece: Piece) -> dict[str, Any]:
     data: dict[str, Any] = {"name": piece.name}
     if not in_catalogue(piece):
-        data["picture"] = picture_of(piece)
+        box = math.prod(max(axis) + 1 for axis in zip(*piece.cells, strict=True))
+        if _suits_a_picture(box, piece.area):
+            data["picture"] = picture_of(piece)
+        else:
+            data["cells"] = list(map(list, piece.cells))
     if not piece.unlimited:
         data["count"] = piece.least if piece.least == piece.most else [piece.least, piece.most]
     if piece.turn:

@@ -205,7 +205,8 @@ def _check_something_is_free(
         return
     holes = sorted(marks, key=lambda mark: (mark == " ", mark))
     is_finished_puzzle = has_letters and (reading.cell_chars or not holes)
-    if is_finished_puzzle:
+    is_said_to_be_empty = reading.is_cell("#") and marks <= set(". ")
+    if is_finished_puzzle or is_said_to_be_empty:
         return
     choices = " or ".join(flag("--cell-chars", mark) for mark in holes[:_MOST_CHOICES])
     if has_letters:
@@ -213,6 +214,8 @@ def _check_something_is_free(
             f"{name}: the picture has placed pieces but no free cell; use {choices} if that is a "
             "free cell, or --cell-chars '#' if it is a hole"
         )
+    if marks <= set(". "):
+        choices += ", or use --cell-chars '#' if the board is empty"
     raise InputError(f"{name}: the picture has no cell; say which mark is one, as in {choices}")
 
 

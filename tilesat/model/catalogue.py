@@ -7,7 +7,7 @@ from functools import cache
 
 from tilesat import limits
 from tilesat.errors import InputError
-from tilesat.model.piece import Piece, Shape, normalised
+from tilesat.model.piece import Box, Piece, Shape, normalised
 
 #: Rows are separated by "/", layers by "|".
 _DRAWN = {
@@ -110,7 +110,7 @@ def _box(name: str, sides: list[int]) -> Piece:
     limits.enforce("cells", 100 * math.prod(sides), f"100 times the area of piece {name}")
     if 0 in sides:
         raise InputError(f"piece {name} has no cells")
-    return Piece(name, list(itertools.product(*map(range, sides))))
+    return Piece(name, Box.of(sides))
 
 
 def named(name: str) -> tuple[Piece, ...]:

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, cast, get_args
 
 from tilesat.arguments import listed, settle, text, whole, wholes
 from tilesat.errors import InputError
@@ -15,6 +15,20 @@ from tilesat.model.board import Cell
 #: Cells in reading order, pushed against the origin.
 Shape = tuple[Cell, ...]
 Turn = Literal["free", "rotate", "fixed"]
+
+
+class Box(tuple[Cell, ...]):
+    """The shape of a rectangle or a box. It may be large, and is spared all checks and sorting."""
+
+    @classmethod
+    def of(cls, sides: Iterable[int]) -> Box:
+        """Return the box with some sides, each of 1 or more."""
+        return cls(itertools.product(*map(range, sides)))
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """Its length along each axis."""
+        return tuple(x + 1 for x in self[-1])
 
 
 def normalised(cells: Iterable[Sequence[int]]) -> Shape:
@@ -91,9 +105,7 @@ class Piece:
         if not text(self.name, "a piece's name"):
             raise InputError("a piece needs a name")
         own = f"piece {self.name}"
-        cells = [wholes(cell, f"a cell of {own}") for cell in listed(self.cells, f"{own}: cells")]
-        if len({len(cell) for cell in cells}) != 1 or not cells[0]:
-            raise InputError(f"{own} needs one or more cells, all of one dimension")
+        shape = self.cells if isinstance(self.cells, Box) else _checked_shape(self.cells, own)
         least = whole(self.least, f"{own}: least")
         most = None if self.most is None else whole(self.most, f"{own}: most")
         if least < 0 or (most is not None and most < least):
@@ -101,7 +113,7 @@ class Piece:
         if self.turn is not None and self.turn not in get_args(Turn):
             raise InputError(f"{own}: turn is free, rotate or fixed, not {self.turn!r}")
         weight = whole(self.weight, f"{own}: weight")
-        settle(self, cells=normalised(cells), least=least, most=most, weight=weight)
+        settle(self, cells=shape, least=least, most=most, weight=weight)
 
     @property
     def area(self) -> int:
@@ -116,7 +128,7 @@ class Piece:
     @property
     def connected(self) -> bool:
         """Whether its cells hang together by their edges."""
-        return len(connected_parts(list(self.cells))) == 1
+        return isinstance(self.cells, Box) or len(connected_parts(list(self.cells))) == 1
 
     @property
     def is_domino(self) -> bool:
@@ -141,7 +153,11 @@ class Piece:
     def shape_in(self, ndim: int) -> Shape:
         """Return the shape as drawn, with ``ndim`` coordinates: a flat piece lies in one layer."""
         extra = len(self.cells[0]) - ndim
-        if extra <= 0:
+        if extra == 0:
+            return cast(Shape, self.cells)
+        if extra < 0 and isinstance(self.cells, Box):
+            return Box.of((1,) * -extra + self.cells.sides)
+        if extra < 0:
             return tuple((0,) * -extra + cell for cell in self.cells)
         if any(any(cell[:extra]) for cell in self.cells):
             raise InputError(f"piece {self.name} has more dimensions than the board's {ndim}")
@@ -152,9 +168,19 @@ class Piece:
         return _orientations(self.shape_in(ndim), self.turn_in(ndim))
 
 
+def _checked_shape(given: object, own: str) -> Shape:
+    cells = [wholes(cell, f"a cell of {own}") for cell in listed(given, f"{own}: cells")]
+    if len({len(cell) for cell in cells}) != 1 or not cells[0]:
+        raise InputError(f"{own} needs one or more cells, all of one dimension")
+    return normalised(cells)
+
+
 @lru_cache(maxsize=4096)
 def _orientations(shape: Shape, turn: Turn) -> tuple[Shape, ...]:
     if turn == "fixed":
         return (shape,)
     allowed = [motion for motion in motions(len(shape[0])) if turn == "free" or not motion.mirrors]
+    if isinstance(shape, Box):
+        turned = (tuple(shape.sides[axis] for axis in motion.axes) for motion in allowed)
+        return tuple(map(Box.of, dict.fromkeys(turned)))
     return tuple(dict.fromkeys(motion.image(shape) for motion in allowed))

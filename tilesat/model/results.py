@@ -149,7 +149,7 @@ class Optimal(Result):
 
 @dataclass(frozen=True)
 class Unknown(Result):
-    """The run was cut off by its ``"time"`` or ``"memory"`` limit.
+    """The run was cut off by its ``"time"`` or ``"memory"`` limit, or by a ``"budget"``.
 
     A count may know ``at_least``. An optimisation may know its ``best`` packing, and ``bounds``
     (low, high) on the optimum, either of which can be ``None``.

@@ -18,8 +18,9 @@ from tilesat.pipeline.journal import Journal
 from tilesat.plugins import is_foreign
 from tilesat.runtime import clock, command
 from tilesat.runtime.launch import Ending, Task, launch
+from tilesat.runtime.memory import default_memory
 from tilesat.runtime.race import NeedsWorker
-from tilesat.runtime.run import Run, default_memory
+from tilesat.runtime.run import Run
 from tilesat.runtime.server import Terms
 from tilesat.runtime.worker import own_peak
 from tilesat.solvers.base import Solver, spelling
@@ -65,7 +66,8 @@ class Request:
         """Return the request as a task for a worker, with some more `Terms`."""
         work = replace(self, run=replace(self.run, show=None))
         limits = self.run.timeout, self.memory
-        return Task(work, Terms(*limits, self.is_foreign, by_cpu=self.run.by_cpu, **terms))
+        terms |= {"by_cpu": self.run.by_cpu, "strict_memory": self.run.memory < math.inf}
+        return Task(work, Terms(*limits, self.is_foreign, **terms))
 
     def result(self, journal: Journal, ending: Ending) -> Result:
         """Return the answer, or an `Unknown` if a limit ended the run. Raise any other error."""

@@ -12,6 +12,7 @@ from scipy.optimize import linprog
 from tilesat.certificates.arguments import by_rounding
 from tilesat.encodings.cover import Placements
 from tilesat.model import Array, Untileable
+from tilesat.runtime.threads import in_own_thread
 
 
 def by_weights(cover: Placements) -> Untileable | None:
@@ -38,7 +39,6 @@ def _dual(cover: Placements) -> Array:
         multiplicities
     )
     rows = sparse.hstack([-covers, uses, -uses])
-    found = linprog(
-        cost, A_ub=rows, b_ub=np.zeros(cover.n_options), bounds=bounds, method="highs-ipm"
-    )
+    zeros = np.zeros(cover.n_options)
+    found = in_own_thread(lambda: linprog(cost, rows, zeros, bounds=bounds, method="highs-ipm"))
     return np.asarray(found.x[:n]) if found.success and found.fun < -1e-6 else np.zeros(0)

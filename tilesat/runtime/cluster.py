@@ -14,7 +14,8 @@ from typing import Any, Self, TypeVar, cast
 
 from tilesat.errors import InputError, SolverError, missing_extra
 from tilesat.runtime import clock
-from tilesat.runtime.launch import Task, launch, pickled
+from tilesat.runtime.launch import Task, launch
+from tilesat.runtime.pickling import pickled
 from tilesat.runtime.server import Terms
 
 A = TypeVar("A")

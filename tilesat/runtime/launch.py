@@ -1,7 +1,7 @@
 """The one launcher: it hands tasks to servers, from any thread of the caller's process.
 
 A caller with one thread is forked to make a server, which then has the libraries that the caller
-has loaded. A caller with more is not, since the fork could copy a lock that another thread holds:
+has loaded. A caller with more, be they Python's or a library's, is not, since the fork could hang:
 its server is a new interpreter. Either kind is kept for later calls, and is sent its tasks as
 pickles.
 
@@ -26,10 +26,12 @@ from collections.abc import Callable, Generator, Sequence
 from multiprocessing.connection import Pipe
 from typing import Any, NamedTuple
 
-from tilesat.errors import InputError, note
+from tilesat.errors import InputError
 from tilesat.runtime import clock, command, server
+from tilesat.runtime.pickling import pickled
 from tilesat.runtime.server import Order, Terms
-from tilesat.runtime.worker import Report, Unloadable, Work, crash, is_alone, own_peak
+from tilesat.runtime.threads import is_safe_to_fork
+from tilesat.runtime.worker import Report, Unloadable, Work, crash, own_peak
 
 _HEARTBEAT_SECONDS = 0.2
 #: A larger caller is not forked for a lasting server, which would keep all its memory in use.
@@ -76,25 +78,34 @@ def launch(
     task is left out unless ``admit`` agrees when its turn has come.
     """
     wanted = command.began is not None or any(task.terms.foreign for task in tasks)
-    forking = wanted and not cold and is_alone()
+    forking = wanted and not cold and is_safe_to_fork()
     waiting = deque(range(len(tasks)))
     busy: dict[int, _Server] = {}
     forks: list[_Server] = []
     uncarried: set[int] = set()
+
+    def inherit_instead(number: int, obstacle: Exception) -> None:
+        """Leave to a fork some work that no pickle can carry, if a fork is allowed and safe."""
+        if cold or number in uncarried:
+            raise InputError(str(obstacle)) from None
+        if not is_safe_to_fork():
+            raise InputError(
+                f"{obstacle}; and this program has threads, so a fork of it could hang"
+            ) from None
+        uncarried.add(number)
 
     def start(number: int) -> None:
         began, task, work = time.perf_counter(), tasks[number], None
         if not forking and number not in uncarried:
             try:
                 work = pickled(task.work, task.terms.foreign)
-            except InputError:
-                if cold:
-                    raise
+            except InputError as obstacle:
+                inherit_instead(number, obstacle)
         if work is None:
             chosen = forks.pop() if forks else _Server(True, [each.work for each in tasks])
         else:
             chosen = (not cold and _take()) or _Server(
-                not cold and is_alone() and own_peak() < _LARGEST_FORK
+                not cold and own_peak() < _LARGEST_FORK and is_safe_to_fork()
             )
         busy[chosen.connection.fileno()] = chosen
         chosen.begin(number, task, number if work is None else work, began)
@@ -115,9 +126,7 @@ def launch(
                 if event.name == "end":
                     release(busy.pop(handle))
                     if isinstance(event.value.error, Unloadable):
-                        if cold or event.task in uncarried:
-                            raise InputError(str(event.value.error))
-                        uncarried.add(event.task)
+                        inherit_instead(event.task, event.value.error)
                         waiting.appendleft(event.task)
                         continue
                 yield event
@@ -131,20 +140,6 @@ def launch(
     finally:
         for each in [*busy.values(), *forks]:
             each.close()
-
-
-def pickled(work: object, foreign: bool = True) -> bytes:
-    """Pickle some work. Classes from a notebook or from inside a function go by value."""
-    try:
-        if not foreign:
-            return pickle.dumps(work)
-        import cloudpickle
-
-        return bytes(cloudpickle.dumps(work))
-    except Exception as error:
-        raise InputError(
-            f"a solver cannot be pickled, which Dask and cold runs need: {error}"
-        ) from None
 
 
 def _readable(handles: dict[int, Any], seconds: float | None) -> list[int]:
@@ -166,11 +161,6 @@ class _Server:
             if not fork:
                 self.pid = _spawn(far_end.fileno())
                 return
-            if not is_alone():
-                note(
-                    "a solver cannot be sent to another process, so this one is forked although it "
-                    "has threads, which can hang; make the solver picklable to avoid that"
-                )
             with clock.startup():
                 server.warm_up()
             # No handler of the caller's may run in the child, which lifts this block itself.

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import math
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import cache
-from pathlib import Path
 from typing import Any
 
+from tilesat import limits
 from tilesat.arguments import of_type, positive, switch, text, whole
 from tilesat.runtime import clock
 
@@ -20,15 +18,6 @@ Progress = Callable[[str, float | None], None]
 
 COMPILING = "compiling a kernel; this happens once, and later runs load it from the cache"
 _PROGRESS_INTERVAL = 0.1
-
-
-@cache
-def default_memory() -> float:
-    """Return the bytes that a run may use unless it has a limit: 85% of the machine's."""
-    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    with contextlib.suppress(OSError, ValueError):
-        machine = min(machine, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return 0.85 * machine
 
 
 @dataclass
@@ -69,6 +58,7 @@ class Run:
 
     def __post_init__(self) -> None:
         self.jobs, self.seed = whole(self.jobs, "jobs", least=1), whole(self.seed, "seed", least=0)
+        limits.enforce("jobs", self.jobs, "the number of jobs")
         self.timeout, self.memory = (
             positive(self.timeout, "timeout"),
             positive(self.memory, "memory"),

@@ -19,13 +19,16 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import NamedTuple, NoReturn
 
-from tilesat.errors import LimitReached
+from tilesat.errors import Declined, LimitReached
+from tilesat.runtime.usage import Resource, Usage
 from tilesat.runtime.worker import Report, Work, Worker
 
 _POLL_SECONDS = 0.05
 _IDLE_POLL_SECONDS = 1.0
 #: Work whose CPU time is limited is cut off too if it uses none for this long, beyond that limit.
 _ASLEEP_SECONDS = 2.0
+#: A process may hide its usage for so many polls, as it does on macOS while it starts or ends.
+_MOST_DENIALS = 5
 
 #: Pickled functions that repeat the start-up of earlier workers.
 warm_ups: list[bytes] = []
@@ -47,6 +50,14 @@ class Terms(NamedTuple):
     linger: float = 600.0
     #: Whether ``timeout`` counts CPU time.
     by_cpu: bool = False
+    #: Whether the user has asked for ``memory``, which is otherwise only a safety net.
+    strict_memory: bool = False
+
+    def unenforceable(self, usage: Usage) -> Resource | None:
+        """Return a resource that is to be limited, and that the system does not let us read."""
+        if self.by_cpu and "CPU time" in usage.denied:
+            return "CPU time"
+        return "memory" if self.strict_memory and "memory" in usage.denied else None
 
 
 class Order(NamedTuple):
@@ -138,6 +149,7 @@ class _Server:
         began, frozen, deadline = time.monotonic(), 0.0, terms.deadline
         next_poll, cause, due = began + _POLL_SECONDS, None, terms.timeout
         due += _ASLEEP_SECONDS * terms.by_cpu
+        denials = 0
         watched = select.poll()
         for connection in self.connection, worker.connection:
             watched.register(connection, select.POLLIN)
@@ -162,17 +174,19 @@ class _Server:
                 cause = "time"
             elif time.monotonic() >= next_poll:
                 frozen, used = frozen + self._follow_owner(worker), worker.cpu_seconds
-                cause = "memory" if worker.measure() > terms.memory else cause
+                usage = worker.measure()
+                cause = "memory" if usage.memory > terms.memory else cause
+                denials = denials + 1 if terms.unenforceable(usage) else 0
+                if denials > _MOST_DENIALS:
+                    return _ended(worker, _refusal(terms.unenforceable(usage)))
                 if terms.by_cpu and worker.cpu_seconds > used:
                     due = worker.elapsed + terms.timeout + _ASLEEP_SECONDS
                     cause = "time" if worker.cpu_seconds >= terms.timeout else cause
                 next_poll = time.monotonic() + _POLL_SECONDS
-        for event, value in worker.cut_off() if cause == "time" else ():
+        for event, value in worker.cut_off(patient=terms.measured) if cause == "time" else ():
             if event in ("stats", "best", "bound"):
                 self.connection.send((event, value, worker.elapsed))
-        worker.stop()
-        error = pickle.dumps(LimitReached(cause))
-        return "error", Report(error, worker.elapsed, worker.cpu_seconds, worker.peak_memory, False)
+        return _ended(worker, LimitReached(cause))
 
     def _follow_owner(self, worker: Worker) -> float:
         """Freeze the work for as long as the owner is stopped, and return how long that was."""
@@ -199,3 +213,14 @@ class _Server:
                 process.resume()
         worker.mark(running=True)
         return (time.monotonic() - began) * (not worker.starting_up)
+
+
+def _ended(worker: Worker, error: Exception) -> tuple[str, Report]:
+    """Kill a worker, and return the event that ends its work with an error."""
+    worker.stop()
+    usage = worker.elapsed, worker.cpu_seconds, worker.peak_memory
+    return "error", Report(pickle.dumps(error), *usage, reusable=False)
+
+
+def _refusal(resource: Resource | None) -> Declined:
+    return Declined(f"the system hides the solver's {resource}, so its limit cannot be kept")

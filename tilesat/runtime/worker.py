@@ -23,6 +23,8 @@ from typing import Any, NamedTuple, NoReturn
 
 from tilesat.errors import SolverError, TilesatError
 from tilesat.runtime import clock
+from tilesat.runtime.threads import is_alone
+from tilesat.runtime.usage import Usage, usage_of
 
 #: Does some work, and sends events on the way.
 Work = Callable[[clock.Send], Any]
@@ -31,8 +33,8 @@ _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
 #: A job that takes more memory would show in the peak of the jobs after it.
 _REUSABLE_GROWTH = 30e6
-#: Seconds in which work that is cut off may say how far it got.
-_GRACE = 0.4
+#: Seconds in which work that is cut off may say how far it got, and the most that it may wait.
+_GRACE, _LONGEST_GRACE = 0.4, 4.0
 
 
 class Report(NamedTuple):
@@ -47,11 +49,6 @@ class Report(NamedTuple):
 
 class Unloadable(TilesatError):
     """The work was pickled, but cannot be unpickled where it is to run."""
-
-
-def is_alone() -> bool:
-    """Say whether this process has one Python thread, so that a fork copies no held lock."""
-    return len(sys._current_frames()) == 1
 
 
 def die_with_parent() -> None:
@@ -137,16 +134,26 @@ class Worker:
             self._cpu_before += value.cpu_seconds
         return event, value
 
-    def cut_off(self) -> Iterator[tuple[str, bytes]]:
+    def cut_off(self, patient: bool) -> Iterator[tuple[str, bytes]]:
         """End the work, and yield its last events.
 
-        SIGINT kills a worker at once, unless it is in a SAT solver or `when_cut_off`.
+        SIGINT kills a worker at once, unless it is in a SAT solver or `when_cut_off`. If the caller
+        is ``patient``, the grace is one of CPU time, so that a busy machine costs no statistics.
         """
         self.mark(running=False)
-        self.measure()
-        cpu, until = self.cpu_seconds, time.monotonic() + _GRACE
+        used, began = self.measure().cpu_seconds, time.monotonic()
+        cpu = self.cpu_seconds
+
+        def has_grace() -> bool:
+            waited = time.monotonic() - began
+            if waited < _GRACE or not patient:
+                return waited < _GRACE
+            return waited < _LONGEST_GRACE and usage_of(self.pid).cpu_seconds - used < _GRACE
+
         self.signal(signal.SIGINT)
-        while time.monotonic() < until and self.connection.poll(until - time.monotonic()):
+        while has_grace():
+            if not self.connection.poll(_GRACE / 8):
+                continue
             event, value = self.receive()
             if event in ("done", "error"):
                 break
@@ -164,22 +171,15 @@ class Worker:
         """Return the CPU seconds of the child, with its start-up and without its descendants."""
         import psutil
 
-        return float(sum(psutil.Process(self.pid).cpu_times()[:2]))
-
-    def measure(self) -> int:
-        """Return the resident bytes of the child, plus what its descendants add to that."""
-        import psutil
-
-        total = 0
         with contextlib.suppress(psutil.Error):
-            child = psutil.Process(self.pid)
-            total, cpu = child.memory_info().rss, sum(child.cpu_times()[:4])
-            for descendant in child.children(recursive=True):
-                with contextlib.suppress(psutil.Error):
-                    total += descendant.memory_full_info().uss
-                    cpu += sum(descendant.cpu_times()[:4])
-            self._note(cpu, total)  # The kill that ends a run would lose the descendants' share.
-        return total
+            return float(sum(psutil.Process(self.pid).cpu_times()[:2]))
+        return 0.0
+
+    def measure(self) -> Usage:
+        """Return what the child and its descendants use now, and add it to the child's totals."""
+        usage = usage_of(self.pid)
+        self._note(usage.cpu_seconds, usage.memory)  # The kill that ends a run would lose it.
+        return usage
 
     def _note(self, cpu: float, memory: int) -> None:
         if not self.starting_up:

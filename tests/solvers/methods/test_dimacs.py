@@ -5,7 +5,7 @@ import sys
 
 import pytest
 import reference
-from stunts import eventually, gone
+from stunts import at_any_speed, eventually, gone
 
 import tilesat
 
@@ -80,14 +80,17 @@ def test_refusals(tmp_path):
 
 
 @pytest.mark.parametrize("killed", [False, True])
-def test_neither_process_nor_file_is_left(tmp_path, killed):
-    (temporary := tmp_path / "tmp").mkdir()
-    ids = tmp_path / "ids"
-    strategy = script(tmp_path, f"sleep 60 & echo $$ $! > {ids}; wait") + ",presolve=off"
-    call = f"tilesat.solve('3x3', solver={strategy!r}, timeout={60 if killed else 1})"
+@at_any_speed
+def test_neither_process_nor_file_is_left(tmp_path, killed, scale):
+    (temporary := tmp_path / f"tmp-{scale}").mkdir()
+    ids = tmp_path / f"ids-{scale}"
+    strategy = script(tmp_path, f"sleep 600 & echo $$ $! > {ids}; wait") + ",presolve=off"
+    call = f"tilesat.solve('3x3', solver={strategy!r}, timeout={600 if killed else scale})"
     command = [sys.executable, "-c", f"import tilesat; {call}"]
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(temporary)}) as caller:
-        pids = eventually(lambda: ids.exists() and list(map(int, ids.read_text().split())))
+        eventually(lambda: (ids.exists() and ids.read_text()) or caller.poll() is not None)
+        assert ids.exists()
+        pids = list(map(int, ids.read_text().split()))
         if killed:
             caller.kill()
     eventually(lambda: gone(*pids), 20)

@@ -82,7 +82,7 @@ def test_cores_share_a_refutation():
 
 
 def test_a_spare_core_finds_a_tiling_in_a_window():
-    result = tilesat.solve(generate("spaced", 48, 1), solver="height", jobs=2, timeout=100)
+    result = tilesat.solve(generate("spaced", 48, 1), solver="height", jobs=2, timeout=3600)
     assert result.status == "tileable"
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import reference
+from stunts import at_any_speed
 
 import tilesat
 
@@ -65,10 +66,11 @@ def test_a_real_program_counts():
         tilesat.count("6x6", "I2", solver="counter:clasp")  # It stops at one model: "1+".
 
 
-def test_an_optimiser_that_is_cut_off_hands_over_its_best():
-    options = installed("wcnf:clasp") | {"goal": "max-cover", "timeout": 1}
+@at_any_speed
+def test_an_optimiser_that_is_cut_off_hands_over_its_best(scale):
+    options = installed("wcnf:clasp") | {"goal": "max-cover", "timeout": scale}
     result = tilesat.optimize("15x15", "X5", **options)
-    assert result.best.area == result.bounds[0] > 0
+    assert result.best and result.best.area == result.bounds[0] > 0
 
 
 def test_a_budget_reaches_a_program():

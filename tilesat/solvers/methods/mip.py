@@ -1,6 +1,7 @@
 """HiGHS, by way of SciPy, on the 0-1 linear program."""
 
 import math
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from tilesat.encodings.shuffling import Shuffle
 from tilesat.errors import Declined
 from tilesat.model import Instance, Optimize, Question, Tiling, Untileable
 from tilesat.model.arrays import starts_of
+from tilesat.runtime.threads import in_own_thread
 from tilesat.solvers import Run, Setting, Solver
 from tilesat.solvers.cover_solver import ANY_COVER
 
@@ -45,13 +47,15 @@ class Mip(Solver):
         # One more variable, which is in no constraint, since HiGHS needs at least one.
         objective = np.zeros(n + 1)
         objective[shuffle.number[1 : len(costs) + 1]] = [cost // unit for cost in costs]
-        result = milp(
+        search = partial(
+            milp,
             objective,
             integrality=np.ones(n + 1),
             bounds=Bounds(0, 1),
             constraints=_constraints(rows, n + 1),
             options={"mip_rel_gap": 0, "presolve": self.settings["simplify"]},
         )
+        result = in_own_thread(search)
         if result.status == _INFEASIBLE:
             return self.exhausted()
         if result.status != _OPTIMAL:

@@ -19,6 +19,8 @@ from tilesat.model import HOLE, OPTIONAL, REQUIRED, Board, Cell, Instance
 
 #: A state has a bit for each cell within reach, so a column cannot be very large.
 MOST_CELLS = 400
+#: A state holds every column that a piece spans, and nearly any pattern can arise in a gap.
+_WIDEST_GAP = 1_000
 
 
 def long_axis(board: Board) -> int:
@@ -40,6 +42,10 @@ def unfit(instance: Instance, axis: int) -> str | None:
         return f"a strip needs every piece in unlimited supply, and {limited[0]} is not"
     if (cells := math.prod(without(instance.board.size, axis))) > MOST_CELLS:
         return f"the frontier is {cells:,} cells wide, and a strip's is at most {MOST_CELLS}"
+    for piece in instance.pieces:
+        gap = max(map(max, piece.cells)) - piece.area
+        if gap > _WIDEST_GAP:
+            return f"the parts of {piece.name} are over {_WIDEST_GAP:,} cells apart"
     return None
 
 
@@ -70,6 +76,8 @@ class Columns:
     def _placements(self, shape: tuple[Cell, ...]) -> Iterator[frozenset[int]]:
         """Yield the numbers of a shape's cells, wherever it fits with its first in column 0."""
         board, axis = self._board, self._axis
+        if len(shape) > self.width * (1 + max(cell[axis] for cell in shape)):
+            return
         for corner in self._places:
             origin = (*corner[:axis], 0, *corner[axis:])
             cells = set()
