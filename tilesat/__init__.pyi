@@ -17,8 +17,8 @@ from .api.questions import sample as sample
 from .api.questions import series as series
 from .api.questions import solve as solve
 from .api.questions import tilings as tilings
+from .cover.exact_cover import Placements as Placements
 from .encodings.cnf import Cnf as Cnf
-from .encodings.cover import Placements as Placements
 from .encodings.formulation import Formulation as Formulation
 from .encodings.formulations.cover import Cover as Cover
 from .errors import Declined as Declined
@@ -64,7 +64,7 @@ from .plugins import register as register
 from .render import draw as draw
 from .runtime.run import Run as Run
 from .settings import Setting as Setting
-from .solvers.base import Solver as Solver
+from .solvers.contract import Solver as Solver
 from .solvers.strategy import Strategy as Strategy
 from .solvers.strategy import grid as grid
 

@@ -64,3 +64,8 @@ def note(message: str) -> None:
 def shortened(text: str, width: int = 40) -> str:
     """Return a text cut to a length that suits a message."""
     return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def printable(text: str) -> str:
+    """Return a text with every control character replaced, so that it is safe to show."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else "?" for c in text)

@@ -9,7 +9,7 @@ from instances_for_tests import ask
 import tilesat
 from tilesat import Board, Declined, InputError, Piece
 from tilesat.algorithms.frontier.profile import mirrors, sweep
-from tilesat.encodings.anchored import ORDERS
+from tilesat.cover.sweep_placing import ORDERS
 from tilesat.model.questions import Count
 
 PIECES = ["I2", "I3", "L3", "trominoes", "I2,O4", "L4/rotate,I1", "I2/fixed,T4", "S4,I2"]

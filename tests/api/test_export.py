@@ -15,8 +15,8 @@ from pysat.solvers import Solver
 
 import tilesat
 from tilesat import Board, InputError, Instance, Piece, Tiling, WrongAnswer, export, read_model
+from tilesat.cover.placing import placements
 from tilesat.encodings.cardinality import ENCODINGS
-from tilesat.encodings.placing import placements
 from tilesat.encodings.recipe import encode
 
 SHAPES = {"I1": [(0, 0)], "I2": [(0, 0), (0, 1)], "a hook|\n": [(0, 0), (0, 1), (1, 0)]}

@@ -10,7 +10,7 @@ from pysat.solvers import Solver
 
 import tilesat
 from tilesat import InputError, WrongAnswer, reduce
-from tilesat.encodings.placing import placements
+from tilesat.cover.placing import placements
 from tilesat.encodings.recipe import encode
 from tilesat.generators import decode
 

@@ -24,7 +24,7 @@ LABEL, NEXT = range(2)
 IDENTITY = 1
 
 
-class Outcome(IntEnum):
+class Peeled(IntEnum):
     """How the peeling ended."""
 
     TILED = 0
@@ -33,7 +33,7 @@ class Outcome(IntEnum):
     STUCK = 3
 
 
-def peel(grid: Array, across: int, down: int) -> tuple[Outcome, Array]:
+def peel(grid: Array, across: int, down: int) -> tuple[Peeled, Array]:
     """Tile the true cells of a grid. Return the outcome, and (row, col, upright) of each bar."""
     free = np.zeros((grid.shape[0] + 2, grid.shape[1] + 2), bool)
     free[1:-1, 1:-1] = grid
@@ -43,7 +43,7 @@ def peel(grid: Array, across: int, down: int) -> tuple[Outcome, Array]:
     vertices, bars = np.zeros((free.size, 2), np.int32), np.zeros((area // 2, 3), np.int64)
     shape = free.shape[1], across, down
     outcome, laid = _peel(free.ravel(), shape, tree, vertices, buckets, bars)
-    return Outcome(outcome), bars[:laid]
+    return Peeled(outcome), bars[:laid]
 
 
 @kernel
@@ -110,10 +110,10 @@ def _peel(
                 elif free[vertex + around[(heading + 3) % 4]]:
                     heading, lefts = (heading + 3) % 4, lefts - 1
             if lefts < 0:
-                return Outcome.HOLE.value, 0
+                return Peeled.HOLE.value, 0
             closed &= label == IDENTITY
     if not closed:
-        return Outcome.OPEN_WORD.value, 0
+        return Peeled.OPEN_WORD.value, 0
 
     laid = 0
     for depth in range(tree[: tree[0, SIBLING], DEPTH].max(), 1, -1):
@@ -131,7 +131,7 @@ def _peel(
                 corner, label = corner - moves[1 - upright], _step(tree, label, 3 - upright, shape)
             for cell in range(corner, corner + length * along, along):
                 if cell < 0 or not free[cell]:
-                    return Outcome.STUCK.value, 0
+                    return Peeled.STUCK.value, 0
                 free[cell] = False
             bars[laid, 0], bars[laid, 1] = corner // width - 1, corner % width - 1
             bars[laid, 2], laid = upright, laid + 1
@@ -139,4 +139,4 @@ def _peel(
                 for _ in range(length if heading % 2 == upright else 1):
                     _mark(tree, vertices, buckets, corner, label)
                     corner, label = corner + moves[heading], _step(tree, label, heading, shape)
-    return Outcome.TILED.value, laid
+    return Peeled.TILED.value, laid

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from tilesat.api.options import Limits, run_with
-from tilesat.certificates.verify import flaw_in
+from tilesat.checking.certificates import flaw_in
 from tilesat.errors import Declined, InputError, SolverError, TilesatError
 from tilesat.files import StrPath
 from tilesat.formats.answers import read_answer, tiling_from_json, with_proof
@@ -32,7 +32,7 @@ from tilesat.model.named_rules import RulesLike
 from tilesat.pipeline.request import Request, perform_all
 from tilesat.runtime import clock
 from tilesat.solvers import registry
-from tilesat.solvers.base import Solver
+from tilesat.solvers.contract import Solver
 from tilesat.solvers.strategy import Strategy
 
 _CROSSCHECK_SECONDS = 10.0

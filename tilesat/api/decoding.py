@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 
 from tilesat.arguments import wholes
-from tilesat.encodings.cover import Placements
-from tilesat.encodings.placing import placements
+from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placing import placements
 from tilesat.errors import InputError, WrongAnswer
 from tilesat.files import StrPath, name_of, read_text
 from tilesat.formats.dimacs import read_solver_output

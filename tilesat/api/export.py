@@ -10,11 +10,11 @@ from typing import Literal, get_args
 import numpy as np
 
 from tilesat.arguments import one_of, switch
+from tilesat.cover.exact_cover import Placements
+from tilesat.cover.folding import cover_for
+from tilesat.cover.placing import placements
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.cover import Placements
-from tilesat.encodings.folding import cover_for
 from tilesat.encodings.linear import costs_of, linear_program, weighted
-from tilesat.encodings.placing import placements
 from tilesat.encodings.recipe import FormulationLike, Recipe, formulation_of
 from tilesat.errors import Declined, InputError
 from tilesat.files import StrPath, write_file

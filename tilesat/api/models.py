@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Unpack, cast
 from tilesat.api.decoding import decoded
 from tilesat.api.export import recipe_for
 from tilesat.api.options import Options, request
-from tilesat.encodings import placing
+from tilesat.cover import placing
+from tilesat.cover.exact_cover import Placements
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.cover import Placements
 from tilesat.encodings.recipe import FormulationLike
 from tilesat.errors import InputError
 from tilesat.formats.load import BoardLike, PiecesLike, load
@@ -29,8 +29,8 @@ from tilesat.model import (
 )
 from tilesat.model.named_rules import RulesLike
 from tilesat.pipeline.request import Request, perform, stream
-from tilesat.solvers.base import Solver
-from tilesat.solvers.cnf_solver import CnfSolver
+from tilesat.solvers.bases.cnf import CnfSolver
+from tilesat.solvers.contract import Solver
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import IntVar

@@ -13,7 +13,7 @@ from tilesat.model import Instance, Question
 from tilesat.model.named_rules import RulesLike
 from tilesat.pipeline.request import Request
 from tilesat.runtime.run import Progress, Run
-from tilesat.solvers.base import Solver
+from tilesat.solvers.contract import Solver
 from tilesat.solvers.strategy import Strategy
 
 

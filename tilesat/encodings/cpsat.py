@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr
 
-from tilesat.encodings.cover import Constraint, ExactCover
+from tilesat.cover.exact_cover import Constraint, ExactCover
 from tilesat.model.arrays import as_lists
 
 

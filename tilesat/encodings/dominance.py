@@ -14,8 +14,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from tilesat.cover.exact_cover import Placements
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.cover import Placements
 from tilesat.model import Array, Instance, Piece
 
 #: The search ends after so many shapes have been tried on a cell, or so many patterns found.

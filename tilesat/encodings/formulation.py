@@ -3,9 +3,9 @@
 from functools import partial
 from typing import ClassVar
 
+from tilesat.cover.exact_cover import Placements
 from tilesat.encodings import formulations
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.cover import Placements
 from tilesat.model import Instance
 from tilesat.plugins import PlugIn, Registry, modules_of
 

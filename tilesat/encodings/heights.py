@@ -20,8 +20,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tilesat.cover.exact_cover import Placements
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.cover import Placements
 from tilesat.errors import Declined
 from tilesat.model import Array, Instance, two_bars
 from tilesat.model.arrays import owners, starts_of

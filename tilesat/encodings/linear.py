@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tilesat.cover.exact_cover import Constraint, ExactCover
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.cover import Constraint, ExactCover
 from tilesat.model import Optimize
 from tilesat.model.arrays import as_lists
 
@@ -18,14 +18,14 @@ class Row(NamedTuple):
     most: int | None
 
 
-class Program(NamedTuple):
+class LinearProgram(NamedTuple):
     """Variable ``j + 1`` chooses option ``j``. Higher ones excuse room in a maximal packing."""
 
     n_variables: int
     rows: list[Row]
 
 
-def linear_program(cover: ExactCover) -> Program:
+def linear_program(cover: ExactCover) -> LinearProgram:
     """Return the constraints of a cover."""
     excuses, clauses = cover.blocking()
     rows = [*_cells_and_pieces(cover), *map(row_of, cover.constraints)]
@@ -34,7 +34,7 @@ def linear_program(cover: ExactCover) -> Program:
         if low is not None:
             rows.append(Row(terms | {variable: -least}, low - least, None))
     rows += [Row(dict.fromkeys(clause, 1), 1, None) for clause in clauses]
-    return Program(cover.n_options + len(excuses), rows)
+    return LinearProgram(cover.n_options + len(excuses), rows)
 
 
 def _cells_and_pieces(cover: ExactCover) -> Iterator[Row]:

@@ -10,9 +10,9 @@ from typing import Any, cast
 
 import numpy as np
 
+from tilesat.cover.exact_cover import Constraint, ExactCover, Placements
 from tilesat.encodings.cardinality import ENCODINGS, NATIVE, at_most
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.cover import Constraint, ExactCover, Placements
 from tilesat.encodings.dominance import add_dominance, why_no_dominance
 from tilesat.encodings.formulation import REGISTRY, Formulation
 from tilesat.encodings.formulations.cover import Cover

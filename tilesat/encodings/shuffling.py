@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import default_rng
 
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.linear import Program, Row, Weighted
+from tilesat.encodings.linear import LinearProgram, Row, Weighted
 
 T = TypeVar("T")
 
@@ -61,7 +61,7 @@ class Shuffle:
             return coefficients
         return dict(sorted(zip(self.literals(coefficients), coefficients.values(), strict=True)))
 
-    def program(self, program: Program) -> Program:
+    def program(self, program: LinearProgram) -> LinearProgram:
         """Return the shuffled constraints."""
         rows = [Row(self.terms(row.terms), row.least, row.most) for row in program.rows]
-        return Program(program.n_variables, self.reordered(rows))
+        return LinearProgram(program.n_variables, self.reordered(rows))

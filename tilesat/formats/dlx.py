@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tilesat.encodings.cover import Constraint, Placements
+from tilesat.cover.exact_cover import Constraint, Placements
 from tilesat.errors import InputError, note
 from tilesat.formats.alphabets import MARKS
 from tilesat.model.arrays import as_lists

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from tilesat.encodings.cover import Placements
+from tilesat.cover.exact_cover import Placements
 from tilesat.model import BareCover, Instance
 from tilesat.model.arrays import Array, as_lists
 

@@ -6,13 +6,13 @@ Readers differ on empty sums and on constants in the objective. So both are writ
 
 from collections.abc import Iterable, Mapping
 
-from tilesat.encodings.linear import Program
+from tilesat.encodings.linear import LinearProgram
 
 _WORDS_A_LINE = 10
 
 
 def lp_text(
-    program: Program,
+    program: LinearProgram,
     objective: Mapping[int, int],
     constant: int,
     maximize: bool,

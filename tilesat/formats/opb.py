@@ -5,11 +5,14 @@ Only ``=`` and ``>=`` are portable, and no sum may be empty.
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from tilesat.encodings.linear import Program
+from tilesat.encodings.linear import LinearProgram
 
 
 def opb_text(
-    program: Program, objective: Mapping[int, int], comments: Iterable[str], short_header: bool
+    program: LinearProgram,
+    objective: Mapping[int, int],
+    comments: Iterable[str],
+    short_header: bool,
 ) -> str:
     """Return the OPB file that minimises a cost for each variable, if any has one.
 
@@ -33,7 +36,7 @@ def _sum(terms: dict[int, int], sign: int = 1) -> str:
     return " ".join(f"{sign * coefficient:+} x{x}" for x, coefficient in terms.items())
 
 
-def _constraints(program: Program) -> Iterator[str]:
+def _constraints(program: LinearProgram) -> Iterator[str]:
     for terms, least, most in program.rows:
         plus, minus = _sum(terms), _sum(terms, -1)
         if not terms:

@@ -6,7 +6,7 @@ conjugate of the outline's word has any other length. The hole and two more notc
 classes of one row, so every colouring is still balanced.
 """
 
-from tilesat.certificates.words import cyclic_lengths
+from tilesat.checking.words import cyclic_lengths
 from tilesat.generators.chance import Chance
 from tilesat.generators.family import THREES, Region
 from tilesat.generators.twisted import twisted

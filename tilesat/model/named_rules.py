@@ -1,6 +1,6 @@
 """The built-in rules, each with its checker, and the specs that name them.
 
-A rule is written twice. `tilesat.encodings.rules` turns it into bounds on sets of placements, for
+A rule is written twice. `tilesat.cover.rules` turns it into bounds on sets of placements, for
 the solvers. Here it is checked on a picture of the finished tiling, with none of that code.
 """
 

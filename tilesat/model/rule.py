@@ -55,7 +55,7 @@ class Rule:
     def identity(self, instance: Instance) -> Any:
         """Return JSON data that tells this rule from any other: its constraints."""
         alone = replace(instance, placed=Tiling(), rules=(self,))
-        return sorted(import_module("tilesat.encodings.placing").placements(alone).constraints)
+        return sorted(import_module("tilesat.cover.placing").placements(alone).constraints)
 
     def __str__(self) -> str:
         return type(self).__name__

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from tilesat.encodings.placing import placements
+from tilesat.cover.placing import placements
 from tilesat.encodings.recipe import Recipe
 from tilesat.errors import WrongAnswer
 from tilesat.model import Instance, Question, Tiling, Untileable, fault_in, two_bars
@@ -13,8 +13,8 @@ from tilesat.pipeline.job import Job
 from tilesat.presolve.split import split
 from tilesat.runtime import clock
 from tilesat.solvers import registry
-from tilesat.solvers.base import ask
-from tilesat.solvers.cnf_solver import CnfSolver
+from tilesat.solvers.bases.cnf import CnfSolver
+from tilesat.solvers.contract import ask
 
 #: The LP's weights are the easier to read, but on more cells it takes longer than most refutations.
 _LP_AREA = 1_000
@@ -45,7 +45,7 @@ def certified(job: Job, refutation: Untileable, forced: Tiling, wanted: bool) ->
     if not wanted:
         return replace(refutation, reason=reason, certificate=None)
     with clock.importing():
-        from tilesat.certificates import make, verify
+        from tilesat.checking import certificates, make
 
     if refutation.certificate is None:
         with run.step("certify"):
@@ -53,14 +53,14 @@ def certified(job: Job, refutation: Untileable, forced: Tiling, wanted: bool) ->
     else:
         certificate = make.from_obstruction(refutation, forced)
     with run.step("check"):
-        if flaw := verify.flaw_in(instance, certificate):
+        if flaw := certificates.flaw_in(instance, certificate):
             raise WrongAnswer(f"the solver gave a wrong refutation: {flaw}")
     return replace(refutation, reason=reason, certificate=certificate)
 
 
 def _proof(job: Job) -> Mapping[str, Any]:
     """Refute the whole board again, with a proof: in the solver's formulation, if it has one."""
-    from tilesat.certificates.make import by_drat
+    from tilesat.checking.make import by_drat
 
     solver = job.solver
     if isinstance(solver, CnfSolver):

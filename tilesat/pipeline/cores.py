@@ -10,15 +10,15 @@ from dataclasses import replace
 import numpy as np
 from pysat.solvers import Cadical195
 
-from tilesat.encodings.cover import Placements
-from tilesat.encodings.placing import placements
+from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placing import placements
 from tilesat.encodings.recipe import Recipe
 from tilesat.model import OPTIONAL, REQUIRED, Board, Cell, Instance, Solve, Tiling, Untileable
 from tilesat.model.arrays import as_lists, owners
 from tilesat.pipeline.checking import checked, short_argument
 from tilesat.runtime.run import Run
 from tilesat.solvers import registry
-from tilesat.solvers.base import ask
+from tilesat.solvers.contract import ask
 
 #: The conflicts of one incremental CaDiCaL before a short argument is sought, and before ``auto``.
 _FEW, _MANY = 3_000, 100_000

@@ -9,7 +9,7 @@ from tilesat.model import Count, Instance, Question, Solve
 from tilesat.pipeline.merging import without_twins
 from tilesat.presolve.split import Split, split
 from tilesat.runtime.run import Run
-from tilesat.solvers.base import Solver, ask, spelling
+from tilesat.solvers.contract import Solver, ask, spelling
 
 #: Boxes beyond this are long strips, which presolve would have to build.
 _PRESOLVE_CELLS = 20_000_000

@@ -23,7 +23,7 @@ from tilesat.runtime.race import NeedsWorker
 from tilesat.runtime.run import Run
 from tilesat.runtime.server import Terms
 from tilesat.runtime.worker import own_peak
-from tilesat.solvers.base import Solver, spelling
+from tilesat.solvers.contract import Solver, spelling
 
 
 @dataclass(frozen=True)

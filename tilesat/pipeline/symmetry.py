@@ -11,8 +11,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tilesat.encodings.folding import option_images
-from tilesat.encodings.placing import placements
+from tilesat.cover.folding import option_images
+from tilesat.cover.placing import placements
 from tilesat.errors import InputError, WrongAnswer
 from tilesat.model import Array, Count, Enumerate, Instance, Tiling
 from tilesat.model.symmetry import Symmetry, symmetries

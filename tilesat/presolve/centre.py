@@ -3,8 +3,8 @@
 import numpy as np
 
 from tilesat.algorithms.entropy import most_even_cover
-from tilesat.certificates.arguments import by_rounding
-from tilesat.encodings.cover import Placements
+from tilesat.checking.arguments import by_rounding
+from tilesat.cover.exact_cover import Placements
 from tilesat.model import Array, Untileable
 
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tilesat.certificates.arguments import argument, parity_clashes, weight_bounds
-from tilesat.encodings.cover import Placements
+from tilesat.checking.arguments import argument, parity_clashes, weight_bounds
+from tilesat.cover.exact_cover import Placements
 from tilesat.model import Array, Untileable
 
 _MOST_COLOURS = 16

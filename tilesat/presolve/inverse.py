@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from tilesat.certificates.arguments import areas
-from tilesat.encodings.placing import placements
+from tilesat.checking.arguments import areas
+from tilesat.cover.placing import placements
 from tilesat.model import HOLE, Board, Instance
 
 #: Cells of the box times cells of the pieces beyond which a mere hint is not worth its time.

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
-from tilesat.certificates.arguments import by_rounding
-from tilesat.encodings.cover import Placements
+from tilesat.checking.arguments import by_rounding
+from tilesat.cover.exact_cover import Placements
 from tilesat.model import Array, Untileable
 from tilesat.runtime.threads import in_own_thread
 

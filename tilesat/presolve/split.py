@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tilesat.certificates.arguments import areas, argument
-from tilesat.certificates.words import has_one_open_word
-from tilesat.encodings.cover import Placements
-from tilesat.encodings.placing import placements
+from tilesat.checking.arguments import areas, argument
+from tilesat.checking.words import has_one_open_word
+from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placing import placements
 from tilesat.model import OPTIONAL, REQUIRED, Board, Instance, Piece, Tiling, Untileable, two_bars
 from tilesat.model.arrays import Array, transpose
 from tilesat.presolve.colouring import by_colouring

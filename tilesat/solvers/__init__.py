@@ -2,6 +2,6 @@
 
 from tilesat.runtime.run import Run
 from tilesat.settings import Setting
-from tilesat.solvers.base import Solver
+from tilesat.solvers.contract import Solver
 
 __all__ = ["Run", "Setting", "Solver"]

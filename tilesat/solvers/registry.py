@@ -1,7 +1,7 @@
 """Find solvers by name: the modules in `methods`, plug-ins, and the entry points."""
 
 from tilesat.runtime import clock
-from tilesat.solvers.base import REGISTRY, Solver
+from tilesat.solvers.contract import REGISTRY, Solver
 
 _loaded: dict[str, type[Solver]] = {}
 

@@ -14,7 +14,7 @@ from tilesat.arguments import check_fields, of_type
 from tilesat.errors import InputError
 from tilesat.settings import COMMON
 from tilesat.solvers import Run, registry
-from tilesat.solvers.base import Solver, spelling
+from tilesat.solvers.contract import Solver, spelling
 
 _LARGEST_GRID = 100_000
 

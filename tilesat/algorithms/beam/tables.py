@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tilesat.algorithms.jit import kernel
-from tilesat.encodings.cover import Placements
-from tilesat.encodings.strict import NONE, StrictCover
+from tilesat.cover.exact_cover import Placements
+from tilesat.cover.gaps import NONE, StrictCover
 from tilesat.errors import Declined
 from tilesat.model.arrays import Array, owners
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from tilesat.algorithms.jit import kernel
-from tilesat.encodings.strict import StrictCover
+from tilesat.cover.gaps import StrictCover
 from tilesat.model.arrays import Array
 
 #: The entries of ``control``. ``OPTION`` is the next to try at ``LEVEL``, or one of these codes.

@@ -28,7 +28,7 @@ from tilesat.algorithms.search.tree import (
     SHARDS,
     Tree,
 )
-from tilesat.encodings.strict import NONE, StrictCover
+from tilesat.cover.gaps import NONE, StrictCover
 from tilesat.errors import Declined
 from tilesat.model.arrays import Array, owners, starts_of
 

@@ -23,7 +23,7 @@ from tilesat.algorithms.search.tree import (
     Tree,
 )
 from tilesat.algorithms.vectors import LANES, least, load, popcounts, store
-from tilesat.encodings.strict import NONE, StrictCover
+from tilesat.cover.gaps import NONE, StrictCover
 from tilesat.model.arrays import Array, owners
 
 u32 = np.uint32

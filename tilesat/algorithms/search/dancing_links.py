@@ -22,7 +22,7 @@ from tilesat.algorithms.search.tree import (
     SHARDS,
     Tree,
 )
-from tilesat.encodings.strict import NONE, StrictCover
+from tilesat.cover.gaps import NONE, StrictCover
 from tilesat.model.arrays import Array, owners, starts_of
 
 #: The columns of a node. Items come first, as the heads of their lists; there ``ITEM`` is unused.

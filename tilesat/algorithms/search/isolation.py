@@ -8,7 +8,7 @@ byte of the window, a table gives the cells of the window that have a free partn
 import numpy as np
 
 from tilesat.algorithms.jit import kernel, trailing_zeros
-from tilesat.encodings.strict import StrictCover
+from tilesat.cover.gaps import StrictCover
 from tilesat.model.arrays import Array, transpose
 
 u64 = np.uint64

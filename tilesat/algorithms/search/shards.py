@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tilesat.algorithms.checkpoint import checkpoint, finished
 from tilesat.algorithms.search.tree import FOUND, NODES, SHARD, Tree, control_for
-from tilesat.encodings.strict import StrictCover
+from tilesat.cover.gaps import StrictCover
 from tilesat.model.arrays import Array
 from tilesat.runtime import cluster
 from tilesat.runtime.clock import Send

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from tilesat.encodings.strict import StrictCover
+from tilesat.cover.gaps import StrictCover
 from tilesat.model.arrays import Array
 
 #: The entries of a kernel's ``control`` array. ``LEVEL`` is -1 before the first call, and after

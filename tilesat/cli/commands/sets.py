@@ -81,7 +81,7 @@ def curate(family: str, size: str, conflicts: str, as_json: bool, **asked: Any) 
 
 
 def _finish(entries: list[Entry], shortfall: str, as_json: bool, **more: object) -> None:
-    from tilesat.experiments.tables import printable
+    from tilesat.errors import printable
 
     if as_json:
         answer = {"status": "incomplete" if shortfall else "complete", "shortfall": shortfall}

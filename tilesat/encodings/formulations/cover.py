@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from tilesat.cover.exact_cover import ExactCover
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.cover import ExactCover
 from tilesat.encodings.formulation import Formulation
 from tilesat.model import Array
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tilesat.encodings.orders import along_axes, along_diagonals, frontier
-from tilesat.encodings.placing import placements
+from tilesat.cover.orders import along_axes, along_diagonals, frontier
+from tilesat.cover.placing import placements
 from tilesat.model import BareCover, Board, Cell, Instance, Question, Solve, Tiling
 
 #: A lower bound takes patches of this side, each counted in a millisecond, and at most so many.

@@ -13,9 +13,9 @@ import numpy as np
 
 from tilesat.algorithms.frontier.profile.mirrors import BitMap
 from tilesat.algorithms.frontier.profile.program import Mirror, Program
-from tilesat.encodings.cover import Placements
-from tilesat.encodings.folding import item_images
-from tilesat.encodings.strict import strict
+from tilesat.cover.exact_cover import Placements
+from tilesat.cover.folding import item_images
+from tilesat.cover.gaps import strict
 from tilesat.model.arrays import Array
 from tilesat.model.symmetry import symmetries
 

@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 from tilesat.algorithms.frontier.profile.steps import Bits, Move, Transition, Veto
 from tilesat.algorithms.frontier.profile.watch import Watch
-from tilesat.encodings.cover import ExactCover
-from tilesat.encodings.strict import NONE, strict
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.cover.gaps import NONE, strict
 from tilesat.errors import Declined
 from tilesat.model.arrays import as_lists
 

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tilesat.encodings.strict import NONE
+from tilesat.cover.gaps import NONE
 
 
 class Move(NamedTuple):

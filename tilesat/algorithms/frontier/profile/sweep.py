@@ -13,7 +13,7 @@ from tilesat.algorithms.frontier.profile.passes import Passes, patterns_of
 from tilesat.algorithms.frontier.profile.program import Program
 from tilesat.algorithms.frontier.profile.steps import Transition, Veto
 from tilesat.algorithms.frontier.profile.values import Values
-from tilesat.encodings.strict import NONE
+from tilesat.cover.gaps import NONE
 from tilesat.errors import BudgetSpent
 from tilesat.runtime.run import Run
 

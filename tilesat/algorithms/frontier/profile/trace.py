@@ -15,7 +15,7 @@ from tilesat.algorithms.frontier.profile.layer import Layer
 from tilesat.algorithms.frontier.profile.steps import Move, Transition
 from tilesat.algorithms.frontier.profile.sweep import Sweep
 from tilesat.algorithms.frontier.profile.values import Costs
-from tilesat.encodings.strict import NONE
+from tilesat.cover.gaps import NONE
 from tilesat.model.arrays import Array
 
 #: Layers are all kept up to this size. Beyond it every so many are, and the rest made again.

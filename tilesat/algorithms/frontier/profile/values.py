@@ -10,7 +10,7 @@ import numpy as np
 from tilesat.algorithms.frontier.profile.layer import WORD, whole
 from tilesat.algorithms.frontier.profile.program import Program
 from tilesat.algorithms.residues import primes_below, remainder_step
-from tilesat.encodings.strict import NONE
+from tilesat.cover.gaps import NONE
 from tilesat.errors import Declined
 from tilesat.model.arrays import Array
 

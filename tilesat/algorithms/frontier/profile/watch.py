@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from tilesat.algorithms.frontier.profile.steps import Bits, Move, Transition, Veto
-from tilesat.encodings.cover import ExactCover
+from tilesat.cover.exact_cover import ExactCover
 from tilesat.errors import Declined
 
 

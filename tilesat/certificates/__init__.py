@@ -1,1 +1,0 @@
-"""Arguments that no tiling exists, as data that can be checked without searching."""

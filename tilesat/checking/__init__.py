@@ -1,0 +1,1 @@
+"""All that is trusted: the checkers of tilings, of certificates and of proofs."""

@@ -1,0 +1,174 @@
+"""Check a certificate against an instance. Nothing here searches, and nothing trusts its maker."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tilesat.checking.arguments import areas, parity_clashes, weight_bounds
+from tilesat.checking.make import FORMAT, recipe_in
+from tilesat.checking.words import has_one_open_word
+from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placing import placements
+from tilesat.errors import InputError
+from tilesat.formats.answers import tiling_from_json
+from tilesat.model import Instance, Tiling, misplaced, two_bars
+from tilesat.model.arrays import Array, as_lists, owners
+from tilesat.runtime import clock
+
+
+class _Flaw(Exception):
+    """The certificate does not prove what it should."""
+
+
+def flaw_in(instance: Instance, certificate: Mapping[str, Any]) -> str | None:
+    """Return why a certificate fails to show that there is no tiling, or ``None`` if it does."""
+    if certificate.get("format") != FORMAT:
+        raise InputError(
+            f"the certificate has format {certificate.get('format')!r}; this release reads 1 and 2"
+        )
+    kind = certificate.get("kind")
+    try:
+        if kind == "drat":
+            _check_proof(instance, certificate)
+        elif isinstance(kind, str) and kind in _ARGUMENTS:
+            if "bare" in instance.demands:
+                raise _Flaw(f"an argument by {kind} needs a board")
+            # These leave the rules out: what has no tiling without them has none with them.
+            rest = _replay(instance.after(instance.placed), certificate)
+            cover = placements(rest)
+            _ARGUMENTS[kind](cover, _items(cover, certificate), certificate)
+        else:
+            raise InputError(f"a certificate's kind is drat, {', '.join(_ARGUMENTS)}, not {kind!r}")
+    except _Flaw as flaw:
+        return str(flaw)
+    return None
+
+
+def _listed(certificate: Mapping[str, Any], key: str, entry: type) -> list[Any]:
+    value = certificate.get(key)
+    if not isinstance(value, list) or any(type(each) is not entry for each in value):
+        raise InputError(f"the certificate's {key!r} must be a list of {entry.__name__} values")
+    return value
+
+
+def _replay(instance: Instance, certificate: Mapping[str, Any]) -> Instance:
+    """Lay the forced tiles in order: each must be the only way left to cover one of its cells."""
+    forced: Tiling = tiling_from_json(certificate.get("forced", []))
+    if not len(forced):
+        return instance
+    if fault := misplaced(instance.board, instance.pieces, forced):
+        raise _Flaw(f"among the forced tiles, {fault}")
+    cover = placements(instance)
+    start, options = cover.by_item
+    open_ = np.ones(cover.n_options, bool)
+    number = instance.board.numbering()
+    for items in as_lists(forced.start, number[tuple(forced.cells.T)]):
+        ways = [options[start[i] : start[i + 1]] for i in items]
+        if not any(
+            cover.required[i] and open_[w].sum() == 1 for i, w in zip(items, ways, strict=True)
+        ):
+            raise _Flaw(f"the tile on {cover.cells[items].tolist()} is not forced")
+        open_[np.concatenate(ways)] = False
+    return instance.after(forced)
+
+
+def _items(cover: Placements, certificate: Mapping[str, Any]) -> Array:
+    number = {tuple(cell): i for i, cell in enumerate(cover.cells.tolist())}
+    items = []
+    for cell in _listed(certificate, "cells", list):
+        if any(type(x) is not int for x in cell) or tuple(cell) not in number:
+            raise _Flaw(f"{cell} is not a free cell of the board, or is listed twice")
+        items.append(number.pop(tuple(cell)))
+    return np.array(items, np.int64)
+
+
+def _touching(cover: Placements, items: Array) -> Array:
+    """Return how many of the items each placement covers."""
+    return np.bincount(owners(cover.start)[np.isin(cover.items, items)], minlength=cover.n_options)
+
+
+def _sealed(cover: Placements, items: Array) -> Array:
+    """Return `_touching`, having made sure that no placement leaves the set."""
+    inside = _touching(cover, items)
+    crossing = np.flatnonzero((inside > 0) & (inside < np.diff(cover.start)))
+    if len(crossing):
+        raise _Flaw(f"placement {cover.name(crossing[0])} lies partly outside the cells")
+    return inside
+
+
+def _check_word(cover: Placements, items: Array, _: Mapping[str, Any]) -> None:
+    """No bar leaves the set, and all of its boundary curves but one have words that cancel."""
+    bars = two_bars(cover.instance)
+    if bars is None:
+        raise _Flaw("boundary words say nothing about these pieces, or this kind of board")
+    _sealed(cover, items)
+    grid = np.zeros(cover.instance.board.size, bool)
+    grid[tuple(cover.cells[items].T)] = True
+    if not has_one_open_word(grid, bars):
+        raise _Flaw("it is not so that just one boundary word fails to cancel")
+
+
+def _check_area(cover: Placements, items: Array, _: Mapping[str, Any]) -> None:
+    """No placement leaves the set, and the pieces that fit in it cannot make its area."""
+    inside = _sealed(cover, items)
+    supplies = []
+    for kind, piece in enumerate(cover.pieces):
+        here = inside[cover.kind == kind] > 0
+        if piece.least and not len(here):
+            return  # A piece that must be used fits nowhere at all.
+        if here.any():
+            # Only a piece that fits nowhere else owes its least count to these cells.
+            supplies.append(piece if here.all() else piece.at_most())
+    needed = int(cover.required[items].sum())
+    if areas(supplies, len(items)) >> needed:
+        raise _Flaw(f"the pieces can make an area from {needed} to {len(items)}")
+
+
+def _check_hall(cover: Placements, items: Array, _: Mapping[str, Any]) -> None:
+    """Each cell of the set needs a piece of its own and, in it, a neighbour of its own."""
+    inside = _touching(cover, items)
+    if not cover.required[items].all():
+        raise _Flaw("the set holds an optional cell")
+    if (inside > 1).any() or (np.diff(cover.start)[inside > 0] < 2).any():
+        raise _Flaw("one piece covers two cells of the set, or one without a neighbour")
+    neighbours = np.setdiff1d(cover.items[inside[owners(cover.start)] > 0], items)
+    if len(neighbours) >= len(items):
+        raise _Flaw(f"the {len(items)} cells have {len(neighbours)} neighbours, which is enough")
+
+
+def _check_weights(cover: Placements, items: Array, certificate: Mapping[str, Any]) -> None:
+    given = _listed(certificate, "weights", int)
+    if len(given) != len(items):
+        raise _Flaw(f"there are {len(given)} weights for {len(items)} cells")
+    weights = np.zeros(cover.n_items, np.int64 if sum(map(abs, given)) < 2**62 else object)
+    weights[items] = given
+    pieces, cells = weight_bounds(cover, weights)
+    if pieces <= cells:
+        raise _Flaw(f"the pieces can weigh {pieces} and the cells {cells}: no contradiction")
+
+
+def _check_parity(cover: Placements, items: Array, _: Mapping[str, Any]) -> None:
+    if not parity_clashes(cover, np.isin(np.arange(cover.n_items), items)):
+        raise _Flaw("the pieces can cover the right parity of the marked cells")
+
+
+def _check_proof(instance: Instance, certificate: Mapping[str, Any]) -> None:
+    """The proof refutes the formula that the certificate names, which is built afresh."""
+    with clock.importing():
+        from tilesat.checking.rup import flaw_in_proof
+
+    recipe, proof = recipe_in(certificate), _listed(certificate, "proof", str)
+    if reason := recipe.why_not(instance.rest):
+        raise _Flaw(reason)
+    if flaw := flaw_in_proof(recipe.cnf(placements(instance.rest)).blocks, proof):
+        raise _Flaw(f"the DRAT proof fails: {flaw}")
+
+
+_ARGUMENTS = {
+    "area": _check_area,
+    "hall": _check_hall,
+    "weights": _check_weights,
+    "word": _check_word,
+    "parity": _check_parity,
+}

@@ -1,0 +1,108 @@
+"""An exact cover in which every item must be covered, as the searches and the sweep want it.
+
+An optional item gets one more option, a *gap*, that holds it alone. Then each solution is found
+exactly once by branching on items. If the pieces that must be used leave room for only so many
+gaps, that becomes a multiplicity too.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.model.arrays import Array, owners, starts_of, take_rows
+
+#: The ``origin`` of a gap, and the ``multiplicity`` of an option that counts towards none.
+NONE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class StrictCover:
+    """Option ``j`` is a cover's option ``origin[j]``, and adds ``amount[j]`` to a count.
+
+    That count is bounded by ``least`` and ``most`` at ``multiplicity[j]``.
+    Options are sorted by first item: those of item ``i`` are ``first[i]`` to ``first[i + 1]``.
+    """
+
+    n_items: int
+    start: Array
+    items: Array
+    origin: Array
+    multiplicity: Array
+    amount: Array
+    least: Array
+    most: Array
+
+    @property
+    def first(self) -> Array:
+        """Where the options that begin at each item begin."""
+        return starts_of(np.bincount(self.items[self.start[:-1]], minlength=self.n_items))
+
+    @property
+    def affordable(self) -> Array:
+        """Whether each option, taken alone, is within its multiplicity."""
+        within: Array = (
+            self.amount <= np.append(self.most, self.amount.max(initial=0))[self.multiplicity]
+        )
+        return within
+
+    def select(self, options: Array) -> StrictCover:
+        """Return the cover with these options alone, in this order."""
+        start, items = take_rows(self.start, self.items, options)
+        origin, multiplicity, amount = (
+            self.origin[options],
+            self.multiplicity[options],
+            self.amount[options],
+        )
+        return replace(
+            self, start=start, items=items, origin=origin, multiplicity=multiplicity, amount=amount
+        )
+
+    def after(self, options: Array) -> StrictCover:
+        """Return what is left once some options are chosen. The other items close ranks."""
+        if not len(options):
+            return self
+        gone = np.zeros(self.n_items, bool)
+        gone[take_rows(self.start, self.items, options)[1]] = True
+        counted = np.arange(len(self.most))[:, None] == self.multiplicity[options]
+        spent = counted @ self.amount[options]
+        least, most = np.maximum(self.least - spent, 0), self.most - spent
+        fits = replace(self, most=most).affordable
+        fits[owners(self.start)[gone[self.items]]] = False
+        rest = self.select(np.flatnonzero(fits))
+        items = (np.cumsum(~gone) - 1)[rest.items]
+        return replace(rest, n_items=int((~gone).sum()), items=items, least=least, most=most)
+
+    def real(self, options: Array) -> Array:
+        """Return the original cover's options for some of these, without the gaps."""
+        origins: Array = self.origin[options]
+        return origins.compress(origins != NONE)
+
+
+def strict(cover: ExactCover) -> StrictCover:
+    """Return the strict form of a cover. The cover's own multiplicities come first, in order."""
+    gaps, lengths = np.flatnonzero(~cover.required), np.diff(cover.start)
+    multiplicity_of = np.full(len(cover.pieces), NONE)
+    bounds, claimed = [], 0
+    for number, (kind, least, most) in enumerate(cover.multiplicities):
+        multiplicity_of[kind] = number
+        bounds.append((least, most))
+        if (own := cover.kind == kind).any():
+            claimed += int((least * lengths[own] // cover.amount[own]).min())
+    budget = max(0, cover.n_items - claimed)
+    gap_multiplicity = len(bounds) if budget < len(gaps) else NONE
+    bounds += [(0, budget)] * (gap_multiplicity != NONE)
+    least_each, most_each = np.array(bounds, np.int64).reshape(-1, 2).T.copy()
+    unsorted = StrictCover(
+        n_items=cover.n_items,
+        start=starts_of(np.append(lengths, np.ones_like(gaps))),
+        items=np.append(cover.items, gaps),
+        origin=np.append(np.arange(cover.n_options), np.full_like(gaps, NONE)),
+        multiplicity=np.append(multiplicity_of[cover.kind], np.full_like(gaps, gap_multiplicity)),
+        amount=np.append(cover.amount, np.ones_like(gaps)),
+        least=least_each,
+        most=most_each,
+    )
+    return unsorted.select(np.argsort(unsorted.items[unsorted.start[:-1]], kind="stable"))

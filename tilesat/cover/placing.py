@@ -1,0 +1,113 @@
+"""From an instance to its placements: slide each shape over the board."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tilesat import limits
+from tilesat.cover.exact_cover import Placements
+from tilesat.cover.named_cover import options_of
+from tilesat.cover.rules import with_rules
+from tilesat.model import REQUIRED, BareCover, Board, Cell, Instance, Piece, Shape
+from tilesat.model.arrays import Array, starts_of
+
+
+def placements(instance: Instance) -> Placements:
+    """Return every way to lay one piece on the board. Tiles placed beforehand are not looked at.
+
+    On a wrapped board a placement is its set of cells: a piece may not meet itself, and two
+    positions that cover the same cells are one placement.
+
+    >>> from tilesat.model.catalogue import named
+    >>> cover = placements(Instance(Board((2, 3)), named("I2")))
+    >>> cover.n_options, cover.name(6)
+    (7, 'I2/1@0,2')
+    """
+    if isinstance(instance, BareCover):
+        return options_of(instance)
+    board = instance.board
+    cells, number = np.argwhere(board.grid), board.numbering()
+    shapes = [_shapes_on(board, piece) for piece in instance.pieces]
+    corners = [[_corners(board, shape) for shape in own] for own in shapes]
+    total = sum(int(np.count_nonzero(fits)) for own in corners for fits in own)
+    limits.enforce("placements", total, "the number of placements")
+
+    blocks = [_lay(board, number, own, fits) for own, fits in zip(shapes, corners, strict=True)]
+    counts = [len(items) for items, _, _ in blocks]
+    none = np.zeros(0, np.int64)
+    cover = Placements(
+        required=board.grid[tuple(cells.T)] == REQUIRED,
+        start=starts_of(np.repeat(np.array([p.area for p in instance.pieces], np.int64), counts)),
+        items=np.concatenate([none, *(items.ravel() for items, _, _ in blocks)]),
+        kind=np.repeat(np.arange(len(blocks)), counts),
+        amount=np.ones(sum(counts), np.int64),
+        pieces=instance.pieces,
+        instance=instance,
+        cells=cells,
+        orientation=np.concatenate([none, *(orientation for _, orientation, _ in blocks)]),
+        position=np.concatenate([cells[:0], *(position for _, _, position in blocks)]),
+    )
+    return with_rules(cover)
+
+
+def _shapes_on(board: Board, piece: Piece) -> Sequence[Shape]:
+    """Return a piece's orientations, which on a wrapped board reach less than once around."""
+    if piece.area > board.area:
+        return ()
+    shapes = piece.orientations(board.ndim)
+    if not board.wrap:
+        return shapes
+
+    def wound(cell: Cell) -> Cell:
+        return tuple(
+            x % board.size[axis] if axis in board.wrap else x for axis, x in enumerate(cell)
+        )
+
+    return [tuple(map(wound, shape)) for shape in shapes]
+
+
+def _corners(board: Board, shape: Shape) -> Array:
+    """Return a boolean array over the positions at which the shape lies on cells only."""
+    reach = [*map(max, zip(*shape, strict=True))]
+    room = [
+        side if axis in board.wrap else side - reach[axis] for axis, side in enumerate(board.size)
+    ]
+    if min(room) <= 0:
+        return np.zeros((0,) * board.ndim, bool)
+    present = board.grid > 0
+    if board.wrap:
+        padding = [(0, reach[axis] * (axis in board.wrap)) for axis in range(board.ndim)]
+        present = np.pad(present, padding, mode="wrap")
+    fits = np.ones(room, bool)
+    for cell in shape:
+        fits &= present[tuple(slice(x, x + n) for x, n in zip(cell, room, strict=True))]
+    return fits
+
+
+def _lay(
+    board: Board, number: Array, shapes: Sequence[Shape], corners: Sequence[Array]
+) -> tuple[Array, Array, Array]:
+    """Return the items (one placement a row), orientations and positions of one piece."""
+    if not shapes:
+        none = np.zeros(0, np.int64)
+        return none, none, np.zeros((0, board.ndim), np.int64)
+    positions = [np.argwhere(fits) for fits in corners]
+    orientation = np.repeat(np.arange(len(shapes)), [len(at) for at in positions])
+    position = np.concatenate(positions)
+    items = np.concatenate(
+        [
+            number[
+                tuple(
+                    (at[:, axis, None] + offsets) % max(1, board.size[axis])
+                    for axis, offsets in enumerate(np.array(shape).T)
+                )
+            ]
+            for shape, at in zip(shapes, positions, strict=True)
+        ]
+    )
+    if not board.wrap:
+        return items, orientation, position
+    items.sort(axis=1)
+    keep = np.sort(np.unique(items, axis=0, return_index=True)[1])
+    keep = keep[(np.diff(items[keep], axis=1) > 0).all(axis=1)]
+    return items[keep], orientation[keep], position[keep]

@@ -1,0 +1,1 @@
+"""From runs to verdicts, scores, tests and growth rates."""

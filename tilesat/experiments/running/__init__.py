@@ -1,0 +1,1 @@
+"""Make the runs of an experiment, and keep them in a log."""

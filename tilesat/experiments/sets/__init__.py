@@ -1,0 +1,1 @@
+"""Make benchmark sets with known answers."""

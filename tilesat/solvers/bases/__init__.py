@@ -1,0 +1,1 @@
+"""The base classes that built-in solvers share, and that a user's solver may have too."""

@@ -1,0 +1,50 @@
+"""Count with the model counter Ganak, on the same CNF that ``sat`` solves.
+
+Models are projected onto the placements, so the encodings' own variables count nothing twice.
+Ganak keys its component cache by hashes alone, so a count is right with high probability, and not
+with certainty. It is slow to find that there is no model, so a SAT solver is asked that first.
+"""
+
+from pysat.solvers import Cadical195
+
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.errors import missing_extra
+from tilesat.model import Instance, Question
+from tilesat.solvers import Run
+from tilesat.solvers.bases.cnf import CnfSolver
+
+try:
+    import pyganak
+except ImportError:
+    pyganak = None
+
+
+class Ganak(CnfSolver):
+    """It declines unless the package pyganak is installed."""
+
+    name = "ganak"
+    summary = "projected model counting by Ganak (probabilistic hashing; needs the extra ganak)"
+    questions = frozenset({"count"})
+    features = frozenset({"distinct", "maximal"})
+
+    def why_not(self, instance: Instance, question: Question) -> str | None:
+        return None if pyganak else str(missing_extra("pyganak", "ganak"))
+
+    def count_solutions(self, cover: ExactCover, run: Run) -> int:
+        cnf = self.cnf(cover, run)
+        clauses = list(cnf.clauses())
+        if cnf.has_empty_clause:
+            return 0
+        with Cadical195(bootstrap_with=clauses) as decider:
+            if not decider.solve():
+                return 0
+        if not cover.n_options:
+            return 1
+        counter = pyganak.Counter(seed=run.seed)
+        counter.new_vars(cnf.n_variables)
+        counter.add_clauses(clauses)
+        counter.set_sampling_set(range(1, cover.n_options + 1))
+        return int(counter.count())
+
+
+SOLVER = Ganak

@@ -1,1 +1,0 @@
-"""One module or package for each solver, named as the solver, with the class as ``SOLVER``."""

@@ -1,0 +1,1 @@
+"""One adapter for each of tilesat's own methods."""

@@ -1,0 +1,78 @@
+"""Find a tiling by reinforced belief propagation. A failure proves nothing.
+
+Weak reinforcement melts the board into a fractional tiling, and strong reinforcement freezes it.
+The search goes from one to the other, over and over, until it freezes without a fault.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from tilesat.algorithms.belief.lattice import lay_out
+from tilesat.algorithms.belief.messages import Network
+from tilesat.cover.placing import placements
+from tilesat.errors import BudgetSpent
+from tilesat.model import Array, Instance, Question, Solve, Tiling, Untileable
+from tilesat.solvers import Run, Setting, Solver
+
+#: The strength of reinforcement at which every round starts.
+_MELTED = 0.02
+#: For each round in turn, its final strength and the scatter of its bias. Tight boards need gentle
+#: rounds without bias, large ones gain from bias, and loose ones freeze only in a strong round.
+_ROUNDS = ((0.2, 1.0), (0.13, 0.0), (0.16, 0.7), (0.13, 0.0), (0.3, 0.7), (0.16, 0.0), (2.0, 0.0))
+
+
+class Belief(Solver):
+    """It finds a tiling, or declines."""
+
+    name = "belief"
+    summary = "reinforced belief propagation: tiles large hard regions, but may give up"
+    questions = frozenset({"solve"})
+    defaults: ClassVar = {
+        "sweeps": Setting(
+            0, "give up after so many iterations; 0 is 10,000 plus the area squared", least=0
+        )
+    }
+
+    def why_not(self, instance: Instance, question: Question) -> str | None:
+        if not all(piece.unlimited for piece in instance.pieces):
+            return "it does not take piece counts"
+        if instance.board.wrap:
+            return "it does not take boards with glued ends"
+        return None
+
+    def solve(self, instance: Instance, question: Solve, run: Run) -> Tiling | Untileable:
+        with run.encoding():
+            cover = placements(instance)
+            if not cover.required.any():
+                return Tiling()
+            reached = np.bincount(cover.items, minlength=cover.n_items) > 0
+            if len(stranded := cover.cells[cover.required & ~reached]):
+                return Untileable(f"No piece fits over cell {stranded[0].tolist()}.")
+            network = Network(lay_out(cover, run.memory), cover.required, run.seed)
+        budget, fewest = self.settings["sweeps"] or 10_000 + cover.n_items**2, cover.n_items
+        for strengths, scatter in _rounds(cover.n_items, budget):
+            iterations, faults = network.iterate(strengths, scatter)
+            run.record(sweeps=iterations)
+            if not faults:
+                return cover.tiling(network.chosen())
+            fewest = min(fewest, faults)
+            run.progress(f"belief propagation: at best {fewest:,} cells bare or covered twice")
+        raise BudgetSpent(
+            f"belief found no tiling in {budget:,} iterations, and cannot tell whether there is "
+            "one: try a complete solver, such as auto"
+        )
+
+
+def _rounds(area: int, budget: int) -> Iterator[tuple[Array, float]]:
+    """Yield the arguments of `Network.iterate` for each round, up to ``budget`` iterations."""
+    length = max(1200, 25 * math.isqrt(area))  # News needs time to cross a wide board.
+    largeness = min(1, area / 10_000)
+    for spent, (frozen, scatter) in zip(range(0, budget, length), itertools.cycle(_ROUNDS)):
+        yield np.linspace(_MELTED, frozen, min(length, budget - spent)), scatter * largeness
+
+
+SOLVER = Belief

@@ -1,0 +1,19 @@
+"""Knuth's Algorithm X on dancing links, branching on the item with the fewest options."""
+
+from tilesat.algorithms.search.dancing_links import Links
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.cover.gaps import strict
+from tilesat.solvers.bases.search import SearchSolver
+
+
+class Dlx(SearchSolver):
+    """Good wherever some cell or piece is much more constrained than the others."""
+
+    name = "dlx"
+    summary = "Algorithm X on dancing links, compiled; fewest options first"
+
+    def tree(self, cover: ExactCover) -> Links:
+        return Links(strict(cover))
+
+
+SOLVER = Dlx

@@ -1,0 +1,56 @@
+"""Regions without holes, by two kinds of bar, in linear time."""
+
+import numpy as np
+
+from tilesat.algorithms.peeling import Peeled, peel
+from tilesat.errors import Declined
+from tilesat.model import Instance, Question, Solve, Tiling, Untileable, two_bars
+from tilesat.model.arrays import starts_of
+from tilesat.solvers import Run, Solver
+
+_REASONS = {
+    Peeled.OPEN_WORD: (
+        "Walk round the region, writing a for a step along a row and b for one along a column. "
+        "Round any tiled region the word cancels by a^{0} = b^{1} = 1, and here it does not."
+    ),
+    Peeled.STUCK: (
+        "If a region without holes has a tiling, peeling off the bar at the deepest point of its "
+        "boundary always leaves one (Kenyon and Kenyon, 1992). Here a bar does not fit."
+    ),
+}
+
+
+class Kenyon(Solver):
+    """Several separate regions are fine, as long as none has a hole."""
+
+    name = "kenyon"
+    summary = "bars of two lengths on a region without holes, in linear time"
+    questions = frozenset({"solve"})
+
+    def why_not(self, instance: Instance, question: Question) -> str | None:
+        if two_bars(instance) is None:
+            return (
+                "it takes one horizontal and one vertical bar in unlimited supply, "
+                "on a flat board without optional cells"
+            )
+        return None
+
+    def solve(self, instance: Instance, question: Solve, run: Run) -> Tiling | Untileable:
+        bars = two_bars(instance)
+        assert bars is not None
+        outcome, laid = peel(instance.board.grid, bars.across, bars.down)
+        if outcome == Peeled.HOLE:
+            raise Declined("the region has a hole")
+        if outcome != Peeled.TILED:
+            return Untileable(_REASONS[outcome].format(bars.across, bars.down))
+        corner, upright = laid[:, :2], laid[:, 2]
+        lengths = np.where(upright, bars.down, bars.across)
+        start = starts_of(lengths)
+        cells = np.repeat(corner, lengths, axis=0)
+        along = np.arange(start[-1]) - np.repeat(start[:-1], lengths)
+        cells[np.arange(len(cells)), 1 - np.repeat(upright, lengths)] += along
+        names = list(dict.fromkeys(bars.names))
+        return Tiling.from_arrays(names, upright * (len(names) - 1), start, cells)
+
+
+SOLVER = Kenyon

@@ -1,0 +1,73 @@
+"""Any exact model counter that is a program: ``counter:ganak``, ``counter:clasp,args=0 -q``."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from itertools import chain
+from typing import ClassVar
+
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.errors import Declined
+from tilesat.formats.dimacs import clause_lines, header_line
+from tilesat.solvers import Run, Setting
+from tilesat.solvers.bases.cnf import CnfSolver, cnf_settings
+from tilesat.solvers.bases.program import PROGRAM_SETTINGS, ProgramSolver
+
+#: The Model Counting Competition says "exact". clasp puts a plus after a count that is not whole.
+_EXACT = re.compile(r"^(?:c s exact arb int|c Models *:) *([0-9]+) *$", re.MULTILINE)
+#: The forms of d4 and sharpSAT, and the competition's old one, in which ApproxMC gives estimates.
+_UNQUALIFIED = re.compile(r"^(?:s p?mc|s|# solutions\s*\n) *([0-9]+) *$", re.MULTILINE)
+_APPROXIMATE = re.compile(r"^c s approx\b", re.MULTILINE)
+_UNSATISFIABLE = re.compile(r"^s UNSATISFIABLE", re.MULTILINE)
+#: It has two models on the variable that is shown, and seven on all.
+_PROBE = "c t pmc\np cnf 3 1\nc p show 1 0\n1 2 3 0\n"
+
+
+class Counter(ProgramSolver, CnfSolver):
+    """Where an encoding has variables of its own, the program must project them away."""
+
+    name = "counter"
+    summary = "an outside model counter that reads DIMACS, such as counter:ganak"
+    questions = frozenset({"count"})
+    features = frozenset({"distinct", "maximal"})
+    suffix, example = ".cnf", "ganak"
+    defaults: ClassVar = {
+        **PROGRAM_SETTINGS,
+        **cnf_settings(),
+        "exact": Setting(False, "take its counts for exact, although it does not say so"),
+    }
+
+    def count_solutions(self, cover: ExactCover, run: Run) -> int:
+        cnf = self.cnf(cover, run)
+        shuffle = self.shuffle(cnf.n_variables, run)
+        head = ["c t mc\n", header_line(cnf)]
+        if cnf.n_variables > cover.n_options:
+            if self._count([_PROBE], Run()) != 2:
+                raise Declined(f"{self.program} does not project, and this formula needs that")
+            shown = sorted(shuffle.literals(range(1, cover.n_options + 1)))
+            head = ["c t pmc\n", head[1], " ".join(map(str, ["c p show", *shown, "0\n"]))]
+        return self._count(chain(head, clause_lines(shuffle.cnf(cnf))), run)
+
+    def _count(self, text: Iterable[str], run: Run) -> int:
+        output = self.call(text, run)
+        if _APPROXIMATE.search(output.answer):
+            raise Declined(f"{self.program} gave an estimate, and no exact count")
+        exact = _numbers(_EXACT, output.answer)
+        if _UNSATISFIABLE.search(output.answer):
+            exact.add(0)
+        counts = exact | _numbers(_UNQUALIFIED, output.answer)
+        if len(counts) != 1 or output.status not in (0, 10, 20, 30):
+            raise self.failure(output, run)
+        if not exact and not self.settings["exact"]:
+            raise Declined(
+                f"{self.program} does not say that its count is exact; "
+                "add exact=on if you know that it is no estimate"
+            )
+        return counts.pop()
+
+
+def _numbers(pattern: re.Pattern[str], text: str) -> set[int]:
+    return {int(Decimal(digits)) for digits in pattern.findall(text)}
+
+
+SOLVER = Counter
