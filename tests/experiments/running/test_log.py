@@ -12,7 +12,7 @@ from tilesat.experiments import Record, read_runs
 pytestmark = pytest.mark.filterwarnings("ignore:.*unfinished run")
 
 #: Written by the first release. It must open for ever: never change it.
-SAMPLE = Path(__file__).parents[1] / "samples" / "runs-format-1.jsonl"
+SAMPLE = Path(__file__).parents[2] / "samples" / "runs-format-1.jsonl"
 LINES = SAMPLE.read_bytes().splitlines(keepends=True)
 
 
