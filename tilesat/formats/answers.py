@@ -1,4 +1,4 @@
-"""Tilings and results as JSON."""
+"""Answer files: tilings and results as JSON, with a large proof in a file of its own."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -18,9 +18,13 @@ from tilesat.model import BareCover, Optimal, Result, Tileable, Tiling, Untileab
 from tilesat.model.arrays import starts_of
 
 #: So many tiles are written at a time.
-_BATCH = 256
-#: The characters from which a proof has a file of its own, and its certificate this format.
-_LARGE_PROOF, _PROOF_APART = 100_000, 2
+_TILES_PER_CHUNK = 256
+#: A proof of more characters than this has a file of its own.
+_LARGE_PROOF = 100_000
+#: The format of a certificate that holds its proof.
+_FORMAT_WITH_PROOF = 1
+#: The format of a certificate that names the file with its proof.
+_FORMAT_WITH_PROOF_FILE = 2
 
 
 class TileData(schema.Schema):
@@ -48,72 +52,91 @@ def save_answer(result: Result, path: StrPath) -> None:
     A large proof goes into a compressed file beside it: for ``a.json``, ``a.drat.gz``.
     """
     of_type(result, Result, "an answer", "a result, such as `solve` returns")
-    write_file(path, "".join([*result_text(_with_proof_apart(result, Path(path))), "\n"]))
+    result = _move_large_proof(result, Path(path))
+    write_file(path, "".join([*result_text(result), "\n"]))
 
 
 def save_evidence(result: Result, path: Path) -> None:
     """Like `save_answer`, but without the solver and the time, which a repeat would change."""
-    answer = _with_proof_apart(result, path).to_json()
+    answer = _move_large_proof(result, path).to_json()
     lasting = {key: value for key, value in answer.items() if key not in ("solver", "seconds")}
     write_file(path, json.dumps(lasting) + "\n")
 
 
-def _with_proof_apart(result: Result, path: Path) -> Result:
+def _move_large_proof(result: Result, path: Path) -> Result:
     """Write a large proof beside an answer's file, and return the result that names it."""
-    certificate = dict(getattr(result, "certificate", None) or {})
-    proof = certificate.pop("proof", ())
-    if not isinstance(result, Untileable) or sum(map(len, proof)) <= _LARGE_PROOF:
+    if not isinstance(result, Untileable):
+        return result
+    certificate = dict(result.certificate or {})
+    proof_lines = certificate.pop("proof", ())
+    if sum(map(len, proof_lines)) <= _LARGE_PROOF:
         return result
     # The answers a and a.json must not share one proof.
-    ending = ".drat.gz" if path.suffix == ".json" else ".proof.gz"
-    beside = path.with_name(path.name.removesuffix(".json") + ending)
-    write_file(beside, "\n".join([*proof, ""]), compress=True)
-    moved = certificate | {"format": _PROOF_APART, "proof_file": beside.name}
-    return replace(result, certificate=moved)
+    suffix = ".drat.gz" if path.suffix == ".json" else ".proof.gz"
+    proof_path = path.with_name(path.name.removesuffix(".json") + suffix)
+    write_file(proof_path, "\n".join([*proof_lines, ""]), compress=True)
+    certificate |= {"format": _FORMAT_WITH_PROOF_FILE, "proof_file": proof_path.name}
+    return replace(result, certificate=certificate)
 
 
 def with_proof(certificate: Mapping[str, Any], folder: Path) -> Mapping[str, Any]:
-    """Return a certificate in format 1, which holds its proof. In format 2 that is in a file."""
-    if certificate.get("format") != _PROOF_APART:
+    """Return a certificate that holds its proof, which is read from ``folder`` if need be."""
+    if certificate.get("format") != _FORMAT_WITH_PROOF_FILE:
         return certificate
     name = certificate.get("proof_file")
-    if not isinstance(name, str) or name in ("", "..") or Path(name).name != name or "\0" in name:
+    if not isinstance(name, str) or not _is_file_name(name):
         raise InputError(
             "a certificate of format 2 has `proof_file`, the name of a file in its own folder"
         )
-    return {**certificate, "format": 1, "proof": read_text(folder.absolute() / name).split("\n")}
+    proof_lines = read_text(folder.absolute() / name).split("\n")
+    return {**certificate, "format": _FORMAT_WITH_PROOF, "proof": proof_lines}
+
+
+def _is_file_name(name: str) -> bool:
+    """Say whether a name is that of a file alone, and cannot lead to another folder."""
+    return name not in ("", "..") and Path(name).name == name and "\0" not in name
 
 
 def tiling_from_json(data: Any, where: str = "tiling") -> Tiling:
     """Return the tiling that a list of ``{"piece": name, "cells": [...]}`` describes."""
-    tiles, number = schema.conform(data, list[TileData], where), dict[str, int]()
-    piece = [number.setdefault(tile.piece, len(number)) for tile in tiles]
-    return Tiling.from_arrays(
-        list(number),
-        np.array(piece, np.int64),
-        starts_of(np.array([len(tile.cells) for tile in tiles], np.int64)),
-        schema.cells(list(chain.from_iterable(tile.cells for tile in tiles)), where),
-    )
+    tiles = schema.conform(data, list[TileData], where)
+    names = list(dict.fromkeys(tile.piece for tile in tiles))
+    number_of = {name: number for number, name in enumerate(names)}
+    piece = np.array([number_of[tile.piece] for tile in tiles], np.int64)
+    areas = np.array([len(tile.cells) for tile in tiles], np.int64)
+    cells = list(chain.from_iterable(tile.cells for tile in tiles))
+    return Tiling.from_arrays(names, piece, starts_of(areas), schema.cells(cells, where))
 
 
 def result_text(result: Result, explain: bool = False) -> Iterator[str]:
-    """Yield a result's JSON in pieces. All the lists of a large tiling would take gigabytes."""
+    """Yield a result's JSON in chunks. All the lists of a large tiling would take gigabytes."""
     if not isinstance(result, Tileable | Optimal) or isinstance(result.instance, BareCover):
         yield json.dumps(result.to_json(explain))
         return
-    tiling, around = result.tiling, json.dumps(replace(result, tiling=Tiling()).to_json(explain))
-    head, key, tail = around.partition('"tiling": [')
-    yield head + key
+    without_tiles = replace(result, tiling=Tiling())
+    before, opening, after = json.dumps(without_tiles.to_json(explain)).partition('"tiling": [')
+    yield before + opening
+    yield from _tiles_text(result.tiling)
+    yield after
+
+
+def _tiles_text(tiling: Tiling) -> Iterator[str]:
+    """Yield the JSON of the tiles, with commas between them, straight from the arrays."""
 
     @cache
     def template(piece: int, area: int) -> str:
+        """Return the JSON of a tile, with ``%d`` for each coordinate."""
         name = json.dumps(tiling.names[piece]).replace("%", "%%")
-        cells = ", ".join(["[" + ", ".join(["%d"] * tiling.cells.shape[1]) + "]"] * area)
+        ndim = tiling.cells.shape[1]
+        cell = "[" + ", ".join(["%d"] * ndim) + "]"
+        cells = ", ".join([cell] * area)
         return f'{{"piece": {name}, "cells": [{cells}]}}'
 
-    for at in range(0, len(tiling), _BATCH):
-        start = tiling.start[at : at + _BATCH + 1]
-        tiles = map(template, tiling.piece[at : at + _BATCH].tolist(), np.diff(start).tolist())
-        numbers = tiling.cells[start[0] : start[-1]].ravel().tolist()
-        yield ", " * bool(at) + ", ".join(tiles) % tuple(numbers)
-    yield tail
+    for first in range(0, len(tiling), _TILES_PER_CHUNK):
+        end = first + _TILES_PER_CHUNK
+        pieces = tiling.piece[first:end].tolist()
+        start = tiling.start[first : end + 1]
+        areas = np.diff(start).tolist()
+        coordinates = tiling.cells[start[0] : start[-1]].ravel().tolist()
+        chunk = ", ".join(map(template, pieces, areas)) % tuple(coordinates)
+        yield chunk if first == 0 else ", " + chunk

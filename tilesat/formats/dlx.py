@@ -1,4 +1,4 @@
-"""An exact cover in the text form of Knuth's DLX programs, with one solution for each tiling.
+"""Read and write exact covers in the text form of Knuth's DLX programs.
 
 The first line lists the primary items, then ``|`` and the secondary ones; each further line is an
 option. A name has at most 8 bytes. Multiplicities (``2:3|name``) need DLX3 or its kin.
@@ -15,9 +15,14 @@ from tilesat.formats.alphabets import MARKS
 from tilesat.model.arrays import as_lists
 from tilesat.model.bare import BareCover, Item
 
-_ITEM = re.compile(r"(?:(?:([0-9]{1,18}):)?([0-9]{1,18})\|)?([^:|]+)")
+#: An item as the first line lists it: ``name``, ``most|name`` or ``least:most|name``.
+_ITEM = re.compile(r"(?:(?:(?P<least>[0-9]{1,18}):)?(?P<most>[0-9]{1,18})\|)?(?P<name>[^:|]+)")
 #: So many characters show whether a text is an exact cover. They hold a line of 100,000 items.
-_SAMPLE = 1_000_000
+_SAMPLE_LENGTH = 1_000_000
+#: The most bytes that Knuth's programs allow in a name.
+_LONGEST_NAME = 8
+#: A piece's name that is legal for an item, and cannot be taken for a cell's.
+_USABLE_NAME = re.compile(rf"[A-Za-z0-9_-]{{1,{_LONGEST_NAME}}}")
 
 
 def is_dlx(text: str) -> bool:
@@ -26,21 +31,33 @@ def is_dlx(text: str) -> bool:
     >>> is_dlx("a b c\na\nb c\n"), is_dlx("o x\nx o\n")
     (True, False)
     """
-    sample = text[:_SAMPLE] if len(text) <= _SAMPLE else text[:_SAMPLE].rpartition("\n")[0]
-    lines = [words for line in sample.split("\n") if (words := line.split())]
-    content = [words for words in lines if not words[0].startswith("|")]
-    if len(content) < 2:
+    sample = text
+    if len(text) > _SAMPLE_LENGTH:
+        sample = text[:_SAMPLE_LENGTH].rpartition("\n")[0]
+    lines = list(_words_by_line(sample).values())
+    if len(lines) < 2:
         return False
-    names = [word.rpartition("|")[2] for word in content[0] if word != "|"]
-    used = {word.partition(":")[0] for option in content[1:] for word in option}
-    if len(names) < 2 or len(set(names)) < len(names) or not used.issubset(names):
+    names = [word.rpartition("|")[2] for word in lines[0] if word != "|"]
+    used = {word.partition(":")[0] for option in lines[1:] for word in option}
+    has_repeats = len(set(names)) < len(names)
+    if len(names) < 2 or has_repeats or not used.issubset(names):
         return False
     marks = set("".join(used)) - {">"}
-    is_grid = len({len(words) for words in content}) == 1
+    is_grid = len({len(words) for words in lines}) == 1
     has_bar = "|" in sample
     is_drawn = marks <= MARKS or "#" in used
     may_be_picture = is_drawn or (not has_bar and (is_grid or len(marks) < 3))
     return not may_be_picture
+
+
+def _words_by_line(text: str) -> dict[int, list[str]]:
+    """Return the words of each line by its number, leaving out empty lines and comments."""
+    lines = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        words = line.split()
+        if words and not words[0].startswith("|"):
+            lines[number] = words
+    return lines
 
 
 def parse_dlx(text: str, source: str, name: str = "") -> BareCover:
@@ -49,62 +66,78 @@ def parse_dlx(text: str, source: str, name: str = "") -> BareCover:
     >>> parse_dlx("| a comment\\na 1:2|b | c\\na b\\nb c\\n", "the text").options
     ((0, 1), (1, 2))
     """
-    lines = [
-        (f"{source}, line {number}", words)
-        for number, line in enumerate(text.split("\n"), 1)
-        if (words := line.split()) and not words[0].startswith("|")
-    ]
+    lines = [(f"{source}, line {number}", words) for number, words in _words_by_line(text).items()]
     if not lines:
         raise InputError(f"{source} has no line of items")
-    items = _items(*lines[0])
-    number, options, idle = {item.name: at for at, item in enumerate(items)}, [], []
-    for place, words in lines[1:]:
-        for word in words:
-            if word not in number:
-                if ":" in word and word.partition(":")[0] in number:
-                    raise InputError(
-                        f"{place}: {word!r:.40} has a colour; colours are not supported"
-                    )
-                raise InputError(f"{place}: {word!r:.40} is not in the line of items")
-        _refuse_repeats(place, words)
-        if any(items[number[word]].primary for word in words):
-            options.append([number[word] for word in words])
+    items = _parse_items(*lines[0])
+    number_of = {item.name: number for number, item in enumerate(items)}
+    options = []
+    left_out = []
+    for where, words in lines[1:]:
+        option = _parse_option(where, words, number_of)
+        if any(items[number].primary for number in option):
+            options.append(option)
         else:
-            idle.append(place)
-    if idle:
-        more = f", like {len(idle) - 1:,} more" * (len(idle) > 1)
-        note(f"{idle[0]}: the option has no primary item, and is left out{more}")
+            left_out.append(where)
+    if left_out:
+        more = f", like {len(left_out) - 1:,} more" if len(left_out) > 1 else ""
+        note(f"{left_out[0]}: the option has no primary item, and is left out{more}")
     return BareCover(items, options, name)
 
 
-def _items(place: str, words: list[str]) -> list[Item]:
-    items, primary = [], True
+def _parse_items(where: str, words: list[str]) -> list[Item]:
+    """Read the line of items, in which the first ``|`` ends the primary ones."""
+    items = []
+    primary = True
     for word in words:
         if word == "|" and primary:
             primary = False
-            continue
-        if not (match := _ITEM.fullmatch(word)):
-            raise InputError(f"{place}: {word!r:.40} is not an item such as a, 2|a or 1:3|a")
-        most = int(match[2] or 1)
-        least = int(match[1] or most * primary)
-        if match[2] and not primary:
-            raise InputError(
-                f"{place}: the secondary item {match[3]:.40} cannot have a multiplicity"
-            )
-        if least > most:
-            raise InputError(f"{place}: item {match[3]:.40} cannot be used {least} to {most} times")
-        items.append(Item(match[3], least, most, primary))
-    _refuse_repeats(place, [item.name for item in items])
+        else:
+            items.append(_parse_item(where, word, primary=primary))
+    _refuse_repeats(where, [item.name for item in items])
     return items
 
 
-def _refuse_repeats(place: str, names: list[str]) -> None:
+def _parse_item(where: str, word: str, *, primary: bool) -> Item:
+    match = _ITEM.fullmatch(word)
+    if not match:
+        raise InputError(f"{where}: {word!r:.40} is not an item such as a, 2|a or 1:3|a")
+    name = match["name"]
+    if not primary:
+        if match["most"]:
+            raise InputError(f"{where}: the secondary item {name:.40} cannot have a multiplicity")
+        return Item(name, least=0, most=1, primary=False)
+    most = int(match["most"] or 1)
+    least = int(match["least"] or most)
+    if least > most:
+        raise InputError(f"{where}: item {name:.40} cannot be used {least} to {most} times")
+    return Item(name, least, most, primary=True)
+
+
+def _parse_option(where: str, words: list[str], number_of: dict[str, int]) -> list[int]:
+    """Return the numbers of the items that an option's line names."""
+    for word in words:
+        if word in number_of:
+            continue
+        if word.partition(":")[0] in number_of:
+            raise InputError(f"{where}: {word!r:.40} has a colour; colours are not supported")
+        raise InputError(f"{where}: {word!r:.40} is not in the line of items")
+    _refuse_repeats(where, words)
+    return [number_of[word] for word in words]
+
+
+def _refuse_repeats(where: str, names: list[str]) -> None:
     if len(set(names)) < len(names):
-        raise InputError(f"{place}: item {Counter(names).most_common(1)[0][0]:.40} is listed twice")
+        repeated, _ = Counter(names).most_common(1)[0]
+        raise InputError(f"{where}: item {repeated:.40} is listed twice")
 
 
 class Problem(NamedTuple):
-    """Items by name. The placements come first among the options, and one ruled out is empty."""
+    """An exact cover as a DLX file spells it, with its items by name.
+
+    The placements come first among the options. One that is ruled out is empty, so that the others
+    keep their numbers.
+    """
 
     primary: list[str]
     secondary: list[str]
@@ -115,76 +148,113 @@ def dlx_text(problem: Problem, comments: Iterable[str] = ()) -> str:
     """Return the DLX file of a problem."""
     primary, secondary, options = problem
     if not primary:
-        primary, options = ["!"], [*options, ["!"]]
+        # The format needs a primary item. This one has a single option, so it changes no count.
+        primary = ["!"]
+        options = [*options, ["!"]]
     items = [*primary, "|", *secondary] if secondary else primary
-    lines = [*(f"| {line}" for line in comments), *map(" ".join, [items, *filter(None, options)])]
+    lines = [f"| {comment}" for comment in comments]
+    lines.append(" ".join(items))
+    lines += [" ".join(option) for option in options if option]
     return "".join(f"{line}\n" for line in lines)
 
 
 def dlx_problem(cover: Placements) -> Problem:
     """Return the exact cover that has one solution for each tiling."""
-    if isinstance(problem := cover.instance, BareCover):
-        names = [item.name for item in problem.items]
-        primary = [_spelled(*item[:3]) for item in problem.items if item.primary]
-        options = [[names[item] for item in option] for option in problem.options]
-        return Problem(primary, names[len(primary) :], options)
-    cells = _cell_names(cover)
-    required, placements = cover.required.tolist(), as_lists(cover.start, cover.items)
-    primary = [name for name, needed in zip(cells, required, strict=True) if needed]
-    secondary = [name for name, needed in zip(cells, required, strict=True) if not needed]
-    options = [[cells[i] for i in items] for items in placements]
-    # DLX never picks an option without a primary item, so optional cells then get slack options.
-    if not all(any(required[i] for i in items) for items in placements):
-        options += [[name] for name in secondary]
-        primary, secondary = primary + secondary, []
-    return _with_counts(cover, primary, secondary, options)
+    if isinstance(cover.instance, BareCover):
+        return _problem_as_read(cover.instance)
+    return _with_counts(_problem_of_cells(cover), cover)
 
 
-def _with_counts(
-    cover: Placements, primary: list[str], secondary: list[str], options: list[list[str]]
-) -> Problem:
-    """Add an item for each piece count, and for each constraint of a rule."""
-    names = _piece_names(cover)
-    counts = {
-        names[k]: Constraint(cover.literals_of(k), *ends) for k, *ends in cover.multiplicities
-    }
-    counts |= {f"%{number:x}": each for number, each in enumerate(cover.constraints)}
-    # "Not j" is an option too, which shares one primary item with option j.
-    holder = {x: options[x - 1] for x in range(1, cover.n_options + 1)}
-    for x in sorted({x for constraint in cover.constraints for x in constraint.literals if x < 0}):
-        primary.append(link := f"~{-x:x}")
-        holder[-x].append(link)
-        holder[x] = [link]
-        options.append(holder[x])
-    banned = set()
-    for name, (literals, low, high) in counts.items():
-        for x in literals:
-            holder[x].insert(0, name)
-        # A count that cannot be met leaves an item that is in no option.
-        if low > high or not high:
+def _problem_as_read(cover: BareCover) -> Problem:
+    names = [item.name for item in cover.items]
+    primary = [_spelled(item.name, item.least, item.most) for item in cover.items if item.primary]
+    options = [[names[item] for item in option] for option in cover.options]
+    return Problem(primary, names[len(primary) :], options)
+
+
+def _problem_of_cells(cover: Placements) -> Problem:
+    """Return the problem with an item for each cell and an option for each placement."""
+    names = _cell_names(cover)
+    required = cover.required.tolist()
+    placements = as_lists(cover.start, cover.items)
+    primary = [name for name, needed in zip(names, required, strict=True) if needed]
+    secondary = [name for name, needed in zip(names, required, strict=True) if not needed]
+    options = [[names[cell] for cell in cells] for cells in placements]
+    if all(any(required[cell] for cell in cells) for cells in placements):
+        return Problem(primary, secondary, options)
+    # DLX never picks an option without a primary item. So the optional cells become primary, and
+    # each gets a slack option that leaves it empty.
+    slack = [[name] for name in secondary]
+    return Problem(primary + secondary, [], options + slack)
+
+
+def _with_counts(problem: Problem, cover: Placements) -> Problem:
+    """Add an item for each piece count and each constraint of a rule. This uses up ``problem``."""
+    option_of = _options_by_literal(problem, cover)
+    primary, secondary, options = problem
+    banned = set()  # The items whose options can never be chosen.
+    for name, (literals, least, most) in _counts_by_name(cover).items():
+        for literal in literals:
+            option_of[literal].insert(0, name)
+        items = primary if least else secondary
+        if least > most:
+            # A count that cannot be met leaves an item that is in no option.
             banned.add(name)
-        if low > high or high == 1:
-            (primary if low else secondary).append(name)
-        elif high:
-            primary.append(f"{low}:{high}|{name}")
-    return Problem(primary, secondary, [option * banned.isdisjoint(option) for option in options])
+            items.append(name)
+        elif most == 0:
+            banned.add(name)
+        elif most == 1:
+            items.append(name)
+        else:
+            primary.append(_spelled(name, least, most))
+    allowed = [option if banned.isdisjoint(option) else [] for option in options]
+    return Problem(primary, secondary, allowed)
+
+
+def _options_by_literal(problem: Problem, cover: Placements) -> dict[int, list[str]]:
+    """Return the option that makes each literal true, adding those that ``problem`` lacks.
+
+    A negative literal, "not j", gets an option that shares a new primary item with option j, so
+    that exactly one of the two is chosen.
+    """
+    option_of = dict(enumerate(problem.options[: cover.n_options], 1))
+    literals = {literal for constraint in cover.constraints for literal in constraint.literals}
+    for negative in sorted(literal for literal in literals if literal < 0):
+        shared_item = f"~{-negative:x}"
+        problem.primary.append(shared_item)
+        option_of[-negative].append(shared_item)
+        option_of[negative] = [shared_item]
+        problem.options.append(option_of[negative])
+    return option_of
+
+
+def _counts_by_name(cover: Placements) -> dict[str, Constraint]:
+    """Return the piece counts and the constraints of the rules, each by the name of its item."""
+    names = _piece_names(cover)
+    counts = {}
+    for kind, least, most in cover.multiplicities:
+        counts[names[kind]] = Constraint(cover.literals_of(kind), least, most)
+    for number, constraint in enumerate(cover.constraints):
+        counts[f"%{number:x}"] = constraint
+    return counts
 
 
 def _spelled(name: str, least: int, most: int) -> str:
-    return name if least == most == 1 else f"{least}:{most}|{name}"
+    """Return a primary item as the first line lists it."""
+    return name if (least, most) == (1, 1) else f"{least}:{most}|{name}"
 
 
 def _cell_names(cover: Placements) -> list[str]:
     """Name the cells ``row,col``, or by their numbers where that would be too long."""
     names = [",".join(map(str, cell)) for cell in cover.cells.tolist()]
-    return (
-        names if all(len(name) <= 8 for name in names) else [f"@{i:x}" for i in range(len(names))]
-    )
+    if all(len(name) <= _LONGEST_NAME for name in names):
+        return names
+    return [f"@{number:x}" for number in range(len(names))]
 
 
 def _piece_names(cover: Placements) -> list[str]:
-    """Keep the names that are legal and cannot be taken for a cell's; number the others."""
+    """Keep the names that can be used for items, and number the others."""
     return [
-        piece.name if re.fullmatch(r"[A-Za-z0-9_-]{1,8}", piece.name) else f"#{kind}"
+        piece.name if _USABLE_NAME.fullmatch(piece.name) else f"#{kind}"
         for kind, piece in enumerate(cover.pieces)
     ]

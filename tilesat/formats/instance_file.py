@@ -21,9 +21,10 @@ from tilesat.model.specs import DEFAULT_PIECES, in_catalogue
 #: Format 2 adds the rules. An instance without any is written in format 1.
 FORMAT = 2
 
-#: A board or a piece is written as a picture up to this area, and beyond it if a list of cells
-#: would stand for fewer places each than the second number.
-_PICTURE_AREA, _PLACES_A_CELL = 250_000, 50
+#: A board or a piece whose box has at most this area is written as a picture.
+_PICTURE_AREA = 250_000
+#: A larger one is too, if its box has at most so many places for each cell that a list would name.
+_PLACES_PER_LISTED_CELL = 50
 
 
 class _BoardData(schema.Schema):
@@ -61,78 +62,104 @@ class _InstanceData(schema.Schema):
 
 def from_json(value: Any, folder: Path = Path(), cell_chars: str | None = None) -> Instance:
     """Return the instance that JSON data describes. Piece files are looked for in ``folder``."""
-    version = value.get("format") if isinstance(value, dict) else None
-    if type(version) is int and not 1 <= version <= FORMAT:
-        newer = "; a newer tilesat may read it" * (version > FORMAT)
-        raise InputError(f"this is format {version}, but only 1 and {FORMAT} are known{newer}")
+    _refuse_unknown_format(value)
     data = schema.conform(value, _InstanceData, "the instance")
-    board = _board(data.board, cell_chars)
-    pieces = [
-        p for i, entry in enumerate(data.pieces) for p in _pieces(entry, f"pieces[{i}]", folder)
-    ]
-    rules = [
-        rule
-        if isinstance(rule, str)
-        else Among(tiling_from_json(rule.among, f"rules[{i}].among"), rule.count)
-        for i, rule in enumerate(data.rules)
-    ]
+    board = _read_board(data.board, cell_chars)
+    pieces = []
+    for i, entry in enumerate(data.pieces):
+        pieces += _read_pieces(entry, f"pieces[{i}]", folder)
+    rules = [_read_rule(entry, f"rules[{i}]") for i, entry in enumerate(data.rules)]
     placed = tiling_from_json(data.placed, "placed")
     return Instance(board, pieces, placed, data.name, data.meta, rules)
 
 
-def _board(data: _BoardData, cell_chars: str | None) -> Board:
-    if (data.size is UNSET and data.cells is UNSET) == (data.picture is UNSET):
+def _refuse_unknown_format(value: Any) -> None:
+    """Look at the format first, since the keys of another one would only give puzzling errors."""
+    version = value.get("format") if isinstance(value, dict) else None
+    if type(version) is int and not 1 <= version <= FORMAT:
+        advice = "; a newer tilesat may read it" if version > FORMAT else ""
+        raise InputError(f"this is format {version}, but only 1 and {FORMAT} are known{advice}")
+
+
+def _read_board(data: _BoardData, cell_chars: str | None) -> Board:
+    is_drawn = data.picture is not UNSET
+    is_listed = data.size is not UNSET or data.cells is not UNSET
+    if is_drawn == is_listed:
         raise InputError("board needs either a size or a picture, or a list of cells")
     holes = schema.cells(data.holes, "board.holes")
     optional = schema.cells(data.optional, "board.optional")
     if data.cells is not UNSET:
         cells = schema.cells(data.cells + data.optional, "board.cells")
-        size = np.maximum(cells.max(axis=0) + 1, 1) if cells.size else (0, 0)
-        grid = _grid(Board(size if data.size is UNSET else data.size), cells)
+        grid = _grid_of_cells(cells, data.size)
     elif data.size is not UNSET:
         return Board(data.size, holes, optional, data.wrap)
     else:
         grid = grid_from_json(data.picture, "board.picture", cell_chars)
+    # The lists of holes and of optional cells add to those of the grid. A board checks them.
     listed = Board(grid.shape, holes, optional)
     return Board(
         grid.shape,
-        np.concatenate([np.argwhere(grid == HOLE), listed.hole_array]),
-        np.concatenate([np.argwhere(grid == OPTIONAL), listed.optional_array]),
-        data.wrap,
+        holes=np.concatenate([np.argwhere(grid == HOLE), listed.hole_array]),
+        optional=np.concatenate([np.argwhere(grid == OPTIONAL), listed.optional_array]),
+        wrap=data.wrap,
     )
 
 
-def _grid(box: Board, cells: Array) -> Array:
-    if strays := [cell for cell in cells.tolist() if cell not in box]:
-        raise InputError(
-            f"board.cells: {strays[0]} is outside the {box.label} box, which starts at 0"
-        )
-    return np.array(Board(box.size, cells).grid == HOLE, np.uint8)
+def _grid_of_cells(cells: Array, size: list[int] | UnsetType) -> Array:
+    """Return the grid with just these cells. Without a size, it is the least that holds them."""
+    if size is not UNSET:
+        box = Board(size)
+    elif cells.size:
+        box = Board(np.maximum(cells.max(axis=0) + 1, 1))
+    else:
+        box = Board((0, 0))
+    for cell in cells.tolist():
+        if cell not in box:
+            raise InputError(
+                f"board.cells: {cell} is outside the {box.label} box, which starts at 0"
+            )
+    complement = Board(box.size, holes=cells)
+    return np.array(complement.grid == HOLE, np.uint8)
 
 
-def _pieces(data: _PieceData, where: str, folder: Path) -> list[Piece]:
+def _read_pieces(data: _PieceData, where: str, folder: Path) -> list[Piece]:
+    """Return the piece that an entry lists or draws, or else all that its name stands for."""
+    terms = _terms_of_use(data)
+    if data.cells is not UNSET:
+        if data.picture is not UNSET:
+            raise InputError(f"{where} has both a picture and cells")
+        cells = data.cells
+    elif data.picture is not UNSET:
+        grid = grid_from_json(data.picture, f"{where}.picture")
+        if (grid == OPTIONAL).any():
+            raise InputError(f"{where}.picture: a piece cannot have optional cells")
+        cells = np.argwhere(grid).tolist()
+    else:
+        return [replace(piece, **terms) for piece in pieces_named(_full_name(data.name), folder)]
+    return [Piece(data.name, list(map(tuple, cells)), **terms)]
+
+
+def _terms_of_use(data: _PieceData) -> dict[str, Any]:
+    """Return the arguments of `Piece` that say how it may be used."""
     terms: dict[str, Any] = {
         "weight": data.weight,
         "turn": None if data.turn is UNSET else data.turn,
     }
-    if data.count is not UNSET:
-        terms["least"], terms["most"] = (
-            data.count if isinstance(data.count, tuple) else [data.count] * 2
-        )
-    if data.cells is not UNSET:
-        if data.picture is not UNSET:
-            raise InputError(f"{where} has both a picture and cells")
-        return [Piece(data.name, list(map(tuple, data.cells)), **terms)]
-    if data.picture is UNSET:
-        return [replace(piece, **terms) for piece in pieces_named(_full_name(data.name), folder)]
-    grid = grid_from_json(data.picture, f"{where}.picture")
-    if (grid == OPTIONAL).any():
-        raise InputError(f"{where}.picture: a piece cannot have optional cells")
-    return [Piece(data.name, list(map(tuple, np.argwhere(grid).tolist())), **terms)]
+    if isinstance(data.count, tuple):
+        terms["least"], terms["most"] = data.count
+    elif data.count is not UNSET:
+        terms["least"] = terms["most"] = data.count
+    return terms
+
+
+def _read_rule(data: str | _AmongData, where: str) -> str | Among:
+    if isinstance(data, str):
+        return data
+    return Among(tiling_from_json(data.among, f"{where}.among"), data.count)
 
 
 def _full_name(name: str) -> str:
-    """Formats 1 and 2 define a bare Z as the pentomino, so stored files keep that meaning."""
+    """Formats 1 and 2 define Z alone as the pentomino, so stored files keep that meaning."""
     if name.strip().upper() != "Z":
         return name
     note("in an instance file, piece Z is the pentomino Z5; the tetromino is Z4")
@@ -158,25 +185,29 @@ def to_json(instance: Instance) -> dict[str, Any]:
 
 
 def _suits_a_picture(box_area: int, listed_cells: int) -> bool:
-    return box_area <= max(_PICTURE_AREA, _PLACES_A_CELL * listed_cells)
+    return box_area <= max(_PICTURE_AREA, _PLACES_PER_LISTED_CELL * listed_cells)
 
 
 def _board_json(board: Board) -> dict[str, Any]:
-    exceptions = len(board.hole_array) + len(board.optional_array)
+    listed_cells = len(board.hole_array) + len(board.optional_array)
     data: dict[str, Any]
-    if exceptions and _suits_a_picture(math.prod(board.size), exceptions):
+    if listed_cells and _suits_a_picture(math.prod(board.size), listed_cells):
         data = {"picture": grid_to_json(board.grid)}
     else:
-        data = {"size": list(board.size)}
-        data |= {"holes": board.hole_array.tolist(), "optional": board.optional_array.tolist()}
-    return {key: value for key, value in (data | {"wrap": list(board.wrap)}).items() if value}
+        data = {
+            "size": list(board.size),
+            "holes": board.hole_array.tolist(),
+            "optional": board.optional_array.tolist(),
+        }
+    data["wrap"] = list(board.wrap)
+    return {key: value for key, value in data.items() if value}
 
 
 def _piece_json(piece: Piece) -> dict[str, Any]:
     data: dict[str, Any] = {"name": piece.name}
     if not in_catalogue(piece):
-        box = math.prod(max(axis) + 1 for axis in zip(*piece.cells, strict=True))
-        if _suits_a_picture(box, piece.area):
+        box_area = math.prod(max(axis) + 1 for axis in zip(*piece.cells, strict=True))
+        if _suits_a_picture(box_area, piece.area):
             data["picture"] = picture_of(piece)
         else:
             data["cells"] = list(map(list, piece.cells))

@@ -9,7 +9,10 @@ from tilesat.model.arrays import Array, as_lists
 
 
 def description(instance: Instance) -> Iterator[str]:
-    """Yield comment lines. Names go through JSON, so that each stays on one line of ASCII."""
+    """Yield the lines that say which instance was exported.
+
+    Names go through JSON, so that each stays on one line of ASCII.
+    """
     board = instance.board
     yield f"tilesat format 1, instance {json.dumps(instance.name)}, digest {instance.digest}"
     if isinstance(instance, BareCover):
@@ -17,19 +20,26 @@ def description(instance: Instance) -> Iterator[str]:
     yield f"board {board.label}, {board.area} cells, {len(instance.placed)} tiles placed beforehand"
     for piece in instance.pieces:
         yield f"piece {json.dumps(piece.name)}, {piece.turn_in(board.ndim)}, {piece.supply}"
-    yield from (f"rule {json.dumps(str(rule))}" for rule in instance.rules)
+    for rule in instance.rules:
+        yield f"rule {json.dumps(str(rule))}"
     for key in ("family", "size", "seed", "parameters"):
         if key in instance.meta:
             yield f"{key} {json.dumps(instance.meta[key], default=str)}"
 
 
 def legend(cover: Placements, option_of: Array | None = None) -> Iterator[str]:
-    """Yield ``var 1 "I2" 0,0 0,1`` for each placement variable."""
-    order = range(cover.n_options) if option_of is None else option_of.tolist()
+    """Yield a line such as ``var 1 "I2" 0,0 0,1`` for each placement variable.
+
+    ``option_of`` has the option of each variable, if they are not in the same order.
+    """
+    options = range(cover.n_options) if option_of is None else option_of.tolist()
     if isinstance(cover.instance, BareCover):
-        yield from (f"var {variable} option {j + 1}" for variable, j in enumerate(order, 1))
+        for variable, option in enumerate(options, 1):
+            yield f"var {variable} option {option + 1}"
         return
-    cells = [",".join(map(str, cell)) for cell in cover.cells.tolist()]
-    names, items = [json.dumps(p.name) for p in cover.pieces], as_lists(cover.start, cover.items)
-    for variable, j in enumerate(order, 1):
-        yield f"var {variable} {names[cover.kind[j]]} {' '.join(cells[i] for i in items[j])}"
+    cell_names = [",".join(map(str, cell)) for cell in cover.cells.tolist()]
+    piece_names = [json.dumps(piece.name) for piece in cover.pieces]
+    items_of = as_lists(cover.start, cover.items)
+    for variable, option in enumerate(options, 1):
+        cells = " ".join(cell_names[item] for item in items_of[option])
+        yield f"var {variable} {piece_names[cover.kind[option]]} {cells}"

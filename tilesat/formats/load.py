@@ -24,8 +24,11 @@ from tilesat.model.specs import DEFAULT_PIECES
 BoardLike = Instance | Board | StrPath | Sequence[int] | Mapping[str, Any]
 PiecesLike = Piece | StrPath | Iterable[Piece | StrPath] | None
 
+#: A size, such as ``6x10``.
 _SIZE = re.compile(r"\s*[0-9]{1,30}(\s*[xX\u00d7*]\s*[0-9]{1,30})+\s*")
-_DLX = re.compile(rf"\.dlx(\.({'|'.join(COMPRESSIONS)}))?$", re.IGNORECASE)
+#: The end of the name of an exact cover's file, compressed or not.
+_DLX_SUFFIX = re.compile(rf"\.dlx(\.({'|'.join(COMPRESSIONS)}))?$", re.IGNORECASE)
+#: Text that is more likely a mistyped size than the name of a file.
 _MEANT_AS_SIZE = re.compile(r"[-+0-9 ,.^exX\u00d7*]*[0-9][-+ ,.xX\u00d7*]*")
 
 
@@ -60,19 +63,19 @@ def load(
     (Board((3, 3), holes=[(1, 1)]), 'exactly 4')
     """
     given = None if pieces is None else parse_pieces(pieces)
+    has_monominoes = given is not None and any(piece.area == 1 for piece in given)
     reading = Reading(cell_chars, cell_width, blank_lines, separator, lines, letters=placed)
-    if placed and any(piece.area == 1 for piece in given or ()):
+    if placed and has_monominoes:
         reading = replace(reading, monominoes=True)
-    instance = _instance(board, given, reading)
+    instance = _from_source(board, given, reading)
     if isinstance(instance, BareCover) and (wrap is not None or gaps or rules):
         raise InputError("a bare exact cover has no board, so it takes no wrap, gaps or rules")
     if rules:
         instance = replace(instance, rules=(*instance.rules, *rules_of(rules)))
     if wrap is not None:
-        old = instance.board
-        instance = replace(
-            instance, board=Board(old.size, old.hole_array, old.optional_array, wrap)
-        )
+        unwrapped = instance.board
+        wrapped = Board(unwrapped.size, unwrapped.hole_array, unwrapped.optional_array, wrap)
+        instance = replace(instance, board=wrapped)
     if gaps:
         instance = replace(instance, board=instance.board.with_gaps())
         if not any(piece.least for piece in instance.pieces):
@@ -80,51 +83,70 @@ def load(
     return instance
 
 
-def _instance(source: BoardLike, pieces: list[Piece] | None, reading: Reading) -> Instance:
+def _from_source(source: BoardLike, pieces: list[Piece] | None, reading: Reading) -> Instance:
+    """Tell which of the ways to name a board was used, and read it."""
     if isinstance(source, str) and "\n" in source:
         return _from_text(unified(source), None, pieces, reading)
     if isinstance(source, str) and _SIZE.fullmatch(source):
-        return _instance([int(side) for side in re.findall("[0-9]+", source)], pieces, reading)
-    if isinstance(source, str | os.PathLike) and _DLX.search(os.fspath(source)):
-        source = parse_dlx(read_text(source), name_of(source), _DLX.sub("", Path(source).name))
-    if isinstance(source, BareCover) and pieces is not None:
-        raise InputError("a bare exact cover has its options, and takes no pieces")
+        sides = [int(side) for side in re.findall("[0-9]+", source)]
+        return _on_board(Board(sides), pieces)
     if isinstance(source, str | os.PathLike):
-        return _from_text(_text_of(source, reading), source, pieces, reading)
+        return _from_file(source, pieces, reading)
     if isinstance(source, Mapping):
-        source = from_json(dict(source), cell_chars=reading.cell_chars)
+        return _with_pieces(from_json(dict(source), cell_chars=reading.cell_chars), pieces)
     if isinstance(source, Instance):
-        return source if pieces is None else replace(source, pieces=tuple(pieces))
+        return _with_pieces(source, pieces)
     if isinstance(source, Sequence):
-        source = Board(cast(Sequence[int], source))
-    if not isinstance(source, Board):
-        raise InputError(f"a board is a size, a path or a Board, not a {type(source).__name__}")
-    return Instance(source, DEFAULT_PIECES if pieces is None else pieces)
+        return _on_board(Board(cast(Sequence[int], source)), pieces)
+    if isinstance(source, Board):
+        return _on_board(source, pieces)
+    raise InputError(f"a board is a size, a path or a Board, not a {type(source).__name__}")
 
 
-def _text_of(path: StrPath, reading: Reading) -> str:
+def _on_board(board: Board, pieces: list[Piece] | None) -> Instance:
+    return Instance(board, DEFAULT_PIECES if pieces is None else pieces)
+
+
+def _with_pieces(instance: Instance, pieces: list[Piece] | None) -> Instance:
+    """Return an instance with its pieces replaced, if any were given."""
+    if pieces is None:
+        return instance
+    if isinstance(instance, BareCover):
+        raise InputError("a bare exact cover has its options, and takes no pieces")
+    return replace(instance, pieces=tuple(pieces))
+
+
+def _from_file(path: StrPath, pieces: list[Piece] | None, reading: Reading) -> Instance:
+    if _DLX_SUFFIX.search(os.fspath(path)):
+        title = _DLX_SUFFIX.sub("", Path(path).name)
+        return _with_pieces(parse_dlx(read_text(path), name_of(path), title), pieces)
+    # Unlike `Path.exists`, this answers for a name that is too long to be a file's.
     if isinstance(path, str) and _MEANT_AS_SIZE.fullmatch(path) and not os.path.exists(path):  # noqa: PTH110
         raise InputError(f"{shortened(path)!r} is neither a file nor a size such as 6x10 or 3x4x5")
     if not os.fspath(path):
         raise InputError("the board is empty text: give a size such as 6x10, or a file")
-    return read_text(path, area_guard(name_of(path), reading))
+    text = read_text(path, area_guard(name_of(path), reading))
+    return _from_text(text, path, pieces, reading)
 
 
 def _from_text(
     text: str, path: StrPath | None, pieces: list[Piece] | None, reading: Reading
 ) -> Instance:
-    name, file = "the text" if path is None else name_of(path), Path(path or "-")
-    bare = unfenced(text)
-    if bare.lstrip().startswith("{") or file.suffix.lower() == ".json":
+    """Read an instance file, an exact cover or a picture. ``path`` is its file, if it has one."""
+    where = "the text" if path is None else name_of(path)
+    file = Path(path or "-")
+    content = unfenced(text)
+    if content.lstrip().startswith("{") or file.suffix.lower() == ".json":
         try:
-            instance = from_json(schema.parse(bare), file.parent, reading.cell_chars)
+            instance = from_json(schema.parse(content), file.parent, reading.cell_chars)
         except InputError as error:
-            raise InputError(f"{name}: {error}") from None
-        return _instance(instance, pieces, reading)
+            raise InputError(f"{where}: {error}") from None
+        return _with_pieces(instance, pieces)
     title = "" if file.name == "-" else file.stem
-    if reading == Reading() and is_dlx(text):
-        return _instance(parse_dlx(text, name, title), pieces, reading)
-    picture = read_picture(text, name, reading)
-    instance = _instance(Board.from_grid(picture.grid), pieces, reading)
-    tiles = placed_tiles(picture.letters, instance.board, instance.pieces, name)
+    has_picture_flags = reading != Reading()
+    if not has_picture_flags and is_dlx(text):
+        return _with_pieces(parse_dlx(text, where, title), pieces)
+    picture = read_picture(text, where, reading)
+    instance = _on_board(Board.from_grid(picture.grid), pieces)
+    tiles = placed_tiles(picture.letters, instance.board, instance.pieces, where)
     return replace(instance, placed=tiles, name=title)
