@@ -1,4 +1,7 @@
-"""Clauses that allow at most so many of the variables 1 to n. Higher variables are their own."""
+"""Cardinality encodings: clauses that let at most so many of the variables 1 to n be true.
+
+Variables above n are the encoding's auxiliary variables.
+"""
 
 import itertools
 import math
@@ -18,8 +21,10 @@ ENCODINGS = ("pairwise", "ladder", "bitwise", "commander", "product", *COUNT_ENC
 #: No clauses at all: the back end is handed the constraint itself.
 NATIVE = "native"
 
-#: The variables under one commander. The recursive encodings end in pairs at one more than this.
-_GROUP = 3
+#: The number of variables under one commander.
+_GROUP_SIZE = 3
+#: The recursive encodings end in the pairwise one at so many variables.
+_MOST_PAIRWISE = 4
 
 Clauses = list[list[int]]
 
@@ -32,15 +37,20 @@ def at_most(n: int, bound: int, encoding: str) -> Clauses:
     """
     from pysat.card import CardEnc, EncType
 
-    if bound <= 0:
-        return [[-x] for x in range(1, n + 1)] if bound == 0 else [[]]
+    literals = list(range(1, n + 1))
+    if bound < 0:
+        return [[]]
+    if bound == 0:
+        return [[-x] for x in literals]
     if bound >= n:
         return []
-    if encoding == NATIVE or (bound > 1 and encoding not in COUNT_ENCODINGS):
+    can_count = encoding in COUNT_ENCODINGS
+    if encoding == NATIVE or (bound > 1 and not can_count):
         encoding = "seqcounter"
-    literals = list(range(1, n + 1))
-    if own := {"commander": _commander, "product": _product}.get(encoding):
-        return own(literals, itertools.count(n + 1))
+    if encoding == "commander":
+        return _commander(literals, fresh=itertools.count(n + 1))
+    if encoding == "product":
+        return _product(literals, fresh=itertools.count(n + 1))
     if encoding == "ladder":
         # PySAT's ladder says "exactly one" whatever is asked, so give it a slack variable.
         literals.append(n + 1)
@@ -50,29 +60,36 @@ def at_most(n: int, bound: int, encoding: str) -> Clauses:
     return [list(dict.fromkeys(clause)) for clause in clauses]
 
 
-def _pairs(variables: Sequence[int]) -> Clauses:
+def _pairwise(variables: Sequence[int]) -> Clauses:
     return [[-a, -b] for a, b in itertools.combinations(variables, 2)]
 
 
 def _commander(variables: Sequence[int], fresh: Iterator[int]) -> Clauses:
     """Klieber and Kwon: a commander is true just if one of its group is, and at most one is."""
-    if len(variables) <= _GROUP + 1:
-        return _pairs(variables)
-    clauses, commanders = [], []
-    for at in range(0, len(variables), _GROUP):
-        group, commander = variables[at : at + _GROUP], next(fresh)
-        clauses += [*_pairs(group), [-commander, *group], *([-x, commander] for x in group)]
+    if len(variables) <= _MOST_PAIRWISE:
+        return _pairwise(variables)
+    clauses = []
+    commanders = []
+    for start in range(0, len(variables), _GROUP_SIZE):
+        group = variables[start : start + _GROUP_SIZE]
+        commander = next(fresh)
+        clauses += _pairwise(group)
+        clauses.append([-commander, *group])
+        clauses += [[-x, commander] for x in group]
         commanders.append(commander)
     return clauses + _commander(commanders, fresh)
 
 
 def _product(variables: Sequence[int], fresh: Iterator[int]) -> Clauses:
     """Chen: lay the variables out in a grid, of which at most one row and one column are used."""
-    if len(variables) <= _GROUP + 1:
-        return _pairs(variables)
+    if len(variables) <= _MOST_PAIRWISE:
+        return _pairwise(variables)
     width = math.isqrt(len(variables) - 1) + 1
     columns = [next(fresh) for _ in range(width)]
     rows = [next(fresh) for _ in range(0, len(variables), width)]
-    places = zip(variables, itertools.product(rows, columns), strict=False)
-    clauses = [[-x, line] for x, lines in places for line in lines]
+    clauses = []
+    for place, x in enumerate(variables):
+        row, column = divmod(place, width)
+        clauses.append([-x, rows[row]])
+        clauses.append([-x, columns[column]])
     return clauses + _product(rows, fresh) + _product(columns, fresh)

@@ -12,15 +12,19 @@ from tilesat.encodings.cardinality import NATIVE, at_most
 from tilesat.errors import InputError
 from tilesat.model import Array
 
-#: A formulation may ask for one small constraint a cell, so their clauses are remembered.
-_SMALL_GROUP, _remembered = 64, lru_cache(maxsize=64)(at_most)
+#: A formulation may ask for one constraint a cell, so those on so few literals are cached.
+_MOST_CACHED_LITERALS = 64
+#: Clauses become lists so many at a time, which spares the garbage collector.
+_BATCH = 256
+
+_cached_at_most = lru_cache(maxsize=64)(at_most)
 
 
 class Cnf:
     """Clauses over the variables 1 to ``n_variables``.
 
-    ``encoding`` says how "at most one" becomes clauses. Clauses of one length are kept together,
-    as the rows of an array.
+    ``encoding`` says how "at most one" becomes clauses. Clauses of one length are kept together
+    in a *block*, as the rows of an array.
 
     >>> cnf = Cnf(2)
     >>> cnf.exactly_one([1, 2])
@@ -35,23 +39,31 @@ class Cnf:
     def __init__(
         self, n_variables: int, blocks: Iterable[Array] = (), encoding: str = "pairwise"
     ) -> None:
-        self.n_variables, self.encoding = n_variables, encoding
+        self.n_variables = n_variables
+        self.encoding = encoding
         #: Under the native encoding: rows of literals, and how many in each may be true.
         self.natives: list[tuple[Array, int]] = []
         self._blocks = list(blocks)
+        #: The clauses that were added one by one, and are in no block yet.
         self._loose: list[list[int]] = []
 
     @property
     def blocks(self) -> list[Array]:
         """The clauses, as arrays."""
-        runs, self._loose = itertools.groupby(self._loose, key=len), []
-        self._blocks += [self._checked(list(run)) for _, run in runs]
+        self._gather_loose()
         return self._blocks
 
     def pack(self) -> None:
         """Check the clauses that were added one by one, drop repeated literals, and sort them."""
-        self._loose = sorted((list(dict.fromkeys(clause)) for clause in self._loose), key=len)
-        self._blocks = self.blocks
+        without_repeats = (list(dict.fromkeys(clause)) for clause in self._loose)
+        self._loose = sorted(without_repeats, key=len)
+        self._gather_loose()
+
+    def _gather_loose(self) -> None:
+        """Make a block of each run of loose clauses that have one length."""
+        runs = itertools.groupby(self._loose, key=len)
+        self._loose = []
+        self._blocks += [self._checked(list(run)) for _, run in runs]
 
     @property
     def n_clauses(self) -> int:
@@ -61,14 +73,14 @@ class Cnf:
     @property
     def has_empty_clause(self) -> bool:
         """Whether some clause is empty, which not every SAT solver can be told."""
-        return any(len(block) and not block.size for block in self.blocks)
+        return any(len(block) > 0 and block.size == 0 for block in self.blocks)
 
     def clauses(self) -> Iterator[list[int]]:
-        """Yield every clause. Lists are made in small batches, which spares the collector."""
+        """Yield every clause."""
         return itertools.chain.from_iterable(
-            block[at : at + 256].tolist()
+            block[start : start + _BATCH].tolist()
             for block in self.blocks
-            for at in range(0, len(block), 256)
+            for start in range(0, len(block), _BATCH)
         )
 
     def new_variable(self) -> int:
@@ -78,7 +90,8 @@ class Cnf:
 
     def new_variables(self, *shape: int) -> Array:
         """Return an array of fresh variables."""
-        fresh = self.n_variables + 1 + np.arange(np.prod(shape, dtype=np.int64)).reshape(shape)
+        count = np.prod(shape, dtype=np.int64)
+        fresh = self.n_variables + 1 + np.arange(count).reshape(shape)
         self.n_variables += fresh.size
         return fresh
 
@@ -93,7 +106,8 @@ class Cnf:
     def add_rows(self, clauses: Array) -> None:
         """Add each row of an array as a clause. Short rows are filled up with ``-TRUE``."""
         clauses = np.asarray(clauses)
-        clauses = clauses[(clauses != self.TRUE).all(axis=1)]
+        satisfied = (clauses == self.TRUE).any(axis=1)
+        clauses = clauses[~satisfied]
         present = clauses != -self.TRUE
         lengths = present.sum(axis=1)
         for length in np.unique(lengths).tolist():
@@ -111,32 +125,34 @@ class Cnf:
 
     def between(self, literals: Iterable[int], least: int, most: int | None = None) -> None:
         """Let from ``least`` to ``most`` of the literals be true."""
-        own = list(literals)
-        n, least = len(own), whole(least, "least")
-        for side, bound in (
-            (own, n if most is None else whole(most, "most")),
-            ([-x for x in own], n - least),
-        ):
-            if bound == n - 1:
-                self.add(-x for x in side)
-            elif bound < n:
-                self._at_most(self._checked([side]), bound, self.encoding)
+        group = list(literals)
+        least = whole(least, "least")
+        most = len(group) if most is None else whole(most, "most")
+        self._at_most_in_group(group, most)
+        self._at_most_in_group([-x for x in group], len(group) - least)
+
+    def _at_most_in_group(self, group: list[int], bound: int) -> None:
+        if bound == len(group) - 1:  # "Not all of them" is a single clause.
+            self.add(-x for x in group)
+        elif bound < len(group):
+            self._at_most_in_rows(self._checked([group]), bound, self.encoding)
 
     def bound(self, groups: Array, least: int, most: int, encoding: str) -> None:
-        """Bound the true literals in each row of ``groups``."""
-        self._at_most(groups, most, encoding)
+        """Let from ``least`` to ``most`` literals be true in each row of ``groups``."""
+        self._at_most_in_rows(groups, most, encoding)
         if least == 1:
             self._blocks.append(groups)
         elif least > 1:
-            self._at_most(-groups, groups.shape[1] - least, encoding)
+            self._at_most_in_rows(-groups, groups.shape[1] - least, encoding)
 
-    def _at_most(self, groups: Array, bound: int, encoding: str) -> None:
+    def _at_most_in_rows(self, groups: Array, bound: int, encoding: str) -> None:
         n = groups.shape[1]
-        if encoding == NATIVE and 0 < bound < n and np.diff(np.sort(np.abs(groups))).all():
+        if encoding == NATIVE and 0 < bound < n and not _repeats_a_variable(groups):
             self.natives.append((groups, bound))
+        elif n <= _MOST_CACHED_LITERALS:
+            self.stamp(_cached_at_most(n, bound, encoding), groups)
         else:
-            template = _remembered if n <= _SMALL_GROUP else at_most
-            self.stamp(template(n, bound, encoding), groups)
+            self.stamp(at_most(n, bound, encoding), groups)
 
     def stamp(self, template: Sequence[Sequence[int]], groups: Array) -> None:
         """Add a copy of ``template`` for each row of ``groups``.
@@ -144,20 +160,30 @@ class Cnf:
         The template's variables 1 to k stand for the row's k literals; its others become fresh.
         """
         copies, k = groups.shape
-        extra = max([k, *(abs(x) for clause in template for x in clause)]) - k
-        table = np.hstack([groups, self.new_variables(copies, extra)])
-        for length, same in itertools.groupby(sorted(template, key=len), key=len):
-            clauses = np.array(list(same), np.int64)
-            stamped = table[:, np.abs(clauses) - 1] * np.sign(clauses)
+        highest = max((abs(x) for clause in template for x in clause), default=0)
+        auxiliaries = self.new_variables(copies, max(0, highest - k))
+        substitutes = np.hstack([groups, auxiliaries])
+        for length, run in itertools.groupby(sorted(template, key=len), key=len):
+            clauses = np.array(list(run), np.int64)
+            stamped = substitutes[:, np.abs(clauses) - 1] * np.sign(clauses)
             self._blocks.append(stamped.reshape(copies * len(clauses), length))
 
     def _checked(self, rows: Any) -> Array:
+        """Return some clauses of one length as a block, if they hold nothing but literals."""
         block = np.asarray(rows)
-        if block.ndim != 2 or (block.size and block.dtype.kind not in "iu"):
+        is_integral = block.size == 0 or block.dtype.kind in "iu"
+        if block.ndim != 2 or not is_integral:
             raise InputError(f"a clause is a list of whole numbers, not {rows[0]!r:.60}")
         block = block.astype(np.int64, copy=False)
-        if (stray := (block == 0) | (np.abs(block) > self.n_variables)).any():
+        stray = (block == 0) | (np.abs(block) > self.n_variables)
+        if stray.any():
             raise InputError(
                 f"{block[stray][0]} is no literal: the variables are 1 to {self.n_variables}"
             )
         return block
+
+
+def _repeats_a_variable(groups: Array) -> bool:
+    """Say whether some row holds a variable twice."""
+    variables = np.sort(np.abs(groups), axis=1)
+    return bool((variables[:, 1:] == variables[:, :-1]).any())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr
 
-from tilesat.cover.exact_cover import Constraint, ExactCover
+from tilesat.cover.exact_cover import ExactCover
 from tilesat.model.arrays import as_lists
 
 
@@ -12,28 +12,44 @@ def model_of(cover: ExactCover) -> tuple[CpModel, list[IntVar]]:
     """Return the model, and the options' variables. Every other variable follows from those."""
     model = CpModel()
     chosen = [model.new_bool_var("") for _ in range(cover.n_options)]
-    covering = as_lists(*cover.by_item)
-    for options, required in zip(covering, cover.required.tolist(), strict=True):
-        own = [chosen[j] for j in options]
+    _add_items(model, chosen, cover)
+    for kind, least, most in cover.multiplicities:
+        _add_between(model, chosen, cover.literals_of(kind), least, most)
+    for literals, least, most in cover.constraints:
+        _add_between(model, chosen, literals, least, most)
+    _add_maximality(model, chosen, cover)
+    return model, chosen
+
+
+def _add_items(model: CpModel, chosen: list[IntVar], cover: ExactCover) -> None:
+    """Put each required item in exactly one option, and each other in at most one."""
+    options_by_item = as_lists(*cover.by_item)
+    for options, required in zip(options_by_item, cover.required.tolist(), strict=True):
+        covering = [chosen[j] for j in options]
         if required:
-            model.add_exactly_one(own)
+            model.add_exactly_one(covering)
         else:
-            model.add_at_most_one(own)
+            model.add_at_most_one(covering)
 
-    def total(literals: Sequence[int]) -> LinearExpr:
-        return LinearExpr.sum([chosen[x - 1] if x > 0 else ~chosen[-x - 1] for x in literals])
 
-    counts = [
-        Constraint(cover.literals_of(kind), *bounds) for kind, *bounds in cover.multiplicities
-    ]
-    for literals, least, most in [*counts, *cover.constraints]:
-        model.add(total(literals) >= least)
-        model.add(total(literals) <= most)
-    excuses, clauses = cover.blocking()
-    variables = chosen + [model.new_bool_var("") for _ in excuses]
-    for (literals, least, _), holds in zip(excuses, variables[len(chosen) :], strict=True):
-        model.add(total(literals) >= least).only_enforce_if(holds)
-        model.add(total(literals) < least).only_enforce_if(~holds)
+def _add_between(
+    model: CpModel, chosen: list[IntVar], literals: Sequence[int], least: int, most: int
+) -> None:
+    model.add(_number_true(chosen, literals) >= least)
+    model.add(_number_true(chosen, literals) <= most)
+
+
+def _add_maximality(model: CpModel, chosen: list[IntVar], cover: ExactCover) -> None:
+    """Add the clauses that make a packing maximal, and an indicator for each condition in them."""
+    conditions, clauses = cover.blocking()
+    indicators = [model.new_bool_var("") for _ in conditions]
+    for (literals, least, _), indicator in zip(conditions, indicators, strict=True):
+        model.add(_number_true(chosen, literals) >= least).only_enforce_if(indicator)
+        model.add(_number_true(chosen, literals) < least).only_enforce_if(~indicator)
+    variables = chosen + indicators
     for clause in clauses:
         model.add_bool_or([variables[x - 1] for x in clause])
-    return model, chosen
+
+
+def _number_true(chosen: list[IntVar], literals: Sequence[int]) -> LinearExpr:
+    return LinearExpr.sum([chosen[x - 1] if x > 0 else ~chosen[-x - 1] for x in literals])

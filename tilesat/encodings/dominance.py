@@ -11,6 +11,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,15 +19,33 @@ from tilesat.cover.exact_cover import Placements
 from tilesat.encodings.cnf import Cnf
 from tilesat.model import Array, Instance, Piece
 
-#: The search ends after so many shapes have been tried on a cell, or so many patterns found.
-_MOST_TRIES, _MOST_PATTERNS = 400_000, 500
-#: It goes on for patterns of so many more pieces than the smallest.
-_FURTHER = 1
+#: The search ends after so many shapes have been tried on a cell.
+_MOST_TRIES = 400_000
+#: It keeps no more patterns than this.
+_MOST_PATTERNS = 500
+#: It goes on to patterns with so many more tiles than the smallest has.
+_EXTRA_TILES = 1
 #: A cell is one number with its coordinates as digits, which may be negative, in this base.
 _BASE = 2**40
 
 #: Each tile as its first cell, and the rank of its shape. The least tile comes first.
 _Pattern = tuple[tuple[int, int], ...]
+
+
+class _Shape(NamedTuple):
+    """One orientation of a piece. Its *rank* is its place among all shapes, sorted."""
+
+    #: Its cells, counted from the first.
+    offsets: list[int]
+    kind: int
+    orientation: int
+
+
+class _Packing(NamedTuple):
+    """Some tiles that do not overlap, and the cells that they cover."""
+
+    tiles: _Pattern
+    cells: frozenset[int]
 
 
 def why_no_dominance(instance: Instance) -> str | None:
@@ -41,97 +60,143 @@ def why_no_dominance(instance: Instance) -> str | None:
 def add_dominance(cover: Placements, cnf: Cnf) -> None:
     """Add a clause for each pattern, in each place where it fits."""
     board = cover.instance.board
-    search = _search(tuple(cover.pieces), board.ndim)
-    firsts = cover.cells[cover.items[cover.start[:-1]]]
-    own = [
-        np.flatnonzero((cover.kind == k) & (cover.orientation == o)) for _, k, o in search.shapes
+    search = _cached_search(tuple(cover.pieces), board.ndim)
+    first_cells = cover.cells[cover.items[cover.start[:-1]]]
+    options_by_rank = [
+        np.flatnonzero((cover.kind == shape.kind) & (cover.orientation == shape.orientation))
+        for shape in search.shapes
     ]
 
     @lru_cache(maxsize=256)
-    def variables(rank: int) -> Array:
-        table = np.zeros(board.size, np.int32)
-        table[tuple(firsts[own[rank]].T)] = own[rank] + 1
-        return table
+    def variable_grid(rank: int) -> Array:
+        """Return for each cell the variable of the shape that starts there, or 0 if none fits."""
+        options = options_by_rank[rank]
+        grid = np.zeros(board.size, np.int32)
+        grid[tuple(first_cells[options].T)] = options + 1
+        return grid
 
     for pattern in search.patterns:
-        origins, columns = firsts[own[pattern[0][1]]], []
-        for cell, rank in pattern:
-            at = origins + _coordinates(cell, board.ndim)
-            inside = np.all((at >= 0) & (at < board.size), axis=1, keepdims=True)
-            columns.append(variables(rank)[tuple((at * inside).T)] * inside.ravel())
+        _, first_rank = pattern[0]
+        origins = first_cells[options_by_rank[first_rank]]
+        columns = [
+            _look_up(variable_grid(rank), origins + _coordinates(cell, board.ndim))
+            for cell, rank in pattern
+        ]
         rows = np.column_stack(columns).astype(np.int64)
-        cnf.add_rows(-rows[rows.all(axis=1)])
+        fits = rows.all(axis=1)
+        cnf.add_rows(-rows[fits])
+
+
+def _look_up(grid: Array, cells: Array) -> Array:
+    """Return the grid's entry at each cell, and 0 for a cell outside it."""
+    inside = np.all((cells >= 0) & (cells < grid.shape), axis=1)
+    entries = np.zeros(len(cells), grid.dtype)
+    entries[inside] = grid[tuple(cells[inside].T)]
+    return entries
 
 
 def _number(cell: tuple[int, ...]) -> int:
+    """Return a cell as one number."""
     return sum(x * _BASE**place for place, x in enumerate(reversed(cell)))
 
 
 def _coordinates(number: int, ndim: int) -> list[int]:
-    shifted = number + _number((_BASE // 2,) * ndim)
-    return [shifted // _BASE**place % _BASE - _BASE // 2 for place in reversed(range(ndim))]
+    """Return the cell that a number stands for."""
+    half = _BASE // 2
+    shifted = number + _number((half,) * ndim)  # No digit of this is negative.
+    digits = [shifted // _BASE**place % _BASE for place in reversed(range(ndim))]
+    return [digit - half for digit in digits]
 
 
-class _Search:
-    """Grows two packings from one first cell, until they cover the same cells.
+def _shapes(pieces: tuple[Piece, ...], ndim: int) -> list[_Shape]:
+    """Return the pieces' shapes, by rank."""
+    shapes = []
+    for kind, piece in enumerate(pieces):
+        for orientation, cells in enumerate(piece.orientations(ndim)):
+            offsets = [_number(cell) - _number(cells[0]) for cell in cells]
+            shapes.append(_Shape(offsets, kind, orientation))
+    return sorted(shapes)
 
-    Each step covers the first cell that only the other packing covers. An exchange must keep the
-    number of each piece whose supply is limited.
+
+class _PatternSearch:
+    """Finds the dominated ``patterns`` of some pieces, smallest first.
+
+    It grows two packings from one first cell, until they cover the same cells and so can be
+    exchanged. Each step covers the first cell that only the other packing covers. An exchange must
+    keep the number of each piece whose supply is limited.
     """
 
     def __init__(self, pieces: tuple[Piece, ...], ndim: int) -> None:
-        self.shapes = sorted(
-            ([_number(cell) - _number(shape[0]) for cell in shape], kind, orientation)
-            for kind, piece in enumerate(pieces)
-            for orientation, shape in enumerate(piece.orientations(ndim))
-        )
-        self._pieces, self._tries = pieces, 0
-        self._largest = max((piece.area for piece in pieces), default=0)
-        self.patterns: dict[_Pattern, None] = {}
-        size, last = 0, 3 * self._largest
-        while (size := size + 1) <= last:
-            for pattern in sorted(set(self._exchanges(size)), key=lambda p: (len(p), p)):
-                if len(self.patterns) < _MOST_PATTERNS and not self._holds_another(pattern):
-                    self.patterns[pattern], last = None, min(last, size + _FURTHER)
+        self.shapes = _shapes(pieces, ndim)
+        self.patterns: list[_Pattern] = []
+        self._pieces = pieces
+        self._largest_area = max((piece.area for piece in pieces), default=0)
+        self._tries = 0
+        self._find_patterns()
+
+    def _find_patterns(self) -> None:
+        size = 1
+        last_size = 3 * self._largest_area
+        while size <= last_size:
+            found = set(self._exchanges(size))
+            for pattern in sorted(found, key=lambda tiles: (len(tiles), tiles)):
+                if len(self.patterns) < _MOST_PATTERNS and not self._holds_known_pattern(pattern):
+                    self.patterns.append(pattern)
+                    last_size = min(last_size, size + _EXTRA_TILES)
+            size += 1
 
     def _exchanges(self, size: int) -> Iterator[_Pattern]:
         """Yield the greater side of each exchange that has at most ``size`` tiles a side."""
-        for lesser, greater in itertools.combinations(range(len(self.shapes)), 2):
-            cells = [frozenset(self.shapes[rank][0]) for rank in (greater, lesser)]
-            yield from self._grow([((0, greater),), ((0, lesser),)], cells, size)
+        single_tiles = [
+            _Packing(tiles=((0, rank),), cells=frozenset(shape.offsets))
+            for rank, shape in enumerate(self.shapes)
+        ]
+        for lesser, greater in itertools.combinations(single_tiles, 2):
+            yield from self._grow(greater, lesser, size)
 
-    def _grow(
-        self, tiles: list[_Pattern], cells: list[frozenset[int]], size: int
-    ) -> Iterator[_Pattern]:
-        lacking = cells[1] - cells[0], cells[0] - cells[1]
-        if any(len(lacking[side]) > (size - len(tiles[side])) * self._largest for side in (0, 1)):
+    def _grow(self, greater: _Packing, lesser: _Packing, size: int) -> Iterator[_Pattern]:
+        """Yield the greater side of each exchange that two packings can grow into."""
+        greater_lacks = lesser.cells - greater.cells
+        lesser_lacks = greater.cells - lesser.cells
+        if len(greater_lacks) > (size - len(greater.tiles)) * self._largest_area:
             return
-        if not any(lacking):
-            if self._limited(tiles[0]) == self._limited(tiles[1]):
-                yield tuple(sorted(tiles[0]))
+        if len(lesser_lacks) > (size - len(lesser.tiles)) * self._largest_area:
             return
-        cell = min(lacking[0] | lacking[1])
-        side = int(cell in lacking[1])
+        if not greater_lacks and not lesser_lacks:
+            if self._limited_pieces(greater) == self._limited_pieces(lesser):
+                yield tuple(sorted(greater.tiles))
+            return
+        cell = min(greater_lacks | lesser_lacks)
+        if cell in greater_lacks:
+            for grown in self._extensions(greater, cell):
+                yield from self._grow(grown, lesser, size)
+        else:
+            for grown in self._extensions(lesser, cell):
+                yield from self._grow(greater, grown, size)
+
+    def _extensions(self, packing: _Packing, cell: int) -> Iterator[_Packing]:
+        """Yield the packing with each further tile that covers a cell and starts after cell 0."""
         for rank, (offsets, _, _) in enumerate(self.shapes):
             for first in (cell - offset for offset in offsets if cell > offset):
                 self._tries += 1
                 if self._tries > _MOST_TRIES:
                     return
-                if cells[side].isdisjoint(laid := [first + offset for offset in offsets]):
-                    more, wider = list(tiles), list(cells)
-                    more[side], wider[side] = (*tiles[side], (first, rank)), cells[side].union(laid)
-                    yield from self._grow(more, wider, size)
+                laid = [first + offset for offset in offsets]
+                if packing.cells.isdisjoint(laid):
+                    yield _Packing((*packing.tiles, (first, rank)), packing.cells.union(laid))
 
-    def _limited(self, tiles: _Pattern) -> Counter[int]:
-        kinds = (self.shapes[rank][1] for _, rank in tiles)
+    def _limited_pieces(self, packing: _Packing) -> Counter[int]:
+        """Return how often a packing uses each piece whose supply is limited."""
+        kinds = (self.shapes[rank].kind for _, rank in packing.tiles)
         return Counter(kind for kind in kinds if not self._pieces[kind].unlimited)
 
-    def _holds_another(self, pattern: _Pattern) -> bool:
-        return any(
-            all((first + cell, rank) in pattern for cell, rank in known)
-            for known in self.patterns
-            for first, _ in pattern
-        )
+    def _holds_known_pattern(self, pattern: _Pattern) -> bool:
+        """Say whether a pattern contains a translate of one that is forbidden already."""
+        for known in self.patterns:
+            for origin, _ in pattern:
+                if all((origin + cell, rank) in pattern for cell, rank in known):
+                    return True
+        return False
 
 
-_search = lru_cache(maxsize=16)(_Search)
+_cached_search = lru_cache(maxsize=16)(_PatternSearch)

@@ -27,19 +27,31 @@ from tilesat.model import Array, Instance, two_bars
 from tilesat.model.arrays import owners, starts_of
 from tilesat.model.bars import Bars
 
+#: The literal of a bar that does not fit.
 _FALSE = -Cnf.TRUE
+#: Further from 0 than any height.
+_UNBOUNDED = 2**60
 #: Each height variable costs some 16 clauses, so these take gigabytes in a back end.
 _MOST_VARIABLES = 2_000_000
 
 
 class _Links(NamedTuple):
-    """Each row says: height ``x`` = height ``y`` + ``k`` + ``p`` - ``q``. Height 0 is the rim."""
+    """Equations, one at each index: height ``x`` = height ``y`` + ``k`` + ``p`` - ``q``.
+
+    ``x`` and ``y`` are the numbers of heights, where 0 is the rim. ``k`` is a constant, and ``p``
+    and ``q`` are the variables of placements. The downward links come first, then as many
+    rightward ones, and then all of those reversed.
+    """
 
     x: Array
     y: Array
     k: Array
     p: Array
     q: Array
+
+    def take(self, which: Array | slice) -> _Links:
+        """Return some of the links."""
+        return _Links(*(column[which] for column in self))
 
 
 class Window(NamedTuple):
@@ -57,7 +69,8 @@ class Window(NamedTuple):
         """Return f and t for each of the variables "f >= t", in order."""
         start = starts_of(self.spans)
         height = owners(start)
-        return height, self.low[height] + 1 + np.arange(len(height)) - start[height]
+        place_in_height = np.arange(len(height)) - start[height]
+        return height, self.low[height] + 1 + place_in_height
 
     def position(self, height: Array, value: Array) -> Array:
         """Return the place of "f >= t" among the variables, counted from 1."""
@@ -85,21 +98,31 @@ class Heights:
     def of(cls, placements: Placements) -> Heights | None:
         """Return the heights, or ``None`` if the links alone show that there is no tiling."""
         links = _links(placements)
-        bounds = None if links is None else _bounds(links)
-        return cls(links, bounds) if links and bounds else None
+        if links is None:
+            return None
+        bounds = _bounds(links)
+        if bounds is None:
+            return None
+        return cls(links, bounds)
 
     def under(self, amounts: Array) -> Array:
         """Return the heights of a tiling, whole or fractional, that has so much of each placement.
 
         Each height is the sum of the downward links between it and the top of the box.
         """
-        x, y, k, p, q = (column[: len(column) // 4] for column in self.links)
-        amount, inner = np.append(0.0, amounts), x > 0
-        rise, above = np.zeros(len(self.bounds.low)), np.zeros_like(self.bounds.low)
-        rise[x[inner]] = (k + amount[np.maximum(p, 0)] - amount[np.maximum(q, 0)])[inner]
+        n_downward = len(self.links.x) // 4
+        x, y, k, p, q = self.links.take(slice(n_downward))
+        amount = np.append(0.0, amounts)  # By variable. Entry 0 serves the bars that do not fit.
+        steps = k + amount[np.maximum(p, 0)] - amount[np.maximum(q, 0)]
+        inner = x > 0
+        # Height h is ``rise[h]`` more than height ``above[h]``.
+        rise = np.zeros(len(self.bounds.low))
+        above = np.zeros_like(self.bounds.low)
+        rise[x[inner]] = steps[inner]
         above[x[inner]] = y[inner]
         while above.any():  # Each round doubles the number of links that a sum holds.
-            rise, above = rise + rise[above], above[above]
+            rise = rise + rise[above]
+            above = above[above]
         return rise
 
     def around(self, centre: Array, width: float) -> Window:
@@ -113,37 +136,57 @@ class Heights:
         With ``confine``, the heights must stay in the window. Otherwise they may leave it unseen:
         every clause then follows by unit propagation from those for the whole of ``bounds``.
         """
-        low, high = window = window or self.bounds
-        floor, ceiling = window if confine else self.bounds
-        if (n := window.spans.sum()) > _MOST_VARIABLES:
-            raise Declined(f"the heights would take {n:,} variables, which is too many")
-        before, variables = cnf.n_variables, cnf.new_variables(n)
-        same = np.diff(window.thresholds()[0]) == 0
-        cnf.add_rows(np.column_stack([-variables[1:], variables[:-1]])[same])
+        if window is None:
+            window = self.bounds
+        n_variables = window.spans.sum()
+        if n_variables > _MOST_VARIABLES:
+            raise Declined(f"the heights would take {n_variables:,} variables, which is too many")
+        offset = cnf.n_variables
+        variables = cnf.new_variables(n_variables)
+        _add_order_clauses(cnf, window, variables)
+        limits = window if confine else self.bounds
+        _add_link_clauses(cnf, self.links, window, limits, offset)
 
-        start = starts_of(window.spans[self.links.y] + 1)
-        link = owners(start)
-        x, y, k, p, q = (column[link] for column in self.links)
-        t = low[y] + np.arange(len(link)) - start[link]
-        # No variable says "y >= t" for the least t. That holds if t is the floor, or is unknown.
-        below = np.select(
-            [t > low[y], t == floor[y]], [-before - window.position(y, t), _FALSE], Cnf.TRUE
+
+def _add_order_clauses(cnf: Cnf, window: Window, variables: Array) -> None:
+    """Say that "f >= t + 1" implies "f >= t"."""
+    height, _ = window.thresholds()
+    same_height = np.diff(height) == 0
+    cnf.add_rows(np.column_stack([-variables[1:], variables[:-1]])[same_height])
+
+
+def _add_link_clauses(cnf: Cnf, links: _Links, window: Window, limits: Window, offset: int) -> None:
+    """Say for each link, and each t in the window, that "y >= t" implies "x >= t + k + p - q".
+
+    No height passes its ``limits``. The window's variables are those that follow ``offset``.
+    """
+    low, high = window
+    start = starts_of(window.spans[links.y] + 1)
+    link = owners(start)
+    x, y, k, p, q = links.take(link)
+    t = low[y] + np.arange(len(link)) - start[link]
+    # No variable says "y >= t" for the least t. That holds if t is y's limit, or is unknown.
+    y_is_less = np.select(
+        [t > low[y], t == limits.low[y]], [-(offset + window.position(y, t)), _FALSE], Cnf.TRUE
+    )
+    no_literal = np.full(len(link), _FALSE)
+    # Where no bar fits for q, the clauses that do not mention it follow from those that do.
+    true_if_no_q = np.where(q == _FALSE, Cnf.TRUE, _FALSE)
+    # The least that p - q can be, unless one of two literals is true.
+    cases = [(-1, no_literal, true_if_no_q), (0, -p, true_if_no_q), (0, no_literal, q), (1, -p, q)]
+    for difference, p_literal, q_literal in cases:
+        least = t + k + difference
+        least_in_window = np.minimum(least, high[x])
+        x_reaches = np.select(
+            [least > limits.high[x], least_in_window <= low[x]],
+            [_FALSE, Cnf.TRUE],
+            offset + window.position(x, least_in_window),
         )
-        # Where no bar fits for q, the clauses that do not mention it follow from those that do.
-        never, unless = np.full(len(link), _FALSE), np.where(q == _FALSE, Cnf.TRUE, _FALSE)
-        for gain, one, other in (-1, never, unless), (0, -p, unless), (0, never, q), (1, -p, q):
-            least = t + k + gain
-            seen = np.minimum(least, high[x])
-            reached = np.select(
-                [least > ceiling[x], seen <= low[x]],
-                [_FALSE, Cnf.TRUE],
-                before + window.position(x, seen),
-            )
-            cnf.add_rows(np.column_stack([below, one, other, reached]))
+        cnf.add_rows(np.column_stack([y_is_less, p_literal, q_literal, x_reaches]))
 
 
 def _bars(instance: Instance) -> Bars | None:
-    """The heights follow from the cover equations, whatever else is asked."""
+    """Return the two bars, whatever their supply: heights need only the cover equations."""
     pieces = [replace(piece, least=0, most=None) for piece in instance.pieces]
     return two_bars(Instance(instance.board, pieces))
 
@@ -153,53 +196,79 @@ def _signed_tiling(cells: Array, bars: Bars) -> tuple[Array, Array] | None:
 
     What is then left in the corner cannot be cleared, which is to say that a colouring refutes.
     """
-    left, (m, n) = cells.astype(np.int64), bars[:2]
-    across, down = np.zeros_like(left), np.zeros_like(left)
-    for c in range(left.shape[1] - m + 1):
-        across[:, c] = left[:, c]
-        left[:, c : c + m] -= across[:, c, None]
-    for r in range(left.shape[0] - n + 1):
-        down[r] = left[r]
-        left[r : r + n] -= down[r]
-    return None if left.any() else (across, down)
+    rows, columns = cells.shape
+    uncovered = cells.astype(np.int64)
+    h0 = np.zeros_like(uncovered)
+    v0 = np.zeros_like(uncovered)
+    for c in range(columns - bars.across + 1):
+        h0[:, c] = uncovered[:, c]
+        uncovered[:, c : c + bars.across] -= h0[:, c, None]
+    for r in range(rows - bars.down + 1):
+        v0[r] = uncovered[r]
+        uncovered[r : r + bars.down] -= v0[r]
+    if uncovered.any():
+        return None
+    return h0, v0
+
+
+def _bar_variables(placements: Placements, shape: tuple[int, ...]) -> tuple[Array, Array]:
+    """Return H and V: grids with the variable of the bar that starts on each cell."""
+    first_cells = placements.cells[placements.items[placements.start[:-1]]]
+    last_cells = placements.cells[placements.items[placements.start[1:] - 1]]
+    vertical = last_cells[:, 0] > first_cells[:, 0]
+    variables = np.arange(len(first_cells)) + 1
+    h = np.full(shape, _FALSE)
+    v = np.full(shape, _FALSE)
+    h[tuple(first_cells[~vertical].T)] = variables[~vertical]
+    v[tuple(first_cells[vertical].T)] = variables[vertical]
+    return h, v
 
 
 def _links(placements: Placements) -> _Links | None:
     """Return every link, in both directions, or ``None`` if there is no signed tiling."""
-    bars, cells = _bars(placements.instance), placements.instance.board.grid > 0
+    bars = _bars(placements.instance)
     assert bars is not None
-    if (signed := _signed_tiling(cells, bars)) is None:
+    cells = placements.instance.board.grid > 0
+    signed = _signed_tiling(cells, bars)
+    if signed is None:
         return None
-    (rows, columns), (m, n) = cells.shape, bars[:2]
+    rows, columns = cells.shape
+    m, n = bars.across, bars.down
     # The arrays have a margin below and on the right, which negative indices wrap round into.
     margin = (0, n + 1), (0, m + 1)
-    h0, v0 = (np.pad(each, margin) for each in signed)
-    starts, height = np.full((2, *h0.shape), _FALSE), np.zeros_like(h0)
-    first, last = (
-        placements.cells[placements.items[at]]
-        for at in (placements.start[:-1], placements.start[1:] - 1)
-    )
-    starts[(last[:, 0] > first[:, 0]).astype(int), *first.T] = np.arange(len(first)) + 1
+    h0, v0 = (np.pad(grid, margin) for grid in signed)
+    h, v = _bar_variables(placements, h0.shape)
+    height = np.zeros_like(h0)  # The number of the height on each cell.
     corners = height[: max(0, rows - n + 1), : max(0, columns - m + 1)]
     corners[:] = np.arange(corners.size).reshape(corners.shape) + 1
+
     r, c = np.indices((rows + 1, columns + 1)).reshape(2, -1)
-    h, v = starts
-    downward = height[r, c], height[r - n, c], h0[r - 1, c] - h0[r, c], h[r, c], h[r - 1, c]
-    rightward = height[r, c], height[r, c - m], v0[r, c] - v0[r, c - 1], v[r, c - 1], v[r, c]
-    x, y, k, p, q = np.hstack([downward, rightward])
-    return _Links(*np.hstack([(x, y, k, p, q), (y, x, -k, q, p)]))
+    downward = _Links(
+        x=height[r, c], y=height[r - n, c], k=h0[r - 1, c] - h0[r, c], p=h[r, c], q=h[r - 1, c]
+    )
+    rightward = _Links(
+        x=height[r, c], y=height[r, c - m], k=v0[r, c] - v0[r, c - 1], p=v[r, c - 1], q=v[r, c]
+    )
+    forward = _Links(*np.hstack([downward, rightward]))
+    backward = _Links(x=forward.y, y=forward.x, k=-forward.k, p=forward.q, q=forward.p)
+    return _Links(*np.hstack([forward, backward]))
 
 
 def _bounds(links: _Links) -> Window | None:
-    """Return the least and greatest value of each height, as shortest paths from the rim."""
+    """Return the least and greatest value of each height, or ``None`` if some height has none.
+
+    They are shortest paths from the rim, found by Bellman and Ford's relaxation.
+    """
     x, y, k, p, q = links
-    high = np.full(x.max() + 1, 2**60)
+    greatest_step = np.where(p == _FALSE, k, k + 1)
+    least_step = np.where(q == _FALSE, k, k - 1)
+    high = np.full(x.max() + 1, _UNBOUNDED)
     high[0] = 0
     low = -high
     while (low <= high).all():
         before = low.copy(), high.copy()
-        np.minimum.at(high, x, high[y] + k + (p != _FALSE))
-        np.maximum.at(low, x, low[y] + k - (q != _FALSE))
+        np.minimum.at(high, x, high[y] + greatest_step)
+        np.maximum.at(low, x, low[y] + least_step)
         if np.array_equal(before, (low, high)):
             return Window(low, high)
     return None

@@ -19,7 +19,10 @@ class Row(NamedTuple):
 
 
 class LinearProgram(NamedTuple):
-    """Variable ``j + 1`` chooses option ``j``. Higher ones excuse room in a maximal packing."""
+    """Constraints in which variable ``j + 1`` chooses option ``j``.
+
+    Higher variables are the indicators of the conditions in `ExactCover.blocking`.
+    """
 
     n_variables: int
     rows: list[Row]
@@ -27,40 +30,59 @@ class LinearProgram(NamedTuple):
 
 def linear_program(cover: ExactCover) -> LinearProgram:
     """Return the constraints of a cover."""
-    excuses, clauses = cover.blocking()
-    rows = [*_cells_and_pieces(cover), *map(row_of, cover.constraints)]
-    for variable, (literals, least, _) in enumerate(excuses, cover.n_options + 1):
-        terms, low, _ = row_of(Constraint(literals, least, len(literals)))
-        if low is not None:
-            rows.append(Row(terms | {variable: -least}, low - least, None))
-    rows += [Row(dict.fromkeys(clause, 1), 1, None) for clause in clauses]
-    return LinearProgram(cover.n_options + len(excuses), rows)
+    conditions, clauses = cover.blocking()
+    rows = [*_item_rows(cover), *_multiplicity_rows(cover), *map(_row_of, cover.constraints)]
+    rows += _indicator_rows(conditions, first_indicator=cover.n_options + 1)
+    rows += [Row(dict.fromkeys(clause, 1), least=1, most=None) for clause in clauses]
+    return LinearProgram(cover.n_options + len(conditions), rows)
 
 
-def _cells_and_pieces(cover: ExactCover) -> Iterator[Row]:
+def _variables_by_item(cover: ExactCover) -> Iterator[tuple[list[int], bool]]:
+    """Yield the variables of each item's options, and whether the item is required."""
     start, options = cover.by_item
-    for own, required in zip(as_lists(start, options + 1), cover.required.tolist(), strict=True):
-        yield Row(dict.fromkeys(own, 1), 1 if required else None, 1)
+    return zip(as_lists(start, options + 1), cover.required.tolist(), strict=True)
+
+
+def _item_rows(cover: ExactCover) -> Iterator[Row]:
+    for variables, required in _variables_by_item(cover):
+        yield Row(dict.fromkeys(variables, 1), least=1 if required else None, most=1)
+
+
+def _multiplicity_rows(cover: ExactCover) -> Iterator[Row]:
     for kind, least, most in cover.multiplicities:
-        yield Row(
-            dict(Counter(cover.literals_of(kind))), least if least or not most else None, most
-        )
+        terms = dict(Counter(cover.literals_of(kind)))
+        if least == 0 and most != 0:
+            yield Row(terms, None, most)
+        else:
+            yield Row(terms, least, most)
 
 
-def row_of(constraint: Constraint) -> Row:
+def _indicator_rows(conditions: list[Constraint], first_indicator: int) -> Iterator[Row]:
+    """Yield rows that let each indicator be 1 only if its condition's lower bound is met."""
+    for indicator, (literals, least, _) in enumerate(conditions, first_indicator):
+        row = _row_of(Constraint(literals, least, len(literals)))
+        if row.least is not None:
+            yield Row(row.terms | {indicator: -least}, row.least - least, None)
+
+
+def _row_of(constraint: Constraint) -> Row:
     """Return a constraint with each "not x" written as 1 - x."""
-    terms, negative = Counter[int](), sum(x < 0 for x in constraint.literals)
-    for x in constraint.literals:
-        terms[abs(x)] += 1 if x > 0 else -1
-    least = constraint.least - negative if constraint.least > 0 else None
-    most = constraint.most - negative if constraint.most < len(constraint.literals) else None
-    return Row({x: coefficient for x, coefficient in terms.items() if coefficient}, least, most)
+    literals, least, most = constraint
+    coefficients = Counter[int]()
+    for x in literals:
+        coefficients[abs(x)] += 1 if x > 0 else -1
+    n_negative = sum(x < 0 for x in literals)
+    return Row(
+        terms={x: coefficient for x, coefficient in coefficients.items() if coefficient != 0},
+        least=least - n_negative if least > 0 else None,
+        most=most - n_negative if most < len(literals) else None,
+    )
 
 
 def costs_of(cover: ExactCover, question: Optimize) -> list[int]:
     """Return what each option costs."""
-    each = [question.cost(piece) for piece in cover.pieces]
-    return [each[kind] for kind in cover.kind.tolist()]
+    piece_costs = [question.cost(piece) for piece in cover.pieces]
+    return [piece_costs[kind] for kind in cover.kind.tolist()]
 
 
 class Weighted(NamedTuple):
@@ -78,13 +100,16 @@ def weighted(hard: Cnf, cover: ExactCover, question: Optimize | None) -> Weighte
     that rate, no piece has a negative cost, and a good packing breaks few clauses.
     """
     if question is None:
-        return Weighted(hard, [], 0)
-    rate = min([0, *(question.cost(piece) // piece.area for piece in cover.pieces)])
-    areas = (cover.pieces[kind].area for kind in cover.kind.tolist())
-    costs = zip(costs_of(cover, question), areas, strict=True)
-    soft = [([-x], cost - rate * area) for x, (cost, area) in enumerate(costs, 1)]
-    start, options = cover.by_item
-    cells = list(zip(as_lists(start, options + 1), cover.required.tolist(), strict=True))
-    soft += [(own, -rate) for own, required in cells if own and not required]
-    reached = sum(bool(own) for own, _ in cells)
-    return Weighted(hard, [(clause, cost) for clause, cost in soft if cost], rate * reached)
+        return Weighted(hard, soft=[], offset=0)
+    rates = [question.cost(piece) // piece.area for piece in cover.pieces]
+    best_rate = min([0, *rates])  # What a cell earns is a negative cost.
+    net_costs = [question.cost(piece) - best_rate * piece.area for piece in cover.pieces]
+    soft = [([-x], net_costs[kind]) for x, kind in enumerate(cover.kind.tolist(), 1)]
+    offset = 0
+    for variables, required in _variables_by_item(cover):
+        if not variables:
+            continue
+        offset += best_rate
+        if not required:
+            soft.append((variables, -best_rate))
+    return Weighted(hard, [(clause, weight) for clause, weight in soft if weight != 0], offset)

@@ -71,7 +71,9 @@ class Recipe:
                 return f"formulation {self.formulation} needs a board"
             if reason := self.formulation.why_not(instance):
                 return f"formulation {self.formulation} does not cover this: {reason}"
-        return why_no_dominance(instance) if self.dominance else None
+        if self.dominance:
+            return why_no_dominance(instance)
+        return None
 
     def cnf(self, cover: ExactCover) -> Cnf:
         """Return the formula."""
@@ -82,15 +84,8 @@ class Recipe:
                 cnf.pack()
             except InputError as error:
                 raise SolverError(f"formulation {self.formulation}: {error}") from error
-        counting = self.count_encoding or self.encoding
-        for kind, least, most in cover.multiplicities:
-            cnf.bound(np.array([cover.literals_of(kind)], np.int64), least, most, counting)
-        alike = defaultdict(list)
-        for literals, least, most in cover.constraints:
-            alike[len(literals), least, most].append(literals)
-        for (_, least, most), rows in alike.items():
-            cnf.bound(np.array(rows, np.int64), least, most, counting)
-        _add_blocking(cnf, cover)
+        _add_counts(cnf, cover, self.count_encoding or self.encoding)
+        _add_maximality(cnf, cover)
         if self.dominance:
             add_dominance(cast(Placements, cover), cnf)
         return cnf
@@ -101,23 +96,52 @@ def encode(cover: ExactCover, encoding: str = "pairwise", count_encoding: str | 
     return Recipe(Cover(), encoding, count_encoding).cnf(cover)
 
 
-def _add_blocking(cnf: Cnf, cover: ExactCover) -> None:
-    excuses, clauses = cover.blocking()
-    shift = cnf.n_variables - cover.n_options
-    for excuse, variable in zip(excuses, cnf.new_variables(len(excuses)).tolist(), strict=True):
-        _add_implied(cnf, variable, excuse)
+def _add_counts(cnf: Cnf, cover: ExactCover, encoding: str) -> None:
+    """Add the piece counts and the rules. Rules of one size and bounds are encoded together."""
+    for kind, least, most in cover.multiplicities:
+        cnf.bound(np.array([cover.literals_of(kind)], np.int64), least, most, encoding)
+    alike = defaultdict(list)
+    for literals, least, most in cover.constraints:
+        alike[len(literals), least, most].append(literals)
+    for (_, least, most), rows in alike.items():
+        cnf.bound(np.array(rows, np.int64), least, most, encoding)
+
+
+def _add_maximality(cnf: Cnf, cover: ExactCover) -> None:
+    """Add the clauses that make a packing maximal, and an indicator for each condition in them."""
+    conditions, clauses = cover.blocking()
+    # The clauses number the indicators straight after the options. Here others lie between.
+    n_between = cnf.n_variables - cover.n_options
+    indicators = cnf.new_variables(len(conditions)).tolist()
+    for indicator, condition in zip(indicators, conditions, strict=True):
+        _add_implication(cnf, indicator, condition)
     for clause in clauses:
-        cnf.add(x + shift * (x > cover.n_options) for x in clause)
+        cnf.add(_shifted(clause, above=cover.n_options, by=n_between))
     cnf.pack()
 
 
-def _add_implied(cnf: Cnf, variable: int, constraint: Constraint) -> None:
-    """Say that a variable implies a constraint's lower bound."""
-    n = len(constraint.literals)
-    if constraint.least == 1:
-        cnf.add([-variable, *constraint.literals])
+def _add_implication(cnf: Cnf, indicator: int, condition: Constraint) -> None:
+    """Say that an indicator implies a condition's lower bound."""
+    literals, least, _ = condition
+    if least == 1:
+        cnf.add([-indicator, *literals])
         return
-    # In the template the variable is n + 1, and the counter's own move up by one.
-    counter = at_most(n, n - constraint.least, "seqcounter")
-    template = [[x + (x > n) - (x < -n) for x in clause] + [-(n + 1)] for clause in counter]
-    cnf.stamp(template, np.array([[*(-x for x in constraint.literals), variable]]))
+    n = len(literals)
+    negated = [-x for x in literals]
+    counter = at_most(n, n - least, "seqcounter")
+    # In the template the indicator is n + 1, so the counter's auxiliary variables move up by one.
+    template = [[*_shifted(clause, above=n, by=1), -(n + 1)] for clause in counter]
+    cnf.stamp(template, np.array([[*negated, indicator]]))
+
+
+def _shifted(clause: list[int], *, above: int, by: int) -> list[int]:
+    """Return a clause in which the variables above some number are renumbered upwards."""
+    shifted = []
+    for x in clause:
+        if x > above:
+            shifted.append(x + by)
+        elif x < -above:
+            shifted.append(x - by)
+        else:
+            shifted.append(x)
+    return shifted

@@ -24,7 +24,7 @@ class Shuffle:
         self._random = default_rng(seed) if seed else None
         #: The new number of each variable, by its old one.
         self.number = np.arange(n_variables + 1)
-        if self._random:
+        if self._random is not None:
             self._random.shuffle(self.number[1:])
 
     def reordered(self, things: Iterable[T]) -> list[T]:
@@ -41,7 +41,8 @@ class Shuffle:
     def restored(self, model: Iterable[int]) -> list[int]:
         """Return a model under the old numbers, without any variables that a solver has added."""
         old = np.argsort(self.number).tolist()
-        return [old[x] if x > 0 else -old[-x] for x in model if abs(x) < len(old)]
+        known = (x for x in model if abs(x) < len(old))
+        return [old[x] if x > 0 else -old[-x] for x in known]
 
     def cnf(self, cnf: Cnf) -> Cnf:
         """Return the shuffled clauses."""
@@ -59,7 +60,8 @@ class Shuffle:
         """Return a sum under the new numbers. LP readers number variables as they meet them."""
         if self._random is None:
             return coefficients
-        return dict(sorted(zip(self.literals(coefficients), coefficients.values(), strict=True)))
+        variables = self.literals(coefficients)
+        return dict(sorted(zip(variables, coefficients.values(), strict=True)))
 
     def program(self, program: LinearProgram) -> LinearProgram:
         """Return the shuffled constraints."""

@@ -16,25 +16,29 @@ class Cover(Formulation):
 
     def build(self, placements: ExactCover, cnf: Cnf) -> None:
         start, options = placements.by_item
-        degree, every = np.diff(start), []
-        for k in np.unique(degree).tolist():
-            items = np.flatnonzero(degree == k)
-            every.append(groups := options[start[items, None] + np.arange(k)] + 1)
-            cnf.add_block(groups[placements.required[items]])
-            if k > 1 and cnf.encoding != "pairwise":
-                cnf.bound(groups, 0, 1, cnf.encoding)
+        degrees = np.diff(start)
+        tables = []  # For each degree, a row of variables for each item with so many options.
+        for degree in np.unique(degrees).tolist():
+            items = np.flatnonzero(degrees == degree)
+            table = options[start[items, None] + np.arange(degree)] + 1
+            tables.append(table)
+            cnf.add_block(table[placements.required[items]])
+            if degree > 1 and cnf.encoding != "pairwise":
+                cnf.bound(table, least=0, most=1, encoding=cnf.encoding)
         if cnf.encoding == "pairwise":
-            cnf.add_block(_clashes(every, placements.n_options + 1))
+            cnf.add_block(_conflict_clauses(tables, placements.n_options))
 
 
-def _clashes(every: list[Array], base: int) -> Array:
+def _conflict_clauses(tables: list[Array], n_variables: int) -> Array:
     """Return one binary clause for each pair of variables in a row, however often they meet."""
+    base = n_variables + 1  # A pair is coded as a number of two digits in this base.
     pairs = [np.zeros(0, np.int64)]
-    for groups in every:
-        first, second = np.triu_indices(groups.shape[1], 1)
-        pairs.append((groups[:, first] * base + groups[:, second]).ravel())
+    for table in tables:
+        first, second = np.triu_indices(table.shape[1], 1)
+        pairs.append((table[:, first] * base + table[:, second]).ravel())
     codes = np.sort(np.concatenate(pairs))
-    clauses: Array = -np.column_stack(np.divmod(codes[np.diff(codes, prepend=-1) > 0], base))
+    distinct = codes[np.diff(codes, prepend=-1) > 0]
+    clauses: Array = -np.column_stack(np.divmod(distinct, base))
     return clauses
 
 

@@ -27,9 +27,9 @@ class Edges(Formulation):
     def build(self, placements: Placements, cnf: Cnf) -> None:
         board = placements.instance.board
         joined: dict[frozenset[Cell], int] = defaultdict(cnf.new_variable)
-        alike = defaultdict(list)
+        by_cells = defaultdict(list)
         for x, (_, cells) in placements.tiles.items():
-            alike[cells].append(x)
+            by_cells[cells].append(x)
             for cell in cells:
                 for other in board.neighbours(cell):
                     edge = joined[frozenset([cell, other])]
@@ -37,8 +37,8 @@ class Edges(Formulation):
                         cnf.add([-x, -edge])
                     elif cell < other:
                         cnf.add([-x, edge])
-        for twins in alike.values():
-            cnf.at_most_one(twins)
+        for coinciding in by_cells.values():
+            cnf.at_most_one(coinciding)
         for cell in board.cells:
             if cell not in board.optional:
                 cnf.add(placements.covering(cell))

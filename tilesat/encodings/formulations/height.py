@@ -19,10 +19,11 @@ class Height(Cover):
     def build(self, placements: ExactCover, cnf: Cnf) -> None:
         super().build(placements, cnf)
         assert isinstance(placements, Placements)
-        if heights := Heights.of(placements):
-            heights.encode(cnf)
-        else:
+        heights = Heights.of(placements)
+        if heights is None:  # There is no tiling.
             cnf.add([])
+        else:
+            heights.encode(cnf)
 
 
 FORMULATION = Height
