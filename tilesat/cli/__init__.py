@@ -14,6 +14,9 @@ from typing import NoReturn
 
 from tilesat.runtime import command
 
+#: As in the shell, a signal ends the command with this status plus the signal's number.
+_SIGNALLED = 128
+
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command, and exit with its status."""
@@ -27,11 +30,11 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
         sys.exit(app.main(arguments, prog_name="tilesat"))
     except KeyboardInterrupt:
-        sys.exit(128 + signal.SIGINT)
+        sys.exit(_SIGNALLED + signal.SIGINT)
     finally:
-        gc.freeze()  # Nothing is gained by sweeping the libraries' objects on the way out.
+        gc.freeze()  # Nothing is gained by collecting the libraries' objects on the way out.
 
 
 def _unwind(number: int, _: FrameType | None) -> NoReturn:
     """End by an exception, so that workers are killed and half-written files removed."""
-    sys.exit(128 + number)
+    sys.exit(_SIGNALLED + number)

@@ -1,26 +1,46 @@
-"""The group of all commands, and the one place where errors become exit statuses."""
+"""The group of all commands."""
 
-import contextlib
 import io
-import os
-import pkgutil
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterator
 from functools import partial
-from importlib import import_module
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
 from tilesat import __version__
-from tilesat.cli import commands
+from tilesat.cli.commands import (
+    checks,
+    experiments,
+    exporting,
+    generating,
+    lookup,
+    paths,
+    questions,
+    series,
+    sets,
+    streams,
+)
+from tilesat.cli.endings import ending_cleanly
 from tilesat.cli.options import plugin_option
-from tilesat.cli.output import Status, remark
-from tilesat.errors import LimitReached, SolverError, TilesatError
+from tilesat.cli.output import remark
 from tilesat.guard import guarding_inputs
 
+_COMMANDS = [
+    *questions.COMMANDS,
+    *streams.COMMANDS,
+    *series.COMMANDS,
+    *paths.COMMANDS,
+    *checks.COMMANDS,
+    *exporting.COMMANDS,
+    *lookup.COMMANDS,
+    *generating.COMMANDS,
+    *sets.COMMANDS,
+    *experiments.COMMANDS,
+]
+#: The flags that a message about a picture may advise.
+_PICTURE_FLAG = re.compile("--(?:cell-chars|cell-width|blank-lines|separator|lines|placed)")
 _EXAMPLES = """\b
 Examples:
   tilesat solve 6x10 --pieces pentominoes:1
@@ -37,63 +57,35 @@ class _Group(click.Group):
         return super().main(*args, **kwargs)
 
     def make_context(self, *args: Any, **kwargs: Any) -> click.Context:
-        with _ending_cleanly():
+        with ending_cleanly():
             return super().make_context(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")
-        worded = partial(_followable, ctx=ctx)
-        with _ending_cleanly(worded), warnings.catch_warnings():
+        reword = partial(_with_way_round, ctx)
+
+        def show_note(message: Warning | str, *_: Any, **__: Any) -> None:
+            remark(reword(f"note: {message}"))
+
+        with ending_cleanly(reword), warnings.catch_warnings():
             warnings.filterwarnings("always", category=UserWarning, module="tilesat")
-            warnings.showwarning = lambda message, *_, **__: remark(worded(f"note: {message}"))
+            warnings.showwarning = show_note
             super().invoke(ctx)
             sys.stdout.flush()
 
 
-def _followable(message: str, ctx: click.Context) -> str:
-    """Say how to follow advice about reading a picture, in a command that lacks the flag."""
+def _with_way_round(ctx: click.Context, message: str) -> str:
+    """Return a message. If it advises a flag that the running command lacks, add what to do."""
     command = app.commands.get(ctx.invoked_subcommand or "", app)
-    own = {flag for parameter in command.params for flag in parameter.opts}
-    advised = re.findall("--(?:cell-chars|cell-width|blank-lines|separator|lines|placed)", message)
-    if lacking := [flag for flag in advised if flag not in own]:
-        return (
-            f"{message} ({command.name} has no {lacking[0]}: give it to "
-            "`tilesat show FILE --json`, and use the instance file that this prints)"
-        )
+    own_flags = {flag for parameter in command.params for flag in parameter.opts}
+    for flag in _PICTURE_FLAG.findall(message):
+        if flag not in own_flags:
+            return (
+                f"{message} ({command.name} has no {flag}: give it to "
+                "`tilesat show FILE --json`, and use the instance file that this prints)"
+            )
     return message
-
-
-@contextlib.contextmanager
-def _ending_cleanly(worded: Callable[[str], str] = str) -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        _end(Status.INTERRUPTED, "interrupted")
-    except LimitReached as limit:
-        _end(Status.LIMIT, f"stopped early: {limit}")
-    except MemoryError:
-        _end(Status.LIMIT, "error: out of memory")
-    except SolverError as error:
-        lines = f"error: {error}".splitlines() + getattr(error, "__notes__", [])
-        _end(Status.FAULT, "\n".join(lines if os.environ.get("TILESAT_DEBUG") else lines[:1]))
-    except TilesatError as error:
-        _end(Status.BAD_INPUT, worded(f"error: {error}"))
-    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
-        _end(Status.ANSWERED, "")
-    except OSError as error:
-        place = error.filename or "cannot write the output"
-        _end(Status.BAD_INPUT, f"error: {place}: {error.strerror or error}")
-
-
-def _end(status: Status, message: str) -> NoReturn:
-    try:
-        sys.stdout.flush()
-    except OSError:  # Python would try once more on its way out, and complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    if message:
-        remark(message)
-    raise click.exceptions.Exit(status)
 
 
 @click.group(
@@ -113,6 +105,5 @@ def app() -> None:
     """
 
 
-for _module in pkgutil.iter_modules(commands.__path__):
-    for _command in getattr(import_module(f"{commands.__name__}.{_module.name}"), "COMMANDS", ()):
-        app.add_command(plugin_option(_command))
+for _command in _COMMANDS:
+    app.add_command(plugin_option(_command))

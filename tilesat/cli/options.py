@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
 
+#: What can be optimised. The model has these too, but it is slow to load.
 GOALS = ("min-pieces", "min-weight", "max-weight", "max-cover", "min-maximal")
 
 
@@ -53,22 +54,36 @@ class _Target(click.Path):
         return path
 
 
-#: A file to write; and one for which ``-`` is standard output, or that may be a folder.
+#: A file to write.
 TARGET = _Target(dir_okay=False, readable=False, path_type=Path)
+#: A file or folder to write, or ``-`` for standard output.
 OUTPUT = _Target(readable=False, allow_dash=True)
-#: A file that may be ``-``. Whoever opens it reports what is wrong with it.
+#: A file to read, or ``-`` for standard input. Whoever opens it reports any fault.
 FILE = click.Path(readable=False, allow_dash=True)
 
 #: The flags that are passed on to `load`.
-_READING = (
-    *("cell_chars", "cell_width", "blank_lines", "separator", "lines"),
-    *("placed", "gaps", "wrap", "rules"),
+_LOAD_FLAGS = (
+    "cell_chars",
+    "cell_width",
+    "blank_lines",
+    "separator",
+    "lines",
+    "placed",
+    "gaps",
+    "wrap",
+    "rules",
 )
 
 
 def together(*decorators: Decorator) -> Decorator:
     """Return one decorator that adds several options, which ``--help`` lists in this order."""
-    return lambda command: functools.reduce(lambda f, add: add(f), reversed(decorators), command)
+
+    def add_all(command: Callback) -> Callback:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return add_all
 
 
 def complete_solver(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
@@ -79,19 +94,24 @@ def complete_solver(_: click.Context, __: click.Parameter, typed: str) -> list[s
 
 
 def _complete_pieces(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
+    """Return the ways to finish the last name in a list of pieces, or else offer files."""
     from click.shell_completion import CompletionItem
 
     from tilesat.model import catalogue
 
-    done, comma, last = typed.rpartition(",")
+    earlier, comma, last = typed.rpartition(",")
     names = (*catalogue.SETS, "I2", "I3", "I4", "I5", *catalogue.single_names())
-    fitting = [done + comma + name for name in names if name.lower().startswith(last.lower())]
-    return [CompletionItem(spec) for spec in fitting] or [CompletionItem(typed, type="file")]
+    fitting = [name for name in names if name.lower().startswith(last.lower())]
+    if not fitting:
+        return [CompletionItem(typed, type="file")]
+    return [CompletionItem(earlier + comma + name) for name in fitting]
 
 
 def _axes(_: click.Context, __: click.Parameter, text: str | None) -> list[int] | None:
+    if text is None:
+        return None
     try:
-        return None if text is None else [int(axis) for axis in text.split(",")]
+        return [int(axis) for axis in text.split(",")]
     except ValueError:
         raise click.BadParameter(f"{text!r} is not a list of axes such as 1 or 0,1") from None
 
@@ -107,35 +127,46 @@ def _line_range(_: click.Context, __: click.Parameter, text: str | None) -> tupl
 
 def _picture_path(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
     """Refuse a picture's name now, rather than after an hour of solving."""
-    if path is not None and path.suffix.lower() not in (".svg", ".png"):
+    if path is None:
+        return None
+    if path.suffix.lower() not in (".svg", ".png"):
         raise click.BadParameter(f"{path} must end in .svg or .png; for data, use --json > FILE")
-    if path is not None and not path.parent.is_dir():
+    if not path.parent.is_dir():
         raise click.BadParameter(f"there is no folder {path.parent}")
     return path
 
 
-def _loading(command: Callback) -> Callback:
+def _presolve(_: click.Context, __: click.Parameter, no_presolve: bool) -> bool | None:
+    """Return ``presolve`` for the public functions, where None leaves it to the strategy."""
+    return False if no_presolve else None
+
+
+def _passing_instance(command: Callback) -> Callback:
+    """Give a command ``instance``, in place of BOARD and the flags that say how to read it."""
+
     @functools.wraps(command)
-    def loaded(board: str, pieces: tuple[str, ...] = (), **others: Any) -> Any:
-        reading = {key: others.pop(key) for key in _READING if key in others}
-        guessed = not reading["cell_chars"] and not board.lower().endswith(".json")
-        click.get_current_context().meta[FROM_PICTURE] = guessed
-        load = tilesat.load
+    def with_instance(board: str, pieces: tuple[str, ...] = (), **others: Any) -> Any:
+        flags = {name: others.pop(name) for name in _LOAD_FLAGS if name in others}
+        cells_are_guessed = not flags["cell_chars"] and not board.lower().endswith(".json")
+        click.get_current_context().meta[FROM_PICTURE] = cells_are_guessed
+        load = tilesat.load  # This imports the library, which counts as start-up. Reading does not.
         with uncounted():
-            instance = load(board, pieces or None, **reading)
+            instance = load(board, pieces or None, **flags)
         return command(instance=instance, **others)
 
-    return loaded
+    return with_instance
 
 
-def _printing(command: Callback) -> Callback:
+def _passing_output(command: Callback) -> Callback:
+    """Give a command ``out``, in place of ``--json``, ``--explain`` and ``-o``."""
+
     @functools.wraps(command)
-    def printing(
+    def with_output(
         as_json: bool, explain: bool = False, picture: Path | None = None, **others: Any
     ) -> Any:
-        return command(out=Output(as_json, explain, picture), **others)
+        return command(out=Output(as_json=as_json, explain=explain, picture=picture), **others)
 
-    return printing
+    return with_output
 
 
 def _load_plugins(_: click.Context, __: click.Parameter, paths: tuple[str, ...]) -> None:
@@ -203,8 +234,8 @@ _reading_options = together(
         help="The lines that hold the picture. All others are left out, and none of these.",
     ),
 )
-board_options = together(_board, _piece_options, _reading_options, _loading)
-region_options = together(_board, _reading_options, _loading)
+board_options = together(_board, _piece_options, _reading_options, _passing_instance)
+region_options = together(_board, _reading_options, _passing_instance)
 
 solver_option = click.option(
     "--solver",
@@ -221,7 +252,7 @@ solver_options = together(
         "--no-presolve",
         "presolve",
         is_flag=True,
-        callback=lambda _, __, given: False if given else None,
+        callback=_presolve,
         help="Hand the solver the instance as it is.",
     ),
 )
@@ -252,8 +283,8 @@ count_options = together(
 )
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
-explain_option = click.option("--explain", is_flag=True, help="Show the steps and statistics.")
-picture_option = click.option(
+_explain_option = click.option("--explain", is_flag=True, help="Show the steps and statistics.")
+_picture_option = click.option(
     "--output",
     "-o",
     "picture",
@@ -265,6 +296,9 @@ picture_option = click.option(
 
 def output_options(*, explain: bool = True, picture: bool = True) -> Decorator:
     """Return the decorator for ``--json`` and, where they make sense, ``--explain`` and ``-o``."""
-    return together(
-        json_option, *[explain_option] * explain, *[picture_option] * picture, _printing
-    )
+    chosen = [json_option]
+    if explain:
+        chosen.append(_explain_option)
+    if picture:
+        chosen.append(_picture_option)
+    return together(*chosen, _passing_output)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import os
+import shutil
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 
 #: The key in click's context that says whether the board may have been drawn the other way round.
 FROM_PICTURE = "tilesat.from_picture"
+#: The fields of a result that can be drawn.
+_DRAWN_FIELDS = ("tiling", "best", "obstruction", "core", "route")
 
 
 class Status(IntEnum):
@@ -47,16 +51,23 @@ def say(*lines: str) -> None:
 
 
 def table(heading: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
-    """Print a table, whose cells wrap on a terminal and never in a pipe."""
-    from rich.table import Table
-    from rich.text import Text
+    """Print a table of words, which wraps on a terminal and never in a pipe."""
+    from tilesat.tables import Lines, Table
 
-    from tilesat.render.terminal import rendered
+    header = list(heading)
+    cells = [[Lines(cell) for cell in row] for row in rows]
+    text = Table(header, cells, text_columns=len(header)).text(_screen_width())
+    top, *body = text.splitlines()
+    if sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
+        top = click.style(top, bold=True)
+    say(top, *body)
 
-    grid = Table(*heading, box=None, pad_edge=False)
-    for row in rows:
-        grid.add_row(*map(Text, row))
-    say(rendered(grid, sys.stdout))
+
+def _screen_width() -> int | None:
+    """Return how many characters fit a line of standard output, or None if there is no limit."""
+    if sys.stdout.isatty() or "COLUMNS" in os.environ:
+        return shutil.get_terminal_size().columns
+    return None
 
 
 @dataclass(frozen=True)
@@ -78,21 +89,22 @@ class Output:
 
         if self.picture and "bare" in instance.demands:
             raise tilesat.InputError("a bare exact cover has no board to draw")
-        self.text(*wording.instance_lines(instance, pieces))
+        self.text(*wording.instance_lines(instance, pieces=pieces))
 
     def sketch(self, thing: Thing) -> None:
         """Draw on standard output, unless that is kept for JSON."""
-        if not self.as_json:
-            from tilesat.model import BareCover
-            from tilesat.render.terminal import sketch
+        if self.as_json:
+            return
+        from tilesat.model import BareCover
+        from tilesat.render.terminal import sketch
 
-            if isinstance(problem := getattr(thing, "instance", thing), BareCover):
-                if tiling := getattr(thing, "tiling", None):
-                    say("", *map(" ".join, problem.named(tiling)), "")
-                return
-
-            if drawing := sketch(thing, sys.stdout):
-                say("", drawing, "")
+        problem = getattr(thing, "instance", thing)
+        if isinstance(problem, BareCover):
+            if tiling := getattr(thing, "tiling", None):
+                options = [" ".join(items) for items in problem.named(tiling)]
+                say("", *options, "")
+        elif drawing := sketch(thing, sys.stdout):
+            say("", drawing, "")
 
     def save_picture(self, thing: Thing) -> None:
         """Write the picture that ``-o`` asks for."""
@@ -104,26 +116,32 @@ class Output:
 
         ``noun`` is what a count counts. ``headline`` words a result of a type of the command's own.
         """
-        from tilesat.cli import wording
-
         if self.as_json:
-            from tilesat.formats.answers import result_text
-
-            sys.stdout.writelines(result_text(result, self.explain))
-            say("")
+            self._print_json(result)
         else:
-            drawn = "tiling", "best", "obstruction", "core", "route"
-            if any(getattr(result, key, None) for key in drawn):
-                self.sketch(result)
-            say(headline or wording.headline(result, noun))
-            if result.solver:
-                say(f"solver: {result.solver}, {result.seconds:.3f} s")
-            if self.explain:
-                say(*wording.explanation(result))
+            self._print_text(result, noun, headline)
         _hint_at_inverse(result)
         self.save_picture(result)
-        if status := status_of(result):
+        status = status_of(result)
+        if status != Status.ANSWERED:
             raise click.exceptions.Exit(status)
+
+    def _print_json(self, result: Result) -> None:
+        from tilesat.formats.answers import result_text
+
+        sys.stdout.writelines(result_text(result, explain=self.explain))
+        say("")
+
+    def _print_text(self, result: Result, noun: str, headline: str | None) -> None:
+        from tilesat.cli import wording
+
+        if any(getattr(result, field, None) for field in _DRAWN_FIELDS):
+            self.sketch(result)
+        say(headline or wording.headline(result, noun))
+        if result.solver:
+            say(f"solver: {result.solver}, {result.seconds:.3f} s")
+        if self.explain:
+            say(*wording.explanation(result))
 
 
 def status_of(result: Result) -> Status:
@@ -132,19 +150,26 @@ def status_of(result: Result) -> Status:
         return Status.FAULT
     if result.status != "unknown":
         return Status.ANSWERED
-    refused = isinstance(result, tilesat.Crosscheck) and not result.cut_off
-    return Status.BAD_INPUT if refused else Status.LIMIT
+    too_few_solvers = isinstance(result, tilesat.Crosscheck) and not result.cut_off
+    return Status.BAD_INPUT if too_few_solvers else Status.LIMIT
 
 
 def _hint_at_inverse(result: Result) -> None:
-    none = result.status == "untileable" or (
-        isinstance(result, tilesat.Counted) and result.count == 0
-    )
-    if none and result.instance and click.get_current_context().meta.get(FROM_PICTURE):
-        from tilesat.presolve.inverse import looks_inverted
+    """Say so, if a picture has no tiling and seems to have its cells and holes swapped."""
+    if not _says_no_tiling(result) or not result.instance:
+        return
+    if not click.get_current_context().meta.get(FROM_PICTURE):
+        return
+    from tilesat.presolve.inverse import looks_inverted
 
-        if looks_inverted(result.instance):
-            remark(
-                "hint: the holes of this picture look easier to tile than its cells. If it is "
-                "drawn the other way round, name the cells' character, as in --cell-chars ."
-            )
+    if looks_inverted(result.instance):
+        remark(
+            "hint: the holes of this picture look easier to tile than its cells. If it is "
+            "drawn the other way round, name the cells' character, as in --cell-chars ."
+        )
+
+
+def _says_no_tiling(result: Result) -> bool:
+    if isinstance(result, tilesat.Counted):
+        return result.count == 0
+    return result.status == "untileable"

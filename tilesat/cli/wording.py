@@ -1,5 +1,6 @@
 """Instances and results in words."""
 
+import textwrap
 from collections import defaultdict
 
 from tilesat.errors import shortened
@@ -10,6 +11,7 @@ from tilesat.model import (
     Crosscheck,
     Instance,
     Optimal,
+    Piece,
     Result,
     Tileable,
     Tiling,
@@ -21,6 +23,11 @@ from tilesat.model import (
 )
 from tilesat.model.specs import in_catalogue
 
+#: The list of rules is cut to so many characters.
+_RULES_WIDTH = 300
+#: A set of the catalogue with more pieces than this is called by its name.
+_MOST_LISTED = 20
+
 
 def counted(number: int, noun: str) -> str:
     """Return a number with its noun.
@@ -28,78 +35,108 @@ def counted(number: int, noun: str) -> str:
     >>> counted(1, "hole"), counted(2, "hole")
     ('1 hole', '2 holes')
     """
-    return f"{digits(number)} {noun}{'s' * (number != 1)}"
+    ending = "" if number == 1 else "s"
+    return f"{digits(number)} {noun}{ending}"
 
 
-def instance_lines(instance: Instance, pieces: bool) -> list[str]:
-    """Return what was read."""
+def instance_lines(instance: Instance, *, pieces: bool) -> list[str]:
+    """Return what was read: the board and, if ``pieces`` are wanted, those and the rules."""
     if isinstance(instance, BareCover):
-        secondary = sum(not item.primary for item in instance.items)
-        items = counted(len(instance.items), "item") + f" ({secondary} secondary)" * bool(secondary)
-        return [f"exact cover: {items}, {counted(len(instance.options), 'option')}"]
-    rules = [f"rules: {shortened('; '.join(map(str, instance.rules)), 300)}"] * bool(instance.rules)
-    return [board_line(instance.board), *(piece_lines(instance) + rules) * pieces]
+        return [_cover_line(instance)]
+    lines = [_board_line(instance.board)]
+    if not pieces:
+        return lines
+    lines.append(_pieces_line(instance))
+    if len(instance.placed):
+        lines.append(f"placed: {_usage(instance.placed)}")
+    if instance.rules:
+        rules = "; ".join(map(str, instance.rules))
+        lines.append(f"rules: {shortened(rules, _RULES_WIDTH)}")
+    return lines
 
 
-def board_line(board: Board) -> str:
+def _cover_line(cover: BareCover) -> str:
+    items = counted(len(cover.items), "item")
+    if secondary := sum(not item.primary for item in cover.items):
+        items += f" ({secondary} secondary)"
+    return f"exact cover: {items}, {counted(len(cover.options), 'option')}"
+
+
+def _board_line(board: Board) -> str:
     """Return the size of a board, and how many cells and holes it has."""
-    optional = f" ({len(board.optional_array)} optional)" if len(board.optional_array) else ""
-    parts = [counted(board.area, "cell") + optional, counted(len(board.hole_array), "hole")]
+    cells = counted(board.area, "cell")
+    if optional := len(board.optional_array):
+        cells += f" ({optional} optional)"
+    line = f"board: {board.label}, {cells}, {counted(len(board.hole_array), 'hole')}"
     if board.wrap:
-        axes = " and ".join(map(str, board.wrap))
-        parts.append(f"wrapped along {'axes' if board.wrap[1:] else 'axis'} {axes}")
-    return f"board: {board.label}, {', '.join(parts)}"
+        noun = "axis" if len(board.wrap) == 1 else "axes"
+        line += f", wrapped along {noun} {' and '.join(map(str, board.wrap))}"
+    return line
 
 
-def piece_lines(instance: Instance) -> list[str]:
-    """Return the pieces, grouped by their rules, and those placed beforehand."""
+def _pieces_line(instance: Instance) -> str:
+    """Return the pieces. Those with the same supply, turns and weight are named together."""
     groups: dict[tuple[str, str], list[str]] = defaultdict(list)
     for piece in instance.pieces:
-        rules = f", {piece.turn}" * bool(piece.turn) + f", weight {piece.weight}" * (
-            piece.weight != 1
-        )
-        drawn = "" if in_catalogue(piece) else f" [{counted(piece.area, 'cell')}]"
-        groups[piece.supply, rules].append(piece.name + drawn)
-    parts = [
-        f"{_listed(names)} ({supply}{' of each' * (len(names) > 1)}{rules})"
-        for (supply, rules), names in groups.items()
-    ]
-    placed = [f"placed: {usage(instance.placed)}"] if len(instance.placed) else []
-    return [f"pieces: {'; '.join(parts) or 'none'}", *placed]
+        groups[piece.supply, _turn_and_weight(piece)].append(_piece_name(piece))
+    parts = []
+    for (supply, turn_and_weight), names in groups.items():
+        of_each = " of each" if len(names) > 1 else ""
+        parts.append(f"{_listed(names)} ({supply}{of_each}{turn_and_weight})")
+    return f"pieces: {'; '.join(parts) or 'none'}"
+
+
+def _turn_and_weight(piece: Piece) -> str:
+    """Return those of the two that are not the default, each after a comma."""
+    words = ""
+    if piece.turn:
+        words += f", {piece.turn}"
+    if piece.weight != 1:
+        words += f", weight {piece.weight}"
+    return words
+
+
+def _piece_name(piece: Piece) -> str:
+    if in_catalogue(piece):
+        return piece.name
+    return f"{piece.name} [{counted(piece.area, 'cell')}]"
 
 
 def _listed(names: list[str]) -> str:
-    whole = [name for name, own in catalogue.SETS.items() if tuple(names) == own and len(own) > 20]
-    return f"the {len(names)} {whole[0]}" if whole else ", ".join(names)
+    if len(names) > _MOST_LISTED:
+        for set_name, members in catalogue.SETS.items():
+            if tuple(names) == members:
+                return f"the {len(names)} {set_name}"
+    return ", ".join(names)
 
 
-def usage(tiling: Tiling) -> str:
+def _usage(tiling: Tiling) -> str:
     """Return how many pieces of each kind a packing uses."""
     uses = tiling.uses()
-    if len(uses) > 1 and set(uses.values()) == {1}:
-        return f"{len(tiling)} pieces, all different"
+    total = counted(len(tiling), "piece")
+    if len(uses) <= 1:
+        return total
+    if all(times == 1 for times in uses.values()):
+        return f"{total}, all different"
     kinds = ", ".join(f"{times} of {name}" for name, times in uses.items())
-    return counted(len(tiling), "piece") + (f" ({kinds})" if len(uses) > 1 else "")
+    return f"{total} ({kinds})"
 
 
 def headline(result: Result, noun: str) -> str:
-    """Return what a result says."""
+    """Return what a result says. ``noun`` is what a count counts."""
     match result:
         case Tileable(tiling) if isinstance(result.instance, BareCover):
             return f"tileable: {counted(len(tiling), 'option')}"
         case Tileable(tiling):
-            return f"tileable: {usage(tiling)}"
-        case Untileable(reason, core=tuple()):
+            return f"tileable: {_usage(tiling)}"
+        case Untileable(reason) if result.core is not None:
             return f"untileable: {reason}\n{result._core_in_words()}"
         case Untileable(reason) | Verdict(_, reason):
             return f"{result.status}: {reason}"
-        case Counted(count, mod, by):
-            rows = [f"  with {copies}: {digits(n)}" for copies, n in (by or {}).items()]
-            return "\n".join(
-                [counted(count, noun) + (f", modulo {digits(mod)}" if mod else ""), *rows]
-            )
+        case Counted():
+            return _count(result, noun)
         case Optimal(value, tiling):
-            return f"optimal: {value}, with {usage(tiling)} on {counted(tiling.area, 'cell')}"
+            return f"optimal: {value}, with {_usage(tiling)} on {counted(tiling.area, 'cell')}"
         case Unknown():
             return _unknown(result, noun)
         case Crosscheck():
@@ -107,40 +144,75 @@ def headline(result: Result, noun: str) -> str:
     return result.status
 
 
+def _count(result: Counted, noun: str) -> str:
+    total = counted(result.count, noun)
+    if result.mod:
+        total += f", modulo {digits(result.mod)}"
+    by_copies = result.by or {}
+    lines = [f"  with {copies}: {digits(count)}" for copies, count in by_copies.items()]
+    return "\n".join([total, *lines])
+
+
 def _unknown(result: Unknown, noun: str) -> str:
     parts = [f"unknown: the {result.cause} limit was reached"]
     if result.at_least:
         parts.append(f"at least {counted(result.at_least, noun)}")
-    ends = zip(("at least", "at most"), result.bounds or (), strict=False)
-    if bounds := [f"{side} {bound}" for side, bound in ends if bound is not None]:
+    low, high = result.bounds or (None, None)
+    bounds = []
+    if low is not None:
+        bounds.append(f"at least {low}")
+    if high is not None:
+        bounds.append(f"at most {high}")
+    if bounds:
         parts.append(f"the optimum is {' and '.join(bounds)}")
     return "; ".join(parts)
 
 
 def _crosscheck(result: Crosscheck) -> str:
-    rows = {name: "no packing" if n is None else digits(n) for name, n in result.counts.items()}
-    apart = {"failed": result.failed, "cut off": result.cut_off, "declined": result.declined}
-    for outcome, reasons in apart.items():
-        rows |= {name: f"{outcome}: {reason}" for name, reason in reasons.items()}
-    width = max(map(len, rows), default=0)
-    answers = f"{counted(len(result.counts), 'solver')} answered"
-    verdict = {
-        "agree": f"{answers} alike",
-        "disagree": "a solver failed" if result.failed else "the answers differ",
-        "unknown": f"{answers}, and a comparison needs two",
-    }
-    lines = [f"  {name:{width}}  {outcome}" for name, outcome in rows.items()]
-    return "\n".join([*lines, f"{result.status}: {verdict[result.status]}"])
+    """Return what each solver said, and then whether they agree."""
+    outcomes = {}
+    for solver, count in result.counts.items():
+        outcomes[solver] = "no packing" if count is None else digits(count)
+    unanswered = {"failed": result.failed, "cut off": result.cut_off, "declined": result.declined}
+    for outcome, reasons in unanswered.items():
+        for solver, reason in reasons.items():
+            outcomes[solver] = f"{outcome}: {reason}"
+    lines = _indented_table(outcomes)
+    return "\n".join([*lines, f"{result.status}: {_agreement(result)}"])
+
+
+def _agreement(result: Crosscheck) -> str:
+    answered = f"{counted(len(result.counts), 'solver')} answered"
+    if result.status == "agree":
+        return f"{answered} alike"
+    if result.status == "unknown":
+        return f"{answered}, and a comparison needs two"
+    return "a solver failed" if result.failed else "the answers differ"
+
+
+def _indented_table(outcomes: dict[str, str]) -> list[str]:
+    from tilesat.tables import Lines, Table
+
+    rows = [(solver, Lines(outcome)) for solver, outcome in outcomes.items()]
+    text = Table(header=(), rows=rows, text_columns=2).text()
+    return textwrap.indent(text, "  ").rstrip().splitlines()
 
 
 def explanation(result: Result) -> list[str]:
     """Return the steps of a run, and its statistics."""
-    steps = [f"  {step.seconds:8.3f} s  {step.name}: {step.outcome}" for step in result.steps]
-    stats = [f"  {name}: {_measure(name, value)}" for name, value in sorted(result.stats.items())]
-    return [*["plan:"] * bool(steps), *steps, *["statistics:"] * bool(stats), *stats]
+    lines = []
+    if result.steps:
+        lines.append("plan:")
+        for step in result.steps:
+            lines.append(f"  {step.seconds:8.3f} s  {step.name}: {step.outcome}")
+    if result.stats:
+        lines.append("statistics:")
+        for name, value in sorted(result.stats.items()):
+            lines.append(f"  {name}: {_statistic(name, value)}")
+    return lines
 
 
-def _measure(name: str, value: object) -> str:
+def _statistic(name: str, value: object) -> str:
     if name == "peak_memory" and isinstance(value, int | float):
         return f"{value / 1e6:.0f} MB"
     return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -1,1 +1,1 @@
-"""The commands. Each module here lists its own in ``COMMANDS``, and is found by `app`."""
+"""The commands. Each module here lists its own in ``COMMANDS``, and `app` names each module."""

@@ -15,6 +15,7 @@ from tilesat.cli.progress import Progress
 
 if TYPE_CHECKING:
     from tilesat.experiments import Report
+    from tilesat.experiments.analysis.scores import Clock
 
 _LOG = click.Path(dir_okay=False, readable=False, path_type=Path)
 
@@ -62,15 +63,15 @@ def bench(pieces: tuple[str, ...], as_json: bool, **experiment: Any) -> None:
     Runs that the log already holds are not made again. Solvers other than auto run without
     presolve, unless they say presolve=on. The exit status is 1 if answers disagree.
     """
-    if experiment["timeout"] is None and experiment["conflicts"] is None:
+    timeout = experiment["timeout"]
+    if timeout is None and experiment["conflicts"] is None:
         raise click.UsageError("Missing option '--timeout', or '--conflicts'.")
     with Progress() as progress:
         runs = tilesat.bench(pieces=pieces or None, progress=progress, **experiment)
-    counts_start_up = (
-        experiment["cold"] and experiment["limit_by"] == "wall" and experiment["timeout"]
-    )
-    clock: Any = "elapsed" if counts_start_up else None
-    _finish(tilesat.report(runs, timeout=experiment["timeout"], clock=clock), as_json)
+    limits_wall_time = bool(timeout) and experiment["limit_by"] == "wall"
+    counts_start_up = experiment["cold"] and limits_wall_time
+    result = tilesat.report(runs, timeout=timeout, clock="elapsed" if counts_start_up else None)
+    _print_and_end(result, as_json=as_json)
 
 
 @click.command()
@@ -120,11 +121,11 @@ def report(
     logs: tuple[str, ...],
     targets: tuple[Path, ...],
     timeout: float | None,
-    clock: Any,
+    clock: Clock | None,
     metric: str | None,
     labels: tuple[tuple[str, str], ...],
     as_json: bool,
-    **choice: Any,
+    **what_to_save: Any,
 ) -> None:
     """Rank the solvers in run logs, and write tables and plots.
 
@@ -132,11 +133,11 @@ def report(
     """
     result = tilesat.report(logs, timeout=timeout, clock=clock, metric=metric, labels=dict(labels))
     for target in targets:
-        result.save(target, **choice)
-    _finish(result, as_json)
+        result.save(target, **what_to_save)
+    _print_and_end(result, as_json=as_json)
 
 
-def _finish(result: Report, as_json: bool) -> None:
+def _print_and_end(result: Report, *, as_json: bool) -> None:
     say(json.dumps(result.to_json()) if as_json else str(result))
     if result.disagreements:
         raise click.exceptions.Exit(Status.FAULT)

@@ -42,9 +42,10 @@ if TYPE_CHECKING:
 )
 def export(instance: Instance, output: str, **settings: Any) -> None:
     """Write the instance, not presolved, for another program."""
+    path = None if output == "-" else output
     with redirect_stdout(sys.stderr):  # A plug-in may print.
-        text = tilesat.export(instance, path=None if output == "-" else output, **settings)
-    if output == "-":
+        text = tilesat.export(instance, path=path, **settings)
+    if path is None:
         sys.stdout.write(text)
 
 

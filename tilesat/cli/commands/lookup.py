@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import json
+import string
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -17,9 +18,18 @@ from tilesat.errors import TilesatError
 if TYPE_CHECKING:
     from tilesat import Instance, Piece, Setting
 
-#: The questions that commands ask, in the order in which they are listed.
-_QUESTIONS = {kind: kind for kind in ("solve", "count", "tilings", "sample", "optimize")}
-_QUESTIONS["tilings"] = "list"
+#: The command that asks each question, in the order in which they are listed.
+_COMMAND_OF = {
+    "solve": "solve",
+    "count": "count",
+    "tilings": "list",
+    "sample": "sample",
+    "optimize": "optimize",
+}
+#: The pieces of the catalogue that are in no set.
+_LOOSE_PIECES = ("I1", "I2", "J4", "Z4")
+#: So many numbered names in a row, or more, are given as a range.
+_SHORTEST_RANGE = 4
 _NAMING = """\
 I<n> is a bar of n cells, <a>x<b> a rectangle, <a>x<b>x<c> a box, FILE.txt a picture.
 J4 and Z4 are the mirror images of L4 and S4.
@@ -48,13 +58,15 @@ def show(instance: Instance, out: Output, answer: str | None) -> None:
 
 
 def _with_answer(instance: Instance, path: str) -> Instance:
+    """Return an instance with the tiling or best packing of an answer file placed on it."""
     from dataclasses import replace
 
     from tilesat.formats.answers import read_answer, tiling_from_json
     from tilesat.model import misplaced
 
     answer = read_answer(path)
-    if (tiles := answer.get("tiling", answer.get("best"))) is None:
+    tiles = answer.get("tiling", answer.get("best"))
+    if tiles is None:
         raise tilesat.InputError(f"{path} holds no tiling")
     tiling = tiling_from_json(tiles)
     if fault := misplaced(instance.board, instance.pieces, tiling):
@@ -70,39 +82,53 @@ def pieces(out: Output, specs: tuple[str, ...]) -> None:
     from tilesat.formats.piece_file import parse_pieces
     from tilesat.model.catalogue import SETS
 
-    chosen = list(dict.fromkeys(parse_pieces(",".join(specs or ["I1", "I2", "J4", "Z4", *SETS]))))
+    named = parse_pieces(",".join(specs or [*_LOOSE_PIECES, *SETS]))
+    chosen = list(dict.fromkeys(named))
     if out.as_json:
-        sets = {} if specs else {"sets": SETS}
-        say(json.dumps({"pieces": [*map(_piece_json, chosen)], **sets}))
+        listing: dict[str, Any] = {"pieces": [_piece_json(piece) for piece in chosen]}
+        if not specs:
+            listing["sets"] = SETS
+        say(json.dumps(listing))
     elif specs:
         out.sketch(chosen)
-        rows = map(_piece_json, chosen)
-        table(
-            heading := ("name", "area", "orientations"),
-            ([str(r[k]) for k in heading] for r in rows),
-        )
+        rows = [(piece.name, str(piece.area), str(_orientations(piece))) for piece in chosen]
+        table(("name", "area", "orientations"), rows)
     else:
         out.sketch(parse_pieces("I2,trominoes,tetrominoes,pentominoes"))
-        table(("set", "members"), ((name, _members(names)) for name, names in SETS.items()))
+        table(("set", "members"), [(name, _members(names)) for name, names in SETS.items()])
         say("", _NAMING)
     out.save_picture(chosen)
 
 
 def _members(names: tuple[str, ...]) -> str:
-    runs = [[*run] for _, run in itertools.groupby(names, lambda name: name.rstrip("0123456789"))]
-    return " ".join(" ".join(run) if len(run) < 4 else f"{run[0]} to {run[-1]}" for run in runs)
+    """Return the names in a set, with a range for those that differ only in their number.
+
+    >>> _members(("L3", "H1", "H2", "H3", "H4"))
+    'L3 H1 to H4'
+    """
+    words = []
+    for _, group in itertools.groupby(names, key=lambda name: name.rstrip(string.digits)):
+        alike = list(group)
+        if len(alike) < _SHORTEST_RANGE:
+            words += alike
+        else:
+            words.append(f"{alike[0]} to {alike[-1]}")
+    return " ".join(words)
+
+
+def _orientations(piece: Piece) -> int:
+    dimensions = len(piece.cells[0])
+    return len(piece.orientations(dimensions))
 
 
 def _piece_json(piece: Piece) -> dict[str, Any]:
     from tilesat.formats.picture import picture_of
 
-    orientations = len(piece.orientations(len(piece.cells[0])))
-    picture = picture_of(piece)
     return {
         "name": piece.name,
         "area": piece.area,
-        "orientations": orientations,
-        "picture": picture,
+        "orientations": _orientations(piece),
+        "picture": picture_of(piece),
     }
 
 
@@ -116,59 +142,68 @@ def solvers(out: Output, names: tuple[str, ...]) -> None:
 
     for name in set(names) - set(registry.names()):
         registry.find(name)  # Raises the error that lists the names.
-    declared = [_declaration(name) for name in names or registry.names()]
+    listing = [_solver_json(name) for name in names or registry.names()]
     if out.as_json:
-        say(json.dumps({"solvers": declared}, default=str))
+        say(json.dumps({"solvers": listing}, default=str))
         return
-    table(("solver", "what it does"), ((d["name"], _description(d)) for d in declared))
+    rows = [(solver["name"], _description(solver)) for solver in listing]
+    table(("solver", "what it does"), rows)
     say("", "Use one as --solver NAME[:KEY=VALUE,...]. All take these settings too:")
-    say(*_setting_lines(_settings(COMMON)))
+    say(*_setting_lines(_settings_json(COMMON)))
 
 
-def _declaration(name: str) -> dict[str, Any]:
+def _solver_json(name: str) -> dict[str, Any]:
+    """Return what a solver declares, or why it cannot be loaded."""
     from tilesat.solvers import registry
 
     try:
         solver = registry.find(name)
     except TilesatError as error:
         return {"name": name, "unavailable": str(error)}
-    questions = [command for kind, command in _QUESTIONS.items() if kind in solver.questions]
+    commands = [command for kind, command in _COMMAND_OF.items() if kind in solver.questions]
+    other_questions = sorted(solver.questions - _COMMAND_OF.keys())
     return {
         "name": name,
         "summary": solver.summary,
-        "questions": questions + sorted(solver.questions - _QUESTIONS.keys()),
+        "questions": commands + other_questions,
         "features": sorted(solver.features),
         "honours": sorted(solver.honours),
         "settings": dict(solver.defaults),
-        "declared": _settings(solver.declared),
+        "declared": _settings_json(solver.declared),
     }
 
 
-def _settings(declared: Mapping[str, Setting]) -> dict[str, dict[str, Any]]:
+def _settings_json(declared: Mapping[str, Setting]) -> dict[str, dict[str, Any]]:
     return {
-        k: {"default": s.default, "range": s.range, "help": s.help} for k, s in declared.items()
+        name: {"default": setting.default, "range": setting.range, "help": setting.help}
+        for name, setting in declared.items()
     }
 
 
 def _setting_lines(settings: dict[str, dict[str, Any]]) -> list[str]:
     from tilesat.settings import spelled
 
-    return [
-        f"  {key}={spelled(each['default'])}: {each['help']} ({each['range']})".replace(
-            ":  (", " ("
-        )
-        for key, each in settings.items()
-    ]
+    lines = []
+    for name, setting in settings.items():
+        line = f"  {name}={spelled(setting['default'])}"
+        if setting["help"]:
+            line += f": {setting['help']}"
+        lines.append(f"{line} ({setting['range']})")
+    return lines
 
 
-def _description(declared: dict[str, Any]) -> str:
-    if "unavailable" in declared:
-        return f"unavailable: {declared['unavailable']}"
-    features = " ".join(f"--{feature}" for feature in declared["features"])
-    lines = [declared["summary"], f"  answers: {', '.join(declared['questions'])}"]
-    lines[1] += f"; counts {features}" if features else ""
-    lines += [f"  honours: {', '.join(declared['honours'])}"] * bool(declared["honours"])
-    return "\n".join(lines + _setting_lines(declared["declared"]))
+def _description(solver: dict[str, Any]) -> str:
+    """Return in words what `_solver_json` gives."""
+    if "unavailable" in solver:
+        return f"unavailable: {solver['unavailable']}"
+    answers = f"  answers: {', '.join(solver['questions'])}"
+    if solver["features"]:
+        flags = " ".join(f"--{feature}" for feature in solver["features"])
+        answers += f"; counts {flags}"
+    lines = [solver["summary"], answers]
+    if solver["honours"]:
+        lines.append(f"  honours: {', '.join(solver['honours'])}")
+    return "\n".join(lines + _setting_lines(solver["declared"]))
 
 
 @click.command()
@@ -179,7 +214,8 @@ def formulations(as_json: bool) -> None:
 
     summaries = {name: REGISTRY.find(name).summary for name in REGISTRY.names()}
     if as_json:
-        say(json.dumps({"formulations": [{"name": n, "summary": s} for n, s in summaries.items()]}))
+        listing = [{"name": name, "summary": summary} for name, summary in summaries.items()]
+        say(json.dumps({"formulations": listing}))
     else:
         table(("formulation", "what it says"), summaries.items())
         say("", "Use one as --solver sat:formulation=NAME, or as export --formulation NAME.")

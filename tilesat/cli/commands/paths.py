@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,12 +15,15 @@ from tilesat.cli.progress import Progress
 if TYPE_CHECKING:
     from tilesat import Instance
 
+#: What one route of each kind is called.
 _NOUNS = {"cycle": "cycle", "path": "path", "loops": "loop cover"}
 
 
 def _cell(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, ...] | None:
+    if text is None:
+        return None
     try:
-        return None if text is None else tuple(int(number) for number in text.split(","))
+        return tuple(int(number) for number in text.split(","))
     except ValueError:
         raise click.BadParameter(f"{text!r} is not a cell such as 0,3") from None
 
@@ -47,23 +51,26 @@ def paths(
     """Count the paths or loops through every cell."""
     from tilesat.model import Routed, Unroutable
 
-    noun, finding = _NOUNS[asked["kind"]], draw or out.picture is not None
-    if finding and mod is not None:
+    noun = _NOUNS[asked["kind"]]
+    wants_one = draw or out.picture is not None
+    if wants_one and mod is not None:
         raise click.UsageError("--mod is for counting, and --draw and -o do not count")
     out.header(instance, pieces=False)
+    asked["nesting"] = not no_nesting
+    result: tilesat.Result
     with Progress() as progress:
-        asked |= {"nesting": not no_nesting, "progress": progress}
-        if finding:
-            result: tilesat.Result = tilesat.find_path(instance, **asked)
+        if wants_one:
+            result = tilesat.find_path(instance, progress=progress, **asked)
         else:
-            result = tilesat.paths(instance, mod=mod, **asked)
+            result = tilesat.paths(instance, mod=mod, progress=progress, **asked)
+    without_picture = replace(out, picture=None)
     match result:
         case Routed(route):
             out.result(result, headline=f"routed: a {noun} of {len(route.edges)} steps")
         case Unroutable(reason):
-            Output(out.as_json, out.explain).result(result, headline=f"unroutable: {reason}")
+            without_picture.result(result, headline=f"unroutable: {reason}")
         case _:
-            Output(out.as_json, out.explain).result(result, noun=noun)
+            without_picture.result(result, noun=noun)
 
 
 COMMANDS = [paths]

@@ -105,8 +105,9 @@ def count(instance: Instance, out: Output, **asked: Any) -> None:
     out.header(instance)
     with Progress() as progress:
         result = tilesat.count(instance, progress=progress, **asked)
-    kinds = [kind for kind in ("distinct", "weighted", "maximal") if asked[kind]]
-    out.result(result, noun=" ".join([*kinds, "packing" if asked["maximal"] else "tiling"]))
+    adjectives = [flag for flag in ("distinct", "weighted", "maximal") if asked[flag]]
+    noun = "packing" if asked["maximal"] else "tiling"
+    out.result(result, noun=" ".join([*adjectives, noun]))
 
 
 @click.command()

@@ -50,13 +50,17 @@ def series(
         return
     if b_file:
         write_file(b_file, result.b_file())
-    text = None if out.as_json else _worded(result, instance, asked["step"], b_file)
-    out.result(result, headline=text)
+    if out.as_json:
+        out.result(result)
+    else:
+        out.result(result, headline=_headline(result, instance, asked["step"], b_file))
 
 
-def _worded(result: Series, instance: Instance, step: int, b_file: Path | None) -> str:
+def _headline(result: Series, instance: Instance, step: int, b_file: Path | None) -> str:
+    """Return what is counted, the terms or where they went, and the recurrence."""
     length = "n" if step == 1 else f"{step}n"
-    lines = [f"a(n) counts {' x '.join([*map(str, instance.board.size[:-1]), length])}"]
+    sides = [*map(str, instance.board.size[:-1]), length]
+    lines = [f"a(n) counts {' x '.join(sides)}"]
     if b_file:
         lines.append(f"wrote a(1) to a({len(result.counts)}) to {b_file}")
     else:

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from tilesat import Instance, Result, Tiling
 
 #: The most tilings that ``-o`` puts on a sheet.
-SHEET = 400
-_FIELDS = ("tiling", "options")
+_MOST_ON_SHEET = 400
+#: What ``--json`` prints of each tiling.
+_JSON_FIELDS = ("tiling", "options")
 
 
 @click.command("list")
@@ -54,33 +55,45 @@ def _stream(
     out: Output,
     asked: dict[str, Any],
 ) -> None:
+    """Print each tiling as it comes. If a limit ends the stream, sum up before saying so."""
     from tilesat.cli.wording import counted
 
     out.header(instance)
     sheet: list[Result] = []
-    found, cut_off = 0, None
+    found = 0
+    cut_off: LimitReached | None = None
     with Progress() as progress, closing(ask(instance, progress=progress, **asked)) as tilings:
         try:
-            for found, tiling in enumerate(tilings, 1):
+            for tiling in tilings:
+                found += 1
                 if found == 1 and sys.stdout.isatty():
-                    progress.close()
+                    progress.close()  # From now on, the tilings show the progress.
                 progress(counted(found, "tiling"))
                 result = tilesat.Tileable(tiling, instance=instance)
-                if out.as_json:
-                    say(json.dumps({k: v for k, v in result.to_json().items() if k in _FIELDS}))
-                out.sketch(result)
-                if out.picture and found <= SHEET:
+                _print_tiling(result, out)
+                if out.picture and found <= _MOST_ON_SHEET:
                     sheet.append(result)
         except LimitReached as limit:
             cut_off = limit
-    out.text(counted(found, "tiling") + " so far" * bool(cut_off))
-    if out.picture and found > SHEET:
-        remark(f"note: {out.picture} shows the first {SHEET} tilings")
+
+    total = counted(found, "tiling")
+    out.text(f"{total} so far" if cut_off else total)
+    if out.picture and found > _MOST_ON_SHEET:
+        remark(f"note: {out.picture} shows the first {_MOST_ON_SHEET} tilings")
     out.save_picture(sheet or instance)
     if cut_off:
         raise cut_off
-    if not found and 0 not in (asked.get("n"), asked.get("limit")):
+    asked_for_none = asked.get("n") == 0 or asked.get("limit") == 0
+    if not found and not asked_for_none:
         remark("there is no tiling; `tilesat solve` says why")
+
+
+def _print_tiling(result: Result, out: Output) -> None:
+    if out.as_json:
+        fields = {key: value for key, value in result.to_json().items() if key in _JSON_FIELDS}
+        say(json.dumps(fields))
+    else:
+        out.sketch(result)
 
 
 COMMANDS = [list_, sample]

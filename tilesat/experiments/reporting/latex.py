@@ -9,6 +9,8 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
+from tilesat.tables import Table
+
 _ESCAPES = {char: "\\" + char for char in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -39,8 +41,11 @@ _CHARACTERS = {
 _BREAK = re.compile(r"[ :,=/-]|\w_(?=\w)|[^\W_]{12}(?=\w)")
 
 
-def tabulars(rows: Sequence[Sequence[str]], labels: int, keys: Sequence[int]) -> str:
-    """Return a header and rows. ``labels`` columns align left, and the ``keys`` are repeated."""
+def tabulars(table: Table) -> str:
+    """Return one ``tabular`` or more, for the package booktabs."""
+    rows = table.cells()
+    labels = table.text_columns
+    keys = table.key_columns
     header, *body = rows
     natural = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     # A long heading wraps sooner over a column of numbers.

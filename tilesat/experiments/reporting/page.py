@@ -7,7 +7,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from tilesat.experiments.reporting.canvas import rendered
-from tilesat.experiments.reporting.tables import shown
+from tilesat.tables import shown
 
 #: A browser lays out and sorts a table of this many cells at once. CSV has no such bound.
 _MOST_CELLS = 20_000

@@ -24,13 +24,14 @@ from tilesat.experiments.analysis.scores import (
     fair_timeout,
     with_statistic,
 )
-from tilesat.experiments.reporting import contents
-from tilesat.experiments.reporting.tables import Table
+from tilesat.experiments.reporting import report_tables
+from tilesat.experiments.reporting.latex import tabulars
 from tilesat.experiments.running.judging import judged
 from tilesat.experiments.running.log import read_runs
 from tilesat.experiments.running.records import Record, checked, is_starved, outdated, standing
 from tilesat.files import StrPath, write_file
 from tilesat.guard import guarding_inputs
+from tilesat.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 TableName = Literal["ranking", "families", "instances", "runs", "comparisons", "growth"]
 PlotName = Literal["cactus", "scatter", "size", "phase"]
 
-_TABLE_FORMS = {".csv": Table.csv, ".tex": Table.latex, ".md": Table.markdown}
+_TABLE_FORMS = {".csv": Table.csv, ".tex": tabulars, ".md": Table.markdown}
 _PLOT_FORMS = (".svg", ".pdf", ".png")
 _MOST_RIVALS = 6
 _SPELLINGS: tuple[Literal["solver"], Literal["strategy"]] = "solver", "strategy"
@@ -193,7 +194,7 @@ class Report:
 
     def latex(self, table: TableName = "ranking") -> str:
         """Return a table in LaTeX, for the package booktabs, cut into parts that fit a page."""
-        return self._table(table).latex()
+        return tabulars(self._table(table))
 
     def figure(
         self,
@@ -239,7 +240,7 @@ class Report:
             report=self,
             unit=printable(self._board.unit),
             tables={name: self._table(name) for name in names}
-            | {"machines": contents.machines(self.runs)},
+            | {"machines": report_tables.machines(self.runs)},
             cactus=self.figure("cactus"),
             scatters=[self.figure("scatter", (best, other)) for other in rivals[:_MOST_RIVALS]],
             size=self.figure("size"),
@@ -292,7 +293,7 @@ class Report:
         }
 
     def __str__(self) -> str:
-        with_best = contents.comparisons(self.comparisons[: len(self.ranking) - 1])
+        with_best = report_tables.comparisons(self.comparisons[: len(self.ranking) - 1])
         parts = [
             "".join(f"DISAGREEMENT on {printable(str(each))}\n" for each in self.disagreements),
             self.summary + "\n",
@@ -309,12 +310,12 @@ class Report:
 
     def _table(self, name: TableName) -> Table:
         makers: dict[str, Callable[[], Table]] = {
-            "ranking": lambda: contents.ranking(self.ranking, self.virtual_best),
-            "families": lambda: contents.families(self.families),
-            "instances": lambda: contents.instances(self._board, self._solvers),
-            "runs": lambda: contents.runs(self.runs),
-            "comparisons": lambda: contents.comparisons(self.comparisons),
-            "growth": lambda: contents.growth(self.growth),
+            "ranking": lambda: report_tables.ranking(self.ranking, self.virtual_best),
+            "families": lambda: report_tables.families(self.families),
+            "instances": lambda: report_tables.instances(self._board, self._solvers),
+            "runs": lambda: report_tables.runs(self.runs),
+            "comparisons": lambda: report_tables.comparisons(self.comparisons),
+            "growth": lambda: report_tables.growth(self.growth),
         }
         return makers[one_of(name, "table", makers)]()
 

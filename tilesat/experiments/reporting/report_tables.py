@@ -9,8 +9,8 @@ from tilesat.errors import shortened
 from tilesat.experiments.analysis.growth import Growth
 from tilesat.experiments.analysis.inference import Comparison
 from tilesat.experiments.analysis.scores import Score, Scoreboard
-from tilesat.experiments.reporting.tables import Table, Value
 from tilesat.experiments.running.records import Record, is_starved, task_of
+from tilesat.tables import Table, Value
 
 _SCORE_HEADER = ("solver", "solved", "of", "PAR-2", "low", "high", "unique", "fastest")
 _GAPS = ("gap", "primal gap")
@@ -30,7 +30,9 @@ def families(rankings: dict[str, list[Score]]) -> Table:
     """Return the scores in each family."""
     gaps = any(own[0].gap is not None for own in rankings.values())
     rows = [[name, *_cells(score, gaps)] for name, own in rankings.items() for score in own]
-    return Table(["family", *_SCORE_HEADER, *_GAPS * gaps], rows, labels=2, keys=(0, 1))
+    return Table(
+        ["family", *_SCORE_HEADER, *_GAPS * gaps], rows, text_columns=2, key_columns=(0, 1)
+    )
 
 
 def _cells(score: Score, gaps: bool) -> list[Value]:
@@ -44,7 +46,9 @@ def comparisons(pairs: list[Comparison]) -> Table:
     rows: list[list[Value]] = [
         [c.a, c.b, replace(c, a="a", b="b").verdict, c.ratio, *c.interval, c.p] for c in pairs
     ]
-    return Table(["a", "b", "verdict", "a / b", "low", "high", "p"], rows, labels=3, keys=(0, 1))
+    return Table(
+        ["a", "b", "verdict", "a / b", "low", "high", "p"], rows, text_columns=3, key_columns=(0, 1)
+    )
 
 
 def growth(fits: list[Growth]) -> Table:
@@ -53,7 +57,7 @@ def growth(fits: list[Growth]) -> Table:
         [g.family, g.solver, g.variable, g.rate, *g.interval, g.runs, g.cut_off] for g in fits
     ]
     header = ["family", "solver", "by", "rate", "low", "high", "runs", "cut off"]
-    return Table(header, rows, labels=3, keys=(0, 1))
+    return Table(header, rows, text_columns=3, key_columns=(0, 1))
 
 
 def instances(board: Scoreboard, solvers: list[str]) -> Table:
@@ -68,7 +72,7 @@ def instances(board: Scoreboard, solvers: list[str]) -> Table:
         names = task["instance"], task["family"], task_of(task)[1], shortened(board.answers[t])
         rows.append([*names, task["cells"], task["seed"], *own[t]])
     header = ["instance", "family", "question", "answer", "cells", "seed", *solvers]
-    return Table(header, rows, labels=4)
+    return Table(header, rows, text_columns=4)
 
 
 def runs(records: list[Record]) -> Table:
@@ -76,7 +80,9 @@ def runs(records: list[Record]) -> Table:
     flat = [dict(_flattened(run.items()), starved=is_starved(run)) for run in records]
     header = list({field: None for run in flat for field in run})
     rows = [[run.get(field) for field in header] for run in flat]
-    return Table(header, rows, len(header), keys=(header.index("instance"), header.index("solver")))
+    return Table(
+        header, rows, len(header), key_columns=(header.index("instance"), header.index("solver"))
+    )
 
 
 def _flattened(fields: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Value]]:
@@ -95,4 +101,4 @@ def machines(records: list[Record]) -> Table:
 
     setups = Counter((said(run["machine"]), said(run["versions"])) for run in records)
     rows = [(*setup, n) for setup, n in setups.most_common()]
-    return Table(["machine", "versions", "runs"], rows, labels=2)
+    return Table(["machine", "versions", "runs"], rows, text_columns=2)
