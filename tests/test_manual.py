@@ -15,9 +15,32 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+README = ROOT / "README.md"
+MANUAL = sorted((ROOT / "docs").rglob("*.md"))
+PAGES = [README, *MANUAL]
 BLOCK = re.compile(r"^```(pycon|console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 SHELL = 'set -o pipefail; tilesat() { "$PYTHON" -m tilesat "$@"; }; '
+
+
+def path_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def has_examples(page):
+    return BLOCK.search(page.read_text()) is not None
+
+
+def first_missing(output, expected):
+    """Return the first expected line that the output lacks, or ``None``."""
+    lines = (" ".join(line.split()) for line in output.splitlines())
+    for wanted in expected:
+        if wanted.strip() == "...":
+            continue
+        pattern = ".*".join(re.escape(" ".join(part.split())) for part in wanted.split("..."))
+        # The search uses the lines up, so the next one starts after this one's match.
+        if not any(re.match(pattern, line) for line in lines):
+            return wanted
+    return None
 
 
 def run_console(block):
@@ -30,23 +53,17 @@ def run_console(block):
             text=True,
         )
         assert done.returncode == 0, f"{command}\n{done.stderr}"
-        lines = iter((done.stderr + done.stdout).splitlines())
-        for line in expected:
-            pattern = ".*".join(re.escape(" ".join(part.split())) for part in line.split("..."))
-            found = pattern == ".*" or any(
-                re.match(pattern, " ".join(each.split())) for each in lines
-            )
-            assert found, f"{command}\ndoes not print {line!r}, but\n{done.stdout}"
+        missing = first_missing(done.stderr + done.stdout, expected)
+        assert missing is None, f"{command}\ndoes not print {missing!r}, but\n{done.stdout}"
 
 
 @pytest.mark.filterwarnings("ignore::tilesat.InputWarning")
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
-)
+@pytest.mark.parametrize("page", [page for page in PAGES if has_examples(page)], ids=path_of)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "instances").symlink_to(ROOT / "instances")
-    names, runner = {"__name__": "__main__"}, doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
+    names = {"__name__": "__main__"}
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
     for kind, block in BLOCK.findall(page.read_text()):
         if kind == "console":
             run_console(block)
@@ -63,9 +80,13 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_readme_links_to_every_page():
+    text = README.read_text()
+    assert [path_of(page) for page in MANUAL if f"({path_of(page)})" not in text] == []
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=path_of)
 def test_links_lead_somewhere(page):
-    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()
     for link in re.findall(r"\]\((?!https?:)([^) ]+)\)", page.read_text()):
         file, _, anchor = link.partition("#")
         target = page.parent / file if file else page

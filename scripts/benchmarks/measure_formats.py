@@ -1,6 +1,6 @@
 """Measure the time and memory of reading a large board, and of printing and drawing its tiling.
 
-Each figure is one run of the command, start-up included. Prints the table of docs/formats.md.
+Each figure is one run of the command, start-up included. Prints a table of docs/measurements.md.
 """
 
 import argparse

@@ -220,7 +220,7 @@ def test_shell_completion(words, typed, offered):
 
 
 def test_the_manual_names_every_command_and_flag():
-    manual = (Path(__file__).parents[2] / "docs/commands.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/commands.md").read_text()
     for name, command in app.commands.items():
         assert f"`{name}" in manual
         for option in command.params:
