@@ -1,125 +1,166 @@
-"""What has been released keeps working: the public names, and the files that users have stored.
+"""What has been released keeps working: all that the manual shows, and the files that users store.
 
-`samples/public-interface.txt` only ever gains lines: run this file to add the new ones. The other
-samples are never rewritten.
+`samples/public-interface.txt` lists what the manual has shown. Whatever it does not list is free to
+change. The other samples are files from earlier releases, and are never rewritten.
 """
 
-import dataclasses
+import configparser
 import inspect
+import json
 import lzma
+import pkgutil
+import re
 import shutil
+import typing
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import tilesat
-from tilesat.api.options import Options
 from tilesat.cli.app import app
-from tilesat.solvers import registry
 
 SAMPLES = Path(__file__).with_name("samples")
-SNAPSHOT = SAMPLES / "public-interface.txt"
+INTERFACE = SAMPLES / "public-interface.txt"
 DOCS = Path(__file__).parents[1] / "docs"
-MODULES = [tilesat, tilesat.experiments, tilesat.generators, tilesat.strips]
-#: The public members of each public class, beside the fields of a dataclass. A subclass has
-#: those of its base. Adding a name here is a promise to keep it.
-MEMBERS = {
-    "Automaton": "count series",
-    "Chance": "below choice permutation",
-    "Cnf": "TRUE add add_rows at_most_one between exactly_one new_variable new_variables",
-    "Comparison": "verdict",
-    "CpSatModel": "decode variable",
-    "Family": "answer build defaults name seeded summary",
-    "Formulation": "build name summary why_not",
-    "Placements": "covering instance kind orientation position tiles variable",
-    "Rule": "allows constraints",
-    "SatModel": "decode new_variable variable",
-    "_Model": "count solve tilings",
-    "Board": "area cells from_grid grid holes ndim neighbours optional size with_gaps wrap",
-    "Entry": "name to_json",
-    "Instance": "digest",
-    "Piece": "area connected orientations unlimited",
-    "Recurrence": "denominator generating_function order start to_json",
-    "Report": "comparisons conclusion figure growth html latex markdown method save summary "
-    "to_json",
-    "Result": "status to_json",
-    "Run": "checkpoint conflicts count encoding jobs memory progress record scheduler seed step",
-    "Solver": "name summary questions features honours defaults main_setting why_not "
-    "count optimize sample solve tilings",
-    "Tile": "cells piece",
-    "Tiling": "area to_json uses",
+#: How to make an object of each class that sets some of its members in ``__init__``.
+EXAMPLES = {
+    "Declined": lambda: tilesat.Declined("dlx", "a reason"),
+    "LimitReached": lambda: tilesat.LimitReached("time"),
+    "SatModel": lambda: tilesat.SatModel("3x3"),
+    "CpSatModel": lambda: tilesat.CpSatModel("3x3"),
+    "Solver": lambda: tilesat.Solver(),
+    "Placements": lambda: tilesat.placements("3x3"),
+    "experiments.Report": lambda: tilesat.report(SAMPLES / "runs-format-1.jsonl"),
 }
-#: Users are handed objects of these, and never make them.
-HANDED = tilesat.Run, tilesat.Placements, tilesat.Cnf
 
 
-def members(kind):
-    fields = (
-        [each.name for each in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
-    )
-    declared = [name for base in kind.__mro__ for name in vars(base).get("__annotations__", ())]
-    listed = [name for base in kind.__mro__ for name in MEMBERS.get(base.__name__, "").split()]
-    assert set(listed) <= {*dir(kind), *declared}
-    return listed + fields * (kind not in HANDED)
+def promised(section):
+    """Return the names that a section of the list gives for each of its owners."""
+    parser = configparser.ConfigParser()
+    parser.optionxform = str  # Keeps the case of the owners' names.
+    parser.read(INTERFACE)
+    return {owner: set(names.split()) for owner, names in parser[section].items()}
 
 
-def parameters(name, function):
-    try:
-        signature = inspect.signature(function)
-    except ValueError:
-        return
-    required = [
-        p.name
-        for p in signature.parameters.values()
-        if p.default is p.empty and p.kind < p.VAR_POSITIONAL
+def broken_promises(section, names_of):
+    """Return each promised name that ``names_of(owner)`` lacks, as ``"owner: name"``."""
+    broken = []
+    for owner, names in promised(section).items():
+        broken += [f"{owner}: {name}" for name in sorted(names - set(names_of(owner)))]
+    return broken
+
+
+def public(path):
+    """Return the object at a path such as ``"experiments.Report"``."""
+    return pkgutil.resolve_name(f"tilesat:{path}")
+
+
+def exports_of(module):
+    return pkgutil.resolve_name(module).__all__
+
+
+def members_of(path):
+    kind = public(path)
+    members = dir(kind)
+    for base in kind.__mro__:
+        members += inspect.get_annotations(base)
+    if path in EXAMPLES:
+        members += dir(EXAMPLES[path]())
+    return members
+
+
+def keywords_of(path):
+    function = public(path)
+    keywords = []
+    for name, parameter in inspect.signature(function).parameters.items():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            # The annotation `Unpack[Options]` stands for the keys of that TypedDict.
+            annotation = typing.get_type_hints(function)[name]
+            for typed_dict in typing.get_args(annotation):
+                keywords += typed_dict.__annotations__
+        elif parameter.kind is not parameter.POSITIONAL_ONLY:
+            keywords.append(name)
+    return keywords
+
+
+def flags_of(command):
+    return [flag for parameter in app.commands[command].params for flag in parameter.opts]
+
+
+def listed_by(command):
+    """Return what a listing command prints, by name."""
+    printed = CliRunner().invoke(app, [command, "--json"]).stdout
+    return {entry["name"]: entry for entry in json.loads(printed)[command]}
+
+
+def json_examples():
+    """Return an object of each kind that the section ``json`` lists."""
+    results = [
+        tilesat.solve("3x3"),
+        tilesat.solve("4x4", certify=True, core=True),
+        tilesat.count("3x3", mod=5, by="I3"),
+        tilesat.optimize("3x3", goal="max-cover"),
+        tilesat.Unknown(cause="time", at_least=1, bounds=(1, 2), best=tilesat.Tiling()),
+        tilesat.crosscheck("3x3", solvers=["dlx", "profile"]),
+        tilesat.verify("3x3", tilesat.solve("3x3")),
+        tilesat.find_path("2x2", "cycle"),
+        tilesat.find_path("3x3", "cycle"),
     ]
-    yield f"{name} requires ({', '.join(required)})"
-    for at, each in enumerate(signature.parameters.values()):
-        place = f"[{at}]" if each.kind <= each.POSITIONAL_OR_KEYWORD else ""
-        default = f"={each.default!r}" if isinstance(each.default, int | float | str | None) else ""
-        if not each.name.startswith("_"):
-            yield f"{name}({each.name}{place}{default})"
+    examples = {result.status: result.to_json(explain=True) for result in results}
+    examples["series"] = tilesat.series("2x4", "I2").to_json()
+    examples["recurrence"] = examples["series"]["recurrence"]
+    examples["log"] = tilesat.bench("3x3", "dlx", timeout=600)[0]
+    return examples
 
 
-def interface():
-    yield from (f"option {name}" for name in Options.__annotations__)
-    for module in MODULES:
-        for name in module.__all__:
-            thing, full = getattr(module, name), f"{module.__name__}.{name}"
-            yield full
-            if callable(thing) and thing not in HANDED:
-                yield from parameters(full, thing)
-            if inspect.isclass(thing):
-                yield from (f"{full}.{member}" for member in members(thing))
-    for name in app.list_commands(None):
-        for parameter in app.get_command(None, name).params:
-            yield from (f"command {name} {flag}" for flag in parameter.opts)
-    for name in registry.names():
-        yield f"solver {name}"
-        yield from (f"solver {name}:{key}" for key in registry.find(name).defaults)
-    for result in results():
-        yield from (f"json {result.status}.{key}" for key in result.to_json(explain=True))
+def test_the_promised_names_exist():
+    assert broken_promises("names", exports_of) == []
 
 
-def results():
-    yield tilesat.solve("3x3")
-    yield tilesat.solve("4x4", certify=True, core=True)
-    yield tilesat.count("3x3", mod=5, by="I3")
-    yield tilesat.optimize("3x3", goal="max-cover")
-    yield tilesat.Unknown("time", 1, (1, 2), tilesat.Tiling())
-    yield tilesat.crosscheck("3x3", solvers=["dlx", "profile"])
-    yield tilesat.verify("3x3", tilesat.solve("3x3"))
+def test_the_promised_members_exist():
+    assert broken_promises("members", members_of) == []
 
 
-def test_the_public_interface_is_the_snapshot():
-    now, promised = set(interface()), set(SNAPSHOT.read_text().splitlines())
-    assert not promised - now, "these were released, and must keep working"
-    assert not now - promised, f"if these are meant to be public, run {__file__}"
+def test_the_promised_keywords_exist():
+    assert broken_promises("keywords", keywords_of) == []
+
+
+def test_the_promised_commands_and_flags_exist():
+    assert broken_promises("commands", flags_of) == []
+
+
+def test_the_promised_solvers_and_settings_exist():
+    solvers = listed_by("solvers")
+    assert broken_promises("solvers", lambda name: solvers[name]["settings"]) == []
+
+
+def test_the_promised_formulations_exist():
+    assert promised("formulations").keys() <= listed_by("formulations").keys()
+
+
+def test_the_promised_families_and_parameters_exist():
+    families = listed_by("families")
+    assert broken_promises("families", lambda name: families[name]["parameters"]) == []
+
+
+def test_the_promised_json_fields_exist():
+    examples = json_examples()
+    assert broken_promises("json", lambda kind: examples[kind]) == []
 
 
 def test_the_manual_names_every_public_name():
-    page = (DOCS / "api.md").read_text()
-    assert [name for module in MODULES for name in module.__all__ if name not in page] == []
+    page = (DOCS / "reference/api.md").read_text()
+    words = set(re.findall(r"\w+", page))
+    for module in promised("names"):
+        assert set(exports_of(module)) - words == set(), f"{module} exports more than is documented"
+
+
+def test_every_public_name_is_promised():
+    # A function may be exported by its own package as well as by `tilesat`.
+    on_the_list = set().union(*promised("names").values())
+    for module in promised("names"):
+        assert set(exports_of(module)) - on_the_list == set(), f"add these to {INTERFACE.name}"
 
 
 def test_a_stored_instance_opens_whole():
@@ -190,8 +231,3 @@ def test_a_stored_manifest_opens():
     [entry] = tilesat.generators.read_manifest(SAMPLES / "manifest-format-1")
     assert (entry.status, entry.count, entry.known_by) == ("tileable", 36, "OEIS A004003")
     assert tilesat.load(entry).digest == entry.digest
-
-
-if __name__ == "__main__":
-    old = SNAPSHOT.read_text().splitlines() if SNAPSHOT.exists() else []
-    SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted({*old, *interface()})))
