@@ -36,10 +36,12 @@ def interpret(marks: Sequence[str]) -> tuple[str, list[str]]:
     >>> interpret("10"), interpret("#.X")
     (('1', []), ('#', ['X']))
     """
-    cell, holes = "", _DOTS
+    cell = ""
+    holes = _DOTS
     for cell_marks, hole_marks in _ALPHABETS.items():
         if found := [mark for mark in marks if mark in cell_marks]:
-            cell, holes = found[0], hole_marks
+            cell = found[0]
+            holes = hole_marks
             break
     hole = next((mark for mark in marks if mark in holes), "")
     return cell, [mark for mark in marks if mark not in (cell, hole, OPTIONAL_MARK)]

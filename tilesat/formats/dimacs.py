@@ -10,12 +10,21 @@ from tilesat.encodings.cnf import Cnf
 from tilesat.errors import InputError
 
 _LITERAL = re.compile(r"0|[+-]?0*[1-9][0-9]{0,17}")
+#: A whole model as one word, with a bit for each variable.
 _BITS = re.compile("[01]{2,}")
 _HEADER = re.compile(r"p\s+cnf\s+([0-9]{1,18})\s+([0-9]{1,18})", re.IGNORECASE)
+#: A comment starts with a ``c`` at the head of a line, or with a lone ``c`` further on.
+_COMMENT = re.compile(r"^\s*[cC]|\sc(?:\s|$)")
+#: What a solver may say, and whether that means satisfiable.
 _VERDICTS = {
-    **dict.fromkeys(("SAT", "SATISFIABLE", "OPTIMUM FOUND"), True),
-    **dict.fromkeys(("UNSAT", "UNSATISFIABLE"), False),
+    "SAT": True,
+    "SATISFIABLE": True,
+    "OPTIMUM FOUND": True,
+    "UNSAT": False,
+    "UNSATISFIABLE": False,
 }
+#: So many clauses are written at a time.
+_CLAUSES_PER_CHUNK = 4096
 
 
 class Formula(NamedTuple):
@@ -41,9 +50,10 @@ def clause_lines(cnf: Cnf) -> Iterator[str]:
     """Yield the clauses in order, many lines to a string."""
     for block in cnf.blocks:
         line = "%d " * block.shape[1] + "0\n"
-        for at in range(0, len(block), 4096):
-            batch = block[at : at + 4096]
-            yield line * len(batch) % tuple(batch.ravel().tolist())
+        for first in range(0, len(block), _CLAUSES_PER_CHUNK):
+            clauses = block[first : first + _CLAUSES_PER_CHUNK]
+            template = line * len(clauses)
+            yield template % tuple(clauses.ravel().tolist())
 
 
 def parse_dimacs(text: str, source: str = "the formula") -> Formula:
@@ -56,7 +66,8 @@ def parse_dimacs(text: str, source: str = "the formula") -> Formula:
     """
     lines = _content(text, source)
     place, first = next(lines, (source, ""))
-    if not (header := _HEADER.fullmatch(first)):
+    header = _HEADER.fullmatch(first)
+    if not header:
         found = repr(first[:40]) if first else "nothing"
         raise InputError(f"{place}: expected 'p cnf VARIABLES CLAUSES', found {found}")
     n_variables, n_clauses = map(int, header.groups())
@@ -84,7 +95,7 @@ def parse_dimacs(text: str, source: str = "the formula") -> Formula:
 def _content(text: str, source: str) -> Iterator[tuple[str, str]]:
     """Yield the place and text of each line that holds more than a comment."""
     for number, line in enumerate(text.split("\n"), 1):
-        content = re.split(r"^\s*[cC]|\sc(?:\s|$)", line, maxsplit=1)[0].strip()
+        content = _COMMENT.split(line, maxsplit=1)[0].strip()
         if content == "%":
             return
         if content:
@@ -103,7 +114,7 @@ def read_solver_output(
 ) -> SolverOutput:
     """Read the ``s`` and ``v`` lines of the SAT and PB competitions, or MiniSat's result file.
 
-    A bare list of literals is read too. Of several models, the first is taken; or, if they are
+    A plain list of literals is read too. Of several models, the first is taken; or, if they are
     ``improving``, the last. A ``v`` line may be one word of bits, as in the MaxSAT Evaluation.
 
     >>> read_solver_output("c cadical\\ns SATISFIABLE\\nv 1 -2\\nv 3 0\\n")
@@ -112,24 +123,43 @@ def read_solver_output(
     SolverOutput(satisfiable=False, model=None)
     """
     verdicts: set[bool] = set()
-    marked: list[tuple[int, list[str]]] = []
-    bare: list[tuple[int, list[str]]] = []
+    # The words of the lines that may hold the model, by the number of the line.
+    v_lines: list[tuple[int, list[str]]] = []
+    plain_lines: list[tuple[int, list[str]]] = []
     for number, line in enumerate(text.splitlines(), 1):
         words = line.split()
-        if (verdict := " ".join(words).removeprefix("s ")) in _VERDICTS:
+        if not words:
+            continue
+        verdict = " ".join(words).removeprefix("s ")
+        if verdict in _VERDICTS:
             verdicts.add(_VERDICTS[verdict])
-        elif words[:1] == ["v"]:
-            if improving and marked and marked[-1][0] < number - 1:
-                marked = []
-            if len(words) == 2 and not marked and _BITS.fullmatch(words[1]):
-                words[1:] = [str(x if bit == "1" else -x) for x, bit in enumerate(words[1], 1)]
-            marked.append((number, [re.sub(r"^(-?)x", r"\1", word) for word in words[1:]]))
-        elif words and all(map(_LITERAL.fullmatch, words)):
-            bare.append((number, words))
+        elif words[0] == "v":
+            continues_model = bool(v_lines) and v_lines[-1][0] == number - 1
+            if improving and not continues_model:
+                v_lines = []
+            v_lines.append((number, _as_dimacs_words(words[1:], starts_model=not v_lines)))
+        elif all(map(_LITERAL.fullmatch, words)):
+            plain_lines.append((number, words))
     if len(verdicts) > 1:
         raise InputError(f"{source} says both satisfiable and unsatisfiable")
     satisfiable = verdicts.pop() if verdicts else None
-    if satisfiable is False or not (marked or bare):
+    model_lines = v_lines or plain_lines
+    if satisfiable is False or not model_lines:
         return SolverOutput(satisfiable, None)
-    model = [x for n, words in marked or bare for x in _literals(words, f"{source}, line {n}")]
-    return SolverOutput(satisfiable, model[: [*model, 0].index(0)])
+    return SolverOutput(satisfiable, _first_model(model_lines, source))
+
+
+def _as_dimacs_words(words: list[str], *, starts_model: bool) -> list[str]:
+    """Return the literals of a ``v`` line as numbers, where it has bits or names like ``-x3``."""
+    if starts_model and len(words) == 1 and _BITS.fullmatch(words[0]):
+        bits = enumerate(words[0], 1)
+        return [str(variable if bit == "1" else -variable) for variable, bit in bits]
+    return [re.sub(r"^(-?)x", r"\1", word) for word in words]
+
+
+def _first_model(lines: list[tuple[int, list[str]]], source: str) -> list[int]:
+    """Return the literals of some numbered lines, up to the first 0."""
+    literals: list[int] = []
+    for number, words in lines:
+        literals += _literals(words, f"{source}, line {number}")
+    return literals[: literals.index(0)] if 0 in literals else literals

@@ -7,6 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from tilesat.encodings.linear import LinearProgram
 
+#: Stands for a row without terms that cannot hold.
+_CONTRADICTION = "+1 x1 >= 2"
+
 
 def opb_text(
     program: LinearProgram,
@@ -18,31 +21,46 @@ def opb_text(
 
     A ``short_header`` gives only the two sizes.
     """
-    rows = list(_constraints(program))
-    n_variables = max(program.n_variables, min(1, len(rows)))
-    goal = {x: cost for x, cost in objective.items() if cost}
-    equalities = sum(" = " in row for row in rows)
-    # The bits of the largest sum of the sizes of a row's coefficients and its bound.
-    sums = (sum(abs(int(word)) for word in row.split() if word[0] not in "x>=") for row in rows)
-    largest = max(1, sum(map(abs, goal.values())), *sums)
-    sizes = f"#variable= {n_variables} #constraint= {len(rows)}"
-    more = "" if short_header else f" #equal= {equalities} intsize= {largest.bit_length()}"
-    head = [sizes + more, *comments]
-    rows[:0] = [f"min: {_sum(goal)}"] * bool(goal)
-    return "".join([*(f"* {line}\n" for line in head), *(f"{row} ;\n" for row in rows)])
+    constraints = list(_constraints(program))
+    costs = {variable: cost for variable, cost in objective.items() if cost}
+    # Even a program without variables needs one to write a contradiction.
+    n_variables = max(program.n_variables, 1) if constraints else program.n_variables
+    header = f"#variable= {n_variables} #constraint= {len(constraints)}"
+    if not short_header:
+        n_equalities = sum(" = " in constraint for constraint in constraints)
+        header += f" #equal= {n_equalities} intsize= {_integer_bits(constraints, costs)}"
+    lines = [f"* {comment}" for comment in [header, *comments]]
+    if costs:
+        lines.append(f"min: {_sum(costs)} ;")
+    lines += [f"{constraint} ;" for constraint in constraints]
+    return "".join(f"{line}\n" for line in lines)
 
 
-def _sum(terms: dict[int, int], sign: int = 1) -> str:
-    return " ".join(f"{sign * coefficient:+} x{x}" for x, coefficient in terms.items())
+def _integer_bits(constraints: list[str], costs: Mapping[int, int]) -> int:
+    """Return the bits that a solver needs to add up the absolute values in any one line."""
+    largest = max(1, sum(map(abs, costs.values())))
+    for constraint in constraints:
+        numbers = [int(word) for word in constraint.split() if word[0] not in "x>="]
+        largest = max(largest, sum(map(abs, numbers)))
+    return largest.bit_length()
+
+
+def _sum(terms: Mapping[int, int], sign: int = 1) -> str:
+    return " ".join(f"{sign * factor:+} x{variable}" for variable, factor in terms.items())
 
 
 def _constraints(program: LinearProgram) -> Iterator[str]:
+    """Yield each row as an equation, or as an inequality for each side that can bind."""
     for terms, least, most in program.rows:
-        plus, minus = _sum(terms), _sum(terms, -1)
         if not terms:
-            yield from ["+1 x1 >= 2"] * ((least or 0) > 0 or (most or 0) < 0)
-        elif least == most is not None:
-            yield f"{plus} = {least}"
+            zero_is_too_small = least is not None and least > 0
+            zero_is_too_large = most is not None and most < 0
+            if zero_is_too_small or zero_is_too_large:
+                yield _CONTRADICTION
+        elif least is not None and least == most:
+            yield f"{_sum(terms)} = {least}"
         else:
-            yield from [] if least is None else [f"{plus} >= {least}"]
-            yield from [] if most is None else [f"{minus} >= {-most}"]
+            if least is not None:
+                yield f"{_sum(terms)} >= {least}"
+            if most is not None:
+                yield f"{_sum(terms, sign=-1)} >= {-most}"

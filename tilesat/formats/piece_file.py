@@ -54,7 +54,8 @@ def pieces_named(name: StrPath, folder: Path = Path()) -> Sequence[Piece]:
 def read_pieces(path: StrPath) -> list[Piece]:
     """Return one piece for each label or each letter, or else one named after the file."""
     name = name_of(path)
-    lines = bared(lines_of(read_text(path, area_guard(name, _READING))), name, _READING)
+    text = read_text(path, area_guard(name, _READING))
+    lines = bared(lines_of(text), name, _READING)
     labels = _labels(lines)
     if len(labels) > 1:
         return _labelled(lines, labels, name)
@@ -81,8 +82,10 @@ def _cell_mark(lines: list[Line]) -> str | None:
 
 def _labels(lines: list[Line]) -> list[_Label]:
     """Return the labels. One without a colon stands right above a row, and is no row itself."""
-    matches = {at: _LABEL.fullmatch(line.row) for at, line in enumerate(lines)}
-    named = [_Label(at, m[1].strip(), has_colon=bool(m[2])) for at, m in matches.items() if m]
+    named = []
+    for at, line in enumerate(lines):
+        if match := _LABEL.fullmatch(line.row):
+            named.append(_Label(at, name=match[1].strip(), has_colon=bool(match[2])))
     with_colon = [label for label in named if label.has_colon]
     cell = _cell_mark(lines)
     if cell is None:
@@ -160,8 +163,9 @@ def _is_header_of_numbers(line: Line, lines: list[Line]) -> bool:
         return len(line.row.split()) > 1 and re.search("[2-9]", line.row) is not None
     if any("#" in other.row for other in drawn):
         return True
+    width = len(line.row.rstrip())
     below = lines[line.number : line.number + 1]
-    lines_up = any(len(other.row.rstrip()) == len(line.row.rstrip()) > 1 for other in below)
+    lines_up = width > 1 and any(len(other.row.rstrip()) == width for other in below)
     return not lines_up and not re.search("[0-9]{3}", line.row)
 
 
@@ -207,7 +211,8 @@ def _check_letters_are_cells(picture: Picture, lines: list[Line], name: str) -> 
 
 def _starts_with_one_letter(block: list[Line]) -> bool:
     """Say whether the first of several lines is one letter, with nothing further to the left."""
-    top, indents = block[0].row.strip(), [len(ln.row) - len(ln.row.lstrip()) for ln in block]
+    top = block[0].row.strip()
+    indents = [len(line.row) - len(line.row.lstrip()) for line in block]
     return len(block) > 1 and len(top) == 1 and top.isalpha() and indents[0] == min(indents)
 
 

@@ -21,18 +21,21 @@ from tilesat.model import Array
 
 T = TypeVar("T")
 
-_TYPES = {"int": "a whole number", "float": "a number", "str": "a string", "array": "a list"}
-_TYPES |= {"object": "an object", "bool": "true or false"}
-_WORDINGS = {
-    r"Expected `(.*?)`, got `(.*?)`": "{place} must be {0}, not {1}",
-    r"Object contains unknown field `(.*)`": "unknown key {0!r:.40} in {place}{advice}",
-    r"Object missing required field `(.*)`": "{place} needs the key {0!r}",
-    r"Expected `str` matching regex (.*)": "{place} must be a decimal string",
-    r"Invalid enum value (.*)": "{place} cannot be {0:.40}",
-    r"(.*)": "{place}: {0}",
+#: msgspec's names of types, in the words of the manual.
+_TYPES = {
+    "int": "a whole number",
+    "float": "a number",
+    "str": "a string",
+    "array": "a list",
+    "object": "an object",
+    "bool": "true or false",
 }
+#: A string, which may lack its closing quote.
 _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
+#: Every byte that is no bracket.
 _NO_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+#: A list that is spread over lines, and holds only whole numbers and ``null``.
+_LIST_OF_NUMBERS = re.compile(r"\[\n[-\d\s,nul]*\]")
 
 
 class Schema(msgspec.Struct, forbid_unknown_fields=True):
@@ -47,11 +50,7 @@ def parse(text: str) -> Any:
     try:
         return json.loads(text, object_pairs_hook=_without_repeats, parse_constant=_no_constant)
     except json.JSONDecodeError as error:
-        found = shortened(text[error.pos : error.pos + 30].partition("\n")[0], 20)
-        raise InputError(
-            f"line {error.lineno}, column {error.colno}: not valid JSON: "
-            f"{error.msg.removesuffix(' at')}, at {repr(found) if found else 'the end of the line'}"
-        ) from None
+        raise InputError(_syntax_message(text, error)) from None
     except InputError:
         raise
     except ValueError:
@@ -63,10 +62,20 @@ def parse(text: str) -> Any:
             gc.enable()
 
 
+def _syntax_message(text: str, error: json.JSONDecodeError) -> str:
+    rest_of_line = text[error.pos : error.pos + 30].partition("\n")[0]
+    found = repr(shortened(rest_of_line, 20)) if rest_of_line else "the end of the line"
+    cause = error.msg.removesuffix(" at")
+    return f"line {error.lineno}, column {error.colno}: not valid JSON: {cause}, at {found}"
+
+
 def _depth(text: str) -> int:
-    brackets = _STRING.sub("", text).encode(errors="replace").translate(None, _NO_BRACKETS)
+    """Return how deeply the brackets outside strings are nested."""
+    without_strings = _STRING.sub("", text).encode(errors="replace")
+    brackets = without_strings.translate(None, delete=_NO_BRACKETS)
     codes = np.frombuffer(brackets, np.uint8)
-    steps = np.where((codes == ord("[")) | (codes == ord("{")), np.int8(1), np.int8(-1))
+    opens = (codes == ord("[")) | (codes == ord("{"))
+    steps = np.where(opens, np.int8(1), np.int8(-1))
     return int(steps.cumsum(dtype=np.int32).max(initial=0))
 
 
@@ -90,16 +99,37 @@ def conform(value: Any, kind: type[T], name: str, strict: bool = True) -> T:
         message, _, path = str(error).partition(" - at `$")
     path = path.rstrip("`")
     place = path[1:] if path.startswith(".") else name + path
-    match, wording = next(
-        (m, w) for p, w in _WORDINGS.items() if (m := re.fullmatch(p, message, re.S))
-    )
-    words = match.groups()
-    if "must be" in wording:
-        words = tuple(" or ".join(_TYPES.get(t, t) for t in word.split(" | ")) for word in words)
+    raise InputError(_reworded(message, place))
+
+
+def _reworded(message: str, place: str) -> str:
+    """Put a message of msgspec about some place in the data into the words of the manual."""
+
+    def matching(pattern: str) -> re.Match[str] | None:
+        return re.fullmatch(pattern, message, re.DOTALL)
+
+    if match := matching(r"Expected `(.*?)`, got `(.*?)`"):
+        return f"{place} must be {_types_in_words(match[1])}, not {_types_in_words(match[2])}"
+    if match := matching(r"Object contains unknown field `(.*)`"):
+        return f"unknown key {match[1]!r:.40} in {place}{_advice_on_key(match[1])}"
+    if match := matching(r"Object missing required field `(.*)`"):
+        return f"{place} needs the key {match[1]!r}"
+    if matching(r"Expected `str` matching regex .*"):
+        return f"{place} must be a decimal string"
+    if match := matching(r"Invalid enum value (.*)"):
+        return f"{place} cannot be {match[1]:.40}"
+    return f"{place}: {message}"
+
+
+def _types_in_words(union: str) -> str:
+    return " or ".join(_TYPES.get(name, name) for name in union.split(" | "))
+
+
+def _advice_on_key(unknown: str) -> str:
+    """Return the end of a message: the key of any schema that an unknown one resembles."""
     keys = {key for schema in Schema.__subclasses__() for key in schema.__struct_fields__}
-    close = difflib.get_close_matches(words[0].lower(), keys - {words[0]}, 1)
-    advice = f"; did you mean {close[0]!r}?" if close else ""
-    raise InputError(wording.format(*words, place=place, advice=advice))
+    close = difflib.get_close_matches(unknown.lower(), keys - {unknown}, n=1)
+    return f"; did you mean {close[0]!r}?" if close else ""
 
 
 def cells(listed: list[list[int]], where: str) -> Array:
@@ -117,4 +147,9 @@ def cells(listed: list[list[int]], where: str) -> Array:
 def dumps(data: Any) -> str:
     """Return a file's text for people to read too: indented, with a list of numbers on one line."""
     text = json.dumps(data, indent=2, allow_nan=False)
-    return re.sub(r"\[\n[-\d\s,nul]*\]", lambda m: f"[{' '.join(m[0][1:-1].split())}]", text) + "\n"
+    return _LIST_OF_NUMBERS.sub(_on_one_line, text) + "\n"
+
+
+def _on_one_line(spread_list: re.Match[str]) -> str:
+    entries = spread_list[0].strip("[]").split()
+    return f"[{' '.join(entries)}]"

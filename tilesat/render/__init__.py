@@ -1,7 +1,8 @@
 """Pictures of boards, tilings, obstructions and routes.
 
-Whatever is drawn first becomes a `scene.Scene` of flat panels. The terminal shows that as text or
-as `raster` pixels; `figure` turns it into boxes and labels, which `svg` and `png` write out.
+Whatever is drawn first becomes a `scene.Scene` of flat panels. The `terminal` shows that as plain
+`characters` or as coloured `blocks`. For a file, `figure` turns it into boxes and labels, which
+`svg` and `png` write out.
 """
 
 from pathlib import Path
@@ -12,7 +13,9 @@ from tilesat.render.scene import Thing, TooLarge, has_picture, scene_of
 
 __all__ = ["draw", "notebook_svg"]
 
+#: The most places that a picture in a file may show.
 _FILE_AREA = 25_000_000
+#: The most places that a notebook shows unasked.
 _NOTEBOOK_AREA = 1_000_000
 
 
@@ -38,7 +41,10 @@ def notebook_svg(thing: Thing) -> str | None:
     from tilesat.render.figure import figure_of
     from tilesat.render.svg import svg_of
 
+    if not has_picture(thing):
+        return None
     try:
-        return svg_of(figure_of(scene_of(thing, _NOTEBOOK_AREA))) if has_picture(thing) else None
+        scene = scene_of(thing, _NOTEBOOK_AREA)
     except TooLarge:
         return None
+    return svg_of(figure_of(scene))

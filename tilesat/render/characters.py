@@ -10,13 +10,23 @@ from tilesat.render.scene import Panel
 
 #: The character whose arms point up (1), down (2), left (4) and right (8).
 _JUNCTIONS = np.array(list(" ╵╷│╴┘┐┤╶└┌├─┴┬┼"))
+#: The same for a route, whose ends are dots.
 _ROUTE_JUNCTIONS = np.array(list("·●●│●╯╮┤●╰╭├─┴┬┼"))
+#: What an outlined drawing shows inside an uncovered cell, by the cell's mark.
+_INSIDES = {"#": " · ", "?": " ? ", "+": " + ", "-": " - "}
+#: The characters that a label may take.
+_LABEL_WIDTH = 3
+#: Stands for the owner of a hole, and of what lies round the board. An uncovered cell has -1.
+_OUTSIDE = -2
 
 
 def _marks(panel: Panel) -> Array:
+    """Return the character that stands for the paint of each place."""
     marks = np.full(len(palette.COLOURS), "#")
-    marks[[palette.PAPER, palette.SPARE]] = ".", "?"
-    marks[palette.POSITIVE :], marks[palette.NEGATIVE :] = "+", "-"
+    marks[palette.PAPER] = "."
+    marks[palette.SPARE] = "?"
+    marks[palette.POSITIVE : palette.NEGATIVE] = "+"
+    marks[palette.NEGATIVE : palette.FIRST_TILE] = "-"
     tiles = marks[palette.FIRST_TILE :]
     tiles[:] = list(string.ascii_uppercase[: len(tiles)])
     chosen: Array = marks[panel.paint]
@@ -31,24 +41,56 @@ def lettered(panel: Panel, spacing: str) -> list[str]:
 def outlined(panel: Panel) -> list[str]:
     """Return four characters and two lines a place, with a line around each tile."""
     height, width = panel.paint.shape
-    holes = panel.paint == palette.PAPER
-    region = np.pad(np.where(holes, -2, panel.owner), 1, constant_values=-2)
-    down, right = panel.links
-    upright = region[1:-1, 1:] != region[1:-1, :-1]
-    level = region[1:, 1:-1] != region[:-1, 1:-1]
-    upright[:, [0, -1]] &= ~right[:, -1:]  # A tile that crosses the seam stays open there.
-    level[[0, -1]] &= ~down[-1:]
-    tall, wide = np.pad(upright, ((1, 1), (0, 0))), np.pad(level, ((0, 0), (1, 1)))
+    vertical, horizontal = _borders(panel)
+    # Even rows and columns hold the lines, and odd ones the places between them.
     text = np.empty((2 * height + 1, 2 * width + 1), object)
-    text[::2, ::2] = _JUNCTIONS[tall[:-1] + 2 * tall[1:] + 4 * wide[:, :-1] + 8 * wide[:, 1:]]
-    text[::2, 1::2] = np.where(level, "───", "   ")
-    text[1::2, ::2] = np.where(upright, "│", " ")
-    inside = {"#": " · ", "?": " ? ", "+": " + ", "-": " - "}
-    text[1::2, 1::2] = [[inside.get(mark, "   ") for mark in row] for row in _marks(panel).tolist()]
-    text[1::2, 1::2][holes & _hemmed_in(~holes)] = "░░░"
-    for (row, column), label in panel.labels.items():
-        text[2 * row + 1, 2 * column + 1] = fitted(label) or text[2 * row + 1, 2 * column + 1]
+    text[::2, ::2] = _junctions(vertical, horizontal)
+    text[::2, 1::2] = np.where(horizontal, "───", "   ")
+    text[1::2, ::2] = np.where(vertical, "│", " ")
+    text[1::2, 1::2] = _insides(panel)
     return ["".join(row) for row in text.tolist()]
+
+
+def _borders(panel: Panel) -> tuple[Array, Array]:
+    """Return where a line runs to the left of a place, and where above one, the far edges too."""
+    holes = panel.paint == palette.PAPER
+    region = np.pad(np.where(holes, _OUTSIDE, panel.owner), 1, constant_values=_OUTSIDE)
+    vertical = region[1:-1, 1:] != region[1:-1, :-1]
+    horizontal = region[1:, 1:-1] != region[:-1, 1:-1]
+    # A tile that crosses the seam stays open there.
+    down, right = panel.links
+    vertical[:, [0, -1]] &= ~right[:, -1:]
+    horizontal[[0, -1]] &= ~down[-1:]
+    return vertical, horizontal
+
+
+def _junctions(vertical: Array, horizontal: Array) -> Array:
+    """Return the character that joins the lines at each corner of a place."""
+    vertical = np.pad(vertical, ((1, 1), (0, 0)))
+    horizontal = np.pad(horizontal, ((0, 0), (1, 1)))
+    arms = _arms(
+        up=vertical[:-1], down=vertical[1:], left=horizontal[:, :-1], right=horizontal[:, 1:]
+    )
+    junctions: Array = _JUNCTIONS[arms]
+    return junctions
+
+
+def _arms(*, up: Array, down: Array, left: Array, right: Array) -> Array:
+    """Return indices into a table of junctions."""
+    arms: Array = up + 2 * down + 4 * left + 8 * right
+    return arms
+
+
+def _insides(panel: Panel) -> Array:
+    """Return the three characters within each place."""
+    marks = _marks(panel).tolist()
+    insides = np.array([[_INSIDES.get(mark, "   ") for mark in row] for row in marks], object)
+    holes = panel.paint == palette.PAPER
+    insides[holes & _hemmed_in(~holes)] = "░░░"
+    for place, label in panel.labels.items():
+        if text := fitted(label):
+            insides[place] = text
+    return insides
 
 
 def _hemmed_in(cells: Array) -> Array:
@@ -62,18 +104,30 @@ def _hemmed_in(cells: Array) -> Array:
 
 def fitted(label: str) -> str:
     """Return a label in three characters, or nothing for a number that needs more."""
-    if len(label) > 3 and label.lstrip("-").isdecimal():
+    if len(label) > _LABEL_WIDTH and label.lstrip("-").isdecimal():
         return ""
-    return label.encode("ascii", "replace").decode()[:3].center(3)
+    in_ascii = label.encode("ascii", "replace").decode()
+    return in_ascii[:_LABEL_WIDTH].center(_LABEL_WIDTH)
 
 
 def threaded(panel: Panel) -> list[str]:
     """Return two characters a place, with the route as a line."""
     down, right = panel.links
-    arms = np.roll(down, 1, 0) + 2 * down + 4 * np.roll(right, 1, 1) + 8 * right
+    arms = _arms(
+        up=np.roll(down, 1, axis=0), down=down, left=np.roll(right, 1, axis=1), right=right
+    )
     joints = np.where(panel.paint == palette.PAPER, " ", _ROUTE_JUNCTIONS[arms])
     for place, label in panel.labels.items():
         joints[place] = label if len(label) == 1 else "x"
-    rows = np.char.add(joints, np.where(right, "─", " ")).tolist()
-    edge = np.where(right[:, -1], "─", " ").tolist() if panel.wraps[1] else [""] * len(rows)
-    return [start + "".join(row) for start, row in zip(edge, rows, strict=True)]
+    steps = np.where(right, "─", " ")
+    lines = ["".join(row) for row in np.char.add(joints, steps).tolist()]
+    if not panel.wraps[1]:
+        return lines
+    # A step across the seam shows at both ends of its line.
+    return [step + line for step, line in zip(steps[:, -1].tolist(), lines, strict=True)]
+
+
+def threaded_in_ascii(panel: Panel) -> list[str]:
+    """Like `threaded`, for a stream that takes no other characters."""
+    to_ascii = str.maketrans("·●│─╭╮╰╯", ".o|-++++")
+    return [line.translate(to_ascii) for line in threaded(panel)]

@@ -21,8 +21,9 @@ def png_of(figure: Figure) -> bytes:
     if figure.bitmaps:
         return encoded(_painted(figure, figure.scale))
     points = figure.width * figure.height * figure.scale**2
-    scale = figure.scale * (2 if points <= _SHARP_AREA else 1)
-    return encoded(_painted(figure, scale * _OVERSAMPLING).convert("RGB").reduce(_OVERSAMPLING))
+    scale = 2 * figure.scale if points <= _SHARP_AREA else figure.scale
+    oversized = _painted(figure, scale * _OVERSAMPLING)
+    return encoded(oversized.convert("RGB").reduce(_OVERSAMPLING))
 
 
 def image_of(pixels: Array) -> Image.Image:
@@ -40,6 +41,7 @@ def encoded(image: Image.Image) -> bytes:
 
 
 def _painted(figure: Figure, scale: int) -> Image.Image:
+    """Return the figure with ``scale`` pixels to a cell."""
     size = round(figure.height * scale), round(figure.width * scale)
     image = image_of(np.full(size, PAPER, np.uint8))
     for x, y, pixels in figure.bitmaps:
@@ -50,8 +52,9 @@ def _painted(figure: Figure, scale: int) -> Image.Image:
             box = left, top, max(left, right - 1), max(top, bottom - 1)
             pen.rounded_rectangle(box, max(0, int(radius * scale) - 1), fill=paint)
     for label in figure.labels:
-        place, font = (label.x * scale, label.y * scale), _font(max(1, round(label.size * scale)))
-        pen.text(place, label.text, fill=label.paint, font=font, anchor="mm")
+        centre = label.x * scale, label.y * scale
+        font = _font(max(1, round(label.size * scale)))
+        pen.text(centre, label.text, fill=label.paint, font=font, anchor="mm")
     return image
 
 

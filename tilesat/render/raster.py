@@ -7,7 +7,9 @@ from tilesat.render import palette
 from tilesat.render.scene import Panel
 
 #: From this many pixels a cell on, there is room for a line between cells.
-LINED = 3
+_LINED_SCALE = 3
+#: From this many on, there is room for a gap between the strands of a route.
+_LINED_ROUTE_SCALE = 2
 
 
 def pixels_of(panel: Panel, scale: int, outline: int) -> Array:
@@ -21,7 +23,7 @@ def pixels_of(panel: Panel, scale: int, outline: int) -> Array:
     if panel.routed:
         paint = np.where(degrees(panel) > 0, palette.ROUTE, paint).astype(np.uint8)
     pixels = paint.repeat(scale, 0).repeat(scale, 1)
-    if scale >= (2 if panel.routed else LINED):
+    if scale >= (_LINED_ROUTE_SCALE if panel.routed else _LINED_SCALE):
         edge = np.where(paint == palette.PAPER, palette.PAPER, outline)
         last = slice(scale - 1, None, scale)
         pixels[last, :] = np.where(down, paint, edge).repeat(scale, 1)
@@ -33,12 +35,16 @@ def pixels_of(panel: Panel, scale: int, outline: int) -> Array:
 def degrees(panel: Panel) -> Array:
     """Return how many links meet at each place."""
     down, right = panel.links
-    total: Array = down.astype(np.uint8) + right + np.roll(down, 1, 0) + np.roll(right, 1, 1)
+    up = np.roll(down, 1, axis=0)
+    left = np.roll(right, 1, axis=1)
+    total: Array = down.astype(np.uint8) + right + up + left
     return total
 
 
 def filled_corners(panel: Panel) -> Array:
     """Return the places that are the top left of a 2x2 square within one tile."""
     down, right = panel.links
-    corners: Array = down & right & np.roll(down, -1, 1) & (not panel.routed)
+    if panel.routed:
+        return np.zeros_like(down)
+    corners: Array = down & right & np.roll(down, -1, axis=1)
     return corners

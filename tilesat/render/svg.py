@@ -3,16 +3,22 @@
 import base64
 import html
 
-from tilesat.render.figure import Bitmap, Boxes, Figure, Label
+import numpy as np
+
+from tilesat.render.figure import Bitmap, Figure, Label
 from tilesat.render.palette import COLOURS, PAPER
+from tilesat.render.shapes import Boxes
 
 #: Units to a cell: enough that all coordinates can be whole numbers.
 _UNIT = 200
+#: How far the baseline of a text lies below its middle, as a share of its size.
+_BASELINE = 0.36
 
 
 def svg_of(figure: Figure) -> str:
     """Return the text of an SVG file."""
-    width, height = round(figure.width * figure.scale), round(figure.height * figure.scale)
+    width = round(figure.width * figure.scale)
+    height = round(figure.height * figure.scale)
     view = f"0 0 {_units(figure.width)} {_units(figure.height)}"
     return "\n".join(
         [
@@ -33,9 +39,10 @@ def _units(cells: float) -> int:
 
 
 def _path(boxes: Boxes) -> str:
-    """Draw smaller boxes with a wide pen, whose round joins are the corners."""
+    """Return rounded boxes: smaller ones, drawn with a wide pen whose joins are round."""
     pen = max(0, _units(boxes.radius) - 1)
-    corners = (boxes.corners * _UNIT).round().astype(int) + (pen, pen, -pen, -pen)  # noqa: RUF005
+    inset = np.array([pen, pen, -pen, -pen])
+    corners = (boxes.corners * _UNIT).round().astype(int) + inset
     steps = "".join(f"M{x} {y}H{right}V{bottom}H{x}z" for x, y, right, bottom in corners.tolist())
     colour = COLOURS[boxes.paint]
     stroke = f' stroke="{colour}" stroke-width="{2 * pen}"' if pen else ""
@@ -45,7 +52,7 @@ def _path(boxes: Boxes) -> str:
 def _text(label: Label) -> str:
     text = html.escape("".join(filter(str.isprintable, label.text)))
     return (
-        f'<text x="{_units(label.x)}" y="{_units(label.y + 0.36 * label.size)}" '
+        f'<text x="{_units(label.x)}" y="{_units(label.y + _BASELINE * label.size)}" '
         f'font-size="{_units(label.size)}" fill="{COLOURS[label.paint]}">{text}</text>'
     )
 
