@@ -19,11 +19,16 @@ from tilesat.model import HOLE, OPTIONAL, REQUIRED, Array, Cell, Piece
 _PADDING = "\0"
 #: Separators, and what UTF-8 and UTF-16 add to a character's first byte.
 _BETWEEN_PLACES = b'\0\t\r\n,;"[]%+' + bytes(range(0x80, 0xC0))
+#: A line break, and the indentation after it.
 _MARGINS = re.compile(rb"\n +")
 #: Room for titles and ``meta``, which do not count towards the area.
 _PROSE_BYTES = 1 << 20
 #: A message lists up to so many marks.
 _MOST_CHOICES = 6
+#: The most lists within each other that the picture of an instance file may have.
+_DEEPEST_NESTING = 8
+#: So many places are counted at a time, since NumPy widens each to eight bytes to count it.
+_PLACES_PER_CHUNK = 2**20
 
 
 class Picture(NamedTuple):
@@ -44,8 +49,13 @@ def area_guard(name: str, reading: Reading) -> Callable[[bytes], None]:
 
     def watch(chunk: bytes) -> None:
         nonlocal places
-        ignored = _BETWEEN_PLACES + b" " * (b"##" not in chunk or b'"' in chunk)
-        ignored += b"0123456789eE+" * any(mark in chunk for mark in b".[")
+        ignored = _BETWEEN_PLACES
+        spaces_are_places = b"##" in chunk and b'"' not in chunk
+        if not spaces_are_places:
+            ignored += b" "
+        may_hold_numbers = b"." in chunk or b"[" in chunk
+        if may_hold_numbers:
+            ignored += b"0123456789eE+"
         places += len(_MARGINS.sub(b"", chunk).translate(None, ignored))
         area = (places - _PROSE_BYTES) // (reading.cell_width or 1)
         limits.enforce("cells", area, f"the area of the picture in {name}, so far,")
@@ -83,7 +93,8 @@ def _read(text: str, name: str, reading: Reading) -> Picture:
     ties = [alphabets.TIE_MARK] if reading.of_pieces else []
     marks = [mark for mark in visible if mark not in letters and mark not in ties]
     if reading.cell_chars:
-        cells, optional = reading.cell_chars, ""
+        cells = reading.cell_chars
+        optional = ""
         _mention_optional(marks, name, reading)
     else:
         cells, doubtful = alphabets.interpret(marks)
@@ -91,7 +102,7 @@ def _read(text: str, name: str, reading: Reading) -> Picture:
         if doubtful:
             raise _in_doubt(doubtful, marks, lines, name, reading)
     grid = _grid(codes, [*cells, *letters], optional)
-    _check_something_is_free(set(marks), cells + optional, bool(letters), lines, name, reading)
+    _check_something_is_free(set(marks), cells + optional, letters, lines, name, reading)
     _check_not_doubled(set(marks) & set(cells), grid, lines, name, reading)
     if not reading.cell_chars and cells not in ("#", ""):
         advice = reading.advice(board="--cell-chars chooses otherwise")
@@ -110,10 +121,12 @@ def _places_of(mark: str, codes: Array) -> list[Cell]:
 
 def grid_from_json(value: Any, where: str, cell_chars: str | None = None) -> Array:
     """Read the ``picture`` of an instance file, in which every character is one place."""
-    depth, inner = 0, value
+    depth = 0
+    inner = value
     while isinstance(inner, list):
-        depth, inner = depth + 1, inner[0] if inner else ""
-    if depth > 8:
+        depth += 1
+        inner = inner[0] if inner else ""
+    if depth > _DEEPEST_NESTING:
         raise InputError(f"{where} is nested too deeply")
     _check_rows(value, max(depth, 1), where, cell_chars)
     optional = "" if cell_chars else alphabets.OPTIONAL_MARK
@@ -146,16 +159,22 @@ def _check_rows(value: Any, depth: int, where: str, cell_chars: str | None) -> N
     if depth:
         for i, item in enumerate(schema.conform(value, list[Any], where)):
             _check_rows(item, depth - 1, f"{where}[{i}]", cell_chars)
-    elif (rest := schema.conform(value, str, where).lstrip("#.? ")) and not cell_chars:
+        return
+    row = schema.conform(value, str, where)
+    rest = row.lstrip("#.? ")
+    if rest and not cell_chars:
+        is_board = where.startswith("board")
+        advice = "; --cell-chars names other characters as cells" if is_board else ""
         raise InputError(
-            f"{where}, column {len(value) - len(rest) + 1}: {rest[0]!r} is not #, ?, a dot or a "
-            "space" + "; --cell-chars names other characters as cells" * where.startswith("board")
+            f"{where}, column {len(row) - len(rest) + 1}: {rest[0]!r} is not #, ?, a dot or a "
+            f"space{advice}"
         )
 
 
 def _codes(rows: list[Any], name: str) -> Array:
     """Return the code points of nested lists of rows, padded to a box."""
-    size, level = [len(rows)], rows
+    size = [len(rows)]
+    level = rows
     while level and isinstance(level[0], list):
         size.append(max(map(len, level)))
         level = [item for items in level for item in items]
@@ -175,9 +194,8 @@ def _padded(rows: str | list[Any], size: Sequence[int]) -> str:
 def _marks(codes: Array) -> list[str]:
     """Return the characters that occur, commonest first."""
     times = np.zeros(int(codes.max(initial=0)) + 1, np.int64)
-    for chunk in np.array_split(
-        codes.ravel(), codes.size // 2**20 + 1
-    ):  # bincount widens its input.
+    n_chunks = codes.size // _PLACES_PER_CHUNK + 1
+    for chunk in np.array_split(codes.ravel(), n_chunks):
         times += np.bincount(chunk, minlength=len(times))
     return [chr(code) for code in sorted(np.flatnonzero(times), key=lambda code: -times[code])]
 
@@ -196,7 +214,7 @@ def _mention_optional(marks: list[str], name: str, reading: Reading) -> None:
 
 
 def _check_something_is_free(
-    marks: set[str], cells: str, has_letters: bool, lines: list[Line], name: str, reading: Reading
+    marks: set[str], cells: str, letters: list[str], lines: list[Line], name: str, reading: Reading
 ) -> None:
     """Question a picture that leaves nothing to cover: its holes may well be meant as cells."""
     if any(" " in line.row for line in lines):
@@ -204,12 +222,12 @@ def _check_something_is_free(
     if reading.of_pieces or not marks.isdisjoint(cells):
         return
     holes = sorted(marks, key=lambda mark: (mark == " ", mark))
-    is_finished_puzzle = has_letters and (reading.cell_chars or not holes)
+    is_finished_puzzle = bool(letters) and (reading.cell_chars or not holes)
     is_said_to_be_empty = reading.is_cell("#") and marks <= set(". ")
     if is_finished_puzzle or is_said_to_be_empty:
         return
     choices = " or ".join(flag("--cell-chars", mark) for mark in holes[:_MOST_CHOICES])
-    if has_letters:
+    if letters:
         raise InputError(
             f"{name}: the picture has placed pieces but no free cell; use {choices} if that is a "
             "free cell, or --cell-chars '#' if it is a hole"
@@ -274,6 +292,8 @@ def _ways_to_settle(mark: str, doubtful: list[str], marks: list[str], lines: lis
 def _plain_rows(doubtful: list[str], lines: list[Line]) -> list[Line]:
     """Return the rows without a doubtful mark, if they are most rows and lie together."""
     plain = [at for at, line in enumerate(lines) if set(doubtful).isdisjoint(line.row)]
-    if 2 * len(plain) <= len(lines) or plain[-1] - plain[0] >= len(plain):
+    are_most_rows = 2 * len(plain) > len(lines)
+    if not are_most_rows:
         return []
-    return lines[plain[0] : plain[-1] + 1]
+    stretch = lines[plain[0] : plain[-1] + 1]
+    return stretch if len(stretch) == len(plain) else []

@@ -18,9 +18,12 @@ _FENCE = re.compile(r"\s*(```+|~~~+)[\w-]*\s*|\s*\[/?code\]\s*", re.IGNORECASE)
 #: A row of numbers such as 1.0 and 0.000e+00, and what follows the first digit of each.
 _FLOATS = re.compile(r"[\s,;]*+(?:[01](?=[.eE])(?:\.0*)?(?:[eE]\+0+)?(?:[\s,;]++|$))++")
 _FRACTION = re.compile(r"[.eE][0eE+]*")
+#: What program text has and a picture lacks: an assignment, a negative number or a bracket.
 _CODE = re.compile(r"\w *= *\w|(?:^|\s)-[0-9]|[\[(<{]\s*[\w/]")
-#: So many characters are enough to see that a text is no picture, which has few different marks.
-_SAMPLE, _MOST_MARKS = 10_000, 4
+#: So many characters are enough to see that a text is no picture.
+_SAMPLE = 10_000
+#: A text with more different marks than this is unlike a picture.
+_MOST_MARKS = 4
 
 
 def layers_of(text: str, name: str, reading: Reading) -> list[list[Line]]:
@@ -30,7 +33,7 @@ def layers_of(text: str, name: str, reading: Reading) -> list[list[Line]]:
     ['#.', '##']
     """
     lines = _chosen(lines_of(text), name, reading)
-    lines = _trimmed(bared(lines, name, reading), name, reading)
+    lines = _trimmed(without_markup(lines, name, reading), name, reading)
     if reading.lines is None:
         lines = _trimmed(without_titles(lines, name, reading), name, reading)
     if _is_table_of_floats(lines, reading):
@@ -53,7 +56,7 @@ def lines_of(text: str) -> list[Line]:
     return [Line(number, source, row) for number, (source, row) in enumerate(pairs, 1)]
 
 
-def bared(lines: list[Line], name: str, reading: Reading) -> list[Line]:
+def without_markup(lines: list[Line], name: str, reading: Reading) -> list[Line]:
     """Return lines without the quotation marks and code fences that mail and forums add."""
     return _unfenced(_unquoted(lines, name, reading), name, reading)
 

@@ -16,7 +16,7 @@ from tilesat.errors import InputError, note, shortened
 from tilesat.files import StrPath, name_of, read_text
 from tilesat.formats import alphabets
 from tilesat.formats.picture import Picture, area_guard, read_picture
-from tilesat.formats.picture_text import bared, lines_of
+from tilesat.formats.picture_text import lines_of, without_markup
 from tilesat.formats.reading import Line, Reading
 from tilesat.formats.titles import has_word
 from tilesat.model import OPTIONAL, Cell, Piece, catalogue
@@ -55,7 +55,7 @@ def read_pieces(path: StrPath) -> list[Piece]:
     """Return one piece for each label or each letter, or else one named after the file."""
     name = name_of(path)
     text = read_text(path, area_guard(name, _READING))
-    lines = bared(lines_of(text), name, _READING)
+    lines = without_markup(lines_of(text), name, _READING)
     labels = _labels(lines)
     if len(labels) > 1:
         return _labelled(lines, labels, name)

@@ -148,7 +148,8 @@ def unspaced(lines: list[Line], name: str, reading: Reading) -> list[Line]:
     has_gaps = any(" " in line.row[::pitch] for line in filled)
     has_hole_mark = bool(_hole_marks(filled, reading))
     is_matrix_of_ones = all(set(line.row) <= set("1 ") for line in filled) and not has_gaps
-    if is_grid and (is_matrix_of_ones or (has_hole_mark and (pitch == 1 or not has_gaps))):
+    holes_are_all_drawn = has_hole_mark and (pitch == 1 or not has_gaps)
+    if is_grid and (is_matrix_of_ones or holes_are_all_drawn):
         return closed_up
     if has_hole_mark and pitch > 1 and not is_grid:
         return narrowed(lines, pitch, name)

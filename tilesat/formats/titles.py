@@ -159,7 +159,9 @@ class _Rows:
     """The lines that are plainly rows. They show what else could be one."""
 
     def __init__(self, lines: list[Line], page: _Page, name: str) -> None:
-        self.lines, self.page, self.name = lines, page, name
+        self.lines = lines
+        self.page = page
+        self.name = name
         self.reading = page.reading
 
     @cached_property
