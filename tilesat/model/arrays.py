@@ -23,8 +23,9 @@ def owners(start: Array) -> Array:
 def take_rows(start: Array, flat: Array, rows: Array) -> tuple[Array, Array]:
     """Return ``start`` and ``flat`` of the chosen rows alone, in the order given."""
     lengths = start[rows + 1] - start[rows]
-    taken = starts_of(lengths)
-    return taken, flat[np.arange(taken[-1]) + np.repeat(start[rows] - taken[:-1], lengths)]
+    new_start = starts_of(lengths)
+    moved_by = np.repeat(start[rows] - new_start[:-1], lengths)
+    return new_start, flat[np.arange(new_start[-1]) + moved_by]
 
 
 def transpose(start: Array, flat: Array, columns: int) -> tuple[Array, Array]:
@@ -36,8 +37,10 @@ def transpose(start: Array, flat: Array, columns: int) -> tuple[Array, Array]:
 def as_lists(start: Array, flat: Array) -> list[list[int]]:
     """Return the rows as Python lists."""
     lengths = np.diff(start)
-    if len(lengths) and lengths.min() == lengths.max():
+    equally_long = len(lengths) > 0 and lengths.min() == lengths.max()
+    if equally_long:
         rows: list[list[int]] = flat.reshape(len(lengths), lengths[0], *flat.shape[1:]).tolist()
         return rows
-    values, bounds = flat.tolist(), start.tolist()
+    values = flat.tolist()
+    bounds = start.tolist()
     return [values[bounds[i] : bounds[i + 1]] for i in range(len(lengths))]

@@ -1,4 +1,4 @@
-"""Recognise the problems that Kenyon and Kenyon's method is about."""
+"""Recognise the instances with just two bars, which Kenyon and Kenyon's method is about."""
 
 from typing import NamedTuple
 
@@ -19,14 +19,14 @@ def two_bars(instance: Instance) -> Bars | None:
     board = instance.board
     if board.ndim != 2 or board.wrap or len(board.optional_array):
         return None
-    shapes = sorted((s, piece.name) for piece in instance.pieces for s in piece.orientations(2))
+    shapes = [(shape, piece.name) for piece in instance.pieces for shape in piece.orientations(2)]
     if len(shapes) != 2 or not all(piece.unlimited for piece in instance.pieces):
         return None
-    (flat, flat_name), (upright, upright_name) = shapes
-    across, down = len(flat), len(upright)
-    straight = flat == tuple((0, i) for i in range(across)) and upright == tuple(
-        (i, 0) for i in range(down)
-    )
-    if not straight or min(across, down) < 2:
+    (horizontal, horizontal_name), (vertical, vertical_name) = sorted(shapes)
+    across = len(horizontal)
+    down = len(vertical)
+    is_row = horizontal == tuple((0, column) for column in range(across))
+    is_column = vertical == tuple((row, 0) for row in range(down))
+    if not (is_row and is_column) or min(across, down) < 2:
         return None
-    return Bars(across, down, (flat_name, upright_name))
+    return Bars(across, down, (horizontal_name, vertical_name))

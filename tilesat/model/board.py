@@ -16,10 +16,17 @@ from tilesat.model.display import Drawable
 
 Cell = tuple[int, ...]
 
-#: What an entry of `Board.grid` can be.
-HOLE, REQUIRED, OPTIONAL = 0, 1, 2
+#: In `Board.grid`, a place that is no cell.
+HOLE = 0
+#: A cell that a tiling covers.
+REQUIRED = 1
+#: A cell that a tiling may leave uncovered.
+OPTIONAL = 2
 
+#: Coordinates are 64-bit integers.
 _LONGEST_SIDE = 2**63 - 1
+#: A ``repr`` lists up to so many holes and optional cells.
+_MOST_LISTED = 40
 
 
 class Board(Drawable):
@@ -51,25 +58,31 @@ class Board(Drawable):
                 raise InputError(f"cannot wrap axis {axis}: the axes are 0 to {self.ndim - 1}")
         self._holes = self._sorted_cells(holes, "hole")
         self._optional = self._sorted_cells(optional, "optional cell")
-        if len(self._holes) and len(self._optional) and (both := self.holes & self.optional):
-            raise InputError(f"cell {list(min(both))} is both a hole and optional")
+        if len(self._holes) and len(self._optional):
+            both = self.holes & self.optional
+            if both:
+                raise InputError(f"cell {list(min(both))} is both a hole and optional")
 
     def _sorted_cells(self, cells: Iterable[Sequence[int]] | Array, what: str) -> Array:
+        """Check some cells, and return them as read-only rows: in reading order, each once."""
+        malformed = f"each {what} needs {self.ndim} whole-number coordinates"
         if not (isinstance(cells, np.ndarray) and cells.ndim):
             cells = listed(cells, f"a board's {what}s")
         try:
             array = np.asarray(cells)
         except ValueError:
-            array = np.zeros(1)
+            raise InputError(malformed) from None
         if len(array) == 0:
             return np.zeros((0, self.ndim), np.int64)
         if array.dtype.kind not in "iu" or array.shape[1:] != (self.ndim,):
-            raise InputError(f"each {what} needs {self.ndim} whole-number coordinates")
+            raise InputError(malformed)
         outside = ((array < 0) | (array >= self._size)).any(axis=1)
         if outside.any():
             raise InputError(f"{what} {array[outside][0].tolist()} is outside the {self.label} box")
-        array = array[np.lexsort(array.T[::-1])].astype(np.int64)
-        array = array[np.append(True, (array[1:] != array[:-1]).any(axis=1))]
+        reading_order = np.lexsort(array.T[::-1])
+        array = array[reading_order].astype(np.int64)
+        differs_from_previous = (array[1:] != array[:-1]).any(axis=1)
+        array = array[np.append([True], differs_from_previous)]
         array.flags.writeable = False
         return np.asarray(array)
 
@@ -151,11 +164,11 @@ class Board(Drawable):
 
     def neighbours(self, cell: Sequence[int]) -> list[Cell]:
         """Return the other cells that share an edge with a cell, in reading order."""
-        near = {
-            (*cell[:axis], at % self._size[axis] if axis in self._wrap else at, *cell[axis + 1 :])
-            for axis, x in enumerate(cell)
-            for at in (x - 1, x + 1)
-        }
+        near = set()
+        for axis, here in enumerate(cell):
+            for beside in (here - 1, here + 1):
+                there = beside % self._size[axis] if axis in self._wrap else beside
+                near.add((*cell[:axis], there, *cell[axis + 1 :]))
         return sorted(other for other in near - {tuple(cell)} if other in self)
 
     def numbering(self) -> Array:
@@ -191,7 +204,7 @@ class Board(Drawable):
         return hash(self._key())
 
     def __repr__(self) -> str:
-        if len(self._holes) + len(self._optional) > 40:
+        if len(self._holes) + len(self._optional) > _MOST_LISTED:
             return f"<Board {self.label}, {self.area} cells>"
         parts = {"holes": sorted(self.holes), "optional": sorted(self.optional), "wrap": self._wrap}
         extras = "".join(f", {name}={value}" for name, value in parts.items() if value)

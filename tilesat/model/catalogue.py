@@ -7,7 +7,7 @@ from functools import cache
 
 from tilesat import limits
 from tilesat.errors import InputError
-from tilesat.model.piece import Box, Piece, Shape, normalised
+from tilesat.model.piece import Box, Piece, Shape, cells_beside, normalised
 
 #: Rows are separated by "/", layers by "|".
 _DRAWN = {
@@ -46,13 +46,15 @@ _GROWN = {
     (4, 3): tuple(f"C4-{number}" for number in range(1, 4)),
     (5, 3): tuple(f"C5-{number:02}" for number in range(1, 18)),
 }
+#: For the name of a grown piece in capitals: its own spelling, its set, and its index there.
 _NUMBERED = {
-    name.upper(): (name, kind, at)
-    for kind, names in _GROWN.items()
-    for at, name in enumerate(names)
+    name.upper(): (name, area_and_ndim, index)
+    for area_and_ndim, names in _GROWN.items()
+    for index, name in enumerate(names)
 }
 _TETROMINOES = tuple(f"{letter}4" for letter in "ILOST")
 _PENTOMINOES = tuple(f"{letter}5" for letter in "FILNPTUVWXYZ")
+#: The names that stand for several pieces.
 SETS = {
     "trominoes": ("I3", "L3"),
     "tetrominoes": _TETROMINOES,
@@ -73,7 +75,8 @@ def _drawn(picture: str) -> Shape:
         for x, mark in enumerate(row)
         if mark == "#"
     ]
-    return normalised(cell if "|" in picture else cell[1:] for cell in cells)
+    has_layers = "|" in picture
+    return normalised(cell if has_layers else cell[1:] for cell in cells)
 
 
 @cache
@@ -86,13 +89,13 @@ def polyominoes(area: int, ndim: int = 2) -> tuple[Shape, ...]:
     [1, 1, 2, 5, 12, 35]
     """
     if area <= 1:
-        return (((0,) * ndim,),)
-    grown = {
-        normalised((*shape, neighbour))
-        for shape in polyominoes(area - 1, ndim)
-        for cell, axis, step in itertools.product(shape, range(ndim), (-1, 1))
-        if (neighbour := (*cell[:axis], cell[axis] + step, *cell[axis + 1 :])) not in shape
-    }
+        origin = (0,) * ndim
+        monomino = (origin,)
+        return (monomino,)
+    grown: set[Shape] = set()
+    for shape in polyominoes(area - 1, ndim):
+        around = {neighbour for cell in shape for neighbour in cells_beside(cell)} - set(shape)
+        grown.update(normalised((*shape, cell)) for cell in around)
     least = []
     while grown:
         turned = Piece("grown", grown.pop()).orientations(ndim)
@@ -101,9 +104,14 @@ def polyominoes(area: int, ndim: int = 2) -> tuple[Shape, ...]:
     return tuple(sorted(least))
 
 
-def _numbered(name: str, kind: tuple[int, int], at: int) -> Piece:
-    shapes = [s for s in polyominoes(*kind) if kind[1] == 2 or all(map(any, zip(*s, strict=True)))]
-    return Piece(name, shapes[at])
+def _numbered(name: str, area_and_ndim: tuple[int, int], index: int) -> Piece:
+    area, ndim = area_and_ndim
+    shapes = [shape for shape in polyominoes(area, ndim) if ndim == 2 or not _is_flat(shape)]
+    return Piece(name, shapes[index])
+
+
+def _is_flat(shape: Shape) -> bool:
+    return any(max(axis) == 0 for axis in zip(*shape, strict=True))
 
 
 def _box(name: str, sides: list[int]) -> Piece:
@@ -123,7 +131,8 @@ def named(name: str) -> tuple[Piece, ...]:
     if key.lower() in SETS:
         return tuple(piece for member in SETS[key.lower()] for piece in named(member))
     if re.fullmatch(r"I[0-9]{1,18}", key):
-        return (_box(f"I{int(key[1:])}", [1, int(key[1:])]),)
+        length = int(key[1:])
+        return (_box(f"I{length}", [1, length]),)
     if re.fullmatch(r"[0-9]{1,18}([X\u00d7*][0-9]{1,18}){1,2}", key):
         sides = [int(side) for side in re.findall("[0-9]+", key)]
         return (_box("x".join(map(str, sides)), sides),)

@@ -25,11 +25,13 @@ if TYPE_CHECKING:
     from tilesat.model.instance import Instance
     from tilesat.model.symmetry import Symmetry
 
-#: The axis that crosses the lines between two of these.
+#: The axis along which each of these is counted, from the last axis backwards.
 _LINES = {"layers": -3, "rows": -2, "columns": -1}
 
 
 class _BuiltIn(Rule):
+    """A rule that explains its faults, and that an instance file can hold."""
+
     def allows(self, instance: Instance, tiling: Tiling) -> bool:
         return self.fault(instance, tiling) is None
 
@@ -51,9 +53,13 @@ class Tatami(_BuiltIn):
         owner = _picture(board, tiling)
         for one, other in itertools.combinations(range(board.ndim), 2):
             beside = _next(owner, one, board)
-            four = np.sort([owner, beside, *(_next(x, other, board) for x in (owner, beside))], 0)
-            if (meet := (four[0] >= 0) & (four[1:] > four[:-1]).all(axis=0)).any():
-                return f"four pieces meet in the 2x2 block at {np.argwhere(meet)[0].tolist()}"
+            block = [owner, beside, _next(owner, other, board), _next(beside, other, board)]
+            tiles = np.sort(block, axis=0)
+            all_covered = tiles[0] >= 0
+            all_different = (tiles[1:] > tiles[:-1]).all(axis=0)
+            four_meet = all_covered & all_different
+            if four_meet.any():
+                return f"four pieces meet in the 2x2 block at {np.argwhere(four_meet)[0].tolist()}"
         return None
 
     def __str__(self) -> str:
@@ -85,29 +91,48 @@ class FaultFree(_BuiltIn):
 
     def fault(self, instance: Instance, tiling: Tiling) -> str | None:
         board = instance.board
-        owner, names = _picture(board, tiling), {board.ndim + a: n for n, a in _LINES.items()}
-        for axis in self.axes(board.ndim) if board.area else ():
+        owner = _picture(board, tiling)
+        if not board.area:
+            return None
+        names = {board.ndim + from_last: name for name, from_last in _LINES.items()}
+        for axis in self.axes(board.ndim):
             slices = [set(own[own >= 0].tolist()) for own in np.moveaxis(owner, axis, 0)]
             if axis in board.wrap:
-                pairs = enumerate(itertools.pairwise(slices + slices[:1] * (len(slices) > 1)))
-                faults = [at for at, (here, there) in pairs if here.isdisjoint(there)]
+                faults = _faults_around(slices)
             else:
-                last = {tile: at for at, tiles in enumerate(slices) for tile in tiles}
-                reach = np.maximum.accumulate(
-                    [max(map(last.__getitem__, s), default=0) for s in slices]
-                )
-                box = np.nonzero(board.grid)[axis]
-                faults = [at for at in range(box.min(), box.max()) if reach[at] <= at]
-            for at in faults:
-                between = f"{names.get(axis, 'slices')} {at} and {(at + 1) % len(slices)}"
+                faults = _faults_along(slices, np.nonzero(board.grid)[axis])
+            if faults:
+                before = faults[0]
+                after = (before + 1) % len(slices)
+                between = f"{names.get(axis, 'slices')} {before} and {after}"
                 return f"no piece crosses the line between {between}"
         return None
 
     def image(self, instance: Instance, symmetry: Symmetry) -> set[Hashable]:
-        return {(self.kind, symmetry.motion.axes.index(a)) for a in self.axes(instance.board.ndim)}
+        axes = self.axes(instance.board.ndim)
+        return {(self.kind, symmetry.motion.axes.index(axis)) for axis in axes}
 
     def __str__(self) -> str:
-        return self.kind + (f":{self.lines}" if self.lines else "")
+        return f"{self.kind}:{self.lines}" if self.lines else self.kind
+
+
+def _faults_around(slices: list[set[int]]) -> list[int]:
+    """Return each slice of a wrapped axis that shares none of its tiles with the next."""
+    if len(slices) < 2:
+        return []
+    following = slices[1:] + slices[:1]
+    return [at for at, tiles in enumerate(slices) if tiles.isdisjoint(following[at])]
+
+
+def _faults_along(slices: list[set[int]], coordinates: Array) -> list[int]:
+    """Return each slice of an open axis beyond which no tile so far reaches.
+
+    ``coordinates`` are those of the board's cells, whose empty margins hold no fault.
+    """
+    last_slice_of = {tile: at for at, tiles in enumerate(slices) for tile in tiles}
+    furthest = [max((last_slice_of[tile] for tile in tiles), default=0) for tiles in slices]
+    reach = np.maximum.accumulate(furthest)
+    return [at for at in range(coordinates.min(), coordinates.max()) if reach[at] <= at]
 
 
 @dataclass(frozen=True)
@@ -122,16 +147,22 @@ class Apart(_BuiltIn):
         return [i for i, piece in enumerate(instance.pieces) if self.piece in (None, piece.name)]
 
     def fitted(self, instance: Instance) -> Rule:
-        return Apart(self.piece and instance.piece_named(self.piece, f"rule {self}"))
+        if not self.piece:
+            return self
+        return Apart(instance.piece_named(self.piece, f"rule {self}"))
 
     def fault(self, instance: Instance, tiling: Tiling) -> str | None:
-        owner, kind = _picture(instance.board, tiling), np.append(tiling.piece, -1)
-        held = np.array([self.piece in (None, name) for name in tiling.names] + [False])
+        owner = _picture(instance.board, tiling)
+        # Each table ends with an entry for an uncovered place, whose index is -1.
+        piece_of = np.append(tiling.piece, -1)
+        keeps_apart = np.array([self.piece in (None, name) for name in tiling.names] + [False])
+        piece = piece_of[owner]
         for axis in range(owner.ndim):
             beside = _next(owner, axis, instance.board)
-            touch = (owner != beside) & (kind[owner] == kind[beside]) & held[kind[owner]]
+            touch = (owner != beside) & (piece == piece_of[beside]) & keeps_apart[piece]
             if touch.any():
-                name, cell = tiling.names[kind[owner[touch][0]]], np.argwhere(touch)[0].tolist()
+                name = tiling.names[piece[touch][0]]
+                cell = np.argwhere(touch)[0].tolist()
                 return f"two copies of {name} share an edge of cell {cell}"
         return None
 
@@ -139,7 +170,7 @@ class Apart(_BuiltIn):
         return {(self.kind, symmetry.pieces[kind]) for kind in self.kinds(instance)}
 
     def __str__(self) -> str:
-        return self.kind + (f":{self.piece}" if self.piece else "")
+        return f"{self.kind}:{self.piece}" if self.piece else self.kind
 
 
 @dataclass(frozen=True, init=False)
@@ -164,18 +195,22 @@ class Among(_BuiltIn):
             raise InputError(f"a rule's count is a number or [least, most], not {count!r:.60}")
         least = whole(ends[0], "a rule's least count", least=0)
         most = None if ends[1] is None else whole(ends[1], "a rule's greatest count", least=least)
-        settle(self, tiles=Tiling(sorted(set(Tiling(tiles)))), count=(least, most))
+        distinct = sorted(set(Tiling(tiles)))
+        settle(self, tiles=Tiling(distinct), count=(least, most))
 
     def fitted(self, instance: Instance) -> Rule:
-        pieces, tiles = [replace(piece, most=None) for piece in instance.pieces], []
+        pieces = [replace(piece, most=None) for piece in instance.pieces]
+        tiles = []
         for name, cells in self.tiles:
-            tiles.append((instance.piece_named(name, "rule among"), cells))
-            if fault := misplaced(instance.board, pieces, Tiling(tiles[-1:])):
+            tile = instance.piece_named(name, "rule among"), cells
+            if fault := misplaced(instance.board, pieces, Tiling([tile])):
                 raise InputError(f"rule among: {fault}")
+            tiles.append(tile)
         return Among(tiles, self.count)
 
     def fault(self, instance: Instance, tiling: Tiling) -> str | None:
-        used, (least, most) = len(set(self.tiles).intersection(tiling)), self.count
+        least, most = self.count
+        used = len(set(self.tiles).intersection(tiling))
         kept = least <= used and (most is None or used <= most)
         return None if kept else f"a rule asks for {self}, but it uses {used}"
 
@@ -188,9 +223,14 @@ class Among(_BuiltIn):
 
     def __str__(self) -> str:
         least, most = self.count
-        span = f"at least {least}" if most is None else f"{least} to {most}"
-        amount = f"exactly {least}" if least == most else span
-        return f"{amount} of {len(self.tiles)} placement{'s' * (len(self.tiles) != 1)}"
+        if most is None:
+            amount = f"at least {least}"
+        elif least == most:
+            amount = f"exactly {least}"
+        else:
+            amount = f"{least} to {most}"
+        noun = "placement" if len(self.tiles) == 1 else "placements"
+        return f"{amount} of {len(self.tiles)} {noun}"
 
 
 RulesLike = str | Rule | Iterable[str | Rule]
@@ -208,13 +248,14 @@ def rules_of(source: RulesLike) -> list[Rule]:
     if isinstance(source, Iterable) and not isinstance(source, str | Mapping):
         return [rule for each in source for rule in rules_of(each)]
     kind, colon, detail = (part.strip() for part in text(source, "a rule").partition(":"))
-    match kind.lower(), bool(colon), bool(detail):
-        case "tatami", False, _:
-            return [Tatami()]
-        case ("fault-free", False, _) | ("fault-free", _, True):
-            return [FaultFree(detail.lower() or None)]
-        case ("apart", False, _) | ("apart", _, True):
-            return [Apart(detail or None)]
+    kind = kind.lower()
+    is_complete = bool(detail) or not colon
+    if kind == "tatami" and not colon:
+        return [Tatami()]
+    if kind == "fault-free" and is_complete:
+        return [FaultFree(detail.lower() or None)]
+    if kind == "apart" and is_complete:
+        return [Apart(detail or None)]
     raise InputError(
         f"there is no rule {source!r:.60}; a rule is one of tatami, fault-free, fault-free:rows, "
         "fault-free:columns, apart and apart:NAME"
@@ -230,7 +271,7 @@ def _picture(board: Board, tiling: Tiling) -> Array:
 
 
 def _next(owner: Array, axis: int, board: Board) -> Array:
-    """Return what lies one step further along an axis."""
+    """Return the tile one step further along an axis, which past an open end is -1."""
     ahead = np.roll(owner, -1, axis)
     if axis not in board.wrap:
         np.moveaxis(ahead, axis, 0)[-1:] = -1

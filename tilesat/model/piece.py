@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Sequence
+import operator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple, cast, get_args
@@ -39,19 +40,31 @@ def normalised(cells: Iterable[Sequence[int]]) -> Shape:
     """
     distinct = set(map(tuple, cells))
     corner = [min(axis) for axis in zip(*distinct, strict=True)]
-    return tuple(sorted(tuple(x - c for x, c in zip(p, corner, strict=True)) for p in distinct))
+    moved = [tuple(map(operator.sub, cell, corner)) for cell in distinct]
+    return tuple(sorted(moved))
+
+
+def cells_beside(cell: Cell) -> Iterator[Cell]:
+    """Yield the cells that share an edge with a cell, in a space without bounds."""
+    for axis, x in enumerate(cell):
+        for beside in (x - 1, x + 1):
+            yield (*cell[:axis], beside, *cell[axis + 1 :])
 
 
 def connected_parts(cells: list[Cell]) -> list[list[Cell]]:
     """Return the connected parts of a few cells."""
-    left, parts = dict.fromkeys(cells), []
-    while left:
-        del left[(part := [next(iter(left))])[0]]
-        for cell in part:
-            for axis, step in itertools.product(range(len(cell)), (-1, 1)):
-                if (near := (*cell[:axis], cell[axis] + step, *cell[axis + 1 :])) in left:
-                    del left[near]
-                    part.append(near)
+    unseen = set(cells)
+    parts = []
+    for first in cells:
+        if first not in unseen:
+            continue
+        unseen.remove(first)
+        part = [first]
+        for cell in part:  # The part grows while it is walked.
+            for neighbour in cells_beside(cell):
+                if neighbour in unseen:
+                    unseen.remove(neighbour)
+                    part.append(neighbour)
         parts.append(sorted(part))
     return parts
 
@@ -77,10 +90,12 @@ class Motion(NamedTuple):
 @cache
 def motions(ndim: int) -> tuple[Motion, ...]:
     """Return the symmetries of a square or cube: the identity, other turns, then reflections."""
-    every = itertools.product(
-        itertools.permutations(range(ndim)), itertools.product((1, -1), repeat=ndim)
-    )
-    return tuple(sorted(itertools.starmap(Motion, every), key=lambda motion: motion.mirrors))
+    every = [
+        Motion(axes, signs)
+        for axes in itertools.permutations(range(ndim))
+        for signs in itertools.product((1, -1), repeat=ndim)
+    ]
+    return tuple(sorted(every, key=lambda motion: motion.mirrors))
 
 
 @dataclass(frozen=True)
@@ -104,15 +119,15 @@ class Piece:
     def __post_init__(self) -> None:
         if not text(self.name, "a piece's name"):
             raise InputError("a piece needs a name")
-        own = f"piece {self.name}"
-        shape = self.cells if isinstance(self.cells, Box) else _checked_shape(self.cells, own)
-        least = whole(self.least, f"{own}: least")
-        most = None if self.most is None else whole(self.most, f"{own}: most")
+        where = f"piece {self.name}"
+        shape = self.cells if isinstance(self.cells, Box) else _checked_shape(self.cells, where)
+        least = whole(self.least, f"{where}: least")
+        most = None if self.most is None else whole(self.most, f"{where}: most")
         if least < 0 or (most is not None and most < least):
-            raise InputError(f"{own} cannot be used {least} to {most} times")
+            raise InputError(f"{where} cannot be used {least} to {most} times")
         if self.turn is not None and self.turn not in get_args(Turn):
-            raise InputError(f"{own}: turn is free, rotate or fixed, not {self.turn!r}")
-        weight = whole(self.weight, f"{own}: weight")
+            raise InputError(f"{where}: turn is free, rotate or fixed, not {self.turn!r}")
+        weight = whole(self.weight, f"{where}: weight")
         settle(self, cells=shape, least=least, most=most, weight=weight)
 
     @property
@@ -133,6 +148,7 @@ class Piece:
     @property
     def is_domino(self) -> bool:
         """Whether the piece is two cells side by side."""
+        # The shape lies against the origin, so its cells are the origin and one step from it.
         return self.area == 2 and sum(map(sum, self.cells)) == 1
 
     @property
@@ -152,13 +168,15 @@ class Piece:
 
     def shape_in(self, ndim: int) -> Shape:
         """Return the shape as drawn, with ``ndim`` coordinates: a flat piece lies in one layer."""
-        extra = len(self.cells[0]) - ndim
-        if extra == 0:
+        own_ndim = len(self.cells[0])
+        if own_ndim == ndim:
             return cast(Shape, self.cells)
-        if extra < 0 and isinstance(self.cells, Box):
-            return Box.of((1,) * -extra + self.cells.sides)
-        if extra < 0:
-            return tuple((0,) * -extra + cell for cell in self.cells)
+        if own_ndim < ndim:
+            missing = ndim - own_ndim
+            if isinstance(self.cells, Box):
+                return Box.of((1,) * missing + self.cells.sides)
+            return tuple((0,) * missing + cell for cell in self.cells)
+        extra = own_ndim - ndim
         if any(any(cell[:extra]) for cell in self.cells):
             raise InputError(f"piece {self.name} has more dimensions than the board's {ndim}")
         return tuple(cell[extra:] for cell in self.cells)
@@ -168,10 +186,10 @@ class Piece:
         return _orientations(self.shape_in(ndim), self.turn_in(ndim))
 
 
-def _checked_shape(given: object, own: str) -> Shape:
-    cells = [wholes(cell, f"a cell of {own}") for cell in listed(given, f"{own}: cells")]
+def _checked_shape(given: object, where: str) -> Shape:
+    cells = [wholes(cell, f"a cell of {where}") for cell in listed(given, f"{where}: cells")]
     if len({len(cell) for cell in cells}) != 1 or not cells[0]:
-        raise InputError(f"{own} needs one or more cells, all of one dimension")
+        raise InputError(f"{where} needs one or more cells, all of one dimension")
     return normalised(cells)
 
 
@@ -179,7 +197,8 @@ def _checked_shape(given: object, own: str) -> Shape:
 def _orientations(shape: Shape, turn: Turn) -> tuple[Shape, ...]:
     if turn == "fixed":
         return (shape,)
-    allowed = [motion for motion in motions(len(shape[0])) if turn == "free" or not motion.mirrors]
+    ndim = len(shape[0])
+    allowed = [motion for motion in motions(ndim) if turn == "free" or not motion.mirrors]
     if isinstance(shape, Box):
         turned = (tuple(shape.sides[axis] for axis in motion.axes) for motion in allowed)
         return tuple(map(Box.of, dict.fromkeys(turned)))

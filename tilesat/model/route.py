@@ -1,5 +1,6 @@
 """Routes: paths and loops that step from cell to neighbouring cell. What is asked, and answers."""
 
+import itertools
 import operator
 from collections import defaultdict
 from collections.abc import Sequence
@@ -83,7 +84,7 @@ class RouteSpec:
         return self.loops if self.kind == "loops" else 1
 
     def check(self, board: Board) -> None:
-        """Raise `InputError` if the rules make no sense on a board."""
+        """Raise `InputError` if such routes make no sense on a board."""
         for end in self.ends:
             if end not in board:
                 raise InputError(f"the end {list(end)} is not a cell of the {board.label} board")
@@ -94,33 +95,42 @@ class RouteSpec:
 
 
 def route_fault(route: Route, spec: RouteSpec) -> str | None:
-    """Return what is wrong with a route, or ``None``. This shares no code with the sweep."""
-    import networkx as nx
-
+    """Return what is wrong with a route, or ``None``. This shares no code with the solver."""
     board = route.board
     links: dict[Cell, set[Cell]] = defaultdict(set)
     for a, b in route.edges:
-        if not (a in board and b in board and _adjacent(board, a, b)) or b in links[a]:
+        is_step = a in board and b in board and _adjacent(board, a, b)
+        if not is_step or b in links[a]:
             return f"{list(a)} to {list(b)} is not a new step between neighbouring cells"
         links[a].add(b)
         links[b].add(a)
-    needed = set(board.cells) - board.optional | set(map(tuple, spec.ends))
+    given_ends = set(map(tuple, spec.ends))
+    to_visit = (set(board.cells) - board.optional) | given_ends
     if spec.kind == "path" and not links:
-        return None if len(needed) <= 1 <= board.area else "one cell is not a path through all"
-    if missed := needed - links.keys():
+        one_cell_will_do = board.area >= 1 and len(to_visit) <= 1
+        return None if one_cell_will_do else "one cell is not a path through all"
+    if missed := to_visit - links.keys():
         return f"cell {list(min(missed))} is not visited"
-    tips = {cell for cell, others in links.items() if len(others) == 1}
     if any(len(others) > 2 for others in links.values()):
         return "the route branches"
-    if len(tips) != (2 if spec.kind == "path" else 0) or not tips >= set(map(tuple, spec.ends)):
-        return f"the route ends at {sorted(map(list, tips))}"
+    ends = {cell for cell, others in links.items() if len(others) == 1}
+    n_ends = 2 if spec.kind == "path" else 0
+    if len(ends) != n_ends or not given_ends <= ends:
+        return f"the route ends at {sorted(map(list, ends))}"
+    return _fault_of_parts(route, spec, links)
+
+
+def _fault_of_parts(route: Route, spec: RouteSpec, links: dict[Cell, set[Cell]]) -> str | None:
+    """Return what is wrong with the number of a route's connected parts, or with their nesting."""
+    import networkx as nx
+
     parts = [list(part) for part in nx.connected_components(nx.Graph(route.edges))]
-    if spec.parts not in (None, len(parts)):
+    if spec.parts is not None and len(parts) != spec.parts:
         return f"the route has {len(parts)} parts, not {spec.parts}"
-    if not spec.nesting and any(
-        _encloses(outer, links, inner[0]) for outer in parts for inner in parts if inner != outer
-    ):
-        return "one loop lies inside another"
+    if not spec.nesting:
+        for outer, inner in itertools.permutations(parts, 2):
+            if _encloses(outer, links, inner[0]):
+                return "one loop lies inside another"
     return None
 
 
@@ -132,6 +142,8 @@ def _adjacent(board: Board, a: Cell, b: Cell) -> bool:
 
 
 def _encloses(loop: list[Cell], links: dict[Cell, set[Cell]], cell: Cell) -> bool:
-    """Whether a ray to the left, from just below ``cell``, crosses the loop an odd time."""
-    crossings = sum(r == cell[0] and c < cell[1] and (r + 1, c) in links[r, c] for r, c in loop)
+    """Say whether a ray to the left, from just below ``cell``, crosses the loop an odd time."""
+    row, column = cell
+    to_the_left = [c for r, c in loop if r == row and c < column]
+    crossings = sum((row + 1, c) in links[row, c] for c in to_the_left)
     return crossings % 2 == 1

@@ -47,10 +47,12 @@ class Recurrence:
     @property
     def generating_function(self) -> str:
         """The generating function as text, which algebra systems read."""
-        top, bottom = _polynomial(self.numerator), _polynomial(self.denominator)
+        top = _polynomial(self.numerator)
+        bottom = _polynomial(self.denominator)
         if not self.order:
             return top
-        return f"({top}) / ({bottom})" if " " in top else f"{top} / ({bottom})"
+        top_is_sum = " " in top
+        return f"({top}) / ({bottom})" if top_is_sum else f"{top} / ({bottom})"
 
     def __str__(self) -> str:
         terms = ((c, f"a(n-{back})") for back, c in enumerate(self.coefficients, 1))
@@ -58,9 +60,14 @@ class Recurrence:
 
     def to_json(self) -> dict[str, Any]:
         """Return the recurrence as JSON data, with coefficients as decimal strings."""
-        lists = ("coefficients", "numerator", "denominator")
-        fields = {name: list(map(digits, getattr(self, name))) for name in lists}
-        return {"order": self.order, "start": self.start, "bound": self.bound, **fields}
+        return {
+            "order": self.order,
+            "start": self.start,
+            "bound": self.bound,
+            "coefficients": list(map(digits, self.coefficients)),
+            "numerator": list(map(digits, self.numerator)),
+            "denominator": list(map(digits, self.denominator)),
+        }
 
 
 @dataclass(frozen=True)
@@ -72,7 +79,7 @@ class Series(Result):
     recurrence: Recurrence | None = field(default=None, repr=False)
 
     def _answer(self) -> dict[str, Any]:
-        recurrence = self.recurrence and self.recurrence.to_json()
+        recurrence = None if self.recurrence is None else self.recurrence.to_json()
         return {"counts": list(map(digits, self.counts)), "recurrence": recurrence}
 
     def b_file(self) -> str:
@@ -81,14 +88,30 @@ class Series(Result):
 
 
 def _polynomial(coefficients: Iterable[int]) -> str:
-    return _sum((c, {0: "", 1: "x"}.get(i, f"x^{i}")) for i, c in enumerate(coefficients))
+    return _sum((factor, _power_of_x(exponent)) for exponent, factor in enumerate(coefficients))
+
+
+def _power_of_x(exponent: int) -> str:
+    if exponent == 0:
+        return ""
+    return "x" if exponent == 1 else f"x^{exponent}"
 
 
 def _sum(terms: Iterable[tuple[int, str]]) -> str:
+    """Return the text of a sum, each of whose terms is a factor and a symbol, or none."""
     text = ""
-    for factor, name in terms:
-        if factor:
-            size = "" if name and abs(factor) == 1 else digits(abs(factor))
-            signs = (" + ", " - ") if text else ("", "-")
-            text += signs[factor < 0] + "*".join(filter(None, (size, name)))
+    for factor, symbol in terms:
+        if factor == 0:
+            continue
+        if text:
+            text += " - " if factor < 0 else " + "
+        elif factor < 0:
+            text = "-"
+        text += _product(abs(factor), symbol)
     return text or "0"
+
+
+def _product(factor: int, symbol: str) -> str:
+    if not symbol:
+        return digits(factor)
+    return symbol if factor == 1 else f"{digits(factor)}*{symbol}"

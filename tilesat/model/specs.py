@@ -17,7 +17,9 @@ Lookup = Callable[[Any], Sequence[Piece]]
 #: The pieces of an instance that names none.
 DEFAULT_PIECES = "I3"
 
+#: A name, which may be the path of a ``.txt`` file, then a count and a turn.
 _SPEC = re.compile(r"(.*\.txt|[^:/]*)\s*(?::([^/]*))?(?:/(.*))?", re.IGNORECASE | re.DOTALL)
+#: A number, a range such as ``0-3``, or an open range such as ``1-``.
 _COUNT = re.compile(r"([0-9]{1,30})\s*(?:([-\u2013])\s*([0-9]{1,30})?)?")
 
 
@@ -53,17 +55,27 @@ def in_catalogue(piece: Piece) -> bool:
 
 
 def _parse_spec(spec: str, specs: str, lookup: Lookup) -> list[Piece]:
+    """Return the pieces of one spec. ``specs`` is the whole list, for a message."""
     match = _SPEC.fullmatch(spec)
     if match is None or not match[1]:
         raise InputError(f"a name is missing in the pieces {specs[:40]!r}")
     name, count, turn = match.groups()
-    rules: dict[str, Any] = {} if turn is None else {"turn": turn.strip().lower()}
+    changes: dict[str, Any] = {}
+    if turn is not None:
+        changes["turn"] = turn.strip().lower()
     if count is not None:
-        numbers = _COUNT.fullmatch(count.strip())
-        if numbers is None:
-            raise InputError(
-                f"in piece {spec[:40]!r}, the count must be like 2, 0-3 or 1- (at least one)"
-            )
-        least, dash, most = numbers.groups()
-        rules |= {"least": int(least), "most": int(most or least) if most or not dash else None}
-    return [replace(piece, **rules) if rules else piece for piece in lookup(name.strip())]
+        changes["least"], changes["most"] = _parse_count(count, spec)
+    return [replace(piece, **changes) if changes else piece for piece in lookup(name.strip())]
+
+
+def _parse_count(count: str, spec: str) -> tuple[int, int | None]:
+    """Return the least and the most copies that a count allows."""
+    match = _COUNT.fullmatch(count.strip())
+    if match is None:
+        raise InputError(
+            f"in piece {spec[:40]!r}, the count must be like 2, 0-3 or 1- (at least one)"
+        )
+    least, dash, most = match.groups()
+    if not dash:
+        return int(least), int(least)
+    return int(least), int(most) if most else None

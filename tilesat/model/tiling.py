@@ -14,20 +14,26 @@ from tilesat.model.arrays import Array, as_lists, starts_of
 from tilesat.model.board import Cell
 from tilesat.model.display import Drawable
 
+#: A ``repr`` lists up to so many tiles.
+_MOST_LISTED = 12
 
-class _Tile(NamedTuple):
+
+class _TileFields(NamedTuple):
+    """The base of `Tile`, since a named tuple itself cannot check what it is given."""
+
     piece: str
     cells: tuple[Cell, ...]
 
 
-class Tile(_Tile):
+class Tile(_TileFields):
     """One piece, laid down: the ``piece``'s name, and the ``cells`` that it covers."""
 
     __slots__ = ()
 
     def __new__(cls, piece: str, cells: Iterable[Sequence[int]]) -> Tile:
-        name, own = _pair((piece, cells))
-        return super().__new__(cls, name, tuple(wholes(cell, f"a cell of {name}") for cell in own))
+        name, given = _name_and_cells((piece, cells))
+        checked = tuple(wholes(cell, f"a cell of {name}") for cell in given)
+        return super().__new__(cls, name, checked)
 
 
 class Tiling(Drawable):
@@ -46,25 +52,21 @@ class Tiling(Drawable):
     cells: Array
 
     def __init__(self, tiles: Iterable[tuple[str, Iterable[Sequence[int]]]] = ()) -> None:
-        pairs = [_pair(tile) for tile in listed(tiles, "the tiles of a tiling")]
-        number = {name: i for i, name in enumerate(dict.fromkeys(name for name, _ in pairs))}
-        self.names = tuple(number)
-        self.piece = np.array([number[name] for name, _ in pairs], np.int64)
+        pairs = [_name_and_cells(tile) for tile in listed(tiles, "the tiles of a tiling")]
+        self.names = tuple(dict.fromkeys(name for name, _ in pairs))
+        number_of = {name: number for number, name in enumerate(self.names)}
+        self.piece = np.array([number_of[name] for name, _ in pairs], np.int64)
         self.start = starts_of(np.array([len(cells) for _, cells in pairs], np.int64))
-        flat = [cell for _, cells in pairs for cell in cells]
-        try:
-            self.cells = np.array(flat) if flat else np.zeros((0, 0), np.int64)
-        except ValueError:
-            self.cells = np.zeros(0)
-        if self.cells.ndim != 2 or self.cells.dtype.kind not in "iu":
-            raise InputError("the cells of a tiling are lists of whole numbers, all of one length")
-        self.cells = self.cells.astype(np.int64, copy=False)
+        self.cells = _cell_array([cell for _, cells in pairs for cell in cells])
 
     @classmethod
     def from_arrays(cls, names: Sequence[str], piece: Array, start: Array, cells: Array) -> Tiling:
         """Wrap the arrays described above, without copying them."""
         tiling = cls.__new__(cls)
-        tiling.names, tiling.piece, tiling.start, tiling.cells = tuple(names), piece, start, cells
+        tiling.names = tuple(names)
+        tiling.piece = piece
+        tiling.start = start
+        tiling.cells = cells
         return tiling
 
     @classmethod
@@ -74,12 +76,13 @@ class Tiling(Drawable):
         if len(filled) <= 1:
             return filled[0] if filled else cls()
         names = list(dict.fromkeys(name for part in filled for name in part.names))
-        return cls.from_arrays(
-            names,
-            np.concatenate([np.array([*map(names.index, p.names)])[p.piece] for p in filled]),
-            starts_of(np.concatenate([np.diff(part.start) for part in filled])),
-            np.concatenate([part.cells for part in filled]),
-        )
+        pieces = []
+        for part in filled:
+            renumbered = np.array([names.index(name) for name in part.names])
+            pieces.append(renumbered[part.piece])
+        areas = np.concatenate([np.diff(part.start) for part in filled])
+        cells = np.concatenate([part.cells for part in filled])
+        return cls.from_arrays(names, np.concatenate(pieces), starts_of(areas), cells)
 
     def shifted(self, offset: Sequence[int]) -> Tiling:
         """Return the tiling moved by ``offset``."""
@@ -95,7 +98,7 @@ class Tiling(Drawable):
     def uses(self) -> Counter[str]:
         """Return how often each piece is used."""
         times = np.bincount(self.piece, minlength=len(self.names)).tolist()
-        return +Counter(dict(zip(self.names, times, strict=True)))
+        return Counter({name: n for name, n in zip(self.names, times, strict=True) if n})
 
     def to_json(self) -> list[dict[str, Any]]:
         """Return ``[{"piece": name, "cells": [[row, col], ...]}, ...]``."""
@@ -104,7 +107,8 @@ class Tiling(Drawable):
 
     def __iter__(self) -> Iterator[Tile]:
         for tile in self.to_json():
-            yield Tile._make((tile["piece"], tuple(sorted(map(tuple, tile["cells"])))))
+            cells = tuple(sorted(map(tuple, tile["cells"])))
+            yield Tile._make((tile["piece"], cells))  # This skips the checks, which are slow.
 
     def __len__(self) -> int:
         return len(self.piece)
@@ -116,13 +120,27 @@ class Tiling(Drawable):
         return hash(frozenset(self))
 
     def __repr__(self) -> str:
-        if len(self) > 12:
+        if len(self) > _MOST_LISTED:
             return f"<Tiling of {self.area} cells by {len(self)} pieces>"
         return f"Tiling({[tuple(tile) for tile in self]})"
 
 
-def _pair(tile: object) -> tuple[str, list[Any]]:
+def _name_and_cells(tile: object) -> tuple[str, list[Any]]:
     pair = listed(tile, "a tile, which is a piece's name and its cells,")
     if len(pair) != 2:
         raise InputError(f"a tile is a piece's name and its cells, not {tile!r:.60}")
     return text(pair[0], "the name in a tile"), listed(pair[1], f"the cells of a tile {pair[0]}")
+
+
+def _cell_array(cells: list[Any]) -> Array:
+    """Check some cells, and return them one a row."""
+    if not cells:
+        return np.zeros((0, 0), np.int64)
+    malformed = "the cells of a tiling are lists of whole numbers, all of one length"
+    try:
+        array = np.array(cells)
+    except ValueError:
+        raise InputError(malformed) from None
+    if array.ndim != 2 or array.dtype.kind not in "iu":
+        raise InputError(malformed)
+    return array.astype(np.int64, copy=False)
