@@ -1,4 +1,4 @@
-"""The centre of the linear relaxation: far quicker than the LP, where cells are all it has."""
+"""The centre of the linear relaxation: far quicker than the LP, if only cells constrain it."""
 
 import numpy as np
 
@@ -13,8 +13,10 @@ def centre(cover: Placements, memory: float) -> tuple[Array, Untileable | None]:
 
     With a miss come cell weights that refute the board. Every cell must be required.
     """
-    bare = np.bincount(cover.items, minlength=cover.n_items) == 0
-    if bare.any() or not cover.n_items:
-        return np.zeros(cover.n_options), by_rounding(cover, -1.0 * bare)
-    amounts, farkas = most_even_cover(cover.start, cover.items, cover.n_items, memory)
-    return amounts, None if farkas is None else by_rounding(cover, farkas / np.abs(farkas).max())
+    uncoverable = np.bincount(cover.items, minlength=cover.n_items) == 0
+    if uncoverable.any() or not cover.n_items:
+        return np.zeros(cover.n_options), by_rounding(cover, np.where(uncoverable, -1.0, 0.0))
+    amounts, weights = most_even_cover(cover.start, cover.items, cover.n_items, memory)
+    if weights is None:
+        return amounts, None
+    return amounts, by_rounding(cover, weights / np.abs(weights).max())

@@ -14,6 +14,7 @@ from tilesat.checking.arguments import argument, parity_clashes, weight_bounds
 from tilesat.cover.exact_cover import Placements
 from tilesat.model import Array, Untileable
 
+#: Colourings with up to so many colours are tried.
 _MOST_COLOURS = 16
 
 
@@ -21,59 +22,88 @@ def by_colouring(cover: Placements, labels: Array | None = None) -> Untileable |
     """Return a colouring argument against the board or one of its labelled parts, if one works."""
     if not cover.n_items:
         return None
-    labels = np.zeros(cover.n_items, np.int64) if labels is None else labels
-    parts = int(labels.max()) + 1
-    for signs, n in _stripes(cover):
-        colour = (cover.cells @ signs) % n
-        census = np.bincount(labels * n + colour, minlength=parts * n).reshape(parts, n)
-        part = int(np.ptp(census, axis=1).argmax())
-        many, few = int(census[part].argmax()), int(census[part].argmin())
-        if many == few:
-            continue
-        weights = ((colour == few).astype(np.int64) - (colour == many)) * (labels == part)
-        pieces, cells = weight_bounds(cover, weights)
-        if pieces > cells:
-            where = "the board"
-            if parts > 1:
-                where = f"the part with cell {cover.cells[labels == part][0].tolist()}"
-            reason = (
-                f"Colour each cell by ({_formula(signs)}) mod {n}: {where} has "
-                f"{census[part, many]} cells of colour {many} and {census[part, few]} of colour "
-                f"{few}, but the pieces cover at most {-pieces} more of the first than the second."
-            )
-            if pieces == 0:
-                reason = reason.replace("at most 0 more", "no more")
-            return argument("weights", reason, cover.cells, weights)
+    if labels is None:
+        labels = np.zeros(cover.n_items, np.int64)
+    for signs, n_colours in _stripes(cover):
+        if refutation := _by_stripes(cover, labels, signs, n_colours):
+            return refutation
     return _by_parity(cover)
 
 
+def _stripes(cover: Placements) -> Iterator[tuple[tuple[int, ...], int]]:
+    """Yield the colourings to try: a sign for each coordinate, and the number of colours."""
+    ndim = cover.cells.shape[1]
+    for n_colours in range(2, _MOST_COLOURS + 1):
+        if any(piece.area % n_colours == 0 for piece in cover.pieces):
+            # With two colours, a sign makes no difference.
+            choices = (1, -1) if n_colours > 2 else (1,)
+            for signs in itertools.product(choices, repeat=ndim - 1):
+                yield (1, *signs), n_colours
+
+
+def _by_stripes(
+    cover: Placements, labels: Array, signs: tuple[int, ...], n_colours: int
+) -> Untileable | None:
+    """Compare the commonest colour with the rarest, in the part where they differ most."""
+    n_parts = int(labels.max()) + 1
+    colour = (cover.cells @ signs) % n_colours
+    # The number of cells by part (row) and colour (column).
+    census = np.bincount(labels * n_colours + colour, minlength=n_parts * n_colours)
+    census = census.reshape(n_parts, n_colours)
+    part = int(np.ptp(census, axis=1).argmax())
+    commonest = int(census[part].argmax())
+    rarest = int(census[part].argmin())
+    if commonest == rarest:
+        return None
+    in_part = labels == part
+    weights = np.zeros(cover.n_items, np.int64)
+    weights[in_part & (colour == rarest)] = 1
+    weights[in_part & (colour == commonest)] = -1
+    least_of_pieces, most_of_cells = weight_bounds(cover, weights)
+    if least_of_pieces <= most_of_cells:
+        return None
+    where = "the board"
+    if n_parts > 1:
+        where = f"the part with cell {cover.cells[in_part][0].tolist()}"
+    excess = "no more" if least_of_pieces == 0 else f"at most {-least_of_pieces} more"
+    reason = (
+        f"Colour each cell by ({_formula(signs)}) mod {n_colours}: {where} has "
+        f"{census[part, commonest]} cells of colour {commonest} and {census[part, rarest]} of "
+        f"colour {rarest}, but the pieces cover {excess} of the first than the second."
+    )
+    return argument("weights", reason, cover.cells, weights)
+
+
 def _by_parity(cover: Placements) -> Untileable | None:
+    """Mark the cells where a sum of coordinates is odd, and compare their number's parity."""
     if any(piece.area % 2 for piece in cover.pieces):
         return None  # Moved by one cell, such a piece covers the other parity.
-    for axes in list(itertools.product((0, 1), repeat=cover.cells.shape[1]))[1:]:
-        marked = cover.cells @ axes % 2 == 1
+    for factors in itertools.product((0, 1), repeat=cover.cells.shape[1]):
+        if not any(factors):
+            continue
+        marked = (cover.cells @ factors) % 2 == 1
         if parity_clashes(cover, marked):
+            other_parity = "even" if marked.sum() % 2 else "odd"
             reason = (
-                f"Mark the {marked.sum()} cells where {_formula(axes)} is odd. Each kind of piece "
-                "covers always an odd or always an even number of them, and every choice of pieces "
-                f"with the board's area covers an {'even' if marked.sum() % 2 else 'odd'} number."
+                f"Mark the {marked.sum()} cells where {_formula(factors)} is odd. Each kind of "
+                "piece covers always an odd or always an even number of them, and every choice of "
+                f"pieces with the board's area covers an {other_parity} number."
             )
             return argument("parity", reason, cover.cells[marked])
     return None
 
 
-def _stripes(cover: Placements) -> Iterator[tuple[tuple[int, ...], int]]:
-    for n in range(2, _MOST_COLOURS + 1):
-        if any(piece.area % n == 0 for piece in cover.pieces):
-            for signs in itertools.product(
-                (1, -1) if n > 2 else (1,), repeat=cover.cells.shape[1] - 1
-            ):
-                yield (1, *signs), n
+def _formula(factors: tuple[int, ...]) -> str:
+    """Return a sum of coordinates in words, for a factor of 1, 0 or -1 on each.
 
-
-def _formula(signs: tuple[int, ...]) -> str:
-    axes = [*(f"x{axis}" for axis in range(len(signs) - 3)), "layer", "row", "col"][-len(signs) :]
-    terms = (
-        f"{'+' if sign > 0 else '-'} {axis}" for sign, axis in zip(signs, axes, strict=True) if sign
-    )
+    >>> _formula((1, -1)), _formula((1, 0, 1))
+    ('row - col', 'layer + col')
+    """
+    ndim = len(factors)
+    higher_axes = [f"x{axis}" for axis in range(ndim - 3)]
+    axes = [*higher_axes, "layer", "row", "col"][-ndim:]
+    terms = []
+    for factor, axis in zip(factors, axes, strict=True):
+        if factor:
+            terms.append(f"+ {axis}" if factor > 0 else f"- {axis}")
     return " ".join(terms).removeprefix("+ ")

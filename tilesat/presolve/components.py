@@ -15,20 +15,27 @@ from tilesat.runtime import clock
 _NETWORKX_NODES = 2_000
 
 
-def component_labels(cover: Placements, multiplicities: bool = True) -> Array:
-    """Return, for each cell, the number of its component, counted in reading order."""
-    cells, first = cover.n_items, cover.items[cover.start[:-1]]
-    tied = np.isin(
-        cover.kind, [multiplicity.kind for multiplicity in cover.multiplicities if multiplicities]
-    )
+def component_labels(cover: Placements, *, multiplicities: bool = True) -> Array:
+    """Return, for each cell, the number of its component, counted in reading order.
+
+    Without ``multiplicities``, only placements join cells, and piece counts do not.
+    """
     # The nodes are the cells and then the pieces. A placement is a path through its cells.
-    before = np.roll(cover.items, 1)
-    before[cover.start[:-1]] = first
-    tails = np.concatenate([before, first[tied]])
-    heads = np.concatenate([cover.items, cells + cover.kind[tied]])
-    nodes = cells + len(cover.pieces)
-    label = (_by_networkx if nodes <= _NETWORKX_NODES else _by_scipy)(nodes, tails, heads)
-    numbered: Array = np.unique(label[:cells], return_inverse=True)[1]
+    n_cells = cover.n_items
+    n_nodes = n_cells + len(cover.pieces)
+    first_cell = cover.items[cover.start[:-1]]
+    previous_cell = np.roll(cover.items, 1)
+    previous_cell[cover.start[:-1]] = first_cell
+    # A placement of a piece whose count can bind also has an edge to that piece.
+    limited_kinds = [each.kind for each in cover.multiplicities] if multiplicities else []
+    is_limited = np.isin(cover.kind, limited_kinds)
+    tails = np.concatenate([previous_cell, first_cell[is_limited]])
+    heads = np.concatenate([cover.items, n_cells + cover.kind[is_limited]])
+    if n_nodes <= _NETWORKX_NODES:
+        label = _by_networkx(n_nodes, tails, heads)
+    else:
+        label = _by_scipy(n_nodes, tails, heads)
+    numbered: Array = np.unique(label[:n_cells], return_inverse=True)[1]
     return numbered
 
 
@@ -36,8 +43,10 @@ def _by_networkx(nodes: int, tails: Array, heads: Array) -> Array:
     with clock.importing():
         import networkx as nx
 
-    graph, joined = nx.empty_graph(nodes), np.zeros(nodes * nodes, bool)
+    # Most edges come many times over, and a table drops the repeats quickly.
+    joined = np.zeros(nodes * nodes, bool)
     joined[tails * nodes + heads] = True
+    graph = nx.empty_graph(nodes)
     graph.add_edges_from(divmod(edge, nodes) for edge in np.flatnonzero(joined).tolist())
     label = np.empty(nodes, np.int64)
     for number, component in enumerate(nx.connected_components(graph)):

@@ -13,42 +13,59 @@ def forced_options(cover: Placements) -> list[int]:
 
     It stops early once some cell is left with no placement, or a piece is used up and wanted again.
     """
-    first, options = cover.by_item
-    degree = np.diff(first)
-    if (cover.required & (degree == 0)).any():
+    n_covering = np.diff(cover.by_item[0])
+    if (cover.required & (n_covering == 0)).any():
         return []
-    queue = np.flatnonzero(cover.required & (degree == 1)).tolist()
+    queue = np.flatnonzero(cover.required & (n_covering == 1)).tolist()
     # Memory views index as fast as lists, without converting arrays that are mostly left alone.
-    start, items, ways, at, of = (
-        a.data for a in (cover.start, cover.items, degree, first, options)
-    )
-    waiting, gone = bytearray(cover.required), bytearray(cover.n_options)
-    stock, kinds = [piece.most for piece in cover.pieces], cover.kind.data
+    option_start, items = cover.start.data, cover.items.data
+    item_start, options = (array.data for array in cover.by_item)
+    kind_of = cover.kind.data
+    ways_left = n_covering.data
+    needs_cover = bytearray(cover.required)
+    ruled_out = bytearray(cover.n_options)
+    stock = [piece.most for piece in cover.pieces]
+
+    def only_option(item: int) -> int:
+        """Return the one placement that is left for a cell."""
+        at = item_start[item]
+        while ruled_out[options[at]]:
+            at += 1
+        return options[at]
+
+    def lay(chosen: int) -> bool:
+        """Rule out what overlaps a placement. Say whether every cell can still be covered."""
+        covered = items[option_start[chosen] : option_start[chosen + 1]]
+        for item in covered:
+            needs_cover[item] = False
+        feasible = True
+        for item in covered:
+            for rival in options[item_start[item] : item_start[item + 1]]:
+                if ruled_out[rival]:
+                    continue
+                ruled_out[rival] = True
+                for other in items[option_start[rival] : option_start[rival + 1]]:
+                    if needs_cover[other]:
+                        ways = ways_left[other] - 1
+                        ways_left[other] = ways
+                        if ways == 1:
+                            queue.append(other)
+                        elif ways == 0:
+                            feasible = False
+        return feasible
+
     forced: list[int] = []
-    for cell in queue:
-        if not waiting[cell]:
+    for cell in queue:  # The queue grows while it is walked.
+        if not needs_cover[cell]:
             continue
-        way = at[cell]
-        while gone[chosen := of[way]]:
-            way += 1
-        if (left := stock[kind := kinds[chosen]]) is not None:
-            if left == 0:
-                break
-            stock[kind] = left - 1
+        chosen = only_option(cell)
+        kind = kind_of[chosen]
+        copies_left = stock[kind]
+        if copies_left == 0:
+            break
+        if copies_left is not None:
+            stock[kind] = copies_left - 1
         forced.append(chosen)
-        covered, stuck = items[start[chosen] : start[chosen + 1]], False
-        for item in covered:
-            waiting[item] = False
-        for item in covered:
-            for rival in of[at[item] : at[item + 1]]:
-                if not gone[rival]:
-                    gone[rival] = True
-                    for other in items[start[rival] : start[rival + 1]]:
-                        if waiting[other]:
-                            ways[other] = remaining = ways[other] - 1
-                            if remaining <= 1:
-                                queue.append(other)
-                                stuck |= remaining == 0
-        if stuck:
+        if not lay(chosen):
             break
     return forced

@@ -18,17 +18,20 @@ _EFFORT = 2 * 10**7
 
 def looks_inverted(instance: Instance) -> bool:
     """Say whether the board is plainly untileable, while its holes are not."""
-    board, rest = instance.board, instance.after(instance.placed)
-    pieces = rest.pieces
-    plain = len(board.hole_array) and not (board.wrap or len(board.optional_array))
-    effort = sum(piece.area * len(piece.orientations(board.ndim)) for piece in pieces)
-    if not plain or effort * math.prod(board.size) > _EFFORT:
+    board = instance.board
+    rest = instance.after(instance.placed)
+    if not len(board.hole_array) or board.wrap or len(board.optional_array):
+        return False
+    piece_cells = sum(piece.area * len(piece.orientations(board.ndim)) for piece in rest.pieces)
+    if piece_cells * math.prod(board.size) > _EFFORT:
         return False
     inverse = Instance(Board.from_grid(board.grid == HOLE), rest.pieces)
     return _plausible(inverse) and not _plausible(rest)
 
 
 def _plausible(instance: Instance) -> bool:
+    """Say whether the pieces can add up to the board's area, and reach each of its cells."""
     area = instance.board.area
     reached = np.unique(placements(instance).items)
-    return bool(areas(instance.pieces, area) >> area) and len(reached) == area
+    can_make_area = bool(areas(instance.pieces, area) >> area)
+    return can_make_area and len(reached) == area

@@ -14,31 +14,37 @@ from tilesat.cover.exact_cover import Placements
 from tilesat.model import Array, Untileable
 from tilesat.runtime.threads import in_own_thread
 
+#: The pieces must outweigh the cells by more than this, which is beyond the LP's own error.
+_TOLERANCE = 1e-6
+
 
 def by_weights(cover: Placements) -> Untileable | None:
     """Return cell weights that rule out every tiling, or ``None`` if the relaxation is feasible."""
-    return by_rounding(cover, _dual(cover)) if cover.n_items else None
+    return by_rounding(cover, _refuting_weights(cover)) if cover.n_items else None
 
 
-def _dual(cover: Placements) -> Array:
-    """Minimise cells minus pieces. A multiplicity's lightest placement weighs ``plus - minus``."""
-    n, multiplicities = cover.n_items, cover.multiplicities
-    covers = sparse.csr_array(
-        (np.ones(len(cover.items)), cover.items, cover.start), shape=(cover.n_options, n)
-    )
-    uses = sparse.csr_array(
-        cover.kind[:, None] == [multiplicity.kind for multiplicity in multiplicities], dtype=float
-    )
-    cost = [
-        *[1] * n,
-        *(-multiplicity.least for multiplicity in multiplicities),
-        *(multiplicity.most for multiplicity in multiplicities),
-    ]
-    heaviest = max((piece.area for piece in cover.pieces), default=0)
-    bounds = [(-int(needed), 1) for needed in cover.required] + [(0, heaviest)] * 2 * len(
-        multiplicities
-    )
+def _refuting_weights(cover: Placements) -> Array:
+    """Return cell weights by which the pieces outweigh the cells, or an empty array.
+
+    The variables are a weight for each cell, then a ``plus`` for each piece count, then a ``minus``
+    for each. No placement may weigh less than its count's ``plus - minus``, or than 0 if it has no
+    count. So the pieces weigh at least the sum of ``least * plus - most * minus``. The LP minimises
+    the weight of the cells less that.
+    """
+    n_cells = cover.n_items
+    counts = cover.multiplicities
+    ones = np.ones(len(cover.items))
+    covers = sparse.csr_array((ones, cover.items, cover.start), shape=(cover.n_options, n_cells))
+    uses = sparse.csr_array(cover.kind[:, None] == [count.kind for count in counts], dtype=float)
     rows = sparse.hstack([-covers, uses, -uses])
     zeros = np.zeros(cover.n_options)
+    cost = [1] * n_cells
+    cost += [-count.least for count in counts]
+    cost += [count.most for count in counts]
+    heaviest = max((piece.area for piece in cover.pieces), default=0)
+    bounds = [(-1, 1) if required else (0, 1) for required in cover.required]
+    bounds += [(0, heaviest)] * (2 * len(counts))
     found = in_own_thread(lambda: linprog(cost, rows, zeros, bounds=bounds, method="highs-ipm"))
-    return np.asarray(found.x[:n]) if found.success and found.fun < -1e-6 else np.zeros(0)
+    if found.success and found.fun < -_TOLERANCE:
+        return np.asarray(found.x[:n_cells])
+    return np.zeros(0)

@@ -7,6 +7,7 @@ remains.
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -49,23 +50,19 @@ class Split:
 
 def split(instance: Instance) -> Split:
     """Presolve an instance that has no tiles placed beforehand."""
-    cover, forced = placements(instance), Tiling()
-    # The simplest argument comes first, and needs no graph.
-    whole = np.zeros(cover.n_items, np.int64)
-    if refutation := _by_misfit(cover) or _by_area(cover, whole):
+    cover = placements(instance)
+    # The simplest arguments come first, and need no graph.
+    one_part = np.zeros(cover.n_items, np.int64)
+    refutation = _by_misfit(cover) or _by_area(cover, one_part)
+    forced = Tiling()
+    if refutation:
         return Split(forced, refutation=refutation)
     if options := forced_options(cover):
         forced = cover.tiling(options, in_order=True)
         instance = instance.after(forced)
         cover = placements(instance)
     labels = component_labels(cover)
-    regions = component_labels(cover, multiplicities=False) if cover.multiplicities else labels
-    if refutation := (
-        _by_misfit(cover)
-        or _by_area(cover, regions)
-        or (_by_area(cover, labels) if cover.multiplicities else None)
-        or by_colouring(cover, labels)
-    ):
+    if refutation := _refute_a_component(cover, labels):
         return Split(forced, refutation=refutation)
     parts = tuple(_parts(instance.board, cover, labels))
     if refutation := _by_word(instance, parts):
@@ -73,11 +70,26 @@ def split(instance: Instance) -> Split:
     return Split(forced, parts)
 
 
+def _refute_a_component(cover: Placements, labels: Array) -> Untileable | None:
+    """Try the arguments that need only the cells of each component, the simplest first."""
+    if refutation := _by_misfit(cover):
+        return refutation
+    if cover.multiplicities:
+        # Regions that only a piece count ties together must each have a suitable area too.
+        regions = component_labels(cover, multiplicities=False)
+        if refutation := _by_area(cover, regions):
+            return refutation
+    return _by_area(cover, labels) or by_colouring(cover, labels)
+
+
 def _by_word(instance: Instance, parts: tuple[Part, ...]) -> Untileable | None:
+    """Look for a part whose boundary word shows that two bars cannot tile it."""
     bars = two_bars(instance)
+    if bars is None:
+        return None
     for part in parts:
         board = part.instance.board
-        if bars and board.area >= _WORDS_FROM and has_one_open_word(board.grid, bars):
+        if board.area >= _WORDS_FROM and has_one_open_word(board.grid, bars):
             cells = np.argwhere(board.grid) + part.offset
             reason = (
                 f"Walk round the boundary of the region with cell {cells[0].tolist()}, writing a "
@@ -95,43 +107,48 @@ def _by_misfit(cover: Placements) -> Untileable | None:
         if piece.least and kind not in cover.kind:
             reason = f"Piece {piece.name} must be used, but fits nowhere."
             return argument("area", reason, cover.cells[:0])
-    bare = cover.required & (np.bincount(cover.items, minlength=cover.n_items) == 0)
-    if bare.any():
-        cell = cover.cells[bare][:1]
+    uncoverable = cover.required & (np.bincount(cover.items, minlength=cover.n_items) == 0)
+    if uncoverable.any():
+        cell = cover.cells[uncoverable][:1]
         return argument("area", f"No piece can cover cell {cell[0].tolist()}.", cell)
     return None
 
 
-def _kinds(cover: Placements, labels: Array) -> Array:
+def _where_pieces_fit(cover: Placements, labels: Array) -> Array:
     """Return a boolean array that says which piece (column) fits in which component (row)."""
     fits = np.zeros((labels.max(initial=-1) + 1, len(cover.pieces)), bool)
-    fits[labels[cover.items[cover.start[:-1]]], cover.kind] = True
+    first_cell = cover.items[cover.start[:-1]]
+    fits[labels[first_cell], cover.kind] = True
     return fits
 
 
 def _by_area(cover: Placements, labels: Array) -> Untileable | None:
-    fits, sizes = _kinds(cover, labels), np.bincount(labels)
-    needs = np.bincount(labels[cover.required], minlength=len(sizes))
+    """Look for a component whose area the pieces that fit there cannot add up to."""
+    fits = _where_pieces_fit(cover, labels)
+    sizes = np.bincount(labels).tolist()
+    needs = np.bincount(labels[cover.required], minlength=len(sizes)).tolist()
+    # A piece that fits in several components need not be used in any one of them.
     supplies = [
-        piece if places == 1 else piece.at_most()
-        for piece, places in zip(cover.pieces, fits.sum(axis=0), strict=True)
+        piece if n_components == 1 else piece.at_most()
+        for piece, n_components in zip(cover.pieces, fits.sum(axis=0), strict=True)
     ]
-    for label, (row, size, need) in enumerate(
-        zip(fits, sizes.tolist(), needs.tolist(), strict=True)
-    ):
-        pieces = [piece for piece, there in zip(supplies, row, strict=True) if there]
-        if not areas(pieces, size) >> need:
-            cells = cover.cells[labels == label]
-            where = "The board"
-            if len(sizes) > 1:
-                where = f"The part with cell {cells[0].tolist()}, which no piece can cross out of,"
-            span = f"{size}" if need == size else f"{need} to {size}"
-            reason = f"{where} has {span} cells to cover, {_why_not(pieces, need, size)}."
-            return argument("area", reason, cells)
+    for label, (size, need) in enumerate(zip(sizes, needs, strict=True)):
+        pieces = list(itertools.compress(supplies, fits[label]))
+        areas_from_need_to_size = areas(pieces, size) >> need
+        if areas_from_need_to_size:
+            continue
+        cells = cover.cells[labels == label]
+        where = "The board"
+        if len(sizes) > 1:
+            where = f"The part with cell {cells[0].tolist()}, which no piece can cross out of,"
+        span = f"{size}" if need == size else f"{need} to {size}"
+        reason = f"{where} has {span} cells to cover, {_why_not(pieces, need, size)}."
+        return argument("area", reason, cells)
     return None
 
 
 def _why_not(pieces: list[Piece], need: int, size: int) -> str:
+    """Return the end of a sentence on why pieces make no area from ``need`` to ``size``."""
     least = sum(piece.area * piece.least for piece in pieces)
     most = sum(piece.area * (size if piece.most is None else piece.most) for piece in pieces)
     if least > size:
@@ -145,28 +162,39 @@ def _why_not(pieces: list[Piece], need: int, size: int) -> str:
 
 
 def _parts(board: Board, cover: Placements, labels: Array) -> list[Part]:
-    fits, limited = (
-        _kinds(cover, labels),
-        {multiplicity.kind for multiplicity in cover.multiplicities},
-    )
+    """Return each component in which some piece fits, the smallest first."""
+    fits = _where_pieces_fit(cover, labels)
+    limited = {multiplicity.kind for multiplicity in cover.multiplicities}
     # A count that cannot bind is dropped, so that the piece does not tie parts together.
     supplies = [
         piece if kind in limited or piece.unlimited else replace(piece, least=0, most=None)
         for kind, piece in enumerate(cover.pieces)
     ]
-    if fits.all() and len(fits) == 1 and cover.n_items == board.grid.size:  # Nothing to crop.
+    n_components = len(fits)
+    nothing_to_crop = n_components == 1 and fits.all() and cover.n_items == board.grid.size
+    if nothing_to_crop:
         return list(Split.whole(Instance(board, supplies)).parts)
-    start, members = transpose(np.arange(cover.n_items + 1), labels, len(fits))
+    start, members = transpose(np.arange(cover.n_items + 1), labels, n_components)
     wrapped = np.isin(np.arange(board.ndim), board.wrap)
     parts = []
     for label in np.flatnonzero(fits.any(axis=1)).tolist():
         items = members[start[label] : start[label + 1]]
-        cells = cover.cells[items]
-        corner = np.where(wrapped, 0, cells.min(axis=0))
-        grid = np.zeros(np.where(wrapped, board.size, cells.max(axis=0) - corner + 1), np.uint8)
-        grid[tuple((cells - corner).T)] = np.where(cover.required[items], REQUIRED, OPTIONAL)
-        pieces = [p for p, there in zip(supplies, fits[label], strict=True) if there or p.unlimited]
-        parts.append(
-            Part(Instance(Board.from_grid(grid, board.wrap), pieces), tuple(corner.tolist()))
-        )
+        cropped, offset = _cropped(board, wrapped, cover.cells[items], cover.required[items])
+        pieces = [
+            piece
+            for piece, fits_here in zip(supplies, fits[label], strict=True)
+            if fits_here or piece.unlimited
+        ]
+        parts.append(Part(Instance(cropped, pieces), offset))
     return sorted(parts, key=lambda part: part.instance.board.area)
+
+
+def _cropped(
+    board: Board, wrapped: Array, cells: Array, required: Array
+) -> tuple[Board, tuple[int, ...]]:
+    """Return the board of just some cells, and its offset. A ``wrapped`` axis stays whole."""
+    corner = np.where(wrapped, 0, cells.min(axis=0))
+    size = np.where(wrapped, board.size, cells.max(axis=0) - corner + 1)
+    grid = np.zeros(size, np.uint8)
+    grid[tuple((cells - corner).T)] = np.where(required, REQUIRED, OPTIONAL)
+    return Board.from_grid(grid, board.wrap), tuple(corner.tolist())

@@ -26,9 +26,10 @@ class Twins:
     @property
     def merged(self) -> Piece:
         """The piece that stands for them."""
-        mosts = [piece.most for piece in self.pieces if piece.most is not None]
-        most = sum(mosts) if len(mosts) == len(self.pieces) else None
-        return replace(self.pieces[0], least=sum(p.least for p in self.pieces), most=most)
+        least = sum(piece.least for piece in self.pieces)
+        limits = [piece.most for piece in self.pieces if piece.most is not None]
+        all_limited = len(limits) == len(self.pieces)
+        return replace(self.pieces[0], least=least, most=sum(limits) if all_limited else None)
 
     @property
     def exact(self) -> bool:
@@ -51,12 +52,17 @@ class Twins:
         """
         ways = [1] + [0] * most
         for piece in self.pieces:
-            top = most if piece.most is None else piece.most
-            ways = [
-                sum(ways[n - k] * math.comb(n, k) for k in range(piece.least, min(n, top) + 1))
-                for n in range(most + 1)
-            ]
+            ways = [_namings_with(piece, tiles, ways) for tiles in range(most + 1)]
         return ways
+
+
+def _namings_with(piece: Piece, tiles: int, ways_before: list[int]) -> int:
+    """Count the ways to give some tiles a piece's name, and the rest the names before it."""
+    most = tiles if piece.most is None else min(tiles, piece.most)
+    return sum(
+        math.comb(tiles, copies) * ways_before[tiles - copies]
+        for copies in range(piece.least, most + 1)
+    )
 
 
 def twins_in(instance: Instance, may_merge: Callable[[Piece], bool]) -> list[Twins]:
@@ -65,7 +71,8 @@ def twins_in(instance: Instance, may_merge: Callable[[Piece], bool]) -> list[Twi
         return []
     alike = defaultdict(list)
     for piece in filter(may_merge, instance.pieces):
-        alike[frozenset(piece.orientations(instance.board.ndim)), piece.weight].append(piece)
+        shapes = frozenset(piece.orientations(instance.board.ndim))
+        alike[shapes, piece.weight].append(piece)
     return [Twins(pieces) for pieces in alike.values() if len(pieces) > 1]
 
 
@@ -79,10 +86,13 @@ def merged(instance: Instance, groups: Sequence[Twins]) -> Instance:
 def named(tiling: Tiling, groups: Sequence[Twins]) -> Tiling:
     """Return a tiling of the merged instance as one of the instance itself."""
     uses = tiling.uses()
-    deals = {(name := twins.merged.name): twins.names(uses[name]) for twins in groups}
-    olds = (tiling.names[kind] for kind in tiling.piece.tolist())
+    to_deal = {}
+    for twins in groups:
+        name = twins.merged.name
+        to_deal[name] = twins.names(uses[name])
+    merged_names = [tiling.names[kind] for kind in tiling.piece.tolist()]
     # A wrong tiling may run out of names, and is left for the checker to refuse.
-    names = [next(deals[old], old) if old in deals else old for old in olds]
-    number = {name: at for at, name in enumerate(dict.fromkeys(names))}
-    kinds = np.array([number[name] for name in names], np.int64)
-    return Tiling.from_arrays([*number], kinds, tiling.start, tiling.cells)
+    names = [next(to_deal[name], name) if name in to_deal else name for name in merged_names]
+    number_of = {name: number for number, name in enumerate(dict.fromkeys(names))}
+    kinds = np.array([number_of[name] for name in names], np.int64)
+    return Tiling.from_arrays(list(number_of), kinds, tiling.start, tiling.cells)
