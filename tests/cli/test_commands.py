@@ -199,6 +199,14 @@ def test_catalogues():
     assert "W5" in run("pieces w").stdout
 
 
+def test_a_table_wraps_on_a_narrow_screen_and_loses_no_word(monkeypatch):
+    piped = run("families").stdout
+    monkeypatch.setenv("COLUMNS", "60")
+    wrapped = run("families").stdout
+    assert max(map(len, wrapped.splitlines())) <= 60 < max(map(len, piped.splitlines()))
+    assert wrapped.split() == piped.split()
+
+
 def test_compiling_is_said_once_even_to_a_pipe(capsys):
     with Progress() as progress:
         for text in (COMPILING, "searching", COMPILING):

@@ -365,3 +365,10 @@ def test_so_do_two_builds_of_a_program(tmp_path):
         program.chmod(0o755)
         runs += tilesat.bench(board, f"dimacs:{program}", timeout=600)
     assert any("mix these versions" in note for note in tilesat.report(runs).notes)
+
+
+@pytest.mark.parametrize("table", ["comparisons", "growth"])
+def test_a_table_without_rows_has_its_header(table):
+    lonely = tilesat.report([made_up("x", "a")])
+    assert "low & high" in lonely.latex(table)
+    assert "high" in lonely.markdown(table)

@@ -7,13 +7,14 @@ flatten the line just where it matters.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, special, stats
 
 from tilesat.arguments import check_fields
 from tilesat.experiments.analysis.inference import LEVEL
-from tilesat.experiments.analysis.scores import Scoreboard
+from tilesat.experiments.analysis.scoreboard import Scoreboard
 from tilesat.model import Array
 
 METHOD = (
@@ -21,7 +22,11 @@ METHOD = (
     "as censored. Its 95% interval is from a jackknife over instances."
 )
 #: A fit needs so many instances that were solved, at two or more sizes.
-_FEWEST = 5
+_FEWEST_INSTANCES = 5
+#: Costs that lie exactly on a line would have no deviation, so this trace of one is added.
+_TRACE = 1e-6
+#: A fit has converged if no part of the gradient is as great as this.
+_FLAT = 1e-3
 
 
 @dataclass(frozen=True)
@@ -44,68 +49,115 @@ class Growth:
         check_fields(self)
 
 
+class Line(NamedTuple):
+    """A fitted line, with the 95% interval of its slope."""
+
+    slope: float
+    interval: tuple[float, float]
+    intercept: float
+
+
 def growth_rates(board: Scoreboard, solvers: list[str]) -> Iterator[Growth]:
     """Yield a fit for each family and strategy that has enough runs."""
     for family, tasks in board.families().items():
         variable, sizes = board.sizes(tasks)
+        instances = board.instances[tasks]
         for solver in solvers:
-            costs, reached = (
-                rows[board.row(solver), tasks] for rows in (board.costs, board.reached)
-            )
-            cut, instances = np.isfinite(reached), board.instances[tasks]
+            costs = board.costs[board.row(solver), tasks]
+            reached = board.reached[board.row(solver), tasks]
             solved = np.isfinite(costs)
-            if len(set(instances[solved])) < _FEWEST or len(set(sizes[solved])) < 2:
+            if len(set(instances[solved])) < _FEWEST_INSTANCES or len(set(sizes[solved])) < 2:
                 continue
-            logs, kept = (
-                np.log2(np.maximum(np.where(cut, reached, costs), board.least)),
-                cut | solved,
-            )
-            if fit := censored_line(sizes[kept], logs[kept], cut[kept], instances[kept]):
-                yield Growth(family, solver, variable, *fit, int(kept.sum()), int(cut.sum()))
+            cut_off = np.isfinite(reached)
+            spent = np.where(cut_off, reached, costs)
+            log_costs = np.log2(np.maximum(spent, board.scale.resolution))
+            kept = solved | cut_off
+            line = censored_line(sizes[kept], log_costs[kept], cut_off[kept], instances[kept])
+            if line is not None:
+                yield Growth(
+                    family,
+                    solver,
+                    variable,
+                    rate=line.slope,
+                    interval=line.interval,
+                    offset=line.intercept,
+                    runs=int(kept.sum()),
+                    cut_off=int(cut_off.sum()),
+                )
 
 
-def censored_line(
-    x: Array, y: Array, censored: Array, groups: Array
-) -> tuple[float, tuple[float, float], float] | None:
-    """Return the slope, its interval and the intercept; or ``None`` if the data fix no line.
+def censored_line(x: Array, y: Array, censored: Array, groups: Array) -> Line | None:
+    """Fit a line to points of which some are ``censored``. Return None if they fix no line.
 
-    The unknowns are the intercept, the slope and 1, each over the noise's deviation. In those the
-    log-likelihood is concave. Leaving out one group takes one Newton step from the whole fit.
+    The interval is from a jackknife that leaves out each of the ``groups`` in turn.
+
+    The unknowns ``theta`` are the intercept, the slope and 1, each over the noise's deviation. In
+    those the log-likelihood is concave. They are for x standardised and y centred.
     """
-    rows = np.column_stack([np.ones(len(x)), (x - x.mean()) / x.std(), y.mean() - y])
-    # Costs that lie exactly on a line would have no deviation, so a trace of one is added.
-    exact, trace = ~censored, 1e-6
+    design = np.column_stack([np.ones(len(x)), (x - x.mean()) / x.std(), y.mean() - y])
+    theta = _most_likely(design, censored)
+    at_best = _likelihood(theta, design, censored)
+    has_converged = np.abs(at_best.gradients.sum(axis=0)).max() < _FLAT
+    if not has_converged:
+        return None
+    slope = theta[1] / theta[2] / x.std()
+    intercept = y.mean() + theta[0] / theta[2] - slope * x.mean()
 
-    def terms(theta: Array) -> tuple[float, Array, Array]:
-        """Return minus the log-likelihood, and each run's part of its gradient and Hessian."""
-        z, scale = rows @ theta, max(theta[2], 1e-12)
-        tail = special.log_ndtr(z)
-        hazard = np.exp(stats.norm.logpdf(z) - tail)
-        loss = np.where(exact, (z**2 + trace * scale**2) / 2 - np.log(scale), -tail).sum()
-        gradients = rows * np.where(exact, z, -hazard)[:, None]
-        hessians = np.einsum("n,ni,nj->nij", np.where(exact, 1, hazard * (z + hazard)), rows, rows)
-        gradients[exact, 2] += trace * scale - 1 / scale
-        hessians[exact, 2, 2] += trace + 1 / scale**2
-        return loss / len(x), gradients / len(x), hessians / len(x)
+    steps = _steps_without_each_group(at_best, groups)
+    slope_changes = (steps[:, 1] - steps[:, 2] * theta[1] / theta[2]) / theta[2] / x.std()
+    n_groups = len(steps)
+    margin = stats.t.isf(LEVEL / 2, n_groups - 2) * slope_changes.std() * np.sqrt(n_groups - 1)
+    return Line(float(slope), (float(slope - margin), float(slope + margin)), float(intercept))
 
+
+class _Likelihood(NamedTuple):
+    """Minus the mean log-likelihood, and each run's part of its gradient and of its Hessian."""
+
+    loss: float
+    gradients: Array
+    hessians: Array
+
+
+def _likelihood(theta: Array, design: Array, censored: Array) -> _Likelihood:
+    exact = ~censored
+    z = design @ theta  # How many deviations the line lies above each point.
+    precision = max(theta[2], 1e-12)
+    log_tail = special.log_ndtr(z)
+    hazard = np.exp(stats.norm.logpdf(z) - log_tail)
+
+    exact_losses = (z**2 + _TRACE * precision**2) / 2 - np.log(precision)
+    loss = np.where(exact, exact_losses, -log_tail).sum()
+
+    gradients = design * np.where(exact, z, -hazard)[:, None]
+    gradients[exact, 2] += _TRACE * precision - 1 / precision
+
+    curvatures = np.where(exact, 1, hazard * (z + hazard))
+    hessians = np.einsum("n,ni,nj->nij", curvatures, design, design)
+    hessians[exact, 2, 2] += _TRACE + 1 / precision**2
+
+    n_runs = len(design)
+    return _Likelihood(loss / n_runs, gradients / n_runs, hessians / n_runs)
+
+
+def _most_likely(design: Array, censored: Array) -> Array:
+    """Return the ``theta`` of the greatest likelihood."""
     found = optimize.minimize(
-        lambda theta: terms(theta)[0],
-        [0.0, 0.0, 1.0],
-        jac=lambda theta: terms(theta)[1].sum(axis=0),
-        hess=lambda theta: terms(theta)[2].sum(axis=0),
+        lambda theta: _likelihood(theta, design, censored).loss,
+        x0=[0.0, 0.0, 1.0],
+        jac=lambda theta: _likelihood(theta, design, censored).gradients.sum(axis=0),
+        hess=lambda theta: _likelihood(theta, design, censored).hessians.sum(axis=0),
         method="trust-exact",
         options={"gtol": 1e-7},
     )
-    _, gradients, hessians = terms(theta := found.x)
-    if not np.abs(gradients.sum(axis=0)).max() < 1e-3:
-        return None
-    member = np.unique(groups, return_inverse=True)[1]
-    pull, firmness = np.zeros(((n := member.max() + 1), 3)), np.zeros((n, 3, 3))
-    np.add.at(pull, member, gradients)
-    np.add.at(firmness, member, hessians)
-    steps = np.einsum("gij,gj->gi", np.linalg.pinv(firmness.sum(axis=0) - firmness), pull)
-    slope = theta[1] / theta[2] / x.std()
-    changes = (steps[:, 1] - steps[:, 2] * theta[1] / theta[2]) / theta[2] / x.std()
-    margin = stats.t.isf(LEVEL / 2, n - 2) * changes.std() * np.sqrt(n - 1)
-    intercept = y.mean() + theta[0] / theta[2] - slope * x.mean()
-    return float(slope), (float(slope - margin), float(slope + margin)), float(intercept)
+    return np.asarray(found.x)
+
+
+def _steps_without_each_group(at_best: _Likelihood, groups: Array) -> Array:
+    """Return how ``theta`` would move if each group were left out, by one Newton step."""
+    different, group_of_run = np.unique(groups, return_inverse=True)
+    gradients = np.zeros((len(different), 3))
+    hessians = np.zeros((len(different), 3, 3))
+    np.add.at(gradients, group_of_run, at_best.gradients)
+    np.add.at(hessians, group_of_run, at_best.hessians)
+    hessians_of_rest = hessians.sum(axis=0) - hessians
+    return np.asarray(np.einsum("gij,gj->gi", np.linalg.pinv(hessians_of_rest), gradients))

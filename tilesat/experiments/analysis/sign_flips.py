@@ -30,27 +30,32 @@ def sign_flip_test(differences: Array, resamples: int) -> Array:
     threshold = np.abs(differences.sum(axis=1)) - _TIE * np.abs(differences).sum(axis=1)
     is_exact = n <= resamples.bit_length()
     rows_at_once = max(1, _BATCH_VALUES // max(n, n_pairs))
-    patterns = _all_signs(n) if is_exact else _random_signs(n, resamples, rows_at_once)
+    batches = [_all_signs(n)] if is_exact else _random_signs(n, resamples, rows_at_once)
     as_extreme = np.zeros(n_pairs)
-    for signs in patterns:
-        for some in np.array_split(signs, 1 + len(signs) // rows_at_once):
-            as_extreme += (np.abs(some @ differences.T) >= threshold).sum(axis=0)
+    for batch in batches:
+        for signs in np.array_split(batch, 1 + len(batch) // rows_at_once):
+            sums = signs @ differences.T
+            as_extreme += (np.abs(sums) >= threshold).sum(axis=0)
     if is_exact:
         return np.asarray(as_extreme / 2 ** (n - 1))
+    resampled = (as_extreme + 1) / (resamples + 1)
     # Resamples cannot show a p as small as many pairs call for, but a bound on the exact one can.
-    return np.asarray(np.minimum((as_extreme + 1) / (resamples + 1), _chernoff_bound(differences)))
+    return np.asarray(np.minimum(resampled, _chernoff_bound(differences)))
 
 
-def _all_signs(n: int) -> Iterator[Array]:
-    """Yield the patterns that end in a plus. The others are their negatives."""
-    bits = np.arange(2 ** (n - 1))[:, None] >> np.arange(n) & 1
-    yield 1.0 - 2.0 * bits
+def _all_signs(n: int) -> Array:
+    """Return the patterns that end in a plus. The others are their negatives."""
+    numbers = np.arange(2 ** (n - 1))
+    bits = (numbers[:, None] >> np.arange(n)) & 1
+    return np.asarray(1.0 - 2.0 * bits)
 
 
 def _random_signs(n: int, resamples: int, rows_at_once: int) -> Iterator[Array]:
     random = np.random.default_rng(0)
     for done in range(0, resamples, rows_at_once):
-        yield 1.0 - 2.0 * random.integers(0, 2, (min(rows_at_once, resamples - done), n), np.int8)
+        rows = min(rows_at_once, resamples - done)
+        bits = random.integers(0, 2, size=(rows, n), dtype=np.int8)
+        yield 1.0 - 2.0 * bits
 
 
 def _chernoff_bound(differences: Array) -> Array:

@@ -3,7 +3,7 @@
 import io
 import itertools
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import matplotlib
@@ -15,7 +15,7 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, NullForma
 
 from tilesat.arguments import text
 from tilesat.errors import printable
-from tilesat.experiments.analysis.scores import Scoreboard
+from tilesat.experiments.analysis.scoreboard import Scoreboard
 
 #: Okabe and Ito's colours, which the colour-blind can tell apart. Markers do the same in print.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -25,9 +25,13 @@ GREY = "#777777"
 _LONGEST_LEGEND = 18
 #: The share of an axis of cost that is set aside for what was not solved.
 _MARGIN = 0.09
+#: A name with more characters than this loses its middle.
+_LONGEST_NAME = 48
+#: What matplotlib would write into each kind of file, so that its bytes differ from day to day.
+_UNSTABLE_METADATA = {"svg": ("Date", "Creator", "Type", "Format"), "pdf": ("CreationDate",)}
 
 
-def panels(rows: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
+def panels(rows: int, columns: int, *, width: float, height: float) -> tuple[Figure, list[Axes]]:
     """Return a figure of some inches, and its axes in reading order."""
     figure = Figure((width, height), layout="constrained")
     every: list[Axes] = list(figure.subplots(rows, columns, squeeze=False).flat)
@@ -37,68 +41,109 @@ def panels(rows: int, columns: int, width: float, height: float) -> tuple[Figure
     return figure, every
 
 
-def styles() -> Iterator[dict[str, Any]]:
-    """Yield one look after another. A strategy has that of its rank in every plot."""
-    for colour, marker in zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS), strict=False):
-        yield {"color": colour, "marker": marker, "markersize": 4, "markerfacecolor": "none"}
+def styles(solvers: list[str]) -> dict[str, dict[str, Any]]:
+    """Return how to draw each strategy. It has the style of its rank, in every plot."""
+    ranked = zip(solvers, itertools.cycle(_COLOURS), itertools.cycle(_MARKERS), strict=False)
+    return {
+        solver: {"color": colour, "marker": marker, "markersize": 4, "markerfacecolor": "none"}
+        for solver, colour, marker in ranked
+    }
 
 
-def cost_axis(axis: Axis, board: Scoreboard, margin: bool = True) -> float:
+def cost_axis(axis: Axis, board: Scoreboard, *, with_margin: bool = True) -> float:
     """Make an axis logarithmic, up to the limit. Return the middle of the margin beyond that.
 
     The margin is shaded, and has no numbers, since what is drawn there was not measured.
     """
-    axes, name = axis.axes, "x" if axis is axis.axes.xaxis else "y"
-    low = min(max(board.costs.min(), board.least) / 1.5, board.limit / 10)
-    top = max(board.limit, board.costs[board.outcomes == "answer"].max(initial=0))
-    step = (top / low) ** _MARGIN
-    edge, middle, high = top * step**0.2, top * step**0.7, top * step**1.2
-    axes.set(**{f"{name}scale": "log", f"{name}lim": (low, high if margin else edge)})
-    locator = LogLocator(subs=(1, 2, 5) if top < 100 * low else (1,), numticks=9)
-    ticks = [float(tick) for tick in locator.tick_values(low, top) if low <= tick <= top]
-    axis.set_major_locator(FixedLocator([*ticks, *[middle] * margin]))
-    axis.set_major_formatter(FuncFormatter(lambda v, _: "cut off" if v == middle else _plain(v)))
+    low, top = _cost_range(board)
+    margin_ratio = (top / low) ** _MARGIN
+    margin_start = top * margin_ratio**0.2
+    margin_middle = top * margin_ratio**0.7
+    margin_end = top * margin_ratio**1.2
+
+    axes = axis.axes
+    is_horizontal = axis is axes.xaxis
+    limits = (low, margin_end if with_margin else margin_start)
+    if is_horizontal:
+        axes.set(xscale="log", xlim=limits)
+    else:
+        axes.set(yscale="log", ylim=limits)
+
+    def tick_label(value: float, _: int | None) -> str:
+        return "cut off" if value == margin_middle else _short_number(value)
+
+    ticks = _round_numbers(low, top)
+    if with_margin:
+        ticks.append(margin_middle)
+    axis.set_major_locator(FixedLocator(ticks))
+    axis.set_major_formatter(FuncFormatter(tick_label))
     axis.set_minor_locator(FixedLocator([]))
     axis.set_minor_formatter(NullFormatter())
-    if margin:
-        (axes.axvspan if name == "x" else axes.axhspan)(edge, high, color="#eeeeee", zorder=0)
-        if name == "x":
-            axis.get_majorticklabels()[-1].set(rotation=90, fontsize=8)
-    axis.set_label_text(short(board.unit), parse_math=False)
-    return float(middle)
+    axis.set_label_text(short_name(board.scale.unit), parse_math=False)
+
+    if with_margin and is_horizontal:
+        axes.axvspan(margin_start, margin_end, color="#eeeeee", zorder=0)
+        axis.get_majorticklabels()[-1].set(rotation=90, fontsize=8)
+    elif with_margin:
+        axes.axhspan(margin_start, margin_end, color="#eeeeee", zorder=0)
+    return float(margin_middle)
 
 
-def _plain(value: float) -> str:
-    return f"{value:g}" if value < 10_000 else f"{value:.0e}".replace("e+0", "e").replace("e+", "e")
+def _cost_range(board: Scoreboard) -> tuple[float, float]:
+    """Return a range of at least one decade, which holds the limit and every answer's cost."""
+    cheapest = max(board.costs.min(), board.scale.resolution)
+    dearest = board.costs[board.outcomes == "answer"].max(initial=0)
+    return min(cheapest / 1.5, board.scale.limit / 10), max(board.scale.limit, dearest)
 
 
-def legend(figure: Figure, entries: Iterable[tuple[str, Artist]], below: bool = False) -> None:
+def _round_numbers(low: float, top: float) -> list[float]:
+    """Return where the ticks go: at powers of ten, and in a short range at 2 and 5 times those."""
+    is_short = top < 100 * low
+    locator = LogLocator(subs=(1, 2, 5) if is_short else (1,), numticks=9)
+    return [float(tick) for tick in locator.tick_values(low, top) if low <= tick <= top]
+
+
+def _short_number(value: float) -> str:
+    if value < 10_000:
+        return f"{value:g}"
+    digit, exponent = f"{value:.0e}".split("e")
+    return f"{digit}e{int(exponent)}"
+
+
+def legend(figure: Figure, entries: Iterable[tuple[str, Artist]], *, below: bool = False) -> None:
     """Put a legend beside or below the plot. Names stay text, whatever they start with or hold."""
-    pairs, columns = list(entries)[:_LONGEST_LEGEND], 1
+    kept = list(entries)[:_LONGEST_LEGEND]
+    names = [short_name(name) for name, _ in kept]
+    handles = [handle for _, handle in kept]
+    columns = 1
     if below:
-        inches = 0.7 + 0.075 * max(len(short(name)) for name, _ in pairs)
-        columns = max(1, min(3, int(figure.get_figwidth() / inches)))
-        figure.set_figheight(figure.get_figheight() + 0.2 * len(pairs) / columns)
+        inches_a_column = 0.7 + 0.075 * max(map(len, names))
+        columns = max(1, min(3, int(figure.get_figwidth() / inches_a_column)))
+        figure.set_figheight(figure.get_figheight() + 0.2 * len(names) / columns)
     place: Any = "outside lower center" if below else "outside right center"
-    handles, blanks = [handle for _, handle in pairs], ["-"] * len(pairs)
-    box = figure.legend(handles, blanks, loc=place, ncols=columns, fontsize=9, frameon=False)
-    for written, (name, _) in zip(box.get_texts(), pairs, strict=True):
-        written.set(text=short(name), parse_math=False)
+    # The names go in afterwards, since matplotlib may drop a label that starts with an underscore.
+    placeholders = ["-"] * len(names)
+    box = figure.legend(handles, placeholders, loc=place, ncols=columns, fontsize=9, frameon=False)
+    for label, name in zip(box.get_texts(), names, strict=True):
+        label.set(text=name, parse_math=False)
 
 
-def short(name: str) -> str:
+def short_name(name: str) -> str:
     """Return a name that fits a plot."""
-    return printable(name if len(name) <= 48 else f"{name[:20]}…{name[-27:]}")
+    if len(name) > _LONGEST_NAME:
+        name = f"{name[:20]}…{name[-27:]}"
+    return printable(name)
 
 
-def worded(figure: Figure, title: str | None, xlabel: str | None, ylabel: str | None) -> Figure:
+def with_words(figure: Figure, title: str | None, xlabel: str | None, ylabel: str | None) -> Figure:
     """Give a figure the user's own words. ``ylabel`` goes on the axes of cost."""
     if title is not None:
         figure.suptitle(printable(text(title, "title")), parse_math=False)
     for axes in figure.axes:
         if xlabel is not None and axes.get_xlabel():
             axes.set_xlabel(printable(text(xlabel, "xlabel")), parse_math=False)
-        if ylabel is not None and axes.get_ylabel() and axes.get_yscale() == "log":
+        shows_cost = axes.get_yscale() == "log"
+        if ylabel is not None and axes.get_ylabel() and shows_cost:
             axes.set_ylabel(printable(text(ylabel, "ylabel")), parse_math=False)
     return figure
 
@@ -109,9 +154,9 @@ def rendered(figure: Figure, kind: str) -> bytes:
     Text stays text, in fonts that publishers accept.
     """
     out = io.BytesIO()
-    blank = {"svg": ("Date", "Creator", "Type", "Format"), "pdf": ("CreationDate",)}.get(kind, ())
+    left_out = dict.fromkeys(_UNSTABLE_METADATA.get(kind, ()))
     settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "tilesat", "pdf.fonttype": 42}
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(out, format=kind, dpi=150, metadata=dict.fromkeys(blank))
+        figure.savefig(out, format=kind, dpi=150, metadata=left_out)
     return out.getvalue()

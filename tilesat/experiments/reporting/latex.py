@@ -8,9 +8,11 @@ that is too long is cut between rows.
 import math
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from tilesat.tables import Table
 
+#: How to write each character that means something to LaTeX.
 _ESCAPES = {char: "\\" + char for char in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -22,92 +24,171 @@ _ESCAPES = {char: "\\" + char for char in "&%$#_{}"} | {
     "[": "{[}",
     "*": "{*}",
 }
-#: In em: the text width of the class ``article``, the usual and the least space round a column, and
-#: the least and greatest width of a column whose text wraps.
-_PAGE, _ROOMY, _PADDING, _NARROWEST, _WIDEST = 34.5, 1.2, 0.5, 8.0, 13.0
-_LINES_A_PAGE = 40
-_CHARACTERS = {
-    character: em
-    for characters, em in {
-        " .,:;-fijlI": 0.37,
-        "rst": 0.4,
-        "0123456789acegoz": 0.5,
-        "bdhknpquvxy": 0.56,
-        "MW": 1.03,
-    }.items()
-    for character in characters
+
+# All widths are in em.
+#: The text width of the class ``article``.
+_PAGE_WIDTH = 34.5
+#: The space that LaTeX puts round a column.
+_USUAL_PADDING = 1.2
+#: The space round a column of a wide table.
+_TIGHT_PADDING = 0.5
+#: What is left free, against rounding.
+_SLACK = 0.1
+#: A table stays in one piece if its longest column need not be wrapped to less than this.
+_NARROWEST_WRAPPED = 8.0
+#: In a table that is cut into parts, no column is wider than this.
+_WIDEST_COLUMN = 13.0
+#: In a table that is cut into parts, a heading wider than this and than its column wraps.
+_WIDEST_HEADING = 6
+#: A bound on the width of each of these characters in Computer Modern.
+_WIDTH_OF = {
+    **dict.fromkeys(" .,:;-fijlI", 0.37),
+    **dict.fromkeys("rst", 0.4),
+    **dict.fromkeys("0123456789acegoz", 0.5),
+    **dict.fromkeys("bdhknpquvxy", 0.56),
+    **dict.fromkeys("MW", 1.03),
 }
+#: A bound on the width of any other character.
+_OTHER_WIDTH = 0.84
+
+#: A longer table is cut between rows.
+_LINES_A_PAGE = 40
 #: What a line of long text may end with: punctuation, or twelve letters of a longer word.
 _BREAK = re.compile(r"[ :,=/-]|\w_(?=\w)|[^\W_]{12}(?=\w)")
 
 
+class _Column(NamedTuple):
+    """How one column is set."""
+
+    #: Its place in the table.
+    at: int
+    width: float
+    #: Whether some of its text is wider than that, so that it is a paragraph column.
+    wraps: bool
+    aligns_left: bool
+
+    def specifier(self) -> str:
+        """Return what stands for the column in the argument of ``tabular``."""
+        if self.wraps:
+            return f"p{{{self.width:.1f}em}}"
+        return "l" if self.aligns_left else "r"
+
+    def cell(self, text: str) -> str:
+        """Return some text as a cell of this column."""
+        if self._breaks(text):
+            with_breaks = _BREAK.sub("\\g<0>\n", text)
+            alignment = r"\raggedright " if self.aligns_left else r"\raggedleft "
+            return alignment + _escaped(with_breaks).replace("\n", r"\allowbreak{}")
+        if self.wraps and not self.aligns_left:
+            return r"\hfill " + _escaped(text)
+        return _escaped(text)
+
+    def height(self, text: str) -> int:
+        """Return about how many lines a cell takes, with a third of each line lost to wrapping."""
+        if self._breaks(text):
+            return math.ceil(1.5 * _width(text) / self.width)
+        return 1
+
+    def _breaks(self, text: str) -> bool:
+        return self.wraps and _width(text) > self.width
+
+
 def tabulars(table: Table) -> str:
-    """Return one ``tabular`` or more, for the package booktabs."""
-    rows = table.cells()
-    labels = table.text_columns
-    keys = table.key_columns
-    header, *body = rows
-    natural = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    # A long heading wraps sooner over a column of numbers.
-    fitting = [max(6, *map(_width, column[1:])) for column in zip(*rows, strict=True)]
-    widest = min(_WIDEST, _PAGE / (len(keys) + 1) - _PADDING - 0.1)
-    widths = [min(own, most, widest) for own, most in zip(natural, fitting, strict=True)]
-    excess, longest = sum(natural) + _PADDING * len(natural) - _PAGE, natural.index(max(natural))
-    if excess <= 0 or natural[longest] - excess >= _NARROWEST:  # It can stay in one piece.
-        widths = [em - max(0, excess + 0.1) * (at == longest) for at, em in enumerate(natural)]
-    gap = "" if sum(natural) + _ROOMY * len(natural) <= _PAGE else r"@{\enspace}"
-    spec, parts = "@{}%s@{}" if gap else "%s", []
-    for columns in _groups([width + _PADDING for width in widths], keys):
-        wrapped = {at: widths[at] for at in columns if widths[at] < natural[at]}
-        kinds = (
-            f"p{{{wrapped[at]:.1f}em}}" if at in wrapped else "l" if at < labels else "r"
-            for at in columns
-        )
-        top = [rf"\begin{{tabular}}{{{spec % gap.join(kinds)}}}", r"\toprule"]
-        top += [_line(header, columns, wrapped, labels), r"\midrule"]
-        heights = [_height(row, wrapped) for row in body]
-        for chosen in _groups(heights, (), _LINES_A_PAGE - _height(header, wrapped)):
-            lines = [_line(body[at], columns, wrapped, labels) for at in chosen]
-            parts.append("\n".join([*top, *lines, r"\bottomrule", r"\end{tabular}", ""]))
-    return ("\\noindent\n" * (len(parts) > 1)) + "\\par\\bigskip\\noindent\n".join(parts)
+    """Return a table as one ``tabular`` or more."""
+    header, *body = table.cells()
+    natural = [max(map(_width, column)) for column in zip(header, *body, strict=True)]
+    is_wide = sum(natural) + _USUAL_PADDING * len(natural) > _PAGE_WIDTH
+    widths = _widths_in_one_piece(natural)
+    if widths is None:
+        widths = _widths_in_parts(natural, body, len(table.key_columns))
+    columns = [
+        _Column(at, width, wraps=width < natural[at], aligns_left=at < table.text_columns)
+        for at, width in enumerate(widths)
+    ]
+
+    parts = []
+    padded = [width + _TIGHT_PADDING for width in widths]
+    for column_group in _groups(padded, _PAGE_WIDTH, repeated=table.key_columns):
+        chosen = [columns[at] for at in column_group]
+        heights = [_height(row, chosen) for row in body]
+        for row_group in _groups(heights, _LINES_A_PAGE - _height(header, chosen)):
+            rows = [body[at] for at in row_group]
+            parts.append(_tabular(header, rows, chosen, is_wide=is_wide))
+    if len(parts) == 1:
+        return parts[0]
+    return "\\noindent\n" + "\\par\\bigskip\\noindent\n".join(parts)
 
 
-def _width(text: str) -> float:
-    """Return a bound on the width of some text, in em of Computer Modern."""
-    return sum(_CHARACTERS.get(character, 0.84) for character in text)
+def _widths_in_one_piece(natural: list[float]) -> list[float] | None:
+    """Return widths that fit the page by wrapping the longest column at most, if there are any."""
+    excess = sum(natural) + _TIGHT_PADDING * len(natural) - _PAGE_WIDTH
+    longest = natural.index(max(natural))
+    if excess > 0 and natural[longest] - excess < _NARROWEST_WRAPPED:
+        return None
+    widths = natural.copy()
+    widths[longest] -= max(0, excess + _SLACK)
+    return widths
 
 
-def _height(row: Sequence[str], wrapped: dict[int, float]) -> int:
-    """Return about how many lines a row takes, with a third of each line lost to wrapping."""
-    lines = (
-        math.ceil(1.5 * _width(row[at]) / em) for at, em in wrapped.items() if _width(row[at]) > em
-    )
-    return max(lines, default=1)
+def _widths_in_parts(natural: list[float], body: list[list[str]], n_keys: int) -> list[float]:
+    """Return widths at which the key columns and any one other fit the page."""
+    widest = min(_WIDEST_COLUMN, _PAGE_WIDTH / (n_keys + 1) - _TIGHT_PADDING - _SLACK)
+    widths = []
+    for at, natural_width in enumerate(natural):
+        body_width = max((_width(row[at]) for row in body), default=0)
+        needed = max(body_width, _WIDEST_HEADING)
+        widths.append(min(natural_width, needed, widest))
+    return widths
 
 
 def _groups(
-    sizes: Sequence[float], repeated: Sequence[int], room: float = _PAGE
+    sizes: Sequence[float], room: float, repeated: Sequence[int] = ()
 ) -> Iterator[list[int]]:
     """Yield runs of consecutive indices that fit some room, each after those ``repeated``."""
     group = list(repeated)
-    for at in (at for at in range(len(sizes)) if at not in repeated):
-        if len(group) > len(repeated) and sum(sizes[each] for each in (*group, at)) > room:
+    for at in range(len(sizes)):
+        if at in repeated:
+            continue
+        has_its_own = len(group) > len(repeated)
+        would_overflow = sum(sizes[each] for each in (*group, at)) > room
+        if has_its_own and would_overflow:
             yield group
             group = list(repeated)
         group.append(at)
     yield group
 
 
-def _line(row: Sequence[str], columns: list[int], wrapped: dict[int, float], labels: int) -> str:
-    def cell(at: int) -> str:
-        if at not in wrapped or _width(row[at]) <= wrapped[at]:
-            return r"\hfill " * (at in wrapped and at >= labels) + _escaped(row[at])
-        text = _escaped(_BREAK.sub("\\g<0>\n", row[at])).replace("\n", r"\allowbreak{}")
-        return (r"\raggedright " if at < labels else r"\raggedleft ") + text
+def _tabular(
+    header: list[str], rows: list[list[str]], columns: list[_Column], *, is_wide: bool
+) -> str:
+    specifiers = [column.specifier() for column in columns]
+    layout = "".join(specifiers)
+    if is_wide:  # Less space between the columns, and none at the ends.
+        layout = "@{}" + r"@{\enspace}".join(specifiers) + "@{}"
+    lines = [
+        r"\begin{tabular}{" + layout + "}",
+        r"\toprule",
+        _line(header, columns),
+        r"\midrule",
+        *(_line(row, columns) for row in rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
 
-    cells = [*map(cell, columns)]
-    ragged = cells[-1].startswith(r"\ragged")  # That gives \\ another meaning.
-    return " & ".join(cells) + (r" \tabularnewline" if ragged else r" \\")
+
+def _line(row: list[str], columns: list[_Column]) -> str:
+    cells = [column.cell(row[column.at]) for column in columns]
+    is_ragged = cells[-1].startswith(r"\ragged")  # That gives \\ another meaning.
+    return " & ".join(cells) + (r" \tabularnewline" if is_ragged else r" \\")
+
+
+def _height(row: list[str], columns: list[_Column]) -> int:
+    return max(column.height(row[column.at]) for column in columns)
+
+
+def _width(text: str) -> float:
+    return sum(_WIDTH_OF.get(character, _OTHER_WIDTH) for character in text)
 
 
 def _escaped(text: str) -> str:

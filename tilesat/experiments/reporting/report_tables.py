@@ -1,60 +1,78 @@
-"""The tables of a report."""
+"""The tables of a report: which columns each has, and what goes into its rows."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from tilesat.errors import shortened
 from tilesat.experiments.analysis.growth import Growth
 from tilesat.experiments.analysis.inference import Comparison
-from tilesat.experiments.analysis.scores import Score, Scoreboard
-from tilesat.experiments.running.records import Record, is_starved, task_of
+from tilesat.experiments.analysis.scoreboard import Scoreboard, question_of
+from tilesat.experiments.analysis.scores import Score
+from tilesat.experiments.running.records import Record, is_starved
 from tilesat.tables import Table, Value
-
-_SCORE_HEADER = ("solver", "solved", "of", "PAR-2", "low", "high", "unique", "fastest")
-_GAPS = ("gap", "primal gap")
 
 
 def ranking(scores: list[Score], virtual_best: Score) -> Table:
     """Return each score, with a column for each way to fail."""
-    failures = sorted({word for score in scores for word in score.unsolved})
-    gaps = scores[0].gap is not None
-    rows = [[*_cells(s, gaps), *(s.unsolved.get(word, 0) for word in failures)] for s in scores]
-    if len(rows) > 1:
-        rows.append([*_cells(virtual_best, False)[:6], *[None] * (len(rows[0]) - 6)])
-    return Table([*_SCORE_HEADER, *_GAPS * gaps, *failures], rows)
+    failures = sorted({outcome for score in scores for outcome in score.unsolved})
+    with_gaps = scores[0].gap is not None
+    header = [*_score_header(with_gaps=with_gaps), *failures]
+    rows = []
+    for score in scores:
+        failure_counts = [score.unsolved.get(outcome, 0) for outcome in failures]
+        rows.append([*_score_cells(score, with_gaps=with_gaps), *failure_counts])
+    if len(scores) > 1:
+        cells = _par2_cells(virtual_best)
+        blanks = [None] * (len(header) - len(cells))
+        rows.append([*cells, *blanks])
+    return Table(header, rows)
 
 
 def families(rankings: dict[str, list[Score]]) -> Table:
     """Return the scores in each family."""
-    gaps = any(own[0].gap is not None for own in rankings.values())
-    rows = [[name, *_cells(score, gaps)] for name, own in rankings.items() for score in own]
-    return Table(
-        ["family", *_SCORE_HEADER, *_GAPS * gaps], rows, text_columns=2, key_columns=(0, 1)
-    )
+    with_gaps = any(scores[0].gap is not None for scores in rankings.values())
+    rows = []
+    for family, scores in rankings.items():
+        rows += [[family, *_score_cells(score, with_gaps=with_gaps)] for score in scores]
+    header = ["family", *_score_header(with_gaps=with_gaps)]
+    return Table(header, rows, text_columns=2, key_columns=(0, 1))
 
 
-def _cells(score: Score, gaps: bool) -> list[Value]:
-    counts = score.solver, score.solved, score.tasks
-    more = score.unique, score.fastest, *(score.gap, score.primal_gap) * gaps
-    return [*counts, score.par2, *(score.interval or (None, None)), *more]
+def _score_header(*, with_gaps: bool) -> list[str]:
+    header = ["solver", "solved", "of", "PAR-2", "low", "high", "unique", "fastest"]
+    if with_gaps:
+        header += ["gap", "primal gap"]
+    return header
+
+
+def _score_cells(score: Score, *, with_gaps: bool) -> list[Value]:
+    cells = [*_par2_cells(score), score.unique, score.fastest]
+    if with_gaps:
+        cells += [score.gap, score.primal_gap]
+    return cells
+
+
+def _par2_cells(score: Score) -> list[Value]:
+    low, high = score.interval or (None, None)
+    return [score.solver, score.solved, score.tasks, score.par2, low, high]
 
 
 def comparisons(pairs: list[Comparison]) -> Table:
     """Return each ratio of PAR-2, with its interval and its test."""
-    rows: list[list[Value]] = [
-        [c.a, c.b, replace(c, a="a", b="b").verdict, c.ratio, *c.interval, c.p] for c in pairs
-    ]
-    return Table(
-        ["a", "b", "verdict", "a / b", "low", "high", "p"], rows, text_columns=3, key_columns=(0, 1)
-    )
+    rows: list[list[Value]] = []
+    for pair in pairs:
+        verdict = replace(pair, a="a", b="b").verdict  # It names a column, which is shorter.
+        rows.append([pair.a, pair.b, verdict, pair.ratio, *pair.interval, pair.p])
+    header = ["a", "b", "verdict", "a / b", "low", "high", "p"]
+    return Table(header, rows, text_columns=3, key_columns=(0, 1))
 
 
 def growth(fits: list[Growth]) -> Table:
     """Return each growth rate, in doublings of the cost for one more of its variable."""
     rows: list[list[Value]] = [
-        [g.family, g.solver, g.variable, g.rate, *g.interval, g.runs, g.cut_off] for g in fits
+        [fit.family, fit.solver, fit.variable, fit.rate, *fit.interval, fit.runs, fit.cut_off]
+        for fit in fits
     ]
     header = ["family", "solver", "by", "rate", "low", "high", "runs", "cut off"]
     return Table(header, rows, text_columns=3, key_columns=(0, 1))
@@ -62,43 +80,54 @@ def growth(fits: list[Growth]) -> Table:
 
 def instances(board: Scoreboard, solvers: list[str]) -> Table:
     """Return each task's answer, and each strategy's cost or else its outcome; hardest first."""
+    is_solved = board.outcomes == "answer"
+    costs = board.costs[is_solved].tolist()
     entries = board.outcomes.copy()
-    solved = board.costs[entries == "answer"]
-    entries[entries == "answer"] = [*map(int, solved)] if board.least == 1 else solved
-    own = entries[[*map(board.row, solvers)]].T.tolist()
+    entries[is_solved] = [int(cost) for cost in costs] if board.scale.is_whole else costs
+    in_order = entries[[board.row(solver) for solver in solvers]]
+    entries_of_task = in_order.T.tolist()
+
+    hardest_first = (-board.costs.min(axis=0)).argsort(kind="stable")
     rows: list[list[Value]] = []
-    for t in (-board.costs.min(axis=0)).argsort(kind="stable").tolist():
-        task = board.tasks[t]
-        names = task["instance"], task["family"], task_of(task)[1], shortened(board.answers[t])
-        rows.append([*names, task["cells"], task["seed"], *own[t]])
+    for column in hardest_first.tolist():
+        task = board.tasks[column]
+        words = (
+            task["instance"],
+            task["family"],
+            question_of(task),
+            shortened(board.answers[column]),
+        )
+        rows.append([*words, task["cells"], task["seed"], *entries_of_task[column]])
     header = ["instance", "family", "question", "answer", "cells", "seed", *solvers]
     return Table(header, rows, text_columns=4)
 
 
 def runs(records: list[Record]) -> Table:
     """Return every field of every run, with ``stats`` and the like spread over columns."""
-    flat = [dict(_flattened(run.items()), starved=is_starved(run)) for run in records]
-    header = list({field: None for run in flat for field in run})
-    rows = [[run.get(field) for field in header] for run in flat]
-    return Table(
-        header, rows, len(header), key_columns=(header.index("instance"), header.index("solver"))
-    )
+    flat_runs = [_flattened(run) for run in records]
+    header = list(dict.fromkeys(field for run in flat_runs for field in run))
+    rows = [[run.get(field) for field in header] for run in flat_runs]
+    key_columns = header.index("instance"), header.index("solver")
+    return Table(header, rows, text_columns=len(header), key_columns=key_columns)
 
 
-def _flattened(fields: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Value]]:
-    for field, value in fields:
+def _flattened(run: Record) -> dict[str, Any]:
+    flat = {}
+    for field, value in run.items():
         if isinstance(value, dict):
-            yield from ((f"{field}.{key}", inner) for key, inner in value.items())
+            flat.update({f"{field}.{key}": inner for key, inner in value.items()})
         else:
-            yield field, value
+            flat[field] = value
+    flat["starved"] = is_starved(run)
+    return flat
 
 
 def machines(records: list[Record]) -> Table:
     """Return where the runs were made."""
-
-    def said(facts: dict[str, Any]) -> str:
-        return ", ".join(f"{name} {value}" for name, value in facts.items())
-
-    setups = Counter((said(run["machine"]), said(run["versions"])) for run in records)
-    rows = [(*setup, n) for setup, n in setups.most_common()]
+    setups = Counter((_in_words(run["machine"]), _in_words(run["versions"])) for run in records)
+    rows = [(machine, versions, count) for (machine, versions), count in setups.most_common()]
     return Table(["machine", "versions", "runs"], rows, text_columns=2)
+
+
+def _in_words(facts: dict[str, Any]) -> str:
+    return ", ".join(f"{name} {value}" for name, value in facts.items())

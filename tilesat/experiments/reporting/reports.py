@@ -4,31 +4,32 @@ from __future__ import annotations
 
 import os
 import textwrap
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 
-from tilesat.arguments import listed, of_type, one_of, text
+from tilesat.arguments import listed, one_of, text
 from tilesat.errors import InputError, printable
 from tilesat.experiments.analysis import growth, inference
-from tilesat.experiments.analysis.caveats import caveats
+from tilesat.experiments.analysis.caveats import caveats, left_out
+from tilesat.experiments.analysis.conclusion import conclusion
 from tilesat.experiments.analysis.growth import Growth
 from tilesat.experiments.analysis.inference import Comparison
+from tilesat.experiments.analysis.scoreboard import Scoreboard
 from tilesat.experiments.analysis.scores import (
     Clock,
-    Scoreboard,
+    Score,
     default_clock,
     default_metric,
     fair_timeout,
     with_statistic,
 )
+from tilesat.experiments.analysis.selection import Selection, relabel, select
 from tilesat.experiments.reporting import report_tables
 from tilesat.experiments.reporting.latex import tabulars
-from tilesat.experiments.running.judging import judged
 from tilesat.experiments.running.log import read_runs
-from tilesat.experiments.running.records import Record, checked, is_starved, outdated, standing
+from tilesat.experiments.running.records import Record, checked, is_starved
 from tilesat.files import StrPath, write_file
 from tilesat.guard import guarding_inputs
 from tilesat.tables import Table
@@ -39,14 +40,21 @@ if TYPE_CHECKING:
 TableName = Literal["ranking", "families", "instances", "runs", "comparisons", "growth"]
 PlotName = Literal["cactus", "scatter", "size", "phase"]
 
-_TABLE_FORMS = {".csv": Table.csv, ".tex": tabulars, ".md": Table.markdown}
+#: How a table is written, by the ending of its file.
+_TABLE_FORMS: dict[str, Callable[[Table], str]] = {
+    ".csv": Table.csv,
+    ".tex": tabulars,
+    ".md": Table.markdown,
+}
 _PLOT_FORMS = (".svg", ".pdf", ".png")
-_MOST_RIVALS = 6
-_SPELLINGS: tuple[Literal["solver"], Literal["strategy"]] = "solver", "strategy"
+#: The page has at most so many scatter plots, and as many phase plots.
+_MOST_PLOTS = 6
+#: The width to which the printed report wraps its prose.
+_TEXT_WIDTH = 100
 
 
 class _Checked(list[Record]):
-    """Runs that have been checked, and that nobody else holds."""
+    """Runs that `Report` need not check again, and may relabel, since nobody else holds them."""
 
 
 @guarding_inputs()
@@ -66,9 +74,13 @@ def report(
     ``"cpu_seconds"``. So does a ``metric``, which is any logged statistic. ``timeout`` scores as if
     the limit had been that. ``labels`` gives strategies and families other names.
     """
+    sources = [runs] if isinstance(runs, str | os.PathLike) else runs
     records = _Checked()
-    for source in [runs] if isinstance(runs, str | os.PathLike) else runs:
-        records += read_runs(source) if isinstance(source, str | os.PathLike) else [checked(source)]
+    for source in sources:
+        if isinstance(source, str | os.PathLike):
+            records.extend(read_runs(source))
+        else:
+            records.append(checked(source))
     result = Report(records, timeout=timeout, clock=clock, metric=metric, labels=labels)
     if output is not None:
         result.save(output)
@@ -87,51 +99,48 @@ class Report:
         metric: str | None = None,
         labels: Mapping[str, str] | None = None,
     ) -> None:
-        one_of(clock, "clock", (None, *get_args(Clock)))
-        if metric is not None and text(metric, "metric") in get_args(Clock):
-            clock, metric = cast(Clock, metric), None
-        if not isinstance(runs, _Checked):
-            runs = [checked(run) for run in listed(runs, "runs")]
-        if not runs:
-            raise InputError("there are no runs to report on")
-        _relabel(runs, labels or {})
-        by_time = sorted(runs, key=lambda run: run["finished"])
-        codes = {run["strategy"]: run["code"] for run in by_time if run["code"]}
-        changed = Counter(run["solver"] for run in runs if outdated(run, codes))
-        marked, disagreements = judged(run for run in runs if not outdated(run, codes))
+        clock, metric = _clock_or_metric(clock, metric)
+        records = _own_copies(runs)
+        relabel(records, labels or {})
+        selection = select(records, cold=clock == "elapsed")
+        if clock is None and metric is None and timeout is None:
+            metric = default_metric(selection.runs)
+        if clock is None:
+            clock = default_clock(selection.runs)
+
         #: The instances whose answers do not fit together.
-        self.disagreements = disagreements
-        every = list(standing(marked, cold=clock == "elapsed").values())
-        if (clock, metric, timeout) == (None, None, None):
-            metric = default_metric(every)
-        clock = clock or default_clock(every)
+        self.disagreements = selection.disagreements
         #: One run for each task and strategy, with faulty answers marked in ``outcome``.
-        self.runs = with_statistic(every, metric) if metric else every
+        self.runs = with_statistic(selection.runs, metric) if metric else selection.runs
         #: The time limit that the scores are for.
         self.timeout = fair_timeout(self.runs, timeout)
         self._board = Scoreboard(self.runs, self.timeout, clock, metric)
         #: The strategies' scores, best first.
         self.ranking = self._board.ranking()
-        self._solvers = [score.solver for score in self.ranking]
         #: The score of always picking the fastest strategy.
         self.virtual_best = self._board.virtual_best()
-        families = self._board.families()
         #: A ranking for each family of instances.
-        self.families = {
-            family: self._board.ranking(tasks) if len(families) > 1 else self.ranking
-            for family, tasks in families.items()
-        }
-        unscored = {run["solver"] for run in every} - {run["solver"] for run in self.runs}
+        self.families = self._rankings_by_family()
+        #: What a reader should know before trusting the scores.
+        self.notes = self._notes(selection)
+
+    def _rankings_by_family(self) -> dict[str, list[Score]]:
+        families = self._board.families()
+        if len(families) == 1:
+            return dict.fromkeys(families, self.ranking)
+        return {family: self._board.ranking(tasks) for family, tasks in families.items()}
+
+    def _notes(self, selection: Selection) -> list[str]:
         notes = [
-            *(
-                f"the code of {s} has changed, so {n:,} of its runs are left out"
-                for s, n in changed.items()
-            ),
-            *(f"{solver} logged no {metric}, so it is left out" for solver in sorted(unscored)),
+            *left_out(selection, self._board, self.runs),
             *caveats(self.runs, self._board, self.ranking),
         ]
-        #: What a reader should know before trusting the scores.
-        self.notes = [*map(printable, notes)]
+        return [printable(note) for note in notes]
+
+    @property
+    def _solvers(self) -> list[str]:
+        """The strategies' names, best first."""
+        return [score.solver for score in self.ranking]
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
@@ -147,46 +156,31 @@ class Report:
     def summary(self) -> str:
         """What was measured, in one line."""
         board = self._board
-        counts = {
-            "runs": len(self.runs),
-            "instances": len({task["digest"] for task in board.tasks}),
-            "seeds": len({task["seed"] for task in board.tasks}),
-            "solvers": len(self.ranking),
-        }
-        sizes = ", ".join(f"{n:,} {word if n > 1 else word[:-1]}" for word, n in counts.items())
-        limit = f"limit {self.timeout:g} s" + " of CPU time" * (board.clock == "cpu_seconds")
-        start_up = "included" if board.clock == "elapsed" else "left out"
-        scored = f"; scored by {board.metric}, up to {board.limit:,.10g}" * bool(board.metric)
-        return printable(f"{sizes}; {limit}, start-up {start_up}{scored}")
+        sizes = [
+            _counted(len(self.runs), "run"),
+            _counted(len({task["digest"] for task in board.tasks}), "instance"),
+            _counted(len({task["seed"] for task in board.tasks}), "seed"),
+            _counted(len(self.ranking), "solver"),
+        ]
+        line = f"{', '.join(sizes)}; limit {self.timeout:g} s"
+        if board.clock == "cpu_seconds":
+            line += " of CPU time"
+        line += ", start-up included" if board.clock == "elapsed" else ", start-up left out"
+        if board.metric:
+            line += f"; scored by {board.metric}, up to {board.scale.limit:,.10g}"
+        return printable(line)
 
     @property
     def conclusion(self) -> str:
         """What the tests say about the strategy that ranks first, in one sentence."""
-        best, *others = self._solvers
-        rivals = [c for c in self.comparisons[: len(others)] if c.b not in self._board.disqualified]
-        if not rivals:
-            return ""
-        if rivals[0].obstacle == inference.TOO_FEW:
-            needed = inference.instances_needed(len(self.comparisons))
-            return (
-                f"There are too few instances for any difference to show: {len(self._solvers)} "
-                f"strategies take at least {needed}, and these runs have {self._board.n_instances}."
-            )
-        close = [each.b for each in rivals if each.p >= inference.LEVEL and not each.obstacle]
-        starved = [each.b for each in rivals if each.obstacle == inference.STARVED]
-        sentences = []
-        if close:
-            sentences.append(f"There is no clear difference between {best} and {_either(close)}.")
-        if starved:
-            sentences.append(
-                f"The lead of {best} over {_either(starved)} may be due to starved runs."
-            )
-        return printable(" ".join(sentences) or f"{best} is better than each of the others.")
+        return conclusion(self.ranking[0].solver, self.comparisons, self._board)
 
     @property
     def method(self) -> str:
         """How the intervals, tests and growth rates are made."""
-        return inference.METHOD + f" {growth.METHOD}" * bool(self.growth)
+        if self.growth:
+            return f"{inference.METHOD} {growth.METHOD}"
+        return inference.METHOD
 
     def markdown(self, table: TableName = "ranking") -> str:
         """Return a table in Markdown."""
@@ -220,31 +214,35 @@ class Report:
             raise InputError("a parameter goes with the phase plot only")
         if plot == "scatter" and len(self.ranking) < 2:
             raise InputError("a scatter plot needs runs of two solvers")
-        board, solvers = self._board, self._solvers
-        drawings: dict[str, Callable[[], Figure]] = {
-            "cactus": lambda: plots.cactus(board, solvers),
-            "scatter": lambda: plots.scatter(board, *(pair or solvers[:2])),
-            "size": lambda: plots.size(board, solvers, self.growth),
-            "phase": lambda: plots.phase(board, solvers, parameter),
-        }
-        return canvas.worded(drawings[plot](), title, xlabel, ylabel)
+        match plot:
+            case "cactus":
+                figure = plots.cactus(self._board, self._solvers)
+            case "scatter":
+                first, second = pair or self._solvers[:2]
+                figure = plots.scatter(self._board, first, second)
+            case "size":
+                figure = plots.size(self._board, self._solvers, self.growth)
+            case "phase":
+                figure = plots.phase(self._board, self._solvers, parameter)
+        return canvas.with_words(figure, title, xlabel, ylabel)
 
     def html(self) -> str:
         """Return one web page that needs no other file."""
         from tilesat.experiments.reporting.page import page
-        from tilesat.experiments.reporting.plots import varying
+        from tilesat.experiments.reporting.plots import varying_parameters
 
-        names = [name for name in get_args(TableName) if name != "runs"]
+        tables = {name: self._table(name) for name in get_args(TableName) if name != "runs"}
+        tables["machines"] = report_tables.machines(self.runs)
         best, *rivals = self._solvers
+        parameters = varying_parameters(self._board)
         return page(
             report=self,
-            unit=printable(self._board.unit),
-            tables={name: self._table(name) for name in names}
-            | {"machines": report_tables.machines(self.runs)},
+            unit=printable(self._board.scale.unit),
+            tables=tables,
             cactus=self.figure("cactus"),
-            scatters=[self.figure("scatter", (best, other)) for other in rivals[:_MOST_RIVALS]],
+            scatters=[self.figure("scatter", (best, rival)) for rival in rivals[:_MOST_PLOTS]],
             size=self.figure("size"),
-            phases=[self.figure("phase", parameter=p) for p in varying(self._board)[:_MOST_RIVALS]],
+            phases=[self.figure("phase", parameter=name) for name in parameters[:_MOST_PLOTS]],
         )
 
     def save(
@@ -265,9 +263,11 @@ class Report:
         if suffix in _PLOT_FORMS:
             from tilesat.experiments.reporting.canvas import rendered
 
-            write_file(path, rendered(self.figure(plot, pair, **drawing), suffix[1:]))
+            figure = self.figure(plot, pair, **drawing)
+            write_file(path, rendered(figure, suffix.removeprefix(".")))
         elif suffix in _TABLE_FORMS:
-            write_file(path, _TABLE_FORMS[suffix](self._table(table)))
+            as_text = _TABLE_FORMS[suffix]
+            write_file(path, as_text(self._table(table)))
         else:
             write_file(path, self.html())
 
@@ -279,72 +279,88 @@ class Report:
             "timeout": self.timeout,
             "clock": self._board.clock,
             "metric": self._board.metric,
-            "limit": self._board.limit,
+            "limit": self._board.scale.limit,
             "starved": sum(map(is_starved, self.runs)),
             "disagreements": [vars(each) for each in self.disagreements],
-            "ranking": [*map(_json, self.ranking)],
+            "ranking": _all_json(self.ranking),
             "virtual_best": _json(self.virtual_best),
-            "families": {name: [*map(_json, own)] for name, own in self.families.items()},
+            "families": {name: _all_json(scores) for name, scores in self.families.items()},
             "comparisons": [_json(each) | {"verdict": each.verdict} for each in self.comparisons],
-            "growth": [*map(_json, self.growth)],
+            "growth": _all_json(self.growth),
             "conclusion": self.conclusion,
             "method": self.method,
             "notes": self.notes,
         }
 
     def __str__(self) -> str:
-        with_best = report_tables.comparisons(self.comparisons[: len(self.ranking) - 1])
-        parts = [
-            "".join(f"DISAGREEMENT on {printable(str(each))}\n" for each in self.disagreements),
-            self.summary + "\n",
-            self._table("ranking").text(),
-            with_best.text() if self.comparisons else "",
-            self._table("families").text() if len(self.families) > 1 else "",
-            self._table("growth").text() if self.growth else "",
-            f"{self.conclusion}\n".lstrip() + textwrap.fill(self.method, 100) + "\n",
-            "".join(f"Note: {note}\n" for note in self.notes),
+        paragraphs = [
+            [f"DISAGREEMENT on {printable(str(each))}" for each in self.disagreements],
+            [self.summary],
+            *(table.text().splitlines() for table in self._printed_tables()),
+            [*self.conclusion.splitlines(), *textwrap.wrap(self.method, _TEXT_WIDTH)],
+            [f"Note: {note}" for note in self.notes],
         ]
-        return "\n".join(filter(None, parts)).rstrip()
+        return "\n\n".join("\n".join(lines) for lines in paragraphs if lines).rstrip()
 
     __repr__ = __str__
 
+    def _printed_tables(self) -> Iterator[Table]:
+        yield self._table("ranking")
+        if self.comparisons:
+            best = self.ranking[0].solver
+            yield report_tables.comparisons([pair for pair in self.comparisons if pair.a == best])
+        if len(self.families) > 1:
+            yield self._table("families")
+        if self.growth:
+            yield self._table("growth")
+
     def _table(self, name: TableName) -> Table:
-        makers: dict[str, Callable[[], Table]] = {
-            "ranking": lambda: report_tables.ranking(self.ranking, self.virtual_best),
-            "families": lambda: report_tables.families(self.families),
-            "instances": lambda: report_tables.instances(self._board, self._solvers),
-            "runs": lambda: report_tables.runs(self.runs),
-            "comparisons": lambda: report_tables.comparisons(self.comparisons),
-            "growth": lambda: report_tables.growth(self.growth),
-        }
-        return makers[one_of(name, "table", makers)]()
+        one_of(name, "table", get_args(TableName))
+        match name:
+            case "ranking":
+                return report_tables.ranking(self.ranking, self.virtual_best)
+            case "families":
+                return report_tables.families(self.families)
+            case "instances":
+                return report_tables.instances(self._board, self._solvers)
+            case "runs":
+                return report_tables.runs(self.runs)
+            case "comparisons":
+                return report_tables.comparisons(self.comparisons)
+            case "growth":
+                return report_tables.growth(self.growth)
 
 
-def _either(solvers: list[str]) -> str:
-    named = solvers[:_MOST_RIVALS]
-    if len(solvers) > _MOST_RIVALS:
-        named.append(f"{len(solvers) - _MOST_RIVALS} more")
-    return " or ".join(named)
+def _clock_or_metric(clock: Clock | None, metric: str | None) -> tuple[Clock | None, str | None]:
+    """Check the two, and take a metric that names a clock for that clock."""
+    clocks = get_args(Clock)
+    one_of(clock, "clock", (None, *clocks))
+    if metric is not None and text(metric, "metric") in clocks:
+        return cast(Clock, metric), None
+    return clock, metric
+
+
+def _own_copies(runs: list[Record]) -> list[Record]:
+    """Return the runs as checked records that a report may change."""
+    if not isinstance(runs, _Checked):
+        runs = [checked(run) for run in listed(runs, "runs")]
+    if not runs:
+        raise InputError("there are no runs to report on")
+    return runs
+
+
+def _counted(number: int, noun: str) -> str:
+    ending = "" if number == 1 else "s"
+    return f"{number:,} {noun}{ending}"
 
 
 def _json(record: object) -> dict[str, Any]:
-    return {k: list(v) if isinstance(v, tuple) else v for k, v in vars(record).items()}
+    """Return the fields of a dataclass, with lists for tuples."""
+    return {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in vars(record).items()
+    }
 
 
-def _relabel(runs: list[Record], labels: Mapping[str, str]) -> None:
-    """Give strategies, as written or in normal form, and families the user's names for them."""
-    of_type(labels, Mapping, "labels", "a dictionary")
-    strategies = {run[key]: run["strategy"] for run in runs for key in _SPELLINGS} if labels else {}
-    families = {run["family"] for run in runs}
-    if unknown := [name for name in labels if name not in strategies and name not in families]:
-        known = "; ".join(sorted({run["solver"] for run in runs} | families - {""}))
-        raise InputError(
-            printable(f"there is nothing called {unknown[0]!r} to label, only {known}")
-        )
-    new = {strategies.get(old): text(name, "a label") for old, name in labels.items()}
-    for run in runs if labels else ():
-        run["solver"] = new.get(run["strategy"], run["solver"])
-        run["family"] = labels.get(run["family"], run["family"])
-    holders = Counter(name for name, _ in {(run["solver"], run["strategy"]) for run in runs})
-    if shared := [name for name in labels.values() if holders[name] > 1]:
-        raise InputError(f"two strategies would both be called {shared[0]!r}")
+def _all_json(records: Iterable[object]) -> list[dict[str, Any]]:
+    return [_json(record) for record in records]

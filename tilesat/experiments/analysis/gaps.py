@@ -1,0 +1,45 @@
+"""How far optimisations that were cut off had still to go.
+
+The gap of a run is the relative distance from its best packing to its own bound. Its primal gap is
+that to the best packing that any run found. Both are 1 for a run without a packing.
+"""
+
+from tilesat.experiments.running.judging import costs
+from tilesat.experiments.running.records import CUT_OFF, Record
+
+#: An instance's digest, and a goal.
+_Problem = tuple[str, str | None]
+
+
+def gaps_of(runs: list[Record]) -> tuple[list[float], list[float]]:
+    """Return the gap of each run, and the primal gap of each. They are 1 unless it was cut off."""
+    best_found = _best_found(runs)
+    gaps = []
+    primal_gaps = []
+    for run in runs:
+        bound, found = costs(run) if run["outcome"] in CUT_OFF else (None, None)
+        gaps.append(_relative_distance(bound, found))
+        primal_gaps.append(_relative_distance(best_found.get(_problem(run)), found))
+    return gaps, primal_gaps
+
+
+def _best_found(runs: list[Record]) -> dict[_Problem, int]:
+    best: dict[_Problem, int] = {}
+    for run in runs:
+        _, found = costs(run)
+        if found is not None:
+            problem = _problem(run)
+            best[problem] = min(found, best.get(problem, found))
+    return best
+
+
+def _problem(run: Record) -> _Problem:
+    return run["digest"], run["goal"]
+
+
+def _relative_distance(bound: int | None, found: int | None) -> float:
+    if bound is None or found is None:
+        return 1.0
+    if found == bound:
+        return 0.0
+    return min(1.0, abs(found - bound) / max(abs(found), abs(bound)))

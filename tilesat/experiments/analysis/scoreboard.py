@@ -1,0 +1,318 @@
+"""Runs arranged by strategy and task, and scored as solver competitions do.
+
+PAR-2 is the mean cost over all tasks, where a task that was not solved costs twice the limit. The
+virtual best takes the fastest strategy on each task, which no choice among them could better.
+"""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from tilesat.errors import InputError
+from tilesat.experiments.analysis import inference
+from tilesat.experiments.analysis.gaps import gaps_of
+from tilesat.experiments.analysis.scores import Clock, Scale, Score, scale_of, seconds_of, statistic
+from tilesat.experiments.running.judging import answer_of
+from tilesat.experiments.running.records import CUT_OFF, Record, Task, is_starved, task_of
+from tilesat.model import Array
+
+VIRTUAL_BEST = "virtual best"
+#: The numbers of some tasks, or all of them.
+Tasks = list[int] | slice
+_ALL_TASKS = slice(None)
+
+
+class Scoreboard:
+    """How each strategy did on each task, and the scores that follow from that.
+
+    Each table has a row for each of ``solvers`` and a column for each of ``tasks``. The cost of a
+    run is its time by the ``clock``, or the statistic that ``metric`` names.
+    """
+
+    def __init__(
+        self, runs: list[Record], timeout: float, clock: Clock, metric: str | None
+    ) -> None:
+        self.timeout = timeout
+        self.clock = clock
+        self.metric = metric
+        #: What costs are counted in, and their limit.
+        self.scale: Scale = scale_of(runs, timeout, clock, metric)
+
+        names = _strategy_names(runs)
+        tasks = _representatives(runs)
+        #: The name of each strategy.
+        self.solvers = list(names.values())
+        #: For each task, one of its runs, which has an answer if any has.
+        self.tasks = list(tasks.values())
+        #: For each task, the number of its instance.
+        self.instances = _numbered([ascii(digest) for digest, _, _ in tasks])
+
+        self._runs = runs
+        self._row_of_run = _positions([run["strategy"] for run in runs], among=names)
+        self._column_of_run = _positions([task_of(run) for run in runs], among=tasks)
+
+        spent = self._table([self._spent(run) for run in runs], missing=np.inf)
+        #: How each run ended within the limits, or ``missing``.
+        self.outcomes = self._outcomes_within_limits(spent)
+        #: What each answer cost. It is infinite where there is none.
+        self.costs = np.where(self.outcomes == "answer", spent, np.inf)
+        is_cut_off = np.isin(self.outcomes, CUT_OFF)
+        #: What a run had cost when it was cut off. It is NaN for any other run.
+        self.reached = np.where(is_cut_off, np.minimum(spent, self.scale.limit), np.nan)
+
+    @property
+    def n_instances(self) -> int:
+        """The number of different instances."""
+        return int(self.instances.max()) + 1
+
+    @cached_property
+    def answers(self) -> list[str]:
+        """What is known about each task, from any seed."""
+        found = {
+            _without_seed(task): answer_of(task)
+            for task in self.tasks
+            if task["outcome"] == "answer"
+        }
+        return [found.get(_without_seed(task)) or answer_of(task) for task in self.tasks]
+
+    @cached_property
+    def disqualified(self) -> list[str]:
+        """The strategies with a wrong answer. Their claims that nothing checks are worthless."""
+        was_wrong = (self.outcomes == "wrong").any(axis=1)
+        return list(itertools.compress(self.solvers, was_wrong))
+
+    def row(self, solver: str) -> int:
+        """Return the number of a strategy."""
+        if solver not in self.solvers:
+            raise InputError(f"there are no runs of {solver!r}, only of {'; '.join(self.solvers)}")
+        return self.solvers.index(solver)
+
+    def families(self) -> dict[str, list[int]]:
+        """Return the tasks of each family. If questions are mixed, each has its own families."""
+        questions_are_mixed = len({question_of(task) for task in self.tasks}) > 1
+        members: dict[str, list[int]] = {}
+        for column, task in enumerate(self.tasks):
+            name = task["family"] or "other"
+            if questions_are_mixed:
+                name += f" ({question_of(task)})"
+            members.setdefault(name, []).append(column)
+        return dict(sorted(members.items()))
+
+    def sizes(self, tasks: list[int]) -> tuple[str, Array]:
+        """Return how to measure some tasks, and each one's measure.
+
+        That is ``size`` if all of them were generated, and otherwise ``cells``.
+        """
+        chosen = [self.tasks[column] for column in tasks]
+        if all(task["size"] is not None for task in chosen):
+            return "size", np.array([task["size"] for task in chosen], float)
+        return "cells", np.array([task["cells"] for task in chosen], float)
+
+    def ranking(self, tasks: Tasks = _ALL_TASKS) -> list[Score]:
+        """Return the scores on some tasks, lowest PAR-2 first, and the `disqualified` last."""
+        costs = self.costs[:, tasks]
+        is_solved = np.isfinite(costs)
+        is_unique = is_solved & (is_solved.sum(axis=0) == 1)
+        is_fastest = is_solved & (costs == costs.min(axis=0))
+        intervals = self._intervals(costs, tasks)
+        scores = [
+            self._score(
+                solver,
+                costs[row],
+                intervals[row],
+                unique=int(is_unique[row].sum()),
+                fastest=int(is_fastest[row].sum()),
+                outcomes=self.outcomes[row, tasks],
+            )
+            for row, solver in enumerate(self.solvers)
+        ]
+        return sorted(self._with_gaps(scores, tasks), key=self._rank)
+
+    def virtual_best(self) -> Score:
+        """Return the score of always picking the fastest strategy."""
+        costs = self.costs.min(axis=0)
+        [interval] = self._intervals(costs[np.newaxis], _ALL_TASKS)
+        solved = int(np.isfinite(costs).sum())
+        return self._score(VIRTUAL_BEST, costs, interval, unique=0, fastest=solved, outcomes=())
+
+    def comparisons(self, solvers: list[str]) -> list[inference.Comparison]:
+        """Compare every two strategies on all tasks."""
+        rows = [self.row(solver) for solver in solvers]
+        totals, task_counts = self._totals(self.costs[rows], _ALL_TASKS)
+        unstarved_totals, _ = self._totals(self._unstarved_costs()[rows], _ALL_TASKS)
+        return inference.comparisons(solvers, totals, task_counts, unstarved_totals)
+
+    # From runs to tables.
+
+    def _table(self, values: Sequence[object], *, missing: object, dtype: type = float) -> Array:
+        """Return a table of one value for each run."""
+        table: Array = np.full((len(self.solvers), len(self.tasks)), missing, dtype)
+        table[self._row_of_run, self._column_of_run] = values
+        return table
+
+    def _spent(self, run: Record) -> float:
+        """Return what a run cost, whether or not it found an answer."""
+        if self.metric:
+            return statistic(run, self.metric) or 0
+        return seconds_of(run, self.clock)
+
+    def _outcomes_within_limits(self, spent: Array) -> Array:
+        """Return the outcomes, where an answer that came past a limit counts as cut off."""
+        logged = [run["outcome"] for run in self._runs]
+        outcomes = self._table(logged, missing="missing", dtype=object)
+        seconds = self._table([self._limited_seconds(run) for run in self._runs], missing=np.inf)
+        outcomes[(outcomes == "answer") & (seconds > self.timeout)] = "timeout"
+        if self.metric:
+            outcomes[(outcomes == "answer") & (spent > self.scale.limit)] = "budget"
+        return outcomes
+
+    def _limited_seconds(self, run: Record) -> float:
+        """Return the time that is held against the time limit."""
+        if self.clock == "seconds" and run["limit_by"] == "cpu":
+            # A run that had a limit on its CPU time is not late for having had to wait.
+            return seconds_of(run, "cpu_seconds")
+        return seconds_of(run, self.clock)
+
+    # Runs that were starved of CPU.
+
+    def _unstarved_costs(self) -> Array:
+        """Return the costs, with the least that each starved run could have had with a core."""
+        costs = self.costs.copy()
+        for run, row, column in zip(self._runs, self._row_of_run, self._column_of_run, strict=True):
+            if not self._may_have_suffered(run, self.outcomes[row, column]):
+                continue
+            least = self._least_cost(run)
+            if least <= self.scale.limit:
+                costs[row, column] = min(least, costs[row, column])
+        return costs
+
+    def _may_have_suffered(self, run: Record, outcome: str) -> bool:
+        """Say whether waiting for a core may have made a run's score worse."""
+        if not is_starved(run):
+            return False
+        if outcome == "timeout":
+            return run["limit_by"] != "cpu"
+        return outcome == "answer" and self._scores_wall_time
+
+    def _least_cost(self, run: Record) -> float:
+        """Return the part of a run's cost that waiting cannot explain."""
+        if not self.metric:
+            return run["cpu_seconds"] or 0.0
+        if self._scores_wall_time:
+            return 0.0
+        return statistic(run, self.metric) or 0.0
+
+    @property
+    def _scores_wall_time(self) -> bool:
+        if self.metric:
+            return "seconds" in self.metric
+        return self.clock != "cpu_seconds"
+
+    # From tables to scores.
+
+    @property
+    def _penalty(self) -> float:
+        """What PAR-2 charges for a task that was not solved."""
+        return 2 * self.scale.limit
+
+    def _charged(self, costs: Array) -> Array:
+        return np.where(np.isfinite(costs), costs, self._penalty)
+
+    def _totals(self, costs: Array, tasks: Tasks) -> tuple[Array, Array]:
+        """Return each strategy's charge for each instance, and the instances' numbers of tasks."""
+        instance = _numbered(self.instances[tasks])
+        totals = [np.bincount(instance, weights=row) for row in self._charged(costs)]
+        return np.array(totals), np.bincount(instance)
+
+    def _intervals(self, costs: Array, tasks: Tasks) -> list[tuple[float, float]]:
+        totals, task_counts = self._totals(costs, tasks)
+        return inference.score_intervals(totals, task_counts, worst=self._penalty)
+
+    def _score(
+        self,
+        solver: str,
+        costs: Array,
+        interval: tuple[float, float],
+        *,
+        unique: int,
+        fastest: int,
+        outcomes: Iterable[str],
+    ) -> Score:
+        par2 = float(self._charged(costs).mean())
+        failures = Counter(outcome for outcome in outcomes if outcome != "answer")
+        low, high = interval
+        return Score(
+            solver,
+            tasks=len(costs),
+            solved=int(np.isfinite(costs).sum()),
+            par2=par2,
+            unique=unique,
+            fastest=fastest,
+            unsolved=dict(sorted(failures.items())),
+            interval=(min(low, par2), max(high, par2)),  # Sums round in their own ways.
+        )
+
+    def _with_gaps(self, scores: list[Score], tasks: Tasks) -> list[Score]:
+        """Return the scores, with their mean gaps if some of the tasks are optimisations."""
+        columns = np.arange(len(self.tasks))[tasks]
+        optimisations = [column for column in columns if self.tasks[column]["goal"]]
+        if not optimisations:
+            return scores
+        gaps, primal_gaps = self._gaps[:, :, optimisations].mean(axis=2).tolist()
+        return [
+            replace(score, gap=gaps[row], primal_gap=primal_gaps[row])
+            for row, score in enumerate(scores)
+        ]
+
+    @cached_property
+    def _gaps(self) -> Array:
+        """Two tables, of gaps and of primal gaps: 0 for an answer, and 1 for a missing run."""
+        gaps, primal_gaps = gaps_of(self._runs)
+        tables = np.array([self._table(gaps, missing=1), self._table(primal_gaps, missing=1)])
+        tables[:, self.outcomes == "answer"] = 0
+        return tables
+
+    def _rank(self, score: Score) -> tuple[bool, float, float | None, float | None, str]:
+        is_disqualified = score.solver in self.disqualified
+        return is_disqualified, score.par2, score.gap, score.primal_gap, score.solver
+
+
+def question_of(run: Record) -> str:
+    """Return a run's question, or the goal of an optimisation."""
+    _, question, _ = task_of(run)
+    return question
+
+
+def _without_seed(run: Record) -> tuple[str, str]:
+    return run["digest"], question_of(run)
+
+
+def _strategy_names(runs: list[Record]) -> dict[str, str]:
+    """Name each strategy as its user wrote it, unless that would confuse two of them."""
+    spellings = {(run["strategy"], run["solver"]) for run in runs}
+    # Of several spellings of one strategy, this keeps the first in the alphabet.
+    names = dict(sorted(spellings, reverse=True))
+    if len(set(names.values())) < len(names):
+        return {strategy: strategy for strategy in names}
+    return names
+
+
+def _representatives(runs: list[Record]) -> dict[Task, Record]:
+    """Return one run of each task, and one that has an answer if there is any."""
+    any_run = {task_of(run): run for run in runs}
+    answered = {task_of(run): run for run in runs if run["outcome"] == "answer"}
+    return any_run | answered
+
+
+def _positions(keys: Iterable[object], *, among: Iterable[object]) -> list[int]:
+    position = {key: at for at, key in enumerate(among)}
+    return [position[key] for key in keys]
+
+
+def _numbered(values: list[str] | Array) -> Array:
+    """Return for each value its rank among the different ones."""
+    return np.unique(values, return_inverse=True)[1]

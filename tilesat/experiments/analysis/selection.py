@@ -1,0 +1,74 @@
+"""Which of the logged runs a report scores, and under what names."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from tilesat.arguments import of_type, text
+from tilesat.errors import InputError, printable
+from tilesat.experiments.running.judging import Disagreement, judged
+from tilesat.experiments.running.records import Record, outdated, standing
+
+
+class Selection(NamedTuple):
+    """The runs that count, and what was found in choosing them."""
+
+    #: One run for each task and strategy, with faulty answers marked in ``outcome``.
+    runs: list[Record]
+    disagreements: list[Disagreement]
+    #: How many runs of each strategy are left out, since its code has changed.
+    outdated: Counter[str]
+
+
+def select(runs: list[Record], *, cold: bool) -> Selection:
+    """Drop the runs of outdated code, judge the others, and keep one of each repeated run.
+
+    Among repeats, one that is as ``cold`` as wanted comes first.
+    """
+    by_time = sorted(runs, key=lambda run: run["finished"])
+    newest_code = {run["strategy"]: run["code"] for run in by_time if run["code"]}
+    current = [run for run in runs if not outdated(run, newest_code)]
+    left_out = Counter(run["solver"] for run in runs if outdated(run, newest_code))
+    marked, disagreements = judged(current)
+    return Selection(list(standing(marked, cold=cold).values()), disagreements, left_out)
+
+
+def relabel(runs: list[Record], labels: Mapping[str, str]) -> None:
+    """Give strategies, as written or in normal form, and families the user's names for them."""
+    of_type(labels, Mapping, "labels", "a dictionary")
+    if not labels:
+        return
+    normal_form = {}
+    for run in runs:
+        normal_form[run["solver"]] = run["strategy"]
+        normal_form[run["strategy"]] = run["strategy"]
+    _refuse_unknown_names(runs, labels)
+
+    label_of_strategy = {}
+    for name, label in labels.items():
+        text(label, "a label")
+        if name in normal_form:
+            label_of_strategy[normal_form[name]] = label
+    for run in runs:
+        run["solver"] = label_of_strategy.get(run["strategy"], run["solver"])
+        run["family"] = labels.get(run["family"], run["family"])
+    _refuse_shared_labels(runs, labels)
+
+
+def _refuse_unknown_names(runs: list[Record], labels: Mapping[str, str]) -> None:
+    solvers = {run["solver"] for run in runs}
+    families = {run["family"] for run in runs}
+    known = solvers | families | {run["strategy"] for run in runs}
+    for name in labels:
+        if name not in known:
+            choices = "; ".join(sorted(solvers | (families - {""})))
+            raise InputError(
+                printable(f"there is nothing called {name!r} to label, only {choices}")
+            )
+
+
+def _refuse_shared_labels(runs: list[Record], labels: Mapping[str, str]) -> None:
+    for label in labels.values():
+        strategies = {run["strategy"] for run in runs if run["solver"] == label}
+        if len(strategies) > 1:
+            raise InputError(f"two strategies would both be called {label!r}")
