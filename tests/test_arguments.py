@@ -68,7 +68,10 @@ def test_each_argument_is_checked(name):
         real = isinstance(GOOD[name][argument], float)
         any_value = real or (argument in ("start", "least", "default") and name != "Piece")
         wrong_list = ["a"] if argument == "interval" else [1.5]
-        for bad in [wrong_list] * (argument != "default") + [1.5] * (not any_value):
+        bad_values = [] if argument == "default" else [wrong_list]
+        if not any_value:
+            bad_values.append(1.5)
+        for bad in bad_values:
             with pytest.raises(InputError):
                 CLASSES[name](**GOOD[name] | {argument: bad})
 
@@ -89,7 +92,7 @@ def test_each_argument_is_checked(name):
         (lambda: Board.from_grid([[1, 1], [1]]), "same length"),
         (lambda: Tiling([("I2",)]), "name and its cells"),
         (lambda: tilesat.count("2x2", mod=2.5), "modulus must be a whole number"),
-        (lambda: tilesat.count("2x2", weighted="no"), "weighted is one of"),
+        (lambda: tilesat.count("2x2", weighted="no"), "weighted must be on or off"),
         (lambda: tilesat.count("2x2", timeout="1"), "timeout must be a number"),
         (lambda: tilesat.count("2x2", jobs=1.5), "jobs must be a whole number"),
         (lambda: tilesat.tilings("2x2", limit=1.5), "limit must be a whole number"),
@@ -101,6 +104,31 @@ def test_each_argument_is_checked(name):
 def test_the_message_names_the_argument(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("default", "given", "read"),
+    [(0, "3", 3), (0, 3.0, 3), (0, np.int8(3), 3), (0.5, "3", 3.0), (False, "ON", True)],
+)
+def test_a_setting_takes_a_value_or_its_text(default, given, read):
+    value = tilesat.Setting(default).read("x", given)
+    assert (value, type(value)) == (read, type(read))
+
+
+@pytest.mark.parametrize(
+    ("default", "given", "message"),
+    [
+        (0, 2.5, "x must be a whole number, not 2.5"),
+        (0, True, "x must be a whole number, not True"),
+        (0, "-1", "x must be at least 0, not -1"),
+        (0.5, "nan", "x must be at least 0, not nan"),
+        (0.5, "half", "x must be a number, not 'half'"),
+        (False, None, "x must be on or off"),
+    ],
+)
+def test_a_setting_is_refused_as_an_argument_is(default, given, message):
+    with pytest.raises(InputError, match=message):
+        tilesat.Setting(default, least=0).read("x", given)
 
 
 def test_numpy_numbers_become_exact_ones():

@@ -74,7 +74,7 @@ def test_a_family_declares_its_parameters_and_its_answer():
     assert (instance.board.size, instance.name) == ((4, 6), "strips-3-0-rows4")
     [record] = tilesat.bench("a.json", "sat", timeout=60)
     assert (record["expected_status"], record["family"]) == ("tileable", "strips")
-    assert "rows must be a whole number, at least 1" in run("generate strips --size 3 --rows=0", 2)
+    assert "rows must be at least 1, not 0" in run("generate strips --size 3 --rows=0", 2)
     assert "no parameter bars; it takes rows" in run("generate strips --size 3 --bars 3", 2)
     assert "no parameter colour" in run("generate planted --size 9 --colour 3", 2)
 

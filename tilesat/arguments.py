@@ -1,11 +1,11 @@
-"""Checks for the arguments of public constructors and functions.
+"""The checks of arguments: for public functions, for the fields of dataclasses, and for settings.
 
 Each returns the value in its plain Python type, or raises an `InputError` that names ``what``.
 """
 
 import dataclasses
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from numbers import Integral, Real
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
@@ -13,6 +13,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 from tilesat.errors import InputError
 
 T = TypeVar("T")
+N = TypeVar("N", int, float)
 
 
 def wrong(value: object, what: str, expected: str) -> InputError:
@@ -20,23 +21,53 @@ def wrong(value: object, what: str, expected: str) -> InputError:
     return InputError(f"{what} must be {expected}, not {value!r:.60}")
 
 
-def whole(value: Any, what: str, least: float = -math.inf) -> int:
+def whole(value: Any, what: str, least: float = -math.inf, most: float = math.inf) -> int:
     """Return a whole number. NumPy's and 3.0 will do, but not 3.5, ``"3"`` or ``True``."""
-    if type(value) is not int:
-        exact = isinstance(value, Integral) or (isinstance(value, Real) and value % 1 == 0)
-        if not exact or isinstance(value, bool):
-            raise wrong(value, what, "a whole number")
-        value = int(value)
-    if value < least:
-        raise wrong(value, what, f"at least {least}")
-    return int(value)
+    if type(value) is not int and not _is_whole(value):
+        raise wrong(value, what, "a whole number")
+    return within(int(value), what, least, most)
 
 
-def positive(value: Any, what: str) -> float:
-    """Return a number above zero."""
-    if not (isinstance(value, Real) and float(value) > 0):
-        raise wrong(value, what, "a number above zero")
+def _is_whole(value: Any) -> bool:
+    if isinstance(value, bool):
+        return False
+    return isinstance(value, Integral) or (isinstance(value, Real) and value % 1 == 0)
+
+
+def number(value: object, what: str) -> float:
+    """Return a real number. ``"3"`` and ``True`` are none."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise wrong(value, what, "a number")
     return float(value)
+
+
+def positive(value: object, what: str) -> float:
+    """Return a number above zero."""
+    amount = number(value, what)
+    if amount > 0:
+        return amount
+    raise wrong(value, what, "a number above zero")
+
+
+def within(value: N, what: str, least: float, most: float) -> N:
+    """Return a number that lies from ``least`` to ``most``, which NaN never does."""
+    if least <= value <= most:
+        return value
+    raise wrong(value, what, bounds_in_words(least, most) or "a number")
+
+
+def bounds_in_words(least: float, most: float) -> str:
+    """Return the finite ones of two bounds as a message has them.
+
+    >>> bounds_in_words(0, 1), bounds_in_words(1, math.inf)
+    ('at least 0 and at most 1', 'at least 1')
+    """
+    phrases = []
+    if math.isfinite(least):
+        phrases.append(f"at least {least}")
+    if math.isfinite(most):
+        phrases.append(f"at most {most}")
+    return " and ".join(phrases)
 
 
 def of_type(value: object, kind: type[T] | Any, what: str, expected: str) -> T:
@@ -53,7 +84,9 @@ def text(value: object, what: str) -> str:
 
 def switch(value: object, what: str) -> bool:
     """Return true or false. Text is refused, since ``"off"`` would count as true."""
-    return bool(one_of(value, what, (None, False, True)))
+    if value not in (None, False, True):
+        raise wrong(value, what, "on or off (True or False)")
+    return bool(value)
 
 
 def listed(value: object, what: str) -> list[Any]:
@@ -65,15 +98,20 @@ def listed(value: object, what: str) -> list[Any]:
 
 def wholes(value: object, what: str) -> tuple[int, ...]:
     """Return some whole numbers, such as the coordinates of a cell."""
-    return tuple(whole(x, f"each number in {what}") for x in listed(value, what))
+    each = f"each number in {what}"
+    return tuple(whole(member, each) for member in listed(value, what))
 
 
-def one_of(value: T, what: str, choices: Iterable[object]) -> T:
-    """Return one of some choices."""
-    if value not in (choices := tuple(choices)):
-        named = ", ".join(str(choice) for choice in choices if choice is not None)
-        raise InputError(f"{what} is one of {named}, not {value!r:.60}")
-    return value
+def one_of(value: T, what: str, choices: Iterable[object], noun: str | None = None) -> T:
+    """Return one of some choices. The error may use a ``noun`` for one of them."""
+    choices = tuple(choices)
+    if value in choices:
+        return value
+    named = ", ".join(str(choice) for choice in choices if choice is not None)
+    message = f"{what} is one of {named}, not {value!r:.60}"
+    if noun is not None:
+        message += f": there is no {noun} of that name"
+    raise InputError(message)
 
 
 def settle(record: object, **fields: object) -> None:
@@ -85,26 +123,39 @@ def settle(record: object, **fields: object) -> None:
 def check_fields(record: Any) -> None:
     """Hold each field of a frozen dataclass to its annotation."""
     kind: Any = type(record)
-    for name, hint in _hints(kind):
-        what = f"{type(record).__name__}: {name}"
-        object.__setattr__(record, name, _conforming(getattr(record, name), hint, what))
+    for name, annotation in _annotations(kind):
+        checked = _conforming(getattr(record, name), annotation, f"{kind.__name__}: {name}")
+        object.__setattr__(record, name, checked)
 
 
 @cache
-def _hints(kind: Any) -> list[tuple[str, Any]]:
+def _annotations(kind: Any) -> list[tuple[str, Any]]:
+    """Return the name and the annotation of each field of a dataclass."""
     hints = get_type_hints(kind)
-    return [(each.name, hints[each.name]) for each in dataclasses.fields(kind)]
+    return [(field.name, hints[field.name]) for field in dataclasses.fields(kind)]
 
 
-def _conforming(value: Any, hint: Any, what: str) -> Any:
-    """Look into unions with ``None`` and into sequences, but not into mappings."""
-    kind, inner = get_origin(hint) or hint, get_args(hint)
-    if type(None) in inner:
-        return None if value is None else _conforming(value, inner[0], what)
+#: The check that each plain type stands for in an annotation.
+_CHECKS: dict[type, Callable[[Any, str], Any]] = {
+    bool: switch,
+    int: whole,
+    float: number,
+    str: text,
+}
+
+
+def _conforming(value: Any, annotation: Any, what: str) -> Any:
+    """Return a value that fits an annotation. The keys and values of a mapping are not checked."""
+    kind = get_origin(annotation) or annotation
+    arguments = get_args(annotation)
+    is_optional = type(None) in arguments
+    if is_optional:
+        return None if value is None else _conforming(value, arguments[0], what)
     if kind in (tuple, list):
-        return kind(_conforming(x, inner[0], f"each of {what}") for x in listed(value, what))
+        members = listed(value, what)
+        return kind(_conforming(member, arguments[0], f"each of {what}") for member in members)
     if kind is Literal:
-        return one_of(value, what, inner)
-    if kind is int:
-        return whole(value, what)
-    return of_type(value, Real if kind is float else kind, what, f"of type {kind.__name__}")
+        return one_of(value, what, arguments)
+    if kind in _CHECKS:
+        return _CHECKS[kind](value, what)
+    return of_type(value, kind, what, f"of type {kind.__name__}")

@@ -16,10 +16,13 @@ class Declined(TilesatError):
 
     def __init__(self, reason: str = "", solver: str | None = None) -> None:
         super().__init__(reason)
-        self.reason, self.solver = reason, solver
+        self.reason = reason
+        self.solver = solver
 
     def __str__(self) -> str:
-        return f"solver {self.solver} declines: {self.reason}" if self.solver else str(self.reason)
+        if self.solver:
+            return f"solver {self.solver} declines: {self.reason}"
+        return str(self.reason)
 
 
 class BudgetSpent(Declined):
@@ -68,4 +71,6 @@ def shortened(text: str, width: int = 40) -> str:
 
 def printable(text: str) -> str:
     """Return a text with every control character replaced, so that it is safe to show."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else "?" for c in text)
+    if text.isprintable():
+        return text
+    return "".join(character if character.isprintable() else "?" for character in text)

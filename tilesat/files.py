@@ -15,7 +15,9 @@ from tilesat import guard, limits
 from tilesat.errors import InputError, shortened
 
 StrPath = str | os.PathLike[str]
+#: The endings of compressed files.
 COMPRESSIONS = ("gz", "xz", "bz2", "zst")
+#: So many bytes are read at a time.
 _CHUNK = 1 << 20
 #: A draft's name takes so many characters from that of its file, which may be the longest allowed.
 _DRAFT_STEM = 50
@@ -41,13 +43,16 @@ def read_bytes(path: StrPath, watch: Callable[[bytes], None] = lambda chunk: Non
     """Return a file's content, unpacked if it is compressed. ``watch`` may refuse it midway."""
     from xopen import xopen
 
-    name, data, verb = name_of(path), io.BytesIO(), "read"
+    name = name_of(path)
+    data = io.BytesIO()
+    verb = "read"
     try:
         with _opened(path) as raw:
             with suppress(io.UnsupportedOperation):  # A stream in memory is no file.
                 guard.note_input(os.fstat(raw.fileno()))
             stream = xopen(raw, "rb", threads=0)
-            verb = "read" if stream is raw else "unpack"
+            if stream is not raw:
+                verb = "unpack"
             while chunk := stream.read(_CHUNK):
                 watch(chunk)
                 data.write(chunk)
@@ -66,7 +71,9 @@ def _opened(path: StrPath) -> AbstractContextManager[BinaryIO]:
         return os.fdopen(os.open(path, os.O_RDONLY), "rb")
     if sys.stdin is None:
         raise InputError("standard input is closed")
-    return nullcontext(getattr(sys.stdin, "buffer", None) or io.BytesIO(sys.stdin.read().encode()))
+    if hasattr(sys.stdin, "buffer"):
+        return nullcontext(sys.stdin.buffer)
+    return io.BytesIO(sys.stdin.read().encode())
 
 
 def decode(data: bytes) -> str:
@@ -79,9 +86,8 @@ def decode(data: bytes) -> str:
 
     if not data:  # The library would log that it could not decode them.
         return ""
-    return unified(
-        UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    )
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    return unified(text or "")
 
 
 def unified(text: str) -> str:
@@ -135,9 +141,10 @@ def _draft_for(target: Path, draft: Path) -> BinaryIO:
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     old = target.stat()
     handle = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    for user in old.st_uid, -1:  # Only root can give a file away, but any member to its group.
-        with suppress(OSError):
-            os.fchown(handle, user, old.st_gid)
+    with suppress(OSError):  # Any member of the group can give a file to it.
+        os.fchown(handle, -1, old.st_gid)
+    with suppress(OSError):  # Only root can give a file to another user.
+        os.fchown(handle, old.st_uid, old.st_gid)
     with suppress(PermissionError):  # Some file systems have no modes.
         os.fchmod(handle, stat.S_IMODE(old.st_mode))
     return os.fdopen(handle, "wb")

@@ -13,11 +13,14 @@ from dataclasses import dataclass, field
 
 from tilesat.errors import InputError
 
+#: A file's device and inode.
 _Identity = tuple[int, int]
 
 
 @dataclass
 class _Files:
+    """What one command reads and writes."""
+
     inputs: set[_Identity] = field(default_factory=set)
     #: The name of each output that exists already.
     outputs: dict[_Identity, str] = field(default_factory=dict)
@@ -25,6 +28,7 @@ class _Files:
     announced: set[str] = field(default_factory=set)
 
 
+#: ``None`` while the guard is off.
 _files: ContextVar[_Files | None] = ContextVar("files", default=None)
 
 
@@ -53,7 +57,7 @@ def note_input(status: os.stat_result) -> None:
     files = _files.get()
     if files is None or not stat.S_ISREG(status.st_mode):
         return
-    identity = status.st_dev, status.st_ino
+    identity = _identity(status)
     if identity in files.outputs:
         raise _clash(files.outputs[identity])
     files.inputs.add(identity)
@@ -69,10 +73,11 @@ def announce_output(path: str | os.PathLike[str]) -> None:
         status = os.stat(path)  # noqa: PTH116
         if not stat.S_ISREG(status.st_mode):
             return
-        files.outputs[status.st_dev, status.st_ino] = os.fspath(path)
-    if os.path.realpath(path) in files.announced:
+        files.outputs[_identity(status)] = os.fspath(path)
+    full_path = os.path.realpath(path)
+    if full_path in files.announced:
         raise InputError(f"{path} is named for two outputs: give each a file of its own")
-    files.announced.add(os.path.realpath(path))
+    files.announced.add(full_path)
 
 
 def check_output(path: str | os.PathLike[str]) -> None:
@@ -81,8 +86,12 @@ def check_output(path: str | os.PathLike[str]) -> None:
     if files is None or not os.path.isfile(path):  # noqa: PTH113
         return
     status = os.stat(path)  # noqa: PTH116
-    if (status.st_dev, status.st_ino) in files.inputs:
+    if _identity(status) in files.inputs:
         raise _clash(os.fspath(path))
+
+
+def _identity(status: os.stat_result) -> _Identity:
+    return status.st_dev, status.st_ino
 
 
 def _clash(name: str) -> InputError:

@@ -12,7 +12,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -25,8 +25,12 @@ if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 P = TypeVar("P", bound="type[PlugIn]")
+#: A function that loads a built-in plug-in's class.
+Loader = Callable[[], Any]
 
-#: The names of the modules that plug-in files become.
+#: How a plug-in may be named.
+_NAME = re.compile(r"\w[\w.-]*")
+#: This begins the names of the modules that plug-in files become.
 _PREFIX = "tilesat_plugin_"
 #: The text of each of those modules, as it was when it ran.
 _sources: dict[str, str] = {}
@@ -35,10 +39,12 @@ _sources: dict[str, str] = {}
 class Registry:
     """The plug-ins of one kind: built in, registered, or named by the entry points ``group``."""
 
-    def __init__(
-        self, noun: str, group: str, built_in: Callable[[], Mapping[str, Callable[[], Any]]]
-    ) -> None:
-        self.noun, self.group, self.built_in = noun, group, cache(built_in)
+    def __init__(self, noun: str, group: str, built_in: Callable[[], Mapping[str, Loader]]) -> None:
+        self.noun = noun
+        self.group = group
+        #: Returns the loader of each built-in one, by name.
+        self.built_in = cache(built_in)
+        #: The classes that have been registered, by name.
         self.added: dict[str, type] = {}
 
     def names(self) -> list[str]:
@@ -52,16 +58,20 @@ class Registry:
             return self.built_in()[name]()
         if name in self.added:
             return self.added[name]
-        if entry := _entry_points(self.group).get(name):
-            with blaming(f"cannot load {self.noun} {name} ({entry.value})"):
-                found = entry.load()
-            if not (isinstance(found, type) and getattr(found, "_registry", None) is self):
-                raise InputError(
-                    f"the entry point of {self.noun} {name} must name a subclass of "
-                    f"tilesat.{self.noun.capitalize()}"
-                )
-            return found
+        if name in _entry_points(self.group):
+            return self._load_entry_point(name)
         raise InputError(f"there is no {self.noun} {name!r}; choose from {', '.join(self.names())}")
+
+    def _load_entry_point(self, name: str) -> type:
+        entry = _entry_points(self.group)[name]
+        with blaming(f"cannot load {self.noun} {name} ({entry.value})"):
+            found = entry.load()
+        if isinstance(found, type) and getattr(found, "_registry", None) is self:
+            return found
+        raise InputError(
+            f"the entry point of {self.noun} {name} must name a subclass of "
+            f"tilesat.{self.noun.capitalize()}"
+        )
 
 
 class PlugIn:
@@ -71,13 +81,15 @@ class PlugIn:
     name: ClassVar[str]
 
 
-def modules_of(package: ModuleType, attribute: str) -> dict[str, Callable[[], Any]]:
-    """Return, for each module of a package, a function that imports it and takes an attribute."""
+def loader(module: str, attribute: str) -> Loader:
+    """Return a function that imports a module and takes an attribute of it."""
+    return lambda: getattr(import_module(module), attribute)
 
-    def load(name: str) -> Any:
-        return getattr(import_module(f"{package.__name__}.{name}"), attribute)
 
-    return {each.name: partial(load, each.name) for each in pkgutil.iter_modules(package.__path__)}
+def modules_of(package: ModuleType, attribute: str) -> dict[str, Loader]:
+    """Return a `loader` for each module of a package, by the module's name."""
+    names = [module.name for module in pkgutil.iter_modules(package.__path__)]
+    return {name: loader(f"{package.__name__}.{name}", attribute) for name in names}
 
 
 @cache
@@ -94,8 +106,9 @@ def register(kind: P) -> P:
     """
     if not (isinstance(kind, type) and issubclass(kind, PlugIn)):
         raise InputError(f"a plug-in is a Solver, Formulation or Family class, not {kind!r:.60}")
-    registry, name = kind._registry, getattr(kind, "name", None)
-    if not (isinstance(name, str) and re.fullmatch(r"\w[\w.-]*", name)):
+    registry = kind._registry
+    name = getattr(kind, "name", None)
+    if not (isinstance(name, str) and _NAME.fullmatch(name)):
         raise InputError(f"class {kind.__name__} needs a name of letters, digits, - and _")
     if name in registry.built_in():
         raise InputError(f"{name} is a built-in {registry.noun}: give {kind.__name__} another name")
@@ -105,30 +118,54 @@ def register(kind: P) -> P:
 
 def load_plugin(path: StrPath) -> list[type]:
     """Run a Python file, `register` each plug-in class to which it gives a name, and list those."""
-    import cloudpickle
-
-    source, place = read_text(path), str(Path(path).absolute())
-    module = ModuleType(_PREFIX + hashlib.sha256(place.encode()).hexdigest()[:12])
-    module.__file__ = place
-    sys.modules[module.__name__], _sources[module.__name__] = module, source
-    with blaming(f"cannot load the plug-in {path}"):
-        exec(compile(source, place, "exec"), vars(module))
-    cloudpickle.register_pickle_by_value(module)
-    classes = dict.fromkeys(each for each in vars(module).values() if isinstance(each, type))
-    own = [c for c in classes if issubclass(c, PlugIn) and c.__module__ == module.__name__]
-    named: list[type] = [kind for kind in own if "name" in vars(kind)]
-    if not named:
+    module = _run_as_module(path)
+    classes = _named_plug_ins(module)
+    if not classes:
         raise InputError(f"{path} defines no Solver, Formulation or Family class that has a name")
     seen = set()
-    for kind in own:
-        if kind in named:
-            key = kind._registry.noun, kind.name
-            earlier = kind._registry.added.get(kind.name, kind).__module__
-            if key in seen or (earlier.startswith(_PREFIX) and earlier != module.__name__):
-                raise InputError(f"{path}: another plug-in is the {key[0]} {kind.name} already")
-            seen.add(key)
-            register(kind)
-    return named
+    for kind in classes:
+        noun = kind._registry.noun
+        if (noun, kind.name) in seen or _is_named_in_another_file(kind):
+            raise InputError(f"{path}: another plug-in is the {noun} {kind.name} already")
+        seen.add((noun, kind.name))
+        register(kind)
+    return list(classes)
+
+
+def _run_as_module(path: StrPath) -> ModuleType:
+    """Run a file as a module whose classes are pickled by value."""
+    import cloudpickle
+
+    source = read_text(path)
+    full_path = str(Path(path).absolute())
+    module = ModuleType(_PREFIX + hashlib.sha256(full_path.encode()).hexdigest()[:12])
+    module.__file__ = full_path
+    sys.modules[module.__name__] = module
+    _sources[module.__name__] = source
+    with blaming(f"cannot load the plug-in {path}"):
+        exec(compile(source, full_path, "exec"), vars(module))
+    cloudpickle.register_pickle_by_value(module)
+    return module
+
+
+def _named_plug_ins(module: ModuleType) -> list[type[PlugIn]]:
+    """Return the plug-in classes that a module defines, and gives a name of their own."""
+    classes = []
+    for value in vars(module).values():
+        if not (isinstance(value, type) and issubclass(value, PlugIn)):
+            continue
+        is_defined_here = value.__module__ == module.__name__
+        if is_defined_here and "name" in vars(value) and value not in classes:
+            classes.append(value)
+    return classes
+
+
+def _is_named_in_another_file(kind: type[PlugIn]) -> bool:
+    """Say whether another plug-in file has registered a class under the same name."""
+    earlier = kind._registry.added.get(kind.name)
+    if earlier is None:
+        return False
+    return earlier.__module__.startswith(_PREFIX) and earlier.__module__ != kind.__module__
 
 
 def is_foreign(thing: object) -> bool:
@@ -143,14 +180,24 @@ def fingerprint(*things: object) -> str | None:
     since the rest describes the experiment.
     """
     texts: list[str] = []
-    for kind in (kind for thing in things for kind in type(thing).__mro__[:-1]):
-        with suppress(KeyError, OSError, TypeError):  # Code that was typed in has no text.
-            if kind.__module__ == "__main__":
-                texts += map(inspect.getsource, filter(inspect.isfunction, vars(kind).values()))
-            elif not kind.__module__.startswith("tilesat."):
-                module = kind.__module__
-                texts.append(_sources.get(module) or inspect.getsource(sys.modules[module]))
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16] if texts else None
+    for thing in things:
+        for kind in type(thing).__mro__[:-1]:  # The last is `object`.
+            with suppress(KeyError, OSError, TypeError):  # Code that was typed in has no text.
+                texts.extend(_users_code(kind))
+    if not texts:
+        return None
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
+
+
+def _users_code(kind: type) -> Iterator[str]:
+    """Yield the texts that stand for a class in a fingerprint. A built-in class has none."""
+    module = kind.__module__
+    if module == "__main__":
+        for member in vars(kind).values():
+            if inspect.isfunction(member):
+                yield inspect.getsource(member)
+    elif not module.startswith("tilesat."):
+        yield _sources.get(module) or inspect.getsource(sys.modules[module])
 
 
 @contextmanager
@@ -161,11 +208,13 @@ def blaming(what: str, kind: type[TilesatError] = InputError) -> Iterator[None]:
     except (TilesatError, MemoryError):
         raise
     except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        own = str(Path(__file__).parent), sys.prefix, sys.base_prefix, "<frozen"
-        places = [
-            f" ({Path(frame.filename).name}, line {frame.lineno})"
-            for frame in frames
-            if not frame.filename.startswith(own)
-        ]
-        raise kind(f"{what}: {type(error).__name__}: {error}{''.join(places[-1:])}") from error
+        raise kind(f"{what}: {type(error).__name__}: {error}{_place_of(error)}") from error
+
+
+def _place_of(error: Exception) -> str:
+    """Return, in brackets, the last line of a user's code that an error came through, if any."""
+    libraries = (str(Path(__file__).parent), sys.prefix, sys.base_prefix, "<frozen")
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if not frame.filename.startswith(libraries):
+            return f" ({Path(frame.filename).name}, line {frame.lineno})"
+    return ""

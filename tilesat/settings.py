@@ -2,19 +2,30 @@
 
 import math
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from tilesat.arguments import of_type, text
-from tilesat.errors import InputError
+from tilesat.arguments import (
+    bounds_in_words,
+    number,
+    of_type,
+    one_of,
+    switch,
+    text,
+    whole,
+    within,
+)
 
+#: The spellings of a switch.
 _SWITCHES = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
+#: What a setting takes, by the type of its default.
 _KINDS = {bool: "on or off", int: "a whole number", float: "a number", str: "any text"}
 
 
 @dataclass(frozen=True)
 class Setting:
-    """The type of the ``default`` says how text is read.
+    """One setting. The type of its ``default`` says how text is read.
 
     A number lies from ``least`` to ``most``. Text may be held to some ``choices``, in any case; if
     they are a mapping, it leads from each spelling to the value. ``noun`` is what one of them is.
@@ -31,12 +42,13 @@ class Setting:
     noun: str = "value"
 
     def __post_init__(self) -> None:
-        text(self.help, "a setting's help"), text(self.noun, "a setting's noun")
+        text(self.help, "a setting's help")
+        text(self.noun, "a setting's noun")
         of_type(self.choices, Collection, "a setting's choices", "some strings")
         for choice in self.choices:
             text(choice, "each of a setting's choices")
-        for bound in self.least, self.most:
-            of_type(bound, int | float, "the bound of a setting", "a number")
+        number(self.least, "a setting's least value")
+        number(self.most, "a setting's greatest value")
 
     @property
     def values(self) -> list[str]:
@@ -49,33 +61,47 @@ class Setting:
         """The values that it takes, in words."""
         if self.choices:
             return ", ".join(self.values)
-        bounds = [("at least", self.least), ("at most", self.most)]
-        said = " and ".join(f"{side} {bound}" for side, bound in bounds if math.isfinite(bound))
-        return ", ".join(filter(None, [_KINDS.get(type(self.default), "any value"), said]))
+        kind = _KINDS.get(type(self.default), "any value")
+        bounds = bounds_in_words(self.least, self.most)
+        return f"{kind}, {bounds}" if bounds else kind
 
     def read(self, name: str, value: Any) -> Any:
-        """Return a value in the proper type, or raise an `InputError` that has the ``name``."""
-        kind, word = type(self.default), str(value).lower()
+        """Return a value, or the text of one, in the proper type. An error has the ``name``."""
         if self.choices and value != self.default:
-            if word not in self.choices:
-                raise InputError(
-                    f"{name}: there is no {self.noun} {value!r}; choose from {self.range}"
-                )
-            return self.choices[word] if isinstance(self.choices, Mapping) else word
-        try:
-            read = (
-                _SWITCHES[word] if kind is bool else kind(str(value)) if kind in _KINDS else value
-            )
-            if kind in (int, float) and not self.least <= read <= self.most:
-                raise ValueError
-        except (KeyError, ValueError):
-            raise InputError(f"{name} must be {self.range}, not {value!r}") from None
-        return read
+            return self._choice(name, str(value).lower())
+        kind = type(self.default)
+        if kind is bool:
+            word = str(value).lower()
+            return switch(_SWITCHES.get(word, word), name)
+        if kind is int:
+            return whole(parsed(value, int), name, self.least, self.most)
+        if kind is float:
+            amount = number(parsed(value, float), name)
+            return within(amount, name, self.least, self.most)
+        if kind is str:
+            return str(value)
+        return value
+
+    def _choice(self, name: str, word: str) -> Any:
+        """Return the choice that a word spells."""
+        if isinstance(self.choices, Mapping) and word in self.choices:
+            return self.choices[word]
+        return one_of(word, name, self.values, self.noun)
+
+
+def parsed(value: object, kind: type[int] | type[float]) -> object:
+    """Return the number that a text spells. Anything else is left for a check to judge."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return kind(value)
+    return value
 
 
 def spelled(value: object) -> str:
     """Return a setting's value as it is written in a strategy."""
-    return ("off", "on")[value] if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return str(value)
 
 
 #: The settings that every solver takes. A `Strategy` holds them.

@@ -25,6 +25,25 @@ def test_generate_prints_the_instance_that_python_makes():
     assert tilesat.load(printed) == tilesat.generate("planted", 15, 2, density=0.1, bars=(2, 3))
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--moves 1 --bars 2,3 perturbed --size 15",
+        "--bars=2,3 --size 15 perturbed --moves=1",
+        "perturbed --bars '2, 3' --size 15 --moves 1",
+    ],
+)
+def test_parameters_may_stand_before_or_after_the_family(line):
+    expected = tilesat.generate("perturbed", 15, moves=1, bars=(2, 3))
+    assert tilesat.load(run(f"generate {line}")) == expected
+
+
+@pytest.mark.parametrize("command", ["generate", "curate"])
+def test_the_help_names_the_parameters_of_the_built_in_families(command):
+    text = run(f"{command} --help")
+    assert all(word in text for word in ("--density", "--moves", "--bars", "ACROSS,DOWN"))
+
+
 def test_ranges_fill_a_folder_and_add_to_its_manifest():
     run("generate planted --size 9-15:6 --seed 1,2 --tiling -o set")
     run("generate mutilated --size 12 --seed 1-3 -o set")
@@ -45,7 +64,12 @@ def test_ranges_fill_a_folder_and_add_to_its_manifest():
         ("planted --size 9-12", "-o FOLDER"),
         ("planted --size 12-9 -o set", "such as 42"),
         ("planted --size 9 --seed 0-99999999999999999999 -o set", "more than 100,000"),
-        ("planted --size 9 --bars x", "not a length"),
+        ("planted --size 9 --bars x", "bars must be a whole number"),
+        ("planted --size 9 --bars 2,3,4", "one length, or two"),
+        ("planted --size 9 --density 0.1,1 -o set", "share of holes"),
+        ("planted --size 9 --density", "--NAME VALUE"),
+        ("planted spaced --size 9", "--NAME VALUE"),
+        ("--size 9 --bars 3", "Missing argument 'FAMILY'"),
         ("planted --size 9 -o a.svg", "tilesat show"),
         ("spaced --size 12-15 -o set", "at size 13"),
         ("spaced --size 12 --tiling -o a.json", "no planted tiling"),

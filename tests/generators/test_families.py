@@ -1,4 +1,5 @@
 import contextlib
+import pkgutil
 from collections import Counter
 
 import numpy as np
@@ -11,12 +12,14 @@ from scipy.optimize import linprog
 
 import tilesat
 from tilesat import InputError, generate
-from tilesat.generators import generate_with_tiling
+from tilesat.generators import built_in, generate_with_tiling
 from tilesat.generators.chance import Chance
-from tilesat.generators.families import FAMILIES
+from tilesat.generators.families import find
+from tilesat.generators.family import BUILT_IN
 from tilesat.model.check import fault_in
 from tilesat.presolve.split import split
 
+FAMILIES = {name: find(name) for name in BUILT_IN}
 BARS = [(3, 3), (2, 2), (4, 4), (2, 3), (4, 3)]
 
 
@@ -54,6 +57,12 @@ def boundary_word(grid, across, down):
         if steps % (across, down)[axis]:
             word.append((axis, steps))
     return word
+
+
+def test_each_built_in_module_is_listed_under_the_name_of_its_family():
+    modules = {module.name for module in pkgutil.iter_modules(built_in.__path__)}
+    assert modules == {name.replace("-", "_") for name in BUILT_IN}
+    assert all(family.name == name for name, family in FAMILIES.items())
 
 
 def test_chance_is_splitmix64_in_batches_of_any_size():
@@ -179,12 +188,12 @@ def test_uniform_holes_nearly_always_fail_a_colouring():
     [
         (("plant", 30), {}, "choose from planted"),
         (("planted", 2), {}, "at least 3"),
-        (("planted", 30.0), {}, "size must be a whole number"),
+        (("planted", 30.5), {}, "size must be a whole number"),
         (("planted", 10**6), {}, "TILESAT_MAX_CELLS"),
-        (("planted", 30, -1), {}, "a seed is"),
+        (("planted", 30, -1), {}, "the seed must be at least 0"),
         (("planted", 30), {"density": 1.5}, "share of holes"),
         (("planted", 30), {"density": float("nan")}, "share of holes"),
-        (("planted", 30), {"bars": 1}, "a length from 2"),
+        (("planted", 30), {"bars": 1}, "bars must be at least 2"),
         (("planted", 6), {"bars": 4, "density": 0}, "jams"),
         (("perturbed", 9), {"moves": 50}, "cannot move 50 holes"),
         (("spaced", 31), {}, "multiple of 3"),

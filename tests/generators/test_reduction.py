@@ -83,7 +83,7 @@ def test_decoding_needs_a_tiling_of_a_reduced_region():
     ("arguments", "reason"),
     [
         (([[1, 0]],), "other than 0"),
-        (([[1.5]],), "whole numbers"),
+        (([[1.5]],), "must be a whole number"),
         (([1, 2],), "list of lists"),
         (([[3]], 2), "at least 3 variables"),
         (([[10**15]],), "TILESAT_MAX_CELLS"),

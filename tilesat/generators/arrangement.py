@@ -13,11 +13,19 @@ import numpy as np
 from tilesat.generators.chance import Chance
 from tilesat.model.arrays import Array, starts_of
 
-#: The height of a band and the width of a literal's column, in cells.
-BAND, COLUMN = 12, 6
+#: The height of a band, in cells.
+BAND = 12
+#: The width of a literal's column, in cells.
+COLUMN = 6
 
-_WIRE_CELLS, _CROSSING_CELLS = 12, 49
-_MOST_MOVES, _MOST_WORK = 4000, 20_000_000
+#: The cells that a literal's wire has in a band, where no clause crosses it.
+_WIRE_CELLS = 12
+#: The cells that it has where one does.
+_CROSSING_CELLS = 49
+#: At most so many moves of a variable are tried.
+_MOST_MOVES = 4000
+#: A large formula gets fewer: the moves times its size are at most this.
+_MOST_WORK = 20_000_000
 
 
 def bands(spans: Sequence[tuple[int, int]]) -> list[int]:
@@ -27,11 +35,16 @@ def bands(spans: Sequence[tuple[int, int]]) -> list[int]:
     [0, 1, 0]
     """
     band_of = [0] * len(spans)
-    ends: list[tuple[int, int]] = []
+    ends: list[tuple[int, int]] = []  # A heap of each band's last column, with the band's number.
     for i in sorted(range(len(spans)), key=spans.__getitem__):
         low, high = spans[i]
-        band_of[i] = heapq.heappop(ends)[1] if ends and ends[0][0] + 2 <= low else len(ends)
-        heapq.heappush(ends, (high, band_of[i]))
+        fits_a_band = bool(ends) and ends[0][0] + 2 <= low
+        if fits_a_band:
+            _, band = heapq.heappop(ends)
+        else:
+            band = len(ends)
+        band_of[i] = band
+        heapq.heappush(ends, (high, band))
     return band_of
 
 
@@ -44,44 +57,54 @@ def arrange(n_variables: int, clauses: Sequence[Sequence[int]]) -> list[int]:
         return list(range(1, n_variables + 1))
     literals = np.concatenate(clauses)
     starts = starts_of(np.array([len(clause) for clause in clauses]))[:-1]
-    variables, negated = np.abs(literals) - 1, literals < 0
+    variables = np.abs(literals) - 1
+    negated = literals < 0
+    width = 2 * n_variables
 
     def cost(order: Array) -> int:
+        """Return about how many cells the region has."""
         place = np.empty_like(order)
         place[order] = np.arange(n_variables)
-        columns, width = 2 * place[variables] + negated, 2 * n_variables
-        low, high = np.minimum.reduceat(columns, starts), np.maximum.reduceat(columns, starts)
-        opened = np.bincount(low, minlength=width + 2) - np.bincount(high + 2, minlength=width + 2)
-        wires, crossings = opened.cumsum().max() * width, (high - low).sum()
-        return int(_WIRE_CELLS * wires + (_CROSSING_CELLS - _WIRE_CELLS) * crossings)
+        columns = 2 * place[variables] + negated
+        low = np.minimum.reduceat(columns, starts)
+        high = np.maximum.reduceat(columns, starts)
+        opened = np.bincount(low, minlength=width + 2)
+        closed = np.bincount(high + 2, minlength=width + 2)
+        n_bands = (opened - closed).cumsum().max()
+        crossings = (high - low).sum()
+        return int(_WIRE_CELLS * n_bands * width + (_CROSSING_CELLS - _WIRE_CELLS) * crossings)
 
     # A search from where the first one ended starts at an end of the formula, not in its middle.
-    swept = _breadth_first(_breadth_first(range(n_variables), clauses)[::-1], clauses)
-    best = min(np.arange(n_variables), np.array(swept), key=cost)
-    least = cost(best)
-    moves = min(_MOST_MOVES, 4 * n_variables**2, _MOST_WORK // (len(literals) + n_variables))
-    for source, target in Chance(0).below(n_variables, 2 * moves).reshape(moves, 2).tolist():
+    first_search = _breadth_first(range(n_variables), clauses)
+    second_search = _breadth_first(first_search[::-1], clauses)
+    best = min(np.arange(n_variables), np.array(second_search), key=cost)
+    best_cost = cost(best)
+    n_moves = min(_MOST_MOVES, 4 * n_variables**2, _MOST_WORK // (len(literals) + n_variables))
+    moves = Chance(0).below(n_variables, 2 * n_moves).reshape(n_moves, 2)
+    for source, target in moves.tolist():
         moved = np.insert(np.delete(best, source), target, best[source])
-        if (price := cost(moved)) < least:
-            best, least = moved, price
+        moved_cost = cost(moved)
+        if moved_cost < best_cost:
+            best = moved
+            best_cost = moved_cost
     order: list[int] = (best + 1).tolist()
     return order
 
 
 def _breadth_first(roots: Sequence[int], clauses: Sequence[Sequence[int]]) -> list[int]:
     """Return the variables, counted from 0, as a search through shared clauses meets them."""
-    holding: list[list[int]] = [[] for _ in roots]
+    clauses_of: list[list[int]] = [[] for _ in roots]
     for number, clause in enumerate(clauses):
         for literal in clause:
-            holding[abs(literal) - 1].append(number)
+            clauses_of[abs(literal) - 1].append(number)
     unread = dict(enumerate(clauses))
     met: dict[int, None] = {}
     for root in roots:
         queue = [root]
         for variable in queue:
-            if variable not in met:
-                met[variable] = None
-                queue += [
-                    abs(x) - 1 for number in holding[variable] for x in unread.pop(number, ())
-                ]
+            if variable in met:
+                continue
+            met[variable] = None
+            for number in clauses_of[variable]:
+                queue += [abs(literal) - 1 for literal in unread.pop(number, ())]
     return list(met)

@@ -4,17 +4,17 @@ Neither Python nor NumPy promises that of its bounded draws, so seeds go through
 output ``i`` is a fixed scramble of ``seed + i * GAMMA``, which also makes batches cheap.
 """
 
-import operator
 from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
 
-from tilesat.errors import InputError
+from tilesat.arguments import whole
 from tilesat.model import Array
 
 T = TypeVar("T")
 
+#: SplitMix64's step from one state to the next: 2^64 divided by the golden ratio.
 _GAMMA = 0x9E3779B97F4A7C15
 
 
@@ -26,9 +26,7 @@ class Chance:
     """
 
     def __init__(self, seed: int) -> None:
-        if not (isinstance(seed, int | np.integer) and 0 <= seed < 2**64):
-            raise InputError(f"a seed is a whole number from 0 to 2^64 - 1, not {seed!r}")
-        self._state = operator.index(seed)
+        self._state = whole(seed, "the seed", least=0, most=2**64 - 1)
 
     def words(self, count: int) -> Array:
         """Return the next ``count`` outputs, of 64 bits each."""

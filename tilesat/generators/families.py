@@ -1,73 +1,24 @@
-"""The table of families, and the way from a family's name and parameters to an instance."""
+"""The way from a family's name and parameters to an instance, and from an instance back."""
 
-import inspect
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from numbers import Integral, Real
 from typing import Any, cast
 
-from tilesat import limits
-from tilesat.arguments import of_type, one_of
+from tilesat.arguments import of_type, one_of, whole
 from tilesat.errors import InputError
+from tilesat.generators.bar_family import BarFamily, BarLengths
 from tilesat.generators.chance import Chance
-from tilesat.generators.family import REGISTRY, Bars, Family, Region, Status
-from tilesat.generators.hole_free import hole_free
-from tilesat.generators.mutilated import chessboard, mutilated
-from tilesat.generators.pierced import pierced
-from tilesat.generators.planted import perturbed, planted
-from tilesat.generators.scattered import spaced, uniform
-from tilesat.generators.sheared import sheared
-from tilesat.generators.twisted import twisted
-from tilesat.model import Board, Instance, Tiling
+from tilesat.generators.family import REGISTRY, Family, Status
+from tilesat.model import Instance, Tiling
 from tilesat.plugins import blaming
-
-
-class _OfBars(Family):
-    """A built-in family: a function that makes a `Region`, with the parameters as keywords."""
-
-    def __init__(
-        self, name: str, region: Callable[..., Region], answer: str, seeded: bool = True
-    ) -> None:
-        self.name, self.answer, self.seeded, self._region = name, answer, seeded, region  # type: ignore[misc]
-        self.summary = (inspect.getdoc(region) or "").partition("\n")[0]
-        parameters = inspect.signature(region).parameters.values()
-        self.defaults = {p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY}
-
-    def read(self, key: str, value: Any) -> Any:
-        return _CHECKS[key](key, value)
-
-    def build(self, size: int, chance: Chance, **values: Any) -> Instance | tuple[Instance, Tiling]:
-        limits.enforce("cells", size * size, f"the area of the {size}x{size} square")
-        grid, bars, status, known_by, tiling = self._region(size, chance, **values)
-        meta = {} if status == "open" else {"status": status, "known_by": known_by}
-        instance = Instance(Board.from_grid(grid), bars.pieces, meta=meta)
-        return instance if tiling is None else (instance, tiling)
-
-
-FAMILIES = {
-    family.name: family
-    for family in (
-        _OfBars("planted", planted, "tileable"),
-        _OfBars("sheared", sheared, "tileable"),
-        _OfBars("spaced", spaced, "either"),
-        _OfBars("perturbed", perturbed, "either"),
-        _OfBars("mutilated", mutilated, "untileable", seeded=False),
-        _OfBars("twisted", twisted, "untileable"),
-        _OfBars("pierced", pierced, "untileable"),
-        _OfBars("uniform", uniform, "either"),
-        _OfBars("hole-free", hole_free, "tileable"),
-        _OfBars("chessboard", chessboard, "untileable", seeded=False),
-    )
-}
 
 
 def find(name: str) -> Family:
     """Return the family with a name."""
-    found = REGISTRY.find(name)
+    kind = REGISTRY.find(name)
     with blaming(f"family {name}"):
-        family: Family = found if isinstance(found, Family) else found()
+        family: Family = kind()
     one_of(family.answer, f"the answer of family {name}", ("either", "tileable", "untileable"))
     return family
 
@@ -82,15 +33,22 @@ def generate(family: str, size: int, seed: int = 0, **parameters: Any) -> Instan
     >>> sorted(instance.board.holes), instance.meta["status"]
     ([(3, 3), (3, 6), (6, 3)], 'untileable')
     """
-    return generate_with_tiling(family, size, seed, **parameters)[0]
+    instance, _ = generate_with_tiling(family, size, seed, **parameters)
+    return instance
 
 
 def generate_with_tiling(
     family: str, size: int, seed: int = 0, **parameters: Any
 ) -> tuple[Instance, Tiling | None]:
     """Return what `generate` does, and the tiling that was planted in it, if any."""
-    chosen, size, chance = find(family), _whole("size", size), Chance(seed)
-    values, usual = chosen.values(parameters), chosen.values({})
+    chosen = find(family)
+    size = whole(size, "size", least=0)
+    chance = Chance(seed)
+    seed = int(seed)
+    values = chosen.default_values()
+    for key, value in parameters.items():
+        values[key] = chosen.read(key, value)
+
     with blaming(f"family {family}"):
         try:
             built = chosen.build(size, chance, **values)
@@ -98,18 +56,34 @@ def generate_with_tiling(
             raise InputError(f"{family} at size {size}: {error}") from None
         instance, tiling = built if isinstance(built, tuple) else (built, None)
     of_type(instance, Instance, f"what family {family} builds", "an Instance")
-    meta = {
-        "family": family,
-        "size": size,
-        "seed": int(seed),
-        "parameters": {k: list(v) if isinstance(v, Bars) else v for k, v in values.items()},
-    }
+
+    stored = {key: _as_stored(value) for key, value in values.items()}
+    meta = {"family": family, "size": size, "seed": seed, "parameters": stored}
     if chosen.answer != "either":
         meta |= {"status": chosen.answer, "known_by": "its construction"}
-    unusual = [f"{k}{spelled(v)}" for k, v in values.items() if v != usual[k]]
-    name = "-".join(map(str, [family, size, *[seed] * chosen.seeded, *unusual]))
-    safe = re.sub(r"[^\w.,+-]", "_", name)  # It names a file too.
-    return replace(instance, name=safe, meta={**meta, **instance.meta}), tiling
+    meta.update(instance.meta)
+    name = _instance_name(family, size, seed if chosen.seeded else None, _changed(chosen, values))
+    return replace(instance, name=name, meta=meta), tiling
+
+
+def _as_stored(value: object) -> object:
+    """Return a parameter's value as it comes back from an instance file."""
+    return list(value) if isinstance(value, BarLengths) else value
+
+
+def _changed(family: Family, values: dict[str, Any]) -> dict[str, Any]:
+    """Return the parameters that differ from their defaults."""
+    defaults = family.default_values()
+    return {key: value for key, value in values.items() if value != defaults[key]}
+
+
+def _instance_name(family: str, size: int, seed: int | None, parameters: dict[str, Any]) -> str:
+    """Return a name such as ``planted-30-1-bars4``, in characters that suit a file's name too."""
+    parts = [family, str(size)]
+    if seed is not None:
+        parts.append(str(seed))
+    parts += [f"{key}{value!s}" for key, value in parameters.items()]
+    return re.sub(r"[^\w.,+-]", "_", "-".join(parts))
 
 
 def constructed_status(instance: Instance) -> Status:
@@ -121,40 +95,12 @@ def constructed_status(instance: Instance) -> Status:
     meta = instance.meta
     with suppress(InputError, KeyError, TypeError):
         family = find(meta["family"])
-        plausible = not isinstance(family, _OfBars) or instance.board.size == (meta["size"],) * 2
-        if family.answer != "either" and plausible:
-            again = generate(meta["family"], meta["size"], meta["seed"], **meta["parameters"])
-            if again.digest == instance.digest:
-                return cast(Status, again.meta["status"])
+        if family.answer == "either":
+            return "open"
+        size = meta["size"]
+        if isinstance(family, BarFamily) and instance.board.size != (size, size):
+            return "open"  # The size is false, and a square of that size could take long to make.
+        again = generate(meta["family"], size, meta["seed"], **meta["parameters"])
+        if again.digest == instance.digest:
+            return cast(Status, again.meta["status"])
     return "open"
-
-
-def spelled(value: object) -> str:
-    """Return a parameter's value as it is typed on the command line."""
-    return ",".join(map(str, dict.fromkeys(value))) if isinstance(value, Bars) else str(value)
-
-
-def _whole(name: str, value: object) -> int:
-    if not isinstance(value, Integral) or int(value) < 0:
-        raise InputError(f"{name} must be a whole number from 0, not {value!r}")
-    return int(value)
-
-
-def _share(name: str, value: object) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) < 1:
-        raise InputError(f"{name} is the share of holes, from 0 to below 1, not {value!r}")
-    return float(value)
-
-
-def _bars(name: str, value: object) -> Bars:
-    lengths: list[Any] = list(value) if isinstance(value, tuple | list) else [value, value]
-    if len(lengths) != 2 or not all(isinstance(n, Integral) and int(n) >= 2 for n in lengths):
-        raise InputError(f"{name} is a length from 2, or two (across, down), not {value!r}")
-    return Bars(*map(int, lengths))
-
-
-_CHECKS: dict[str, Callable[[str, object], object]] = {
-    "density": _share,
-    "moves": _whole,
-    "bars": _bars,
-}

@@ -12,8 +12,11 @@ from tilesat.formats.load import load
 from tilesat.generators.manifest import Entry, read_manifest, update_manifest
 from tilesat.model import Instance
 
-#: The manifest is written again after a second, or after ten times as long as writing it took.
-_LEAST_PAUSE, _PAUSE_FACTOR = 1.0, 10
+#: The manifest is written again after so many seconds at the soonest.
+_LEAST_PAUSE = 1.0
+#: The pause is also so many times as long as writing the manifest took.
+_PAUSE_FACTOR = 10
+#: An error names at most so many files.
 _MOST_NAMED = 5
 
 
@@ -29,9 +32,12 @@ class Folder:
         self.path = Path(path)
         #: The entries of the manifest, by the names of their files.
         self.entries = {entry.path.name: entry for entry in read_manifest(path)}
+        #: The entries that the manifest on disk still lacks.
         self._unlisted: list[Entry] = []
+        #: The names of the files that hold another instance than the one to be added.
         self._edited: list[str] = []
-        self._list_at = 0.0
+        #: When the manifest is next due to be written.
+        self._manifest_due = 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -60,7 +66,8 @@ class Folder:
         if not self._store(original.path.read_bytes(), entry):
             return
         if original.evidence and not self._has_evidence(entry):
-            evidence, content = self.path / original.evidence.name, original.evidence.read_bytes()
+            evidence = self.path / original.evidence.name
+            content = original.evidence.read_bytes()
             if not evidence.exists():
                 write_file(evidence, content)
             if evidence.read_bytes() == content:
@@ -68,6 +75,7 @@ class Folder:
         self._list(entry)
 
     def _store(self, content: bytes, entry: Entry) -> bool:
+        """Write an instance's file unless it exists. Say whether it holds that instance."""
         if not entry.path.exists():
             with writing(self.path):
                 self.path.mkdir(parents=True, exist_ok=True)
@@ -87,12 +95,14 @@ class Folder:
         return listed is not None and listed.has_evidence
 
     def _list(self, entry: Entry) -> None:
-        if listed := self._listed(entry):
+        """Put an entry into the manifest, which is written if it is due."""
+        listed = self._listed(entry)
+        if listed:
             entry = _merged(listed, entry)
         if entry != listed:
             self.entries[entry.path.name] = entry
             self._unlisted.append(entry)
-        if time.monotonic() >= self._list_at:
+        if time.monotonic() >= self._manifest_due:
             self._update_manifest()
 
     def _update_manifest(self) -> None:
@@ -103,7 +113,7 @@ class Folder:
         self.entries = {entry.path.name: entry for entry in merged}
         self._unlisted = []
         ended = time.monotonic()
-        self._list_at = ended + max(_LEAST_PAUSE, _PAUSE_FACTOR * (ended - began))
+        self._manifest_due = ended + max(_LEAST_PAUSE, _PAUSE_FACTOR * (ended - began))
 
 
 def _digest_of(path: Path) -> str | None:

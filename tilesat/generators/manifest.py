@@ -42,8 +42,10 @@ class Entry:
     conflicts: int | None = None
 
     def __post_init__(self) -> None:
-        paths: dict[str, object] = {"path": self.path, "evidence": self.evidence}
-        settle(self, **{key: Path(path) for key, path in paths.items() if isinstance(path, str)})
+        for field in ("path", "evidence"):
+            value = getattr(self, field)
+            if isinstance(value, str):
+                settle(self, **{field: Path(value)})
         check_fields(self)
 
     @property
@@ -61,11 +63,20 @@ class Entry:
 
     def to_json(self) -> dict[str, Any]:
         """Return the entry as the manifest holds it."""
-        fields = {"file": self.path.name, "digest": self.digest, "family": self.family}
-        count = {} if self.count is None else {"count": digits(self.count)}
-        more = {"evidence": self.evidence and self.evidence.name, "conflicts": self.conflicts}
-        answer = {"status": self.status, **count, "known_by": self.known_by}
-        return {**fields, **answer, **{key: x for key, x in more.items() if x is not None}}
+        row: dict[str, Any] = {
+            "file": self.path.name,
+            "digest": self.digest,
+            "family": self.family,
+            "status": self.status,
+        }
+        if self.count is not None:
+            row["count"] = digits(self.count)
+        row["known_by"] = self.known_by
+        if self.evidence is not None:
+            row["evidence"] = self.evidence.name
+        if self.conflicts is not None:
+            row["conflicts"] = self.conflicts
+        return row
 
 
 class _Row(schema.Schema):
@@ -96,19 +107,21 @@ def read_manifest(folder: StrPath) -> list[Entry]:
             raise InputError(f"format must be 1, not {manifest.format}")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return [
-        Entry(
-            path.parent / r.file,
-            r.digest,
-            r.family,
-            r.status,
-            r.known_by,
-            int(Decimal(r.count)) if r.count else None,
-            path.parent / r.evidence if r.evidence else None,
-            r.conflicts,
-        )
-        for r in manifest.instances
-    ]
+    return [_entry_from(row, path.parent) for row in manifest.instances]
+
+
+def _entry_from(row: _Row, folder: Path) -> Entry:
+    return Entry(
+        path=folder / row.file,
+        digest=row.digest,
+        family=row.family,
+        status=row.status,
+        known_by=row.known_by,
+        # `int` alone refuses a text of more than 4,300 digits.
+        count=int(Decimal(row.count)) if row.count else None,
+        evidence=folder / row.evidence if row.evidence else None,
+        conflicts=row.conflicts,
+    )
 
 
 def write_manifest(folder: StrPath, entries: Iterable[Entry]) -> None:
@@ -142,5 +155,10 @@ def _locked(folder: StrPath) -> Iterator[None]:
 def entry_for(path: Path, instance: Instance) -> Entry:
     """Return the entry of an instance that has just been generated."""
     meta = instance.meta
-    answer = meta.get("status", "open"), meta.get("known_by", "")
-    return Entry(path, instance.digest, meta["family"], *answer)
+    return Entry(
+        path,
+        instance.digest,
+        family=meta["family"],
+        status=meta.get("status", "open"),
+        known_by=meta.get("known_by", ""),
+    )

@@ -7,25 +7,28 @@ one way only, just when a literal of it is true. Clauses that lie apart share a 
 
 import os
 from collections.abc import Iterable, Sequence
-from numbers import Integral
 from pathlib import Path
 
 import numpy as np
 
 from tilesat import limits
+from tilesat.arguments import whole, wrong
 from tilesat.errors import InputError, WrongAnswer
 from tilesat.files import StrPath, name_of, read_text
 from tilesat.formats.dimacs import Formula, parse_dimacs
 from tilesat.generators.arrangement import BAND, COLUMN, arrange, bands
-from tilesat.generators.family import THREES
+from tilesat.generators.bar_family import THREES
 from tilesat.model import Array, Board, Instance, Tiling, fault_in
 
 
 def _stamps(picture: str) -> list[Array]:
+    """Return the grids of some pictures that are drawn side by side."""
     rows = [line.split() for line in picture.strip().splitlines()]
     return [np.array([list(row) for row in stamp]) == "#" for stamp in zip(*rows, strict=True)]
 
 
+#: A literal's column within a band: where no clause is, where a clause without the literal crosses,
+#: and where a clause has the literal and needs at least one, or exactly one, to be true.
 _WIRE, _CROSS, _OR, _ONE = _stamps("""
     ...#..   ...#..   ...#..   ...#..
     ...#..   ######   ######   ######
@@ -40,12 +43,13 @@ _WIRE, _CROSS, _OR, _ONE = _stamps("""
     ...#..   .#####   ...###   .###..
     ...#..   ..###.   ...###   .###..
 """)
-(_TOP,) = _stamps("""
+#: The two ends of a variable's loop.
+[_TOP] = _stamps("""
     ...#######..
     ...#.....#..
     ...#.....#..
 """)
-(_BOTTOM,) = _stamps("""
+[_BOTTOM] = _stamps("""
     ...#.....#..
     ...#.....#..
     ...#.....#..
@@ -70,53 +74,80 @@ def reduce(
     """
     name = "formula"
     if isinstance(formula, str | os.PathLike):
-        if (source := os.fspath(formula)) != "-":
+        source = os.fspath(formula)
+        if source != "-":
             name = Path(source.removesuffix(".gz").removesuffix(".xz")).stem
         declared, formula = parse_dimacs(read_text(source), name_of(source))
-        n_variables = declared if n_variables is None else n_variables
+        if n_variables is None:
+            n_variables = declared
     n_variables, clauses = _checked(formula, n_variables)
-    limits.enforce("cells", 2 * COLUMN * 7 * n_variables, "the least area of the region's box")
-    distinct = sorted({tuple(sorted(set(clause))) for clause in clauses})
-    binding = [c for c in distinct if exactly_one or len(set(map(abs, c))) == len(c)]
+    least_area = 2 * COLUMN * n_variables * (len(_TOP) + len(_BOTTOM))
+    limits.enforce("cells", least_area, "the least area of the region's box")
+    binding = sorted({tuple(sorted(set(clause))) for clause in clauses})
+    if not exactly_one:
+        binding = [clause for clause in binding if not _is_tautology(clause)]
     parameters = {"variables": n_variables, "clauses": len(clauses), "exactly_one": exactly_one}
     meta: dict[str, object] = {"family": "reduction", "parameters": parameters, "order": []}
     if () in binding:
         grid = np.ones((1, 1), bool)
         meta |= {"status": "untileable", "known_by": "an empty clause"}
     else:
-        meta["order"] = order = arrange(n_variables, binding)
+        order = arrange(n_variables, binding)
+        meta["order"] = order
         grid = _region(order, binding, _ONE if exactly_one else _OR)
     return Instance(Board.from_grid(grid), THREES.pieces, name=name, meta=meta)
 
 
 def decode(region: Instance, tiling: Tiling) -> list[int]:
     """Return the model, as literals, that a tiling of a region from `reduce` stands for."""
-    order = region.meta.get("order")
-    if not (
-        isinstance(order, list)
-        and all(isinstance(variable, int) for variable in order)
-        and sorted(order) == list(range(1, len(order) + 1))
-        and region.board.size[1:] == (2 * COLUMN * len(order) + 1,)
-    ):
-        raise InputError("this region is not as `reduce` wrote it: its meta has no fitting order")
+    order = _order_in(region)
     if fault := fault_in(region, tiling):
         raise WrongAnswer(f"this is no tiling of the region: {fault}")
-    # A variable is true when a bar hangs from row 3 of its positive literal's column.
-    true = {cells[0][1] for _, cells in tiling if (cells[0][0], cells[-1][0]) == (3, 5)}
-    literals = [v if 2 * COLUMN * place + 3 in true else -v for place, v in enumerate(order)]
+    # A variable is true when a bar hangs from row 3 to row 5 of its positive literal's wire.
+    hanging_columns = set()
+    for _, cells in tiling:
+        first_row, column = cells[0]
+        last_row, _ = cells[-1]
+        if first_row == 3 and last_row == 5:
+            hanging_columns.add(column)
+    literals = []
+    for place, variable in enumerate(order):
+        positive_wire = 2 * COLUMN * place + 3
+        literals.append(variable if positive_wire in hanging_columns else -variable)
     return sorted(literals, key=abs)
 
 
+def _order_in(region: Instance) -> list[int]:
+    """Return the order of the variables that `reduce` noted in a region, if it fits the board."""
+    order = region.meta.get("order")
+    if isinstance(order, list) and all(isinstance(variable, int) for variable in order):
+        is_permutation = sorted(order) == list(range(1, len(order) + 1))
+        width = 2 * COLUMN * len(order) + 1
+        if is_permutation and region.board.size[1:] == (width,):
+            return order
+    raise InputError("this region is not as `reduce` wrote it: its meta has no fitting order")
+
+
+def _is_tautology(clause: Sequence[int]) -> bool:
+    """Say whether a clause of distinct literals has some variable with both signs."""
+    return len({abs(literal) for literal in clause}) < len(clause)
+
+
 def _checked(formula: Iterable[Iterable[int]], n_variables: int | None) -> Formula:
+    """Return a formula in plain numbers, or raise `InputError`."""
     try:
-        clauses = [list(clause) for clause in formula]
+        given = [list(clause) for clause in formula]
     except TypeError:
         raise InputError("a formula is a DIMACS file, or a list of lists of literals") from None
-    for number, clause in enumerate(clauses, 1):
-        if not all(isinstance(literal, Integral) and literal for literal in clause):
-            raise InputError(f"clause {number}: literals are whole numbers other than 0: {clause}")
-    clauses = [list(map(int, clause)) for clause in clauses]
-    used = max((abs(literal) for clause in clauses for literal in clause), default=0)
+    clauses = []
+    used = 0
+    for number, clause in enumerate(given, 1):
+        what = f"each literal of clause {number}"
+        literals = [whole(literal, what) for literal in clause]
+        if 0 in literals:
+            raise wrong(0, what, "a whole number other than 0")
+        clauses.append(literals)
+        used = max([used, *map(abs, literals)])
     if n_variables is not None and n_variables < used:
         raise InputError(f"the formula has at least {used} variables, not {n_variables}")
     return Formula(n_variables or used, clauses)
@@ -124,17 +155,27 @@ def _checked(formula: Iterable[Iterable[int]], n_variables: int | None) -> Formu
 
 def _region(order: Sequence[int], clauses: Sequence[Sequence[int]], gate: Array) -> Array:
     """Stamp the loops in ``order``, and the clauses with a ``gate`` on each literal."""
-    n, place = len(order), {variable: i for i, variable in enumerate(order)}
-    columns = [sorted(2 * place[abs(x)] + (x < 0) for x in clause) for clause in clauses]
-    band_of = bands([(own[0], own[-1]) for own in columns])
+    column_of = {}
+    for place, variable in enumerate(order):
+        column_of[variable] = 2 * place
+        column_of[-variable] = 2 * place + 1
+    clause_columns = [sorted(column_of[literal] for literal in clause) for clause in clauses]
+    band_of = bands([(columns[0], columns[-1]) for columns in clause_columns])
     n_bands = max(band_of, default=-1) + 1
+    n = len(order)
     area = (len(_TOP) + BAND * n_bands + len(_BOTTOM)) * (2 * COLUMN * n + 1)
     limits.enforce("cells", area, "the area of the region's box")
+
     loops = np.vstack([np.tile(_TOP, n), np.tile(_WIRE, (n_bands, 2 * n)), np.tile(_BOTTOM, n)])
     grid = np.pad(loops, ((0, 0), (0, 1)))
-    for band, own in zip(band_of, columns, strict=True):
-        rows, low, high = grid[len(_TOP) + BAND * band :][:BAND], own[0], own[-1] + 1
-        stamps = [gate if column in own else _CROSS for column in range(low, high)]
-        rows[:, COLUMN * low : COLUMN * high] = np.hstack(stamps)
-        rows[7, COLUMN * low], rows[1, COLUMN * high] = False, True
+    for band, columns in zip(band_of, clause_columns, strict=True):
+        top = len(_TOP) + BAND * band
+        span = range(columns[0], columns[-1] + 1)
+        left = COLUMN * span.start
+        right = COLUMN * span.stop
+        stamps = [gate if column in columns else _CROSS for column in span]
+        grid[top : top + BAND, left:right] = np.hstack(stamps)
+        # The clause's lower rail starts a cell late, and its upper rail ends a cell late.
+        grid[top + 7, left] = False
+        grid[top + 1, right] = True
     return grid

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tilesat.arguments import one_of
 from tilesat.errors import InputError
 from tilesat.generators.manifest import Entry, read_manifest
 
@@ -16,9 +17,9 @@ def suite(collection: str = "suite") -> list[Entry]:
     >>> next(entry.status for entry in suite() if entry.name == "planted-42-1")
     'tileable'
     """
-    if collection not in COLLECTIONS:
-        raise InputError(f"the collections are {' and '.join(COLLECTIONS)}, not {collection!r}")
+    one_of(collection, "the collection", COLLECTIONS)
     folder = Path(__file__).parents[1] / "instances" / collection
-    if not (entries := read_manifest(folder)):
+    entries = read_manifest(folder)
+    if not entries:
         raise InputError(f"this install of tilesat lacks its instance files in {folder}")
     return entries

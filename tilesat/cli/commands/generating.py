@@ -13,6 +13,7 @@ import click
 
 import tilesat
 from tilesat.cli import options, ranges
+from tilesat.cli.family_flags import FamilyCommand, Flags, family_and_size, parameter_lists
 from tilesat.cli.output import remark, say, table
 from tilesat.errors import InputError
 from tilesat.files import write_file
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
 _TRIAL_CELLS = 20_000
 
 
-@click.command(context_settings=ranges.OPEN_ENDED)
-@ranges.family_options
+@click.command(cls=FamilyCommand)
+@family_and_size
 @click.option("--seed", default="0", metavar="S", help="Or a range, as 1-10. [default: 0]")
 @click.option("--tiling", is_flag=True, help="Save the planted tiling as NAME.tiling.json.")
 @click.option(
@@ -33,7 +34,7 @@ _TRIAL_CELLS = 20_000
 )
 @options.json_option
 def generate(
-    family: str, size: str, seed: str, tiling: bool, output: str, as_json: bool, **given: Any
+    family: str, flags: Flags, size: str, seed: str, tiling: bool, output: str, as_json: bool
 ) -> None:
     """Make instances of a family.
 
@@ -42,57 +43,69 @@ def generate(
     """
     from tilesat.generators.families import find, generate_with_tiling
 
-    sizes, seeds = ranges.numbers(size, "--size"), ranges.numbers(seed, "--seed")
-    seeds = seeds if find(family).seeded else seeds[:1]
-    parameters = ranges.parameters(family, **given)
-    total = math.prod(map(len, [sizes, seeds, *parameters.values()]))
-    ranged = total > 1 or not (size + seed).strip().isdecimal()
+    sizes = ranges.whole_numbers(size, "--size")
+    seeds = ranges.whole_numbers(seed, "--seed")
+    if not find(family).seeded:
+        seeds = seeds[:1]
+    lists = parameter_lists(family, flags)
+    total = len(sizes) * len(seeds) * math.prod(map(len, lists.values()))
     if total > ranges.MOST:
         raise InputError(f"the ranges ask for more than {ranges.MOST:,} instances")
-    if output == "-" and (ranged or tiling):
-        raise InputError("ranges need -o FOLDER" if ranged else "--tiling needs -o FILE")
+    # A range such as 3-3 counts too, so that a script gets a folder whatever its bounds are.
+    has_ranges = total > 1 or not (size + seed).strip().isdecimal()
+    if output == "-" and has_ranges:
+        raise InputError("ranges need -o FOLDER")
+    if output == "-" and tiling:
+        raise InputError("--tiling needs -o FILE")
     choices = [
-        dict(zip(parameters, v, strict=True)) for v in itertools.product(*parameters.values())
+        dict(zip(lists, values, strict=True)) for values in itertools.product(*lists.values())
     ]
 
-    def make(side: int, number: int, chosen: dict[str, Any]) -> tuple[Instance, Tiling | None]:
-        instance, planted = generate_with_tiling(family, side, number, **chosen)
-        if tiling and planted is None:
+    def make(size: int, seed: int, parameters: dict[str, Any]) -> tuple[Instance, Tiling | None]:
+        """Return an instance, and its planted tiling if that is to be saved."""
+        instance, planted = generate_with_tiling(family, size, seed, **parameters)
+        if not tiling:
+            return instance, None
+        if planted is None:
             raise InputError(f"{family} has no planted tiling to save")
-        return instance, planted if tiling else None
+        return instance, planted
 
-    if ranged or output.endswith("/") or Path(output).is_dir():
-        for side, chosen in _trial_kinds(sizes, choices):
-            make(side, seeds[0], chosen)
+    if has_ranges or output.endswith("/") or Path(output).is_dir():
+        for side, parameters in _trials(sizes, choices):
+            make(side, seeds[0], parameters)
         made = itertools.starmap(make, itertools.product(sizes, seeds, choices))
-        _fill(Path(output), made, as_json)
+        _fill(Path(output), made, as_json=as_json)
     else:
         instance, planted = make(sizes[0], seeds[0], choices[0])
-        _deliver(instance, output, as_json)
-        _save_tiling(planted, Path(output))
+        _deliver(instance, output, as_json=as_json)
+        _save_tiling(planted, beside=Path(output))
 
 
-def _trial_kinds(
+def _trials(
     sizes: list[int], choices: list[dict[str, Any]]
 ) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Yield the small sizes and parameters, to be tried so that a mistyped range writes nothing."""
+    """Yield small sizes with parameters, to be tried so that a mistyped range writes nothing.
+
+    The first needs no trial, since nothing has been written when it is made.
+    """
     cells = 0
-    for side, chosen in itertools.islice(itertools.product(sizes, choices), 1, None):
+    for side, parameters in itertools.islice(itertools.product(sizes, choices), 1, None):
         cells += side * side
         if cells > _TRIAL_CELLS:
             return
-        yield side, chosen
+        yield side, parameters
 
 
-def _deliver(instance: Instance, output: str, as_json: bool) -> None:
+def _deliver(instance: Instance, output: str, *, as_json: bool) -> None:
     """Write an instance file, to standard output if that is where it is wanted."""
     from tilesat.formats.instance_file import dumps
 
     if Path(output).suffix.lower() in (".svg", ".png"):
         raise InputError("-o names an instance file; `tilesat show FILE -o PICTURE` draws one")
-    text, board = dumps(instance), instance.board
+    text = dumps(instance)
     if output != "-":
         write_file(output, text)
+        board = instance.board
         answer = f", {instance.meta['status']}" if "status" in instance.meta else ""
         remark(f"wrote {output}: {board.label}, {board.area:,} cells{answer}")
     if output == "-" or as_json:
@@ -105,7 +118,7 @@ def _save_tiling(tiling: Tiling | None, beside: Path) -> None:
         write_file(beside.with_name(beside.name.removesuffix(".json") + ".tiling.json"), answer)
 
 
-def _fill(path: Path, made: Iterable[tuple[Instance, Tiling | None]], as_json: bool) -> None:
+def _fill(path: Path, made: Iterable[tuple[Instance, Tiling | None]], *, as_json: bool) -> None:
     """Write instances into a folder as they are made, and add them to its manifest."""
     from tilesat.generators.folder import Folder
     from tilesat.generators.manifest import MANIFEST, entry_for
@@ -115,7 +128,7 @@ def _fill(path: Path, made: Iterable[tuple[Instance, Tiling | None]], as_json: b
         for instance, tiling in made:
             entry = entry_for(path / f"{instance.name}.json", instance)
             if folder.add(instance, entry):
-                _save_tiling(tiling, entry.path)
+                _save_tiling(tiling, beside=entry.path)
                 written += 1
     remark(f"wrote {written:,} of the {len(folder.entries):,} instances in {path / MANIFEST}")
     if as_json:
@@ -126,20 +139,25 @@ def _fill(path: Path, made: Iterable[tuple[Instance, Tiling | None]], as_json: b
 @options.json_option
 def families(as_json: bool) -> None:
     """List the families that `generate` makes."""
-    from tilesat.generators.families import find, spelled
+    from tilesat.generators.families import find
     from tilesat.generators.family import REGISTRY
 
     known = {name: find(name) for name in REGISTRY.names()}
     if as_json:
         listed = [
-            {"name": name, "answer": f.answer, "summary": f.summary, "parameters": f.values({})}
-            for name, f in known.items()
+            {
+                "name": name,
+                "answer": family.answer,
+                "summary": family.summary,
+                "parameters": family.default_values(),
+            }
+            for name, family in known.items()
         ]
         say(json.dumps({"families": listed}, default=str))
         return
     rows = []
     for name, family in known.items():
-        flags = " ".join(f"--{key} {spelled(value)}" for key, value in family.values({}).items())
+        flags = " ".join(f"--{key} {value!s}" for key, value in family.default_values().items())
         rows.append((name, family.answer, f"{family.summary}\n  {flags}".rstrip()))
     table(("family", "answer", "construction, and defaults"), rows)
 
@@ -154,7 +172,7 @@ def reduce(formula: str, exactly_one: bool, output: str, as_json: bool) -> None:
 
     FORMULA is a DIMACS file, which may be compressed, or - for standard input.
     """
-    _deliver(tilesat.reduce(formula, exactly_one=exactly_one), output, as_json)
+    _deliver(tilesat.reduce(formula, exactly_one=exactly_one), output, as_json=as_json)
 
 
 @click.command()
@@ -170,7 +188,8 @@ def decode(region: str, answer: str, as_json: bool) -> None:
     from tilesat.files import name_of
     from tilesat.formats.answers import read_answer, tiling_from_json
 
-    instance, solved = tilesat.load(region), read_answer(answer)
+    instance = tilesat.load(region)
+    solved = read_answer(answer)
     if "tiling" not in solved:
         why = f": its status is {solved['status']}" if "status" in solved else ""
         raise InputError(f"{name_of(answer)} holds no tiling{why}")
@@ -198,7 +217,9 @@ def suite(folder: Path | None, classics: bool, as_json: bool) -> None:
     if as_json:
         say(json.dumps({"format": 1, "instances": [entry.to_json() for entry in entries]}))
     elif folder is None:
-        rows = ((e.name, e.status, str(e.count or ""), e.known_by) for e in entries)
+        rows = [
+            (entry.name, entry.status, str(entry.count or ""), entry.known_by) for entry in entries
+        ]
         table(("instance", "answer", "tilings", "known by"), rows)
 
 

@@ -12,14 +12,16 @@ import click
 
 import tilesat
 from tilesat.cli import options, ranges
+from tilesat.cli.family_flags import FamilyCommand, Flags, family_and_size, parameter_lists
 from tilesat.cli.output import Status, remark, say, table
 from tilesat.cli.progress import Progress
-from tilesat.errors import InputError
+from tilesat.errors import InputError, printable
 
 if TYPE_CHECKING:
     from tilesat.generators import Entry
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
+_BAND = re.compile(r"\s*(?P<low>[0-9]{1,18})\s*(?:-|\.\.)\s*(?P<high>[0-9]{1,18})\s*")
 
 
 @click.command()
@@ -29,20 +31,24 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--all", "every", is_flag=True, help="Find evidence for the known answers too.")
 @options.sweep_options
 @options.json_option
-def label(folder: Path, as_json: bool, **asked: Any) -> None:
+def label(folder: Path, every: bool, as_json: bool, **asked: Any) -> None:
     """Settle a folder's open instances, and keep the evidence.
 
     Answers go into the folder's manifest.json, and each tiling or certificate into a file that
     `verify` takes. The exit status is 3 if some instance stays open.
     """
     with Progress() as progress:
-        entries = tilesat.label(folder, progress=progress, **asked)
-    unsettled = any(e.status == "open" or (asked["every"] and not e.evidence) for e in entries)
-    _finish(entries, "Some instances are not settled within the limits." * unsettled, as_json)
+        entries = tilesat.label(folder, every=every, progress=progress, **asked)
+    some_open = any(entry.status == "open" for entry in entries)
+    evidence_lacking = every and any(entry.evidence is None for entry in entries)
+    shortfall = ""
+    if some_open or evidence_lacking:
+        shortfall = "Some instances are not settled within the limits."
+    _finish(entries, shortfall, as_json=as_json)
 
 
-@click.command(context_settings=ranges.OPEN_ENDED)
-@ranges.family_options
+@click.command(cls=FamilyCommand)
+@family_and_size
 @click.option("--count", type=int, required=True, metavar="N", help="How many instances.")
 @click.option("--conflicts", required=True, metavar="LOW-HIGH", help="The band of difficulty.")
 @click.option("--output", "-o", type=_FOLDER, required=True, help="The folder to fill.")
@@ -65,35 +71,49 @@ def label(folder: Path, as_json: bool, **asked: Any) -> None:
 @click.option("--timeout", default=600.0, metavar="SECONDS", help="Limit each run.  [default: 600]")
 @options.sweep_options
 @options.json_option
-def curate(family: str, size: str, conflicts: str, as_json: bool, **asked: Any) -> None:
+def curate(
+    family: str, flags: Flags, size: str, conflicts: str, as_json: bool, **asked: Any
+) -> None:
     """Make a set of instances in a band of difficulty, with their evidence.
 
     The same arguments give the same set. If the band cannot be met, what was found is kept, and the
     exit status is 3.
     """
-    if not (band := re.fullmatch(r"\s*([0-9]{1,18})\s*(?:-|\.\.)\s*([0-9]{1,18})\s*", conflicts)):
+    band = _BAND.fullmatch(conflicts)
+    if not band:
         raise InputError(f"--conflicts takes a band such as 1000-50000, not {conflicts!r:.40}")
-    asked |= ranges.parameters(family, *map(asked.pop, ("density", "bars", "moves")))
-    asked |= {"sizes": ranges.numbers(size, "--size"), "conflicts": tuple(map(int, band.groups()))}
+    asked |= parameter_lists(family, flags)
+    asked["sizes"] = ranges.whole_numbers(size, "--size")
+    asked["conflicts"] = (int(band["low"]), int(band["high"]))
     with Progress() as progress:
         found = tilesat.curate(family, progress=progress, **asked)
-    _finish(found.entries, found.shortfall, as_json, tried=found.tried, rejected=found.rejected)
+    _finish(
+        found.entries, found.shortfall, as_json=as_json, tried=found.tried, rejected=found.rejected
+    )
 
 
-def _finish(entries: list[Entry], shortfall: str, as_json: bool, **more: object) -> None:
-    from tilesat.errors import printable
-
+def _finish(entries: list[Entry], shortfall: str, *, as_json: bool, **more: object) -> None:
+    """Print a set, and end with the status of a limit if it falls short. JSON has ``more`` too."""
     if as_json:
-        answer = {"status": "incomplete" if shortfall else "complete", "shortfall": shortfall}
-        say(json.dumps(answer | more | {"instances": [entry.to_json() for entry in entries]}))
+        answer = {
+            "status": "incomplete" if shortfall else "complete",
+            "shortfall": shortfall,
+            **more,
+            "instances": [entry.to_json() for entry in entries],
+        }
+        say(json.dumps(answer))
     else:
-        rows = [(e.name, e.status, e.evidence.name if e.evidence else e.known_by) for e in entries]
-        table(("instance", "answer", "evidence"), ([*map(printable, row)] for row in rows))
+        table(("instance", "answer", "evidence"), map(_row, entries))
         tally = sorted(Counter(entry.status for entry in entries).items())
         say(", ".join(f"{n:,} {status}" for status, n in tally) or "no instances")
     if shortfall:
         remark(shortfall)
         raise click.exceptions.Exit(Status.LIMIT)
+
+
+def _row(entry: Entry) -> list[str]:
+    evidence = entry.evidence.name if entry.evidence else entry.known_by
+    return [printable(entry.name), entry.status, printable(evidence)]
 
 
 COMMANDS = [label, curate]

@@ -8,9 +8,8 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal, NamedTuple, cast
 
 from tilesat.arguments import check_fields, one_of, whole, wholes
 from tilesat.errors import Declined, InputError
@@ -26,13 +25,30 @@ from tilesat.generators.manifest import Entry, entry_for, read_manifest
 from tilesat.model import Instance
 from tilesat.runtime.run import Progress
 
+#: The log of the runs that measure the candidates, in the set's folder.
 _LOG = "candidates.jsonl"
-#: Unless told otherwise, it tries so many candidates for each instance, and at least so many.
-_TRIES_EACH, _FEWEST_TRIES = 40, 200
-#: So many candidates are solved at a time: for each core here, or on a cluster.
-_BATCH, _CLUSTER_BATCH = 4, 128
+#: Unless told otherwise, it tries so many candidates for each instance that is wanted.
+_TRIES_EACH = 40
+#: It tries at least so many, however few are wanted.
+_FEWEST_TRIES = 200
+#: So many candidates are solved at a time for each core here.
+_BATCH = 4
+#: So many are solved at a time on a cluster.
+_CLUSTER_BATCH = 128
 _ANSWERS = ("tileable", "untileable")
-_EASY, _HARD, _SPARE = "were too easy", "were too hard", "fitted, but had the answer that was full"
+
+# Why candidates are rejected. Each ends a sentence that begins with their number.
+_TOO_EASY = "were too easy"
+_TOO_HARD = "were too hard"
+_SPARE = "fitted, but had the answer that was full"
+#: The reason, by the outcome of a run that gave no answer.
+_UNANSWERED = {"budget": _TOO_HARD, "timeout": "ran out of time", "memout": "ran out of memory"}
+#: What to try, by the commonest reason.
+_ADVICE = {
+    _TOO_EASY: "larger sizes or a lower band",
+    _TOO_HARD: "smaller sizes or a higher band",
+    _SPARE: "other parameters or more tries",
+}
 
 
 @dataclass(frozen=True)
@@ -75,69 +91,137 @@ def curate(
     are tileable and half are not, unless one ``answer`` is asked for. A parameter of the family may
     be a list of values. Seeds go up from ``seed``, until there have been so many ``tries``.
     """
-    limits, strategy = limits_of(timeout, memory, jobs), one_strategy(solver)
-    [(name, chosen)], band = strategy.items(), wholes(conflicts, "conflicts")
-    if len(band) != 2 or not 0 <= band[0] <= band[1] or not band[1]:
-        raise InputError(f"conflicts are a least and a greatest number, not {conflicts!r:.60}")
-    if chosen.solver.delegates or chosen.threads:
-        raise InputError(f"the conflicts of {name} depend on timing; name one solver, such as sat")
-    room = _quotas(whole(count, "count", least=1), answer)
-    tries = max(_FEWEST_TRIES, _TRIES_EACH * count) if tries is None else whole(tries, "tries", 1)
-    rejected, taken, tried = Counter[str](), list[tuple[Instance, Record]](), 0
-    candidates = _candidates(family, sizes, whole(seed, "seed", 0), parameters, tries)
-    possible = [each for each in _ANSWERS if find(family).answer in ("either", each)]
+    limits = limits_of(timeout, memory, jobs)
+    strategies = one_strategy(solver)
+    [(solver_name, strategy)] = strategies.items()
+    band = _band(conflicts)
+    if strategy.solver.delegates or strategy.threads:
+        raise InputError(
+            f"the conflicts of {solver_name} depend on timing; name one solver, such as sat"
+        )
+    quotas = _quotas(whole(count, "count", least=1), answer)
+    if tries is None:
+        tries = max(_FEWEST_TRIES, _TRIES_EACH * count)
+    tries = whole(tries, "tries", least=1)
+    candidates = _candidates(family, sizes, whole(seed, "seed", least=0), parameters, tries)
+    selection = _Selection(family, band, quotas)
     folder = Path(output)
-    measure = partial(
-        bench, timeout=timeout, memory=memory, conflicts=band[1], output=folder / _LOG
-    )
+    batch_size = _CLUSTER_BATCH if scheduler else _BATCH * jobs
 
-    while any(map(room.get, possible)):
-        batch = list(itertools.islice(candidates, _CLUSTER_BATCH if scheduler else _BATCH * jobs))
+    while selection.has_room:
+        batch = list(itertools.islice(candidates, batch_size))
         if not batch:
             break
         if progress:
-            progress(f"{len(taken):,} of {count:,} found in {tried:,} tries", len(taken) / count)
-        runs = measure(batch, solver, jobs=jobs, scheduler=scheduler)
+            found = len(selection.taken)
+            progress(f"{found:,} of {count:,} found in {selection.tried:,} tries", found / count)
+        runs = bench(
+            batch,
+            solver,
+            timeout=timeout,
+            memory=memory,
+            conflicts=band.most,
+            output=folder / _LOG,
+            jobs=jobs,
+            scheduler=scheduler,
+        )
         for instance, run in zip(batch, runs, strict=True):
-            if any(map(room.get, possible)):
-                tried += 1
-                if reason := _rejection(run, band) or _SPARE * (not room[run["status"]]):
-                    rejected[reason] += 1
-                else:
-                    room[run["status"]] -= 1
-                    taken.append((instance, run))
+            if selection.has_room:
+                selection.consider(instance, run)
 
-    entries = _deliver(folder, taken, name)
-    lacking = [(e, i) for e, (i, _) in zip(entries, taken, strict=True) if not e.has_evidence]
-    settle(folder, lacking, strategy, limits, scheduler, progress)
-    final = {entry.path: entry for entry in read_manifest(folder)}
-    entries = [final[entry.path] for entry in entries]
-    shortfall = _shortfall(family, room, possible, rejected, tried, entries)
-    return Curated(entries, tried, dict(rejected), shortfall)
+    entries = _deliver(folder, selection.taken, solver_name)
+    without_evidence = [
+        (entry, instance)
+        for entry, (instance, _) in zip(entries, selection.taken, strict=True)
+        if not entry.has_evidence
+    ]
+    settle(folder, without_evidence, strategies, limits, scheduler, progress)
+    settled = {entry.path: entry for entry in read_manifest(folder)}
+    entries = [settled[entry.path] for entry in entries]
+    shortfall = _shortfall(selection, entries)
+    return Curated(entries, selection.tried, dict(selection.rejected), shortfall)
+
+
+class _Band(NamedTuple):
+    """The conflicts that an instance of the set may need."""
+
+    least: int
+    most: int
+
+
+def _band(conflicts: object) -> _Band:
+    ends = wholes(conflicts, "conflicts")
+    if len(ends) == 2:
+        least, most = ends
+        if 0 <= least <= most and most > 0:
+            return _Band(least, most)
+    raise InputError(f"conflicts are a least and a greatest number, not {conflicts!r:.60}")
 
 
 def _quotas(count: int, answer: str) -> dict[str, int]:
-    if one_of(answer, "answer", ("both", *_ANSWERS)) == "both":
+    """Return how many instances are wanted with each answer."""
+    one_of(answer, "answer", ("both", *_ANSWERS))
+    if answer == "both":
         return {"tileable": count - count // 2, "untileable": count // 2}
-    return {each: count * (each == answer) for each in _ANSWERS}
+    return {each: count if each == answer else 0 for each in _ANSWERS}
+
+
+class _Selection:
+    """The candidates that have been taken so far, and a tally of the others."""
+
+    def __init__(self, family: str, band: _Band, quotas: dict[str, int]) -> None:
+        self.family = family
+        self.band = band
+        #: How many more instances are wanted with each answer.
+        self.wanted = dict(quotas)
+        answer = find(family).answer
+        #: The answers that the family's members can have.
+        self.possible = _ANSWERS if answer == "either" else (answer,)
+        self.taken: list[tuple[Instance, Record]] = []
+        self.rejected: Counter[str] = Counter()
+
+    @property
+    def tried(self) -> int:
+        return len(self.taken) + self.rejected.total()
+
+    @property
+    def has_room(self) -> bool:
+        """Whether another member of the family could still be taken."""
+        return any(self.wanted[answer] > 0 for answer in self.possible)
+
+    def consider(self, instance: Instance, run: Record) -> None:
+        """Take a candidate if its run fits the band, and its answer is still wanted."""
+        reason = _misfit(run, self.band)
+        if reason is not None:
+            self.rejected[reason] += 1
+        elif self.wanted[run["status"]] == 0:
+            self.rejected[_SPARE] += 1
+        else:
+            self.wanted[run["status"]] -= 1
+            self.taken.append((instance, run))
 
 
 def _candidates(
-    family: str, sizes: int | Iterable[int], first: int, parameters: dict[str, Any], tries: int
+    family: str,
+    sizes: int | Iterable[int],
+    first_seed: int,
+    parameters: dict[str, Any],
+    tries: int,
 ) -> Iterator[Instance]:
     """Yield different instances: for each seed, every size with every choice of parameters."""
     sides = wholes(sizes if isinstance(sizes, Iterable) else [sizes], "sizes")
     lists = [value if isinstance(value, list | range) else [value] for value in parameters.values()]
-    if not (kinds := list(itertools.product(sides, *lists))):
+    choices = [dict(zip(parameters, values, strict=True)) for values in itertools.product(*lists)]
+    if not sides or not choices:
         raise InputError("there are no sizes, or no values of some parameter")
-    seeds = itertools.count(first) if find(family).seeded else [first]
-    arguments = ((seed, *kind) for seed in seeds for kind in kinds)
+    seeds = itertools.count(first_seed) if find(family).seeded else [first_seed]
+    arguments = ((seed, size, choice) for seed in seeds for size in sides for choice in choices)
     seen = set()
-    for seed, size, *values in itertools.islice(arguments, tries):
+    for seed, size, choice in itertools.islice(arguments, tries):
         try:
-            instance = generate(family, size, seed, **dict(zip(parameters, values, strict=True)))
+            instance = generate(family, size, seed, **choice)
         except InputError:
-            if seed == first:
+            if seed == first_seed:
                 raise
             continue  # The parameters are sound, and this seed has jammed.
         if instance.digest not in seen:
@@ -145,16 +229,20 @@ def _candidates(
             yield instance
 
 
-def _rejection(run: Record, band: tuple[int, ...]) -> str:
-    """Return why a run does not fit the band, or nothing."""
+def _misfit(run: Record, band: _Band) -> str | None:
+    """Return why a run does not fit the band, or ``None`` if it does."""
     if run["outcome"] == "declined":
         raise Declined(run["detail"] or "")
     if run["outcome"] != "answer":
-        reasons = {"budget": _HARD, "timeout": "ran out of time", "memout": "ran out of memory"}
-        return reasons.get(run["outcome"], "made the solver fail")
-    if (conflicts := statistic(run, "conflicts")) is None and band[0]:
-        return "were solved with no count of conflicts"
-    return _EASY if (conflicts or 0) < band[0] else _HARD * ((conflicts or 0) > band[1])
+        return _UNANSWERED.get(run["outcome"], "made the solver fail")
+    conflicts = statistic(run, "conflicts")
+    if conflicts is None:
+        return "were solved with no count of conflicts" if band.least > 0 else None
+    if conflicts < band.least:
+        return _TOO_EASY
+    if conflicts > band.most:
+        return _TOO_HARD
+    return None
 
 
 def _deliver(folder: Path, taken: list[tuple[Instance, Record]], solver: str) -> list[Entry]:
@@ -170,35 +258,27 @@ def _deliver(folder: Path, taken: list[tuple[Instance, Record]], solver: str) ->
     return [target.entries[f"{instance.name}.json"] for instance, _ in taken]
 
 
-def _shortfall(
-    family: str,
-    room: dict[str, int],
-    possible: list[str],
-    rejected: Counter[str],
-    tried: int,
-    entries: list[Entry],
-) -> str:
+def _shortfall(selection: _Selection, entries: list[Entry]) -> str:
+    """Return what a set lacks and what to try, or nothing if it is whole."""
     sentences = []
-    if lacking := " and ".join(f"{n} {answer}" for answer, n in room.items() if n):
+    rejected = selection.rejected
+    lacking = {answer: n for answer, n in selection.wanted.items() if n > 0}
+    if lacking:
+        amounts = " and ".join(f"{n} {answer}" for answer, n in lacking.items())
+        sentences.append(f"The set lacks {amounts}.")
+    if lacking and rejected:
         reasons = ", ".join(f"{n:,} {reason}" for reason, n in rejected.most_common())
-        sentences += [
-            f"The set lacks {lacking}.",
-            *[f"Of {tried:,} tried, {reasons}."] * bool(reasons),
-        ]
-    if any(n for answer, n in room.items() if answer not in possible):
+        sentences.append(f"Of {selection.tried:,} tried, {reasons}.")
+    if any(answer not in selection.possible for answer in lacking):
+        only = selection.possible[0]
         sentences.append(
-            f"Every member of {family} is {possible[0]}, so ask for that answer alone."
+            f"Every member of {selection.family} is {only}, so ask for that answer alone."
         )
-    if any(map(room.get, possible)):
-        advice = {
-            _EASY: "larger sizes or a lower band",
-            _HARD: "smaller sizes or a higher band",
-            _SPARE: "other parameters or more tries",
-        }
-        usual = max(rejected, key=rejected.__getitem__, default=_EASY)
-        sentences.append(
-            f"Try {advice.get(usual, 'higher limits, or a solver that counts conflicts')}."
-        )
-    if bare := sum(not entry.has_evidence for entry in entries):
-        sentences.append(f"The evidence for {bare} was not found within the limits.")
+    if selection.has_room:
+        commonest = max(rejected, key=rejected.__getitem__, default=_TOO_EASY)
+        advice = _ADVICE.get(commonest, "higher limits, or a solver that counts conflicts")
+        sentences.append(f"Try {advice}.")
+    without_evidence = sum(not entry.has_evidence for entry in entries)
+    if without_evidence:
+        sentences.append(f"The evidence for {without_evidence} was not found within the limits.")
     return " ".join(sentences)

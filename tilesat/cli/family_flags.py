@@ -1,0 +1,110 @@
+"""A family's parameters on the command line.
+
+Which flags there are depends on the family, which may be a plug-in. So click is told of none of
+them, and they are read from the words that it leaves over.
+"""
+
+from typing import Any
+
+import click
+
+from tilesat.cli import options, ranges
+from tilesat.errors import InputError
+
+#: The name of each parameter that was given, with its text, in the order of the command line.
+Flags = list[tuple[str, str]]
+
+family_and_size = options.together(
+    click.argument("family"),
+    click.option(
+        "--size", required=True, metavar="N", help="The side of the square; or a range, as 30-60:6."
+    ),
+)
+
+
+class FamilyCommand(click.Command):
+    """A command that takes a FAMILY, and hands its function that family's `Flags` as ``flags``."""
+
+    ignore_unknown_options = True
+    allow_extra_args = True
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Find the family among the words that click does not know, as a flag may come first."""
+        left_over = super().parse_args(ctx, args)
+        if not ctx.resilient_parsing:
+            family, flags = _family_and_flags([ctx.params["family"], *left_over])
+            ctx.params.update(family=family, flags=flags)
+        return left_over
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """End the help with the parameters of the built-in families."""
+        with formatter.section("Parameters of the built-in families"):
+            formatter.write_dl(_built_in_parameters())
+            formatter.write_paragraph()
+            formatter.write_text("Each takes a range, as 0.02-0.05:0.01, and may be repeated.")
+
+
+def _built_in_parameters() -> list[tuple[str, str]]:
+    """Return the flag and the help of each parameter that some built-in family has."""
+    from tilesat.generators.families import find
+    from tilesat.generators.family import BUILT_IN
+
+    helps = {}
+    for family in map(find, BUILT_IN):
+        for key in family.defaults:
+            helps[key] = family.setting(key).help
+    return [(f"--{key} VALUE", f"{text[0].upper()}{text[1:]}.") for key, text in helps.items()]
+
+
+def _family_and_flags(words: list[str]) -> tuple[str, Flags]:
+    """Tell the family's name from its flags.
+
+    >>> _family_and_flags(["--steps", "3", "stairs", "--top-row=on"])
+    ('stairs', [('steps', '3'), ('top_row', 'on')])
+    """
+    family = None
+    flags = []
+    unread = iter(words)
+    for word in unread:
+        if word.startswith("--"):
+            name, equals, attached = word.removeprefix("--").partition("=")
+            text = attached if equals else next(unread, None)
+            if text is None:
+                raise _misplaced(word)
+            flags.append((name.replace("-", "_"), text))
+        elif family is None:
+            family = word
+        else:
+            raise _misplaced(word)
+    if family is None:
+        raise click.MissingParameter(param_type="argument", param_hint="'FAMILY'")
+    return family, flags
+
+
+def _misplaced(word: str) -> InputError:
+    return InputError(f"a family's parameter is given as --NAME VALUE, not as {word!r:.40}")
+
+
+def parameter_lists(family_name: str, flags: Flags) -> dict[str, list[str]]:
+    """Return the text of each different value, for each parameter that was given.
+
+    All are checked here, so that a bad one is refused before anything is made.
+    """
+    from tilesat.generators.families import find
+
+    family = find(family_name)
+    spellings: dict[str, dict[Any, str]] = {}
+    for key, text in flags:
+        by_value = spellings.setdefault(key, {})
+        for member in _members(text, f"--{key}", family.setting(key).default):
+            by_value.setdefault(family.read(key, member), member)
+    return {key: list(spellings[key].values()) for key in family.defaults if key in spellings}
+
+
+def _members(text: str, flag: str, default: object) -> list[str]:
+    """Split a flag's text into the texts of its values, as the parameter's type allows."""
+    if isinstance(default, int | float):
+        return list(ranges.list_members(text, flag))
+    if isinstance(default, tuple):  # A comma is part of one value, as in `--bars 2,3`.
+        return ranges.range_members(text, flag)
+    return [text]  # So is a dash.
