@@ -23,10 +23,15 @@ import peers
 
 import tilesat
 
-KANOODLE = ",".join(
-    f"{name}:1" for name in ["L3", "I4", "L4", "O4", *["L5", "N", "P", "U", "V", "W", "X", "Y"]]
-)
-ROUNDS, REPEAT_UNDER, SECONDS_A_ROUND = 3, 10, 1
+KANOODLE = "L3:1,I4:1,L4:1,O4:1,L5:1,N:1,P:1,U:1,V:1,W:1,X:1,Y:1"
+#: A side is measured in so many processes, one a round.
+ROUNDS = 3
+#: A side that takes so many seconds or more has the first round only.
+REPEAT_UNDER = 10
+#: A process repeats its run for so long.
+SECONDS_A_ROUND = 1
+#: A peer has at least so many seconds, even if it is then beyond the goal.
+LEAST_CAP = 30
 
 
 class Side(NamedTuple):
@@ -38,18 +43,25 @@ class Side(NamedTuple):
 
 
 class Measured(NamedTuple):
+    """What one side did in one round."""
+
     answer: int
     seconds: float
     megabytes: float
 
 
 class Job(NamedTuple):
+    """One task for some sides. ``instance`` makes it, and ``tiny`` makes one to warm up on.
+
+    A peer is stopped once it has taken ``goal`` times as long as the first of ``ours``.
+    """
+
     name: str
     instance: Callable
     tiny: Callable
     ours: list[Side]
     peers: list[Side]
-    goal: float
+    goal: float = math.inf
 
 
 #: The peak bytes of each of tilesat's runs. Its workers outlive a call, so getrusage misses them.
@@ -57,6 +69,7 @@ peaks = []
 
 
 def noted(result):
+    """Return a result, once its peak memory is among the `peaks`."""
     peaks.append(result.stats["peak_memory"])
     return result
 
@@ -74,7 +87,8 @@ def solve_file(path, **options):
 
 
 def saved(instance):
-    tilesat.save(instance, path := Path(tempfile.gettempdir()) / "region.json")
+    path = Path(tempfile.gettempdir()) / "region.json"
+    tilesat.save(instance, path)
     return path
 
 
@@ -90,7 +104,7 @@ def region(family, size, **parameters):
     return partial(tilesat.generate, family, size, 1, **parameters)
 
 
-def graphillion(cycles):
+def graphillion(*, cycles):
     run = partial(peers.graphillion, cycles=cycles)
     return [Side(f"Graphillion, {way}", partial(run, traversal=way)) for way in ("greedy", "as-is")]
 
@@ -101,13 +115,15 @@ ZDD = [
     for way in ("leftmost", "MRV")
 ]
 DICTIONARY = Side("dictionary DP", peers.dictionary_dp)
-AUTO, PROFILE, DOMINOES = [ours("auto")], [ours("profile")], puzzle((4, 4), "I2")
+AUTO = [ours("auto")]
+PROFILE = [ours("profile")]
+DOMINOES = puzzle((4, 4), "I2")
 STRIP = puzzle((3, 20), "pentominoes:1")
 SAT = [
     Side("sat", solve_file, saved),
     Side("sat, no presolve", partial(solve_file, presolve=False), saved),
 ]
-BARE = [Side("bare CaDiCaL", peers.bare_cadical, peers.clauses)]
+BARE_CADICAL = [Side("bare CaDiCaL", peers.bare_cadical, peers.clauses)]
 JOBS = [
     Job(
         "pentominoes 6x10",
@@ -115,34 +131,30 @@ JOBS = [
         STRIP,
         [*AUTO, ours("dlx")],
         LINKS,
-        math.inf,
     ),
-    Job("Kanoodle 5x11", puzzle((5, 11), KANOODLE), STRIP, AUTO, LINKS, 50),
-    Job("pentominoes 3x4x5", puzzle((3, 4, 5), "pentominoes:1"), STRIP, AUTO, LINKS, 50),
-    Job("Y5 15x15", puzzle((15, 15), "Y5"), puzzle((5, 10), "Y5"), AUTO, [*LINKS, ZDD[0]], 50),
+    Job("Kanoodle 5x11", puzzle((5, 11), KANOODLE), STRIP, AUTO, LINKS, goal=50),
+    Job("pentominoes 3x4x5", puzzle((3, 4, 5), "pentominoes:1"), STRIP, AUTO, LINKS, goal=50),
+    Job("Y5 15x15", puzzle((15, 15), "Y5"), puzzle((5, 10), "Y5"), AUTO, [*LINKS, ZDD[0]], goal=50),
     Job(
         "dominoes 17x17, one hole",
         puzzle((17, 17), "I2", [(8, 8)]),
         DOMINOES,
         PROFILE,
         [DICTIONARY],
-        math.inf,
     ),
     Job(
         "dominoes 16x16",
         puzzle((16, 16), "I2"),
-        puzzle((4, 4), "I2"),
+        DOMINOES,
         PROFILE,
-        [*graphillion(False), DICTIONARY],
-        math.inf,
+        [*graphillion(cycles=False), DICTIONARY],
     ),
     Job(
         "cycles 14x14",
         puzzle((14, 14), "I2"),
-        puzzle((4, 4), "I2"),
+        DOMINOES,
         [Side("paths", cycles)],
-        graphillion(True),
-        math.inf,
+        graphillion(cycles=True),
     ),
     Job(
         "3-bars 12x12",
@@ -150,36 +162,43 @@ JOBS = [
         puzzle((6, 6), "I3"),
         AUTO,
         [*ZDD, ours("ganak")._replace(name="Ganak")],
-        100,
+        goal=100,
     ),
-    Job("3-bars 15x15", puzzle((15, 15), "I3"), puzzle((6, 6), "I3"), AUTO, ZDD[:1], math.inf),
-    Job("sat, hole-free", region("hole-free", 355), region("hole-free", 60), SAT, BARE, math.inf),
+    Job("3-bars 15x15", puzzle((15, 15), "I3"), puzzle((6, 6), "I3"), AUTO, ZDD[:1]),
+    Job("sat, hole-free", region("hole-free", 355), region("hole-free", 60), SAT, BARE_CADICAL),
     Job(
         "sat, 35% holes",
         region("planted", 392, density=0.35),
         region("planted", 60, density=0.35),
         SAT,
-        BARE,
-        math.inf,
+        BARE_CADICAL,
     ),
 ]
 
 
+def peak_megabytes():
+    """Return the peak memory of this process, its children or tilesat's workers."""
+    own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    children = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
+    return max(own, children, *peaks) / 1e6
+
+
 def work(job, side, pipe):
-    os.dup2(2, 1)
+    """Warm up, say so, and send the answer, the best time and the peak memory of a side."""
+    os.dup2(2, 1)  # What a peer prints stays out of the table.
     side.run(side.prepare(job.tiny()))
-    problem, times = side.prepare(job.instance()), []
+    problem = side.prepare(job.instance())
     pipe.send("ready")
+    times = []
     while sum(times) < SECONDS_A_ROUND:
         began = time.perf_counter()
         answer = side.run(problem)
         times.append(time.perf_counter() - began)
-    usage = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    pipe.send((answer, min(times), max(*(each.ru_maxrss * 1024 for each in usage), *peaks) / 1e6))
+    pipe.send((answer, min(times), peak_megabytes()))
 
 
 def measure(job, side, cap):
-    """Return what one process measures, or ``None`` at the cap."""
+    """Return what one process measures, or ``None`` at the cap. Our own sides have no cap."""
     context = multiprocessing.get_context("spawn")
     near, far = context.Pipe()
     process = context.Process(target=work, args=(job, side, far))
@@ -187,32 +206,66 @@ def measure(job, side, cap):
     far.close()
     try:
         near.recv()
-        return Measured(*near.recv()) if near.poll(cap) else None
+        if near.poll(None if side in job.ours else cap):
+            return Measured(*near.recv())
+        return None
     finally:
         process.kill()
         process.join()
 
 
+def take_turns(job, cap):
+    """Return the rounds that each side finished, by its name, and the cap that the peers had."""
+    sides = [*job.ours, *job.peers]
+    rounds = {side.name: [] for side in sides}
+
+    def play(side, cap):
+        measured = measure(job, side, cap)
+        if measured is not None:
+            rounds[side.name].append(measured)
+
+    first, *others = sides
+    play(first, cap)
+    beyond_goal = job.goal * rounds[first.name][0].seconds
+    cap = min(cap, max(beyond_goal, LEAST_CAP))
+    for side in others:
+        play(side, cap)
+    for _ in range(ROUNDS - 1):
+        for side in sides:
+            earlier = rounds[side.name]
+            if earlier and earlier[0].seconds < REPEAT_UNDER:
+                play(side, cap)
+    return rounds, cap
+
+
+def quickest(rounds):
+    return min(rounds, key=lambda measured: measured.seconds)
+
+
+def show_row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
 def compare(job, cap):
     """Print a job's rows, and return whether the counts agree."""
-    sides, runs = [*job.ours, *job.peers], {}
-    for round_ in range(ROUNDS):
-        for side in sides:
-            earlier = runs.setdefault(side.name, [])
-            if round_ == 0 or (earlier and earlier[0].seconds < REPEAT_UNDER):
-                earlier += filter(None, [measure(job, side, None if side in job.ours else cap)])
-            if round_ == 0 and side is sides[0]:
-                cap = min(cap, max(job.goal * earlier[0].seconds, 30))
-    best = {name: min(own, key=lambda run: run.seconds, default=None) for name, own in runs.items()}
-    first, agreed = best[sides[0].name], True
-    for name, run in best.items():
-        cells = [f"> {cap:.3g}", "", f"> {cap / first.seconds:.0f}"]
-        if run:
-            ratio = "" if run is first else f"{run.seconds / first.seconds:.3g}"
-            if others := {each.answer for each in runs[name]} - {first.answer}:
-                ratio, agreed = f"**says {min(others)}, not {first.answer}**", False
-            cells = [f"{run.seconds:.3g}", f"{run.megabytes:.0f}", ratio]
-        print("|", " | ".join([job.name if run is first else "", name, *cells]), "|", flush=True)
+    rounds_of, cap = take_turns(job, cap)
+    first = quickest(rounds_of[job.ours[0].name])
+    agreed = True
+    for name, rounds in rounds_of.items():
+        if not rounds:
+            show_row("", name, f"> {cap:.3g}", "", f"> {cap / first.seconds:.0f}")
+            continue
+        best = quickest(rounds)
+        other_answers = {measured.answer for measured in rounds} - {first.answer}
+        if other_answers:
+            ratio = f"**says {min(other_answers)}, not {first.answer}**"
+            agreed = False
+        elif best is first:
+            ratio = ""
+        else:
+            ratio = f"{best.seconds / first.seconds:.3g}"
+        heading = job.name if best is first else ""
+        show_row(heading, name, f"{best.seconds:.3g}", f"{best.megabytes:.0f}", ratio)
     print(f"{job.name}: {first.answer}", file=sys.stderr)
     return agreed
 
@@ -227,4 +280,5 @@ if __name__ == "__main__":
         os.environ.update(TMPDIR=folder, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
         chosen = [job for job in JOBS if any(text in job.name for text in options.match)]
         agreements = [compare(job, options.cap) for job in chosen]
-    sys.exit(None if all(agreements) else "some counts disagree")
+    if not all(agreements):
+        sys.exit("some counts disagree")

@@ -1,6 +1,6 @@
 """SPOJ BTCODE_J: tile 2 x n with coloured tiles so that neighbours differ in colour.
 
-    python scripts/experiments/btcode_j.py N K [N K ...]
+    python scripts/benchmarks/btcode_j.py N K [N K ...]
 
 The tiles are the connected parts of a 2x2 square, each in one of k colours. As neighbours differ,
 the tiles can be read off the colours of the cells: the task is to colour the cells so that no patch
@@ -9,6 +9,7 @@ of one colour is over two columns long.
 
 import argparse
 import itertools
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -30,14 +31,20 @@ def colourings(k: int) -> Automaton[Column | None]:
 
     def step(last: Column | None) -> Iterator[tuple[Column, int]]:
         # Colours have no names of their own: the last column's are numbered first, then new ones.
-        old = () if last is None else (0, 0) if last.joined else (0, 1)
-        known = len(set(old))
+        if last is None:
+            old_top = old_bottom = None
+            known = 0
+        else:
+            old_top = 0
+            old_bottom = 0 if last.joined else 1
+            known = old_bottom + 1
         for top, bottom in itertools.product(range(known + 1), range(known + 2)):
-            new = {top, bottom} - set(old)
-            if new == {known + 1}:
+            new = {top, bottom} - {old_top, old_bottom}
+            if new == {known + 1}:  # The first new colour has the number `known`.
                 continue
-            ways = [1, k - known, (k - known) * (k - known - 1)][len(new)]
-            top_grows, bottom_grows = (top,) == old[:1], (bottom,) == old[1:]
+            ways = math.prod(k - known - taken for taken in range(len(new)))
+            top_grows = top == old_top
+            bottom_grows = bottom == old_bottom
             if last and ((top_grows and last.top_full) or (bottom_grows and last.bottom_full)):
                 continue
             if top == bottom:

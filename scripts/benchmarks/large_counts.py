@@ -43,7 +43,8 @@ def main() -> None:
     arguments = parser.parse_args()
     LOG.parent.mkdir(exist_ok=True)
     print("| count | answer | seconds | peak MB |\n| --- | --- | --- | --- |")
-    for name, ask in (STRIPS if arguments.strips else PATHS).items():
+    counts = STRIPS if arguments.strips else PATHS
+    for name, ask in counts.items():
         if arguments.only not in name:
             continue
         row = ask(timeout=arguments.timeout, jobs=arguments.jobs).to_json(explain=True)

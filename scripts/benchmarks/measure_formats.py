@@ -27,7 +27,8 @@ def measure(*arguments: str, output: Path = Path(os.devnull)) -> str:
 
 def row(side: int, folder: Path) -> list[str]:
     """Return the figures for boards of one side."""
-    picture, instance = folder / "board.txt", folder / "board.json"
+    picture = folder / "board.txt"
+    instance = folder / "board.json"
     random = np.random.default_rng(1)
     with picture.open("w") as stream:
         for _ in range(side):

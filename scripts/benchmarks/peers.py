@@ -7,6 +7,9 @@ from collections import defaultdict
 
 import tilesat
 
+#: What miniexact's ``solve`` returns when it has found another solution.
+SATISFIABLE = 10
+
 
 def exact_cover(instance):
     """Return the items and the options."""
@@ -26,12 +29,14 @@ def xcover_zdd(problem, heuristic):
     from xcover import covers_zdd
 
     items, options = problem
-    paths, root = {0: 0, 1: 1}, 0
+    paths = {0: 0, 1: 1}  # The number of solutions below each node.
+    root = 0
     nodes = covers_zdd(
         options, primary=items, secondary=[], use_memo_cache=True, choose_heuristic=heuristic
     )
-    for root, _, low, high in nodes:
-        paths[root] = paths[low] + paths[high]
+    for node, _, low, high in nodes:
+        paths[node] = paths[low] + paths[high]
+        root = node  # The root comes last.
     return paths[root]
 
 
@@ -44,7 +49,7 @@ def miniexact(problem):
     for option in options:
         solver.add([number[item] for item in option])
     found = 0
-    while solver.solve() == 10:
+    while solver.solve() == SATISFIABLE:
         found += 1
     return found
 
@@ -56,16 +61,19 @@ def dictionary_dp(instance):
     ways = {0: 1}
     for row in range(rows):
         for col in range(cols):
-            new, bit = defaultdict(int), 1 << col
-            here, down, right = ((row + r, col + c) in board for r, c in ((0, 0), (1, 0), (0, 1)))
+            new = defaultdict(int)
+            bit = 1 << col
+            here = (row, col) in board
+            down = (row + 1, col) in board
+            right = (row, col + 1) in board
             for mask, count in ways.items():
                 if mask & bit or not here:
                     new[mask & ~bit] += count
                     continue
                 if down:
                     new[mask | bit] += count
-                if right and not mask & bit << 1:
-                    new[mask | bit << 1] += count
+                if right and not mask & (bit << 1):
+                    new[mask | (bit << 1)] += count
             ways = new
     return ways.get(0, 0)
 
@@ -74,11 +82,15 @@ def graphillion(instance, cycles, traversal):
     from graphillion import GraphSet, Universe
 
     board = instance.board
-    edges = [
-        (c, d) for c in board.cells for d in ((c[0], c[1] + 1), (c[0] + 1, c[1])) if d in board
-    ]
+    edges = []
+    for row, col in board.cells:
+        for neighbour in (row, col + 1), (row + 1, col):
+            if neighbour in board:
+                edges.append(((row, col), neighbour))
     Universe.set_universe(edges, traversal=traversal)
-    return (GraphSet.cycles(is_hamilton=True) if cycles else GraphSet.perfect_matchings()).len()
+    if cycles:
+        return GraphSet.cycles(is_hamilton=True).len()
+    return GraphSet.perfect_matchings().len()
 
 
 def clauses(instance):

@@ -37,6 +37,7 @@ PROBLEMS = {
     "Codeforces 26C, just enough": PARQUET.format(2000, 2000, 500),
     "Codeforces 26C, odd numbers": PARQUET.format(1999, 2001, 500),
 }
+#: The sizes of the boards that are given as files. Each lacks one cell.
 STRIPS = {"doj1.json": [3, 999_999_999], "doj2.json": [5, 19_999]}
 
 
@@ -54,8 +55,10 @@ def measure(problem: str, folder: str, timeout: float) -> dict[str, object]:
             break
     if not done.stdout:
         result = {"status": done.stderr.strip()}
+    elif scripted:
+        result = {"count": done.stdout.strip()}
     else:
-        result = {"count": done.stdout.strip()} if scripted else json.loads(done.stdout)
+        result = json.loads(done.stdout)
     return {
         "problem": problem,
         "answer": result.get("count") or result["status"],
@@ -79,15 +82,17 @@ def main() -> None:
             instance = {"format": 1, "board": board, "pieces": [{"name": "I2"}]}
             Path(folder, name).write_text(json.dumps(instance))
         for problem in PROBLEMS:
-            if arguments.only.lower() in problem.lower():
-                row = measure(problem, folder, arguments.timeout)
-                print(json.dumps({"format": 1, **row}), file=log, flush=True)
-                answer = str(row["answer"])
-                if answer.isdecimal() and len(answer) > 24:
-                    answer = f"{len(answer)} digits"
-                print(f"| {problem} | {answer} | {row['solver']} | {row['seconds']} |", flush=True)
-                failed |= bool(row["exit"])
-    sys.exit(failed)
+            if arguments.only.lower() not in problem.lower():
+                continue
+            row = measure(problem, folder, arguments.timeout)
+            print(json.dumps({"format": 1, **row}), file=log, flush=True)
+            answer = str(row["answer"])
+            if answer.isdecimal() and len(answer) > 24:
+                answer = f"{len(answer)} digits"
+            print(f"| {problem} | {answer} | {row['solver']} | {row['seconds']} |", flush=True)
+            if row["exit"] != 0:
+                failed = True
+    sys.exit(1 if failed else 0)
 
 
 if __name__ == "__main__":

@@ -11,23 +11,40 @@ import tilesat
 
 PRIME = 2**61 - 1
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("pieces", nargs="?", default="I3")
-parser.add_argument("sides", nargs="*", type=int, default=[21, 24])
-parser.add_argument("--jobs", type=int, default=1)
-options = parser.parse_args()
 
-print("| side | sweep | count | states | seconds | peak GB |", "| --- " * 6 + "|", sep="\n")
-for side in options.sides:
-    counts = []
-    for solver, mod in ("profile:symmetry=on", None), ("profile:rows,symmetry=off", PRIME):
-        limits = {"jobs": options.jobs, "memory": 20}
-        result = tilesat.count((side, side), options.pieces, mod=mod, solver=solver, **limits)
-        if not isinstance(result, tilesat.Counted):
-            sys.exit(f"side {side}: out of {result.cause}")
-        counts.append(result.count)
-        sweep, memory = "whole, mod 2^61 - 1" if mod else "halves", result.stats["peak_memory"]
-        cells = side, sweep, result.count, f"{result.stats['states']:.2e}", f"{result.seconds:.1f}"
-        print("|", " | ".join(map(str, [*cells, f"{memory / 1e9:.2f}"])), "|", flush=True)
-    if counts[0] % PRIME != counts[1]:
-        sys.exit(f"side {side}: the two sweeps disagree")
+def sweep(side, name, options, *, solver, mod=None):
+    """Count the tilings of a square, print a row of the table, and return the count."""
+    result = tilesat.count(
+        (side, side), options.pieces, mod=mod, solver=solver, jobs=options.jobs, memory=20
+    )
+    if not isinstance(result, tilesat.Counted):
+        sys.exit(f"side {side}: out of {result.cause}")
+    gigabytes = result.stats["peak_memory"] / 1e9
+    print(
+        f"| {side} | {name} | {result.count} | {result.stats['states']:.2e} "
+        f"| {result.seconds:.1f} | {gigabytes:.2f} |",
+        flush=True,
+    )
+    return result.count
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pieces", nargs="?", default="I3")
+    parser.add_argument("sides", nargs="*", type=int, default=[21, 24])
+    parser.add_argument("--jobs", type=int, default=1)
+    options = parser.parse_args()
+
+    print("| side | sweep | count | states | seconds | peak GB |")
+    print("| --- | --- | --- | --- | --- | --- |")
+    for side in options.sides:
+        count = sweep(side, "halves", options, solver="profile:symmetry=on")
+        residue = sweep(
+            side, "whole, mod 2^61 - 1", options, solver="profile:rows,symmetry=off", mod=PRIME
+        )
+        if count % PRIME != residue:
+            sys.exit(f"side {side}: the two sweeps disagree")
+
+
+if __name__ == "__main__":
+    main()

@@ -3,6 +3,7 @@
 Each is run once to fill the caches, and its best of three further runs counts.
 """
 
+import argparse
 import os
 import subprocess
 import sys
@@ -45,17 +46,27 @@ def run(command, folder):
     return time.perf_counter() - began, usage.ru_maxrss / 1000
 
 
-with tempfile.TemporaryDirectory() as folder:
-    if not (maker := os.fork()):  # What this process holds would count towards every peak.
-        for side in (333, 999):
-            tilesat.save(
-                tilesat.generate("hole-free", side, 1000), Path(folder, f"hole-free-{side}.json")
-            )
-        tilesat.save(tilesat.generate("planted", 100, 1000), Path(folder, "planted-100.json"))
-        tilesat.save(domino_board(1000, 1000), Path(folder, "dominoes.json"))
-        os._exit(0)
-    os.waitpid(maker, 0)
-    print("| `tilesat ...` | seconds | peak MB |\n| --- | ---: | ---: |")
-    for command in COMMANDS:
-        seconds, megabytes = min([run(command, folder) for _ in range(4)][1:])
-        print(f"| `{command}` | {seconds:.2f} | {megabytes:.0f} |", flush=True)
+def write_instances(folder):
+    """Write the files that the commands read."""
+    for family, side in ("hole-free", 333), ("hole-free", 999), ("planted", 100):
+        tilesat.save(tilesat.generate(family, side, 1000), Path(folder, f"{family}-{side}.json"))
+    tilesat.save(domino_board(1000, 1000), Path(folder, "dominoes.json"))
+
+
+def main():
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        child = os.fork()  # What this process holds would count towards every peak.
+        if child == 0:
+            write_instances(folder)
+            os._exit(0)
+        os.waitpid(child, 0)
+        print("| `tilesat ...` | seconds | peak MB |\n| --- | ---: | ---: |")
+        for command in COMMANDS:
+            run(command, folder)
+            seconds, megabytes = min(run(command, folder) for _ in range(3))
+            print(f"| `{command}` | {seconds:.2f} | {megabytes:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

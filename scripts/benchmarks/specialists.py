@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 import time
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from ortools.sat.python import cp_model
@@ -19,12 +20,23 @@ from ortools.sat.python import cp_model
 import tilesat
 from tilesat import Board
 
+#: No run takes more than so many seconds.
 CAP = 20
 
 
+class Timed(NamedTuple):
+    """What a side answers, or ``None`` if it was cut off, and how long it takes."""
+
+    answer: int | None
+    seconds: float
+
+
 def holed(size, corner, hole):
+    """Return the grid of a rectangle, less a rectangular hole."""
     grid = np.ones(size, bool)
-    grid[tuple(slice(x, x + side) for x, side in zip(corner, hole, strict=True))] = False
+    top, left = corner
+    rows, cols = hole
+    grid[top : top + rows, left : left + cols] = False
     return grid
 
 
@@ -38,13 +50,20 @@ HEXOMINO_BOARDS = {
 }
 
 
+def xyz(numbers, flat):
+    """Return a cell or a size in polycube's axes, whose x is our last. In 2D, z is ``flat``."""
+    if len(numbers) == 2:
+        return numbers[1], numbers[0], flat
+    return tuple(reversed(numbers))
+
+
 def definition(instance, order):
-    """Return a puzzle in the format of polycube, whose x runs along the last axis."""
+    """Return a puzzle in the format of polycube. An ``order`` other than 0 shuffles the pieces."""
 
     def layout(cells):
-        return ", ".join(" ".join(map(str, (*cell[::-1], 0)[:3])) for cell in cells)
+        return ", ".join(" ".join(map(str, xyz(cell, flat=0))) for cell in cells)
 
-    x, y, z = (*instance.board.size[::-1], 1)[:3]
+    x, y, z = xyz(instance.board.size, flat=1)
     pieces = list(instance.pieces)
     if order:
         random.Random(order).shuffle(pieces)
@@ -53,6 +72,14 @@ def definition(instance, order):
     if instance.board.holes:
         lines.append(f"C:name=holes:type=S:layout={layout(sorted(instance.board.holes))}")
     return "\n".join([*lines, "~D", ""])
+
+
+def first_number(lines, pattern):
+    """Return the number in the first line that matches a pattern, or ``None``."""
+    for line in lines:
+        if found := re.match(pattern, line):
+            return int(found[1])
+    return None
 
 
 def program(words, pattern, text=""):
@@ -64,99 +91,153 @@ def program(words, pattern, text=""):
         command = ["timeout", str(CAP), "stdbuf", "-oL", *words]
         pipes = {"stdin": given, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         with subprocess.Popen(command, text=True, **pipes) as process:
-            found = next(filter(None, (re.match(pattern, line) for line in process.stdout)), None)
+            number = first_number(process.stdout, pattern)
             seconds = time.perf_counter() - began
             process.terminate()
-    return found and int(found[1]), seconds
+    return Timed(number, seconds)
 
 
-def polycube(flags, instance, order=0):
-    pattern = r"UNIQUE=(\d+)" if "-q" in flags else r"# --- SOLUTION (1)"
-    return program([options.polycube, *flags.split(), "--"], pattern, definition(instance, order))
+def polycube_packs(path, flags, instance, order):
+    words = [path, *flags.split(), "--"]
+    return program(words, r"# --- SOLUTION (1)", definition(instance, order))
+
+
+def polycube_counts(path, flags, instance):
+    words = [path, "-q", "-i", *flags.split(), "--"]
+    return program(words, r"UNIQUE=(\d+)", definition(instance, order=0))
 
 
 def no_overlap(seed):
-    """The plain model: two intervals for each square, and one worker."""
-    began, model = time.perf_counter(), cp_model.CpModel()
-    axes = [
-        [
+    """Pack the squares by the plain model: two intervals for each square, and one worker."""
+    began = time.perf_counter()
+    model = cp_model.CpModel()
+
+    def intervals(length):
+        return [
             model.new_fixed_size_interval_var(model.new_int_var(0, length - side, ""), side, "")
             for side in range(1, 13)
         ]
-        for length in (23, 29)
-    ]
-    model.add_no_overlap_2d(*axes)
+
+    model.add_no_overlap_2d(intervals(23), intervals(29))
     solver = cp_model.CpSolver()
-    solver.parameters.num_workers, solver.parameters.random_seed = 1, seed
-    return int(solver.solve(model) == cp_model.OPTIMAL), time.perf_counter() - began
+    solver.parameters.num_workers = 1
+    solver.parameters.random_seed = seed
+    packed = solver.solve(model) == cp_model.OPTIMAL
+    return Timed(int(packed), time.perf_counter() - began)
 
 
-def solved(instance, solver, seed):
-    result = tilesat.solve(instance, solver=f"{solver}seed={seed}", timeout=CAP)
-    return int(result.status == "tileable"), result.seconds
+def solved(instance, strategy, seed):
+    """Solve with tilesat. The ``strategy`` has a place for the seed."""
+    result = tilesat.solve(instance, solver=strategy.format(seed=seed), timeout=CAP)
+    return Timed(int(result.status == "tileable"), result.seconds)
 
 
 def counted(question, *arguments):
     result = question(*arguments)
-    return result.count, result.seconds
+    return Timed(result.count, result.seconds)
 
 
 def scaled(side, factor, share=1):
     """Multiply a peer's count by the symmetry that it broke, and credit it with any it did not."""
     count, seconds = side()
-    return count and count * factor, seconds * share
+    return Timed(None if count is None else count * factor, seconds * share)
 
 
-def show(job, peer, ours, theirs, choose):
-    if {answer for answer, _ in [*ours, *theirs]} - {ours[0][0], None}:
-        raise SystemExit(f"{job}: the answers differ, {ours} against {theirs}")
-    own, other = (choose(seconds for _, seconds in side) for side in (ours, theirs))
-    over = "over " * (other >= CAP)
-    cells = job, peer, f"{over}{other:.3g}", f"{own:.3g}", f"{over}{other / own:.1f}"
-    print("|", " | ".join(cells), "|", flush=True)
+class Table:
+    """Prints a row for each job whose name holds ``match``. The sides take turns."""
+
+    def __init__(self, match):
+        self.match = match
+        print("| job | peer | its seconds | tilesat's | ratio |")
+        print("| --- | --- | ---: | ---: | ---: |")
+
+    def count(self, job, peer, ours, theirs, rounds):
+        if self.match in job:
+            turns = [(ours(), theirs()) for _ in range(rounds)]
+            self.show(job, peer, turns, choose=min)
+
+    def pack(self, job, peer, ours, theirs):
+        if self.match in job:
+            turns = [(ours(seed), theirs(seed)) for seed in range(3)]
+            self.show(job, peer, turns, choose=statistics.median)
+
+    def show(self, job, peer, turns, choose):
+        ours, theirs = zip(*turns, strict=True)
+        expected = ours[0].answer
+        if any(run.answer not in (expected, None) for run in [*ours, *theirs]):
+            raise SystemExit(f"{job}: the answers differ, {ours} against {theirs}")
+        own = choose(run.seconds for run in ours)
+        other = choose(run.seconds for run in theirs)
+        over = "over " if other >= CAP else ""
+        cells = [job, peer, f"{over}{other:.3g}", f"{own:.3g}", f"{over}{other / own:.1f}"]
+        print("|", " | ".join(cells), "|", flush=True)
 
 
-def count(job, peer, ours, theirs, rounds):
-    if options.match in job:
-        show(job, peer, *zip(*[(ours(), theirs()) for _ in range(rounds)], strict=True), min)
-
-
-def pack(job, peer, ours, theirs):
-    if options.match in job:
-        turns = [(ours(n), theirs(n)) for n in range(3)]
-        show(job, peer, *zip(*turns, strict=True), statistics.median)
-
-
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("match", nargs="?", default="", help="only jobs whose names hold this")
-parser.add_argument("--polycube", help="Matthew Busche's polycube")
-parser.add_argument("--pentomino", help="the command of sugyan/pentomino")
-parser.add_argument("--ggcount", help="ggcount_single, of kunisura/GGCount")
-options = parser.parse_args()
-
-print("| job | peer | its seconds | tilesat's | ratio |\n| --- | --- | ---: | ---: | ---: |")
-flat, solid = (tilesat.load(size, "pentominoes:1") for size in ("6x10", "3x4x5"))
-in_flat, in_solid = (partial(counted, tilesat.count, each) for each in (flat, solid))
-if options.polycube:
+def against_polycube(table, path):
+    flags = "-P -V -v20 -m8 -b5"
     for name, grid in HEXOMINO_BOARDS.items():
-        puzzle, flags = tilesat.load(Board.from_grid(grid), "hexominoes:1"), "-P -V -v20 -m8 -b5"
-        sides = partial(solved, puzzle, "auto:"), partial(polycube, flags, puzzle)
-        pack(f"hexominoes, {name}", f"polycube `{flags}`", *sides)
-    theirs = partial(polycube, "-q -i " + (flags := "-rX5 -R -V -m11 -b11"), flat)
-    count("pentominoes, 6x10", f"polycube `{flags}`", in_flat, partial(scaled, theirs, 4), 100)
-    theirs = partial(polycube, "-q -i " + (flags := "-rX5 -R -u -V -m8 -e6 -b3"), solid)
-    halved = partial(scaled, theirs, 4, 1 / 2)
-    count("pentominoes, 3x4x5", f"polycube `{flags}`, halved", in_solid, halved, 10)
-if options.pentomino:
+        puzzle = tilesat.load(Board.from_grid(grid), "hexominoes:1")
+        ours = partial(solved, puzzle, "auto:seed={seed}")
+        theirs = partial(polycube_packs, path, flags, puzzle)
+        table.pack(f"hexominoes, {name}", f"polycube `{flags}`", ours, theirs)
+
+    flags = "-rX5 -R -V -m11 -b11"
+    flat = tilesat.load("6x10", "pentominoes:1")
+    ours = partial(counted, tilesat.count, flat)
+    theirs = partial(scaled, partial(polycube_counts, path, flags, flat), factor=4)
+    table.count("pentominoes, 6x10", f"polycube `{flags}`", ours, theirs, rounds=100)
+
+    flags = "-rX5 -R -u -V -m8 -e6 -b3"
+    solid = tilesat.load("3x4x5", "pentominoes:1")
+    ours = partial(counted, tilesat.count, solid)
+    theirs = partial(scaled, partial(polycube_counts, path, flags, solid), factor=4, share=1 / 2)
+    table.count("pentominoes, 3x4x5", f"polycube `{flags}`, halved", ours, theirs, rounds=10)
+
+
+def against_pentomino(table, path):
     flags = "-q -u -s optimized-small"
-    theirs = partial(program, [options.pentomino, *flags.split()], r"Found (\d+)")
-    count("pentominoes, 6x10", f"pentomino `{flags}`", in_flat, partial(scaled, theirs, 4), 100)
-if options.ggcount:
+    ours = partial(counted, tilesat.count, tilesat.load("6x10", "pentominoes:1"))
+    distinct = partial(program, [path, *flags.split()], r"Found (\d+)")
+    theirs = partial(scaled, distinct, factor=4)
+    table.count("pentominoes, 6x10", f"pentomino `{flags}`", ours, theirs, rounds=100)
+
+
+def against_ggcount(table, path):
     for side, rounds in (14, 10), (16, 4):
-        theirs = partial(program, [options.ggcount, "-c", "-h", str(side - 1)], r"(\d+)$")
         ours = partial(counted, tilesat.paths, (side, side), "cycle")
-        count(f"Hamiltonian cycles, {side}x{side}", "GGCount `-c -h`", ours, theirs, rounds)
-squares = tilesat.load("23x29", [f"{side}x{side}:1" for side in range(1, 13)], gaps=True)
-for solver, name in ("auto:", "`auto`"), ("cpsat:formulation=intervals,presolve=off,", "intervals"):
-    job = f"squares 1 to 12 in 23x29, by {name}"
-    pack(job, "CP-SAT, `add_no_overlap_2d`", partial(solved, squares, solver), no_overlap)
+        theirs = partial(program, [path, "-c", "-h", str(side - 1)], r"(\d+)$")
+        table.count(f"Hamiltonian cycles, {side}x{side}", "GGCount `-c -h`", ours, theirs, rounds)
+
+
+def against_no_overlap(table):
+    squares = tilesat.load("23x29", [f"{side}x{side}:1" for side in range(1, 13)], gaps=True)
+    strategies = {
+        "`auto`": "auto:seed={seed}",
+        "intervals": "cpsat:formulation=intervals,presolve=off,seed={seed}",
+    }
+    for name, strategy in strategies.items():
+        job = f"squares 1 to 12 in 23x29, by {name}"
+        ours = partial(solved, squares, strategy)
+        table.pack(job, "CP-SAT, `add_no_overlap_2d`", ours, no_overlap)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("match", nargs="?", default="", help="only jobs whose names hold this")
+    parser.add_argument("--polycube", help="Matthew Busche's polycube")
+    parser.add_argument("--pentomino", help="the command of sugyan/pentomino")
+    parser.add_argument("--ggcount", help="ggcount_single, of kunisura/GGCount")
+    options = parser.parse_args()
+
+    table = Table(options.match)
+    if options.polycube:
+        against_polycube(table, options.polycube)
+    if options.pentomino:
+        against_pentomino(table, options.pentomino)
+    if options.ggcount:
+        against_ggcount(table, options.ggcount)
+    against_no_overlap(table)
+
+
+if __name__ == "__main__":
+    main()

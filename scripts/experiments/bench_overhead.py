@@ -9,8 +9,10 @@ import tilesat
 
 
 def timed(action):
+    """Return what an action returns, and the seconds that it takes."""
     began = time.perf_counter()
-    return action(), time.perf_counter() - began
+    result = action()
+    return result, time.perf_counter() - began
 
 
 options = read_options(__doc__, timeout=10)
@@ -25,10 +27,10 @@ def tiny_experiment():
     return tilesat.bench(boards, solvers, pieces="I2", seeds=50, output=log, **limits)
 
 
-runs, sweeping = timed(tiny_experiment)
+runs, running = timed(tiny_experiment)
 _, resuming = timed(tiny_experiment)
-each = 1000 * sweeping * options.jobs / len(runs)
-solving = 1000 * sum(run["seconds"] for run in runs) / len(runs)
+ms_a_run = 1000 * running * options.jobs / len(runs)
+ms_solving = 1000 * sum(run["seconds"] for run in runs) / len(runs)
 
 copies = options.results / "overhead-copies.jsonl"
 with copies.open("w") as stream:
@@ -42,9 +44,9 @@ copies.unlink()
 show_rows(
     ["what", "time"],
     [
-        [f"one run of {len(runs):,}, all told", f"{each:.1f} ms"],
-        ["of which solving", f"{solving:.1f} ms"],
-        ["of which added by `bench`", f"{each - solving:.1f} ms"],
+        [f"one run of {len(runs):,}, all told", f"{ms_a_run:.1f} ms"],
+        ["of which solving", f"{ms_solving:.1f} ms"],
+        ["of which added by `bench`", f"{ms_a_run - ms_solving:.1f} ms"],
         ["resuming that experiment when it is finished", f"{resuming:.2f} s"],
         [f"reading and scoring {len(report.runs):,} runs", f"{scoring:.1f} s"],
         ["their web page", f"{drawing:.1f} s"],

@@ -21,6 +21,7 @@ EASY_PUZZLES = [("12x12", "I3"), ("20x20", "I2"), ("6x10", "pentominoes:1")]
 
 
 def members(families, first_seed):
+    """Return an instance for each size of each family, with seeds that count up."""
     return [
         tilesat.generate(family, size, seed)
         for family, sizes in families.items()
@@ -40,8 +41,10 @@ def lag(runs, clock):
     """Return auto's time, the best other time, and whether auto is within 2x plus 0.2 s."""
     times = {run["solver"]: run[clock] for run in runs if run["outcome"] == "answer"}
     auto = times.pop("auto", float("inf"))
-    best, rival = min(((time, solver) for solver, time in times.items()), default=(auto, "none"))
-    return [f"{auto:.3f}", f"{best:.3f} ({rival})", "yes" if auto <= 2 * best + 0.2 else "NO"]
+    rival = min(times, key=times.get, default="none")
+    best = times.get(rival, auto)
+    keeps_up = auto <= 2 * best + 0.2
+    return [f"{auto:.3f}", f"{best:.3f} ({rival})", "yes" if keeps_up else "NO"]
 
 
 options = read_options(__doc__, timeout=25)
@@ -56,9 +59,13 @@ hard = experiment("auto-hard", members(HARD, 1000), ["auto", *RIVALS], options, 
 show(hard, "ranking")
 show_by_family(hard)
 groups = {"all": hard.ranking, **hard.families}
-show_rows(["PAR-2", "auto", "best rival", "which", "lead"], map(lead, groups, groups.values()))
+show_rows(
+    ["PAR-2", "auto", "best rival", "which", "lead"],
+    [lead(name, scores) for name, scores in groups.items()],
+)
 
-instances, limit = members(EASY, 1000) + puzzles, min(3, options.timeout)
+instances = members(EASY, 1000) + puzzles
+limit = min(3, options.timeout)
 easy = experiment("auto-easy", instances, ["auto", *SINGLES], options, timeout=limit, cold=True)
 rows = []
 for instance in instances:

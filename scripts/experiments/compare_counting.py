@@ -7,13 +7,18 @@ SOLVERS = ["sat", "cpsat", "ganak", "dlx", "profile"]
 
 options = read_options(__doc__, timeout=8)
 report = experiment("counting", BOARDS, SOLVERS, options, pieces="I3", question="count")
-counts = {run["instance"]: f"{int(run['count']):,}" for run in report.runs if run["count"]}
-times = {
-    (run["instance"], run["solver"]): f"{run['seconds']:.3f}" if run["count"] else run["outcome"]
-    for run in report.runs
-}
+counts = {}
+times = {}
+for run in report.runs:
+    board = run["instance"]
+    if run["count"] is None:
+        times[board, run["solver"]] = run["outcome"]
+    else:
+        times[board, run["solver"]] = f"{run['seconds']:.3f}"
+        counts[board] = f"{int(run['count']):,}"
+
+rows = []
+for board in BOARDS:
+    rows.append([board, counts.get(board, "?"), *(times[board, solver] for solver in SOLVERS)])
 show(report)
-show_rows(
-    ["board", "tilings", *SOLVERS],
-    [[board, counts.get(board, "?"), *(times[board, s] for s in SOLVERS)] for board in BOARDS],
-)
+show_rows(["board", "tilings", *SOLVERS], rows)

@@ -14,6 +14,8 @@ def puzzle(family, board, pieces):
 
 
 def show_sizes(report):
+    """Print the size of each encoding's formulas."""
+
     def total(solver, field):
         sizes = [run[field] for run in report.runs if run["solver"] == solver]
         return "cut off while encoding" if None in sizes else f"{sum(sizes):,}"

@@ -32,10 +32,20 @@ parser.add_argument("--jobs", type=int, default=1, help="runs at a time")
 args = parser.parse_args()
 
 seeds = range(9000, 9000 + args.seeds)
-instances = [tilesat.generate(f, size, seed) for f in SIZES for size in SIZES[f] for seed in seeds]
-distinct = {instance.digest: instance for instance in instances}.values()
-limits = {"timeout": args.timeout, "limit_by": "cpu", "jobs": args.jobs}
-runs = tilesat.bench(distinct, list(LABELS), output=args.folder / "runs.jsonl", **limits)
+distinct = {}  # Two seeds may give the same small instance.
+for family, sizes in SIZES.items():
+    for size in sizes:
+        for seed in seeds:
+            instance = tilesat.generate(family, size, seed)
+            distinct[instance.digest] = instance
+runs = tilesat.bench(
+    distinct.values(),
+    list(LABELS),
+    output=args.folder / "runs.jsonl",
+    timeout=args.timeout,
+    limit_by="cpu",
+    jobs=args.jobs,
+)
 
 report = tilesat.report(runs, args.folder / "report.html", clock="cpu_seconds", labels=LABELS)
 print(report.summary, end="\n\n")
@@ -45,11 +55,11 @@ for table in "ranking", "comparisons", "growth":
 print(report.conclusion, report.method, *report.notes, sep="\n")
 
 cadical = {strategy: label for strategy, label in LABELS.items() if "cadical" in strategy}
-own = [run for run in runs if run["solver"] in cadical]
-closer = tilesat.report(own, clock="cpu_seconds", labels=cadical)
+cadical_runs = [run for run in runs if run["solver"] in cadical]
+cadical_report = tilesat.report(cadical_runs, clock="cpu_seconds", labels=cadical)
 for ending in "pdf", "svg":
     report.save(args.folder / f"cactus.{ending}")
-    closer.save(args.folder / f"growth.{ending}", plot="size", xlabel="side")
+    cadical_report.save(args.folder / f"growth.{ending}", plot="size", xlabel="side")
     pair = "height, CaDiCaL", "cover, CaDiCaL"
-    closer.save(args.folder / f"scatter.{ending}", plot="scatter", pair=pair)
-raise SystemExit(bool(report.disagreements))
+    cadical_report.save(args.folder / f"scatter.{ending}", plot="scatter", pair=pair)
+raise SystemExit(1 if report.disagreements else 0)

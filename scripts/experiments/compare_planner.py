@@ -42,7 +42,9 @@ FAMILIES = {
         "chessboard": (20,),
     },
 }
+#: Pieces that have no name in tilesat, with a slash between their rows.
 SHAPES = {"G6": ".#./##./###", "Y6": "#./##/#./#./#.", "C6": "#./##/##/#.", "P7": "##./###/##."}
+#: Each is a board, its pieces, and in `RULED` a rule.
 PUZZLES = {
     "solve": "6x10 pentominoes:1; 3x20 pentominoes:1; 3x4x5 pentominoes:1; 3x3x3 soma:1; "
     "10x12 pentominoes:2; 5x8 tetrominoes:2; 15x15 Y5; 9x15 Y5; 5x5x5 N5; 5x5x5 Y5; 15x21 L5; "
@@ -61,55 +63,93 @@ SQUARES = {"solve": [(7, 11, 14), (8, 14, 15), (8, 13, 16), (10, 15, 27)], "coun
 REDUCTIONS = {"solve": (8, 12, 16, 20), "count": (6, 9, 12)}
 
 
+def drawn_piece(name):
+    """Return one of the `SHAPES`."""
+    cells = []
+    for row, marks in enumerate(SHAPES[name].split("/")):
+        cells += [(row, col) for col, mark in enumerate(marks) if mark == "#"]
+    return Piece(name, cells)
+
+
 def puzzle(text):
+    """Return the instance that one of the `PUZZLES` or `RULED` spells."""
     board, pieces, *rules = text.split()
-    shape = SHAPES.get(pieces, "").split("/")
-    cells = [(r, c) for r, row in enumerate(shape) for c, x in enumerate(row) if x == "#"]
-    pieces = [Piece(pieces, cells)] if cells else pieces
+    if pieces in SHAPES:
+        pieces = [drawn_piece(pieces)]
     return replace(tilesat.load(board, pieces, rules=rules), name=text.strip())
 
 
-def squares(n, *size):
-    board = Board(size, optional=itertools.product(*map(range, size)))
+def squares(n, rows, cols):
+    """Return the task to fit the squares from 1 to ``n`` into a rectangle."""
+    board = Board((rows, cols), optional=itertools.product(range(rows), range(cols)))
     pieces = [f"{side}x{side}:1" for side in range(1, n + 1)]
     return tilesat.Instance(board, pieces, name=f"squares 1 to {n} in {board.label}")
 
 
 def reduction(n, seed):
+    """Return the region of a random 3-SAT formula in ``n`` variables."""
     rng = random.Random(seed)
-    picks = (rng.sample(range(1, n + 1), 3) for _ in range(4 * n))
-    clauses = [[v * rng.choice((1, -1)) for v in pick] for pick in picks]
+    clauses = []
+    for _ in range(4 * n):
+        variables = rng.sample(range(1, n + 1), 3)
+        clauses.append([variable * rng.choice((1, -1)) for variable in variables])
     return replace(tilesat.reduce(clauses, n), name=f"reduction-3sat-{n}-{seed}")
 
 
 def instances(question, seed):
     for family, sizes in FAMILIES[question].items():
-        yield from (tilesat.generate(family, size, seed) for size in sizes)
-    yield from (reduction(n, seed) for n in REDUCTIONS[question])
-    yield from map(puzzle, f"{PUZZLES[question]}; {RULED[question]}".split(";"))
-    yield from itertools.starmap(squares, SQUARES[question])
+        for size in sizes:
+            yield tilesat.generate(family, size, seed)
+    for n in REDUCTIONS[question]:
+        yield reduction(n, seed)
+    for text in [*PUZZLES[question].split(";"), *RULED[question].split(";")]:
+        yield puzzle(text)
+    for n, rows, cols in SQUARES[question]:
+        yield squares(n, rows, cols)
 
 
 def seconds(run):
     return run["seconds"] if run["outcome"] == "answer" else float("inf")
 
 
-options = read_options(__doc__, timeout=12, seed=8000)
-rows, total, behind = [], 0, 0
-for question in SINGLES:
-    pool = {each.digest: each for each in instances(question, options.seed)}
-    rivals = [f"{s}{',' if ':' in s else ':'}presolve=on" for s in SINGLES[question].split()]
-    name, asked = f"planner-{question}", {"question": question}
-    for run in experiment(name, list(pool.values()), "auto", options, **asked).runs:
-        total += 1
-        if (own := seconds(run)) > 1:
-            limit = round((min(own, options.timeout) - 1) / 2 + 0.05, 1) or 0.1
-            report = experiment(
-                f"{name}-singles", pool[run["digest"]], rivals, options, timeout=limit, **asked
-            )
-            best, rival = min((seconds(each), each["solver"]) for each in report.runs)
-            behind += (lost := 2 * best + 1 < own)
-            verdict = f"{rival[: -len(':presolve=on')]}, {best:.2f}" if lost else "none"
-            rows.append([question, run["instance"], f"{own:.2f}", verdict])
-show_rows(["question", "instance", "`auto`", "far quicker solver"], rows)
-print(f"`auto` keeps up on {total - behind} of {total}, and takes over 1 s on {len(rows)}.")
+def with_presolve(solver):
+    separator = "," if ":" in solver else ":"
+    return f"{solver}{separator}presolve=on"
+
+
+def far_quicker(instance, question, auto_seconds, options):
+    """Return the single solver that `auto` does not keep up with, and its time, if there is one."""
+    time_to_win = (min(auto_seconds, options.timeout) - 1) / 2
+    limit = max(round(time_to_win + 0.05, 1), 0.1)
+    rivals = [with_presolve(solver) for solver in SINGLES[question].split()]
+    name = f"planner-{question}-singles"
+    report = experiment(name, instance, rivals, options, timeout=limit, question=question)
+    best, rival = min((seconds(run), run["solver"]) for run in report.runs)
+    if auto_seconds <= 2 * best + 1:
+        return None
+    return f"{rival[: -len(':presolve=on')]}, {best:.2f}"
+
+
+def main():
+    options = read_options(__doc__, timeout=12, seed=8000)
+    rows = []
+    total = 0
+    behind = 0
+    for question in SINGLES:
+        by_digest = {instance.digest: instance for instance in instances(question, options.seed)}
+        distinct = list(by_digest.values())
+        report = experiment(f"planner-{question}", distinct, "auto", options, question=question)
+        total += len(report.runs)
+        for run in report.runs:
+            if seconds(run) <= 1:
+                continue
+            winner = far_quicker(by_digest[run["digest"]], question, seconds(run), options)
+            if winner:
+                behind += 1
+            rows.append([question, run["instance"], f"{seconds(run):.2f}", winner or "none"])
+    show_rows(["question", "instance", "`auto`", "far quicker solver"], rows)
+    print(f"`auto` keeps up on {total - behind} of {total}, and takes over 1 s on {len(rows)}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def read_options(description, timeout, seed=None):
+    """Read the command line. A script that has a default ``seed`` gets the flag --seed."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--timeout", type=float, default=timeout, help="seconds for each run")
     parser.add_argument("--jobs", type=int, default=1, help="runs at a time")
@@ -21,7 +22,9 @@ def read_options(description, timeout, seed=None):
 
 def experiment(name, instances, solvers, options, *, timeout=None, cold=False, **more):
     """Make the runs that NAME.jsonl lacks, write NAME.html, and return the report."""
-    log, timeout = options.results / f"{name}.jsonl", timeout or options.timeout
+    log = options.results / f"{name}.jsonl"
+    if timeout is None:
+        timeout = options.timeout
     runs = tilesat.bench(
         instances,
         solvers,
@@ -49,12 +52,14 @@ def pictures(options):
 
 
 def show(report, *tables):
+    """Print a report's summary, and some of its tables."""
     print(f"{report.summary}.\n")
     for table in tables:
         print(report.markdown(table))
 
 
 def show_rows(header, rows):
+    """Print a Markdown table."""
     for row in (header, ["---"] * len(header), *rows):
         print("|", " | ".join(map(str, row)), "|")
     print()

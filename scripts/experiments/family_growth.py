@@ -23,7 +23,8 @@ def growth(solver: str, families: list[str], args: argparse.Namespace) -> dict[s
     """Return each family's times by size, ending with the first size that gets no answer."""
     rows: dict[str, list[str]] = {family: [] for family in families}
     waiting = {family: list(SIZES[family]) for family in families}
-    while sizes := {family: rest.pop(0) for family, rest in waiting.items() if rest}:
+    while any(waiting.values()):
+        sizes = {family: rest.pop(0) for family, rest in waiting.items() if rest}
         instances = [tilesat.generate(family, size, args.seed) for family, size in sizes.items()]
         runs = tilesat.bench(
             instances, solver, timeout=args.timeout, jobs=args.jobs, output=args.log
@@ -49,8 +50,9 @@ def main() -> None:
     args = parser.parse_args()
     args.log.parent.mkdir(parents=True, exist_ok=True)
     print("| family | solver | size: time |\n| --- | --- | --- |")
-    for solver, usual in ({args.solver: SIZES} if args.solver else SOLVERS).items():
-        families = [family for family in args.families if family in usual]
+    solvers = {args.solver: list(SIZES)} if args.solver else SOLVERS
+    for solver, its_families in solvers.items():
+        families = [family for family in args.families if family in its_families]
         for family, times in growth(solver, families, args).items():
             print(f"| `{family}` | `{solver}` | {', '.join(times)} |", flush=True)
 

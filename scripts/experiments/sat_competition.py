@@ -24,7 +24,12 @@ MEMBERS = {
         *[("sheared", 48, 1), ("twisted", 24, 1), ("pierced", 27, 1)],
     ],
 }
-EASY, INTERESTING = 60, 10
+#: A formula is easy if MiniSat solves it in so many seconds.
+EASY = 60
+#: The entrant's solver has so many seconds.
+HOUR = 3600
+#: The competition wants so many interesting formulas.
+INTERESTING = 10
 ANSWERS = {"tileable": "SAT", "untileable": "UNSAT", "unknown": "?"}
 
 DESCRIPTION = Template(r"""\documentclass[conference]{IEEEtran}
@@ -78,13 +83,25 @@ def seconds(run: Record) -> float:
     return max(0.0, (run["cpu_seconds"] or 0) - (run["encode_seconds"] or 0))
 
 
-def row(name: str, answer: str, runs: list[Record]) -> str:
+def time_cell(run: Record) -> str:
+    """Return a run's time as the table has it."""
+    if run["outcome"] == "answer":
+        return f"{seconds(run):.1f}"
+    return f"$>${seconds(run):.0f}"
+
+
+def row(name: str, answer: str, minisat: Record, own: Record) -> str:
     """Return a formula's line of the table."""
-    times = [
-        f"{seconds(r):.1f}" if r["outcome"] == "answer" else f"$>${seconds(r):.0f}" for r in runs
-    ]
-    sizes = [str(runs[0]["variables"]), str(runs[0]["clauses"])]
-    return " & ".join([name, *sizes, ANSWERS[answer], *times]) + r" \\"
+    sizes = [str(minisat["variables"]), str(minisat["clauses"])]
+    return " & ".join([name, *sizes, ANSWERS[answer], time_cell(minisat), time_cell(own)]) + r" \\"
+
+
+def agreed_status(name: str, statuses: list[str | None]) -> str:
+    """Return what the construction and the runs say of a formula, and stop if they disagree."""
+    known = set(statuses) & {"tileable", "untileable"}
+    if len(known) > 1:
+        raise SystemExit(f"{name}: the answers disagree")
+    return known.pop() if known else "unknown"
 
 
 def measure(solver: str, timeout: float, args: argparse.Namespace) -> list[Record]:
@@ -107,25 +124,32 @@ def main() -> None:
     parser.add_argument("--solver", default="dimacs:minisat", help="or PySAT's sat:minisat22")
     parser.add_argument("--timeout", type=float, default=EASY + 2)
     parser.add_argument("--own", default="sat:kissat404", help="the entrant's, as dimacs:PROGRAM")
-    parser.add_argument("--own-timeout", type=float, default=3600)
+    parser.add_argument("--own-timeout", type=float, default=HOUR)
     parser.add_argument("--jobs", type=int, default=1)
     args = parser.parse_args()
-    both = measure(args.solver, args.timeout, args), measure(args.own, args.own_timeout, args)
-    formulas = [(tilesat.generate(*member), name) for name in MEMBERS for member in MEMBERS[name]]
-    rows, hard, interesting = [], 0, 0
-    for (instance, formulation), minisat, own in zip(formulas, *both, strict=True):
-        path = args.folder / f"{(name := f'{instance.name}-{formulation}')}.cnf.xz"
+    minisat_runs = measure(args.solver, args.timeout, args)
+    own_runs = measure(args.own, args.own_timeout, args)
+    formulas = [
+        (tilesat.generate(*member), formulation)
+        for formulation, members in MEMBERS.items()
+        for member in members
+    ]
+    rows = []
+    hard = 0
+    interesting = 0
+    for (instance, formulation), minisat, own in zip(formulas, minisat_runs, own_runs, strict=True):
+        name = f"{instance.name}-{formulation}"
+        path = args.folder / f"{name}.cnf.xz"
         tilesat.export(instance, path=path, formulation=formulation, projection="none")
-        statuses = {instance.meta.get("status"), minisat["status"], own["status"]}
-        if {"tileable", "untileable"} <= statuses:
-            raise SystemExit(f"{name}: the answers disagree")
-        rows.append(row(name, min(statuses - {None, "unknown"}, default="unknown"), [minisat, own]))
-        hard += seconds(minisat) > EASY
-        interesting += (
-            seconds(minisat) > EASY and own["outcome"] == "answer" and seconds(own) < 3600
-        )
+        statuses = [instance.meta.get("status"), minisat["status"], own["status"]]
+        rows.append(row(name, agreed_status(name, statuses), minisat, own))
+        if seconds(minisat) > EASY:
+            hard += 1
+            if own["outcome"] == "answer" and seconds(own) < HOUR:
+                interesting += 1
+    processor = own_runs[-1]["machine"]["cpu"]
     facts = {"hard": hard, "interesting": interesting, "total": len(rows), "own": args.own}
-    text = DESCRIPTION.substitute(facts, processor=own["machine"]["cpu"], rows="\n".join(rows))
+    text = DESCRIPTION.substitute(facts, processor=processor, rows="\n".join(rows))
     (args.folder / "description.tex").write_text(text)
     print(*rows, sep="\n")
     print(f"{hard} of {len(rows)} take MiniSat over a minute; {args.own} solves {interesting}")

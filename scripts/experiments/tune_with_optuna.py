@@ -5,9 +5,7 @@ pip install optuna && python scripts/experiments/tune_with_optuna.py [TRIALS]
 The score is in conflicts, so the outcome is the same on every machine.
 """
 
-import sys
-
-import optuna
+import argparse
 
 import tilesat
 
@@ -21,6 +19,7 @@ def strategy(settings):
 
 
 def par2(trial):
+    """Return the score of the settings that a trial suggests."""
     trial.suggest_categorical("formulation", ["cover", "edges", "height"])
     trial.suggest_categorical("encoding", ["pairwise", "seqcounter", "ladder"])
     trial.suggest_int("phase", 0, 1)
@@ -29,8 +28,20 @@ def par2(trial):
     return tilesat.report(runs, metric="conflicts").ranking[0].par2
 
 
-study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=0))
-study.optimize(par2, n_trials=int(sys.argv[1]) if sys.argv[1:] else 25)
-tuned = strategy(study.best_params)
-runs = tilesat.bench(HELD_OUT, ["sat", "sat:formulation=height", tuned], **LIMITS)
-print(tuned, tilesat.report(runs, metric="conflicts", labels={tuned: "tuned"}), sep="\n")
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("trials", nargs="?", type=int, default=25, help="how many settings to try")
+    trials = parser.parse_args().trials
+
+    import optuna
+
+    study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=0))
+    study.optimize(par2, n_trials=trials)
+    tuned = strategy(study.best_params)
+    runs = tilesat.bench(HELD_OUT, ["sat", "sat:formulation=height", tuned], **LIMITS)
+    print(tuned)
+    print(tilesat.report(runs, metric="conflicts", labels={tuned: "tuned"}))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,6 @@
 """Rebuild instances/ byte for byte, or check the answers in its manifests.
 
-python scripts/maintenance/build_instances.py [FOLDER]     write FOLDER/suite and FOLDER/classics
+python scripts/maintenance/build_instances.py [FOLDER]  write FOLDER/suite and FOLDER/classics
 python scripts/maintenance/build_instances.py --verify  redo the cited runs and counts
 python scripts/maintenance/build_instances.py --settle  find evidence for the open instances
 """
@@ -106,7 +106,9 @@ class Known(NamedTuple):
 def counted(instance: Instance, name: str, count: int, known_by: str) -> Known:
     """Return an instance whose number of tilings is known."""
     status = "tileable" if count else "untileable"
-    meta = instance.meta and {**instance.meta, "status": status, "known_by": known_by}
+    meta = dict(instance.meta)
+    if meta:  # A classic puzzle has none, and its answer is in the manifest alone.
+        meta.update(status=status, known_by=known_by)
     return Known(replace(instance, name=name, meta=meta), status, known_by, count)
 
 
@@ -124,25 +126,28 @@ def evidence(instance: Instance) -> Path:
     return INSTANCES / "suite" / f"{instance.name}.evidence.json.xz"
 
 
+def with_answer(instance: Instance) -> Known:
+    """Return a generated instance, with its answer from a run, its evidence or its construction."""
+    if instance.name in SOLVED:
+        status, solver = SOLVED[instance.name]
+        return Known(instance, status, f"a run of {solver}")
+    path = evidence(instance)
+    if path.exists():
+        status = json.loads(lzma.decompress(path.read_bytes()))["status"]
+        kind = "tiling" if status == "tileable" else "certificate"
+        return Known(instance, status, f"a checked {kind}")
+    return Known(instance, instance.meta.get("status", "open"), instance.meta.get("known_by", ""))
+
+
 def suite() -> Iterator[Known]:
     """Yield the graded suite."""
     for family, parameters, members in GENERATED:
         for size, seed in members:
-            instance = generate(family, size, seed, **parameters)
-            if instance.name in SOLVED:
-                status, solver = SOLVED[instance.name]
-                yield Known(instance, status, f"a run of {solver}")
-            elif (path := evidence(instance)).exists():
-                status = json.loads(lzma.decompress(path.read_bytes()))["status"]
-                kind = "tiling" if status == "tileable" else "certificate"
-                yield Known(instance, status, f"a checked {kind}")
-            else:
-                meta = instance.meta
-                yield Known(instance, meta.get("status", "open"), meta.get("known_by", ""))
+            yield with_answer(generate(family, size, seed, **parameters))
     for pigeons, holes in (4, 4), (5, 4), (8, 7):
         region = tilesat.reduce(pigeonhole(pigeons, holes), exactly_one=True)
-        name, count = f"reduction-pigeons-{pigeons}-{holes}", math.perm(holes, pigeons)
-        yield counted(region, name, count, "the pigeonhole principle")
+        name = f"reduction-pigeons-{pigeons}-{holes}"
+        yield counted(region, name, math.perm(holes, pigeons), "the pigeonhole principle")
     yield counted(tilesat.reduce(tseitin(12)), "reduction-tseitin-12", 0, "a parity argument")
     clauses = random_3sat(10, 42)
     region = tilesat.reduce(clauses, 10)
@@ -160,23 +165,29 @@ def tseitin(vertices: int) -> Clauses:
     clauses = []
     for v in range(vertices):
         edges = [1 + v, 1 + (v + 1) % vertices, 1 + vertices + v % (vertices // 2)]
+        wanted_parity = 1 if v == 0 else 0
         for signs in itertools.product((1, -1), repeat=3):
-            if signs.count(-1) % 2 != (v == 0):
+            # The clause forbids the choice of just those edges that it negates.
+            if signs.count(-1) % 2 != wanted_parity:
                 clauses.append([sign * edge for sign, edge in zip(signs, edges, strict=True)])
     return clauses
 
 
 def random_3sat(n: int, m: int) -> Clauses:
     """Return the ``m`` clauses of three variables that have the least hashes."""
-    literals = [x for v in range(1, n + 1) for x in (v, -v)]
-    every = [list(c) for c in itertools.combinations(literals, 3) if len(set(map(abs, c))) == 3]
+    literals = [sign * variable for variable in range(1, n + 1) for sign in (1, -1)]
+    triples = itertools.combinations(literals, 3)
+    every = [list(triple) for triple in triples if len(set(map(abs, triple))) == 3]
     return sorted(every, key=lambda clause: hashlib.sha256(str(clause).encode()).digest())[:m]
 
 
 def models(clauses: Clauses, n: int) -> int:
     """Count the models by trying every assignment."""
-    assignments = map(set, itertools.product(*((v, -v) for v in range(1, n + 1))))
-    return sum(not any(map(true.isdisjoint, clauses)) for true in assignments)
+    count = 0
+    for true_literals in itertools.product(*((v, -v) for v in range(1, n + 1))):
+        if all(set(clause).intersection(true_literals) for clause in clauses):
+            count += 1
+    return count
 
 
 def write(folder: Path, collection: Iterator[Known]) -> None:
@@ -184,10 +195,13 @@ def write(folder: Path, collection: Iterator[Known]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     entries = []
     for instance, status, known_by, count in collection:
-        path, family = folder / f"{instance.name}.json", instance.meta.get("family", "classic")
+        path = folder / f"{instance.name}.json"
         tilesat.save(instance, path)
-        if kept := evidence(instance) if evidence(instance).exists() else None:
+        kept = None
+        if evidence(instance).exists():
+            kept = evidence(instance)
             (folder / kept.name).write_bytes(kept.read_bytes())
+        family = instance.meta.get("family", "classic")
         entries.append(Entry(path, instance.digest, family, status, known_by, count, kept))
     write_manifest(folder, entries)
     print(f"{len(entries)} instances in {folder}")
@@ -206,21 +220,23 @@ def verify(timeout: float) -> bool:
         print(name, "ok" if found == expected else f"expected {expected}, got {found}", flush=True)
         return found == expected
 
-    checks = [
-        same(i.name, status, answer(i, SOLVED[i.name][1], timeout))
-        for i, status, _, _ in suite()
-        if i.name in SOLVED
-    ]
-    checks += [
-        same(i.name, count, getattr(tilesat.count(i, timeout=timeout), "count", "no answer"))
-        for i, _, _, count in classics()
-    ]
+    checks = []
+    for instance, status, _, _ in suite():
+        if instance.name in SOLVED:
+            _, solver = SOLVED[instance.name]
+            checks.append(same(instance.name, status, answer(instance, solver, timeout)))
+    for instance, _, _, count in classics():
+        result = tilesat.count(instance, timeout=timeout)
+        found = result.count if isinstance(result, tilesat.Counted) else "no answer"
+        checks.append(same(instance.name, count, found))
     return all(checks)
 
 
 def settle(solver: str, timeout: float) -> None:
     """Keep the evidence for each open instance that ``solver`` answers."""
-    for instance in (known.instance for known in suite() if known.status == "open"):
+    for instance, status, _, _ in suite():
+        if status != "open":
+            continue
         result = tilesat.solve(instance, solver=solver, certify=True, timeout=timeout)
         print(instance.name, result.status, flush=True)
         if result.status != "unknown":

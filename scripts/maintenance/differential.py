@@ -23,7 +23,9 @@ parser.add_argument("--comparisons", type=int, default=math.inf, help="stop afte
 parser.add_argument("--minutes", type=float, default=math.inf, help="stop after so long")
 options = parser.parse_args()
 
-total, seen, end = Counter(), set(), time.monotonic() + 60 * options.minutes
+total = Counter()
+seen = set()
+end = time.monotonic() + 60 * options.minutes
 try:
     for seed in itertools.count(options.seed, SEEDS_A_ROUND):
         total += differential.run(range(seed, seed + SEEDS_A_ROUND), seen=seen)
