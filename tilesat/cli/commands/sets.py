@@ -76,8 +76,8 @@ def curate(
 ) -> None:
     """Make a set of instances in a band of difficulty, with their evidence.
 
-    The same arguments give the same set. If the band cannot be met, what was found is kept, and the
-    exit status is 3.
+    The family's parameters are given as --NAME VALUE, as for `generate`. The same arguments give
+    the same set. If the band cannot be met, what was found is kept, and the exit status is 3.
     """
     band = _BAND.fullmatch(conflicts)
     if not band:
