@@ -9,11 +9,13 @@ import numpy as np
 
 from tilesat.model.arrays import Array
 
+#: A word of all ones.
 WORD = 2**64 - 1
+#: A buffer grows far ahead of its need, up to so many words.
 _AMPLE_WORDS = 1 << 26
 
 
-def whole(words: Array) -> int:
+def from_words(words: Array) -> int:
     """Return the number whose 64-bit words these are, low first."""
     return int.from_bytes(words.astype("<u8", copy=False).tobytes(), "little")
 
@@ -41,13 +43,17 @@ class Layer(NamedTuple):
 
     def key(self, row: int) -> int:
         """Return a state as one number."""
-        return whole(self.keys[row])
+        return from_words(self.keys[row])
 
     def rank(self, key: int) -> int:
         """Return how many states are less than ``key``."""
         if self.keys.shape[1] == 1 and 0 <= key <= WORD:
             return int(self.keys[:, 0].searchsorted(np.uint64(key)))
         return bisect.bisect_left(range(self.size), key, key=self.key)
+
+    def rows(self, first: int, end: int) -> Layer:
+        """Return some consecutive rows."""
+        return Layer(self.keys[first:end], self.values[first:end])
 
     def head(self, size: int) -> Layer:
         """Return the first rows."""
@@ -62,7 +68,7 @@ class Buffer:
     """Room for a layer. It is used again and again, because fresh pages cost as much as a merge."""
 
     def __init__(self) -> None:
-        self._room = Layer(np.empty((0, 0), np.uint64), np.empty((0, 0), np.uint64))
+        self._room = _uninitialised(rows=0, widths=(0, 0))
 
     def room(self, rows: int, widths: tuple[int, int], keep: int = 0) -> Layer:
         """Return at least ``rows`` rows, of which the first ``keep`` are as they were."""
@@ -70,7 +76,15 @@ class Buffer:
             kept = self._room.head(keep)
             # Pages that are never touched cost nothing, so there is plenty to spare.
             ample = max(2 * rows + 4096, min(16 * rows, _AMPLE_WORDS // sum(widths)))
-            self._room = Layer(*(np.empty((ample, w), np.uint64) for w in widths))
+            self._room = _uninitialised(ample, widths)
             if keep:
-                self._room.keys[:keep], self._room.values[:keep] = kept
+                self._room.keys[:keep] = kept.keys
+                self._room.values[:keep] = kept.values
         return self._room
+
+
+def _uninitialised(rows: int, widths: tuple[int, int]) -> Layer:
+    key_words, value_words = widths
+    keys = np.empty((rows, key_words), np.uint64)
+    values = np.empty((rows, value_words), np.uint64)
+    return Layer(keys, values)

@@ -1,5 +1,6 @@
 """What a symmetry does to states of one word: it merges them, or pairs them off."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,9 +10,14 @@ from tilesat.algorithms.jit import bare_kernel, inline
 from tilesat.model.arrays import Array
 
 u64 = np.uint64
-_HALF, _LOW = u64(32), u64(2**32 - 1)
-#: Partners are sorted in up to so many chunks, each of at least so many.
-_CHUNKS, _LEAST_CHUNK = 8, 1 << 16
+#: The bits in half a word.
+_HALF = u64(32)
+#: The low half of a word.
+_LOW = u64(2**32 - 1)
+#: Partners are sorted in up to so many chunks, to save memory.
+_CHUNKS = 8
+#: No chunk is made smaller than this.
+_LEAST_CHUNK = 1 << 16
 #: The most bits in a digit of the radix sort.
 _DIGIT = 12
 
@@ -21,10 +27,12 @@ BitMap = Sequence[tuple[int, int]]
 
 def byte_tables(bits: BitMap) -> Array:
     """Return what each value of each byte becomes."""
-    tables, values = np.zeros((8, 256), u64), np.arange(256)
+    tables = np.zeros((8, 256), u64)
+    values = np.arange(256)
     for old, new in bits:
-        byte, at = divmod(old.bit_length() - 1, 8)
-        tables[byte, values >> at & 1 == 1] |= u64(new)
+        byte, place = divmod(old.bit_length() - 1, 8)
+        has_bit = (values >> place) & 1 == 1
+        tables[byte, has_bit] |= u64(new)
     return tables
 
 
@@ -73,20 +81,22 @@ def _scatter(old: Layer, new: Layer, shift: u64, places: Array) -> None:
 def _sort(old: Layer, new: Layer, bits: BitMap) -> None:
     """Sort ``old``, which is spoiled, into ``new``. NumPy's argsort takes four times as long."""
     width = max((bit.bit_length() for _, bit in bits), default=1)
-    # An odd number of passes ends in ``new``.
-    passes = -(-width // _DIGIT) | 1
-    digit = -(-width // passes)
+    passes = math.ceil(width / _DIGIT)
+    if passes % 2 == 0:  # Only an odd number of passes ends in ``new``.
+        passes += 1
+    digit_bits = math.ceil(width / passes)
     for number in range(passes):
-        _scatter(old, new, u64(number * digit), np.empty(1 << digit, u64))
+        _scatter(old, new, u64(number * digit_bits), np.empty(1 << digit_bits, u64))
         old, new = new, old
 
 
 def parted(layer: Layer, bits: BitMap, scratch: Layer) -> tuple[Layer, Layer]:
     """Cut a layer, in place, into two sorted ones with the lesser of each state and its image."""
-    moved = _part(*layer, byte_tables(bits), *scratch)
-    tail = Layer(*(each[layer.size - moved :] for each in layer))
-    _sort(scratch.head(moved), tail, bits)
-    return layer.head(layer.size - moved), tail
+    n_moved = _part(layer.keys, layer.values, byte_tables(bits), scratch.keys, scratch.values)
+    n_staying = layer.size - n_moved
+    tail = layer.rows(n_staying, layer.size)
+    _sort(scratch.head(n_moved), tail, bits)
+    return layer.head(n_staying), tail
 
 
 @bare_kernel
@@ -122,18 +132,28 @@ def twice_joined(near: Layer, far: Layer, across: BitMap, mirror: BitMap) -> int
     A state's partner has just those bits that do not come ``across`` from it. Both layers are
     folded, and ``mirror`` is that of the far one; it may leave every bit where it is.
     """
-    tables, every = byte_tables(mirror), u64(sum(new for _, new in across))
-    chunk, total = max(_LEAST_CHUNK, near.size // _CHUNKS + 1), 0
-    for first in range(0, near.size, chunk):
-        keys, values = (each[first : first + chunk] for each in near)
-        loose = Layer(np.empty_like(keys), values.copy())
-        _partners(keys.ravel(), byte_tables(across), every, tables, loose.keys.ravel())
-        _sort(loose, partners := Layer(*map(np.empty_like, loose)), across)
+    mirror_tables = byte_tables(mirror)
+    chunk_size = max(_LEAST_CHUNK, near.size // _CHUNKS + 1)
+    total = 0
+    for first in range(0, near.size, chunk_size):
+        partners = _sorted_partners(near.rows(first, first + chunk_size), across, mirror_tables)
         sums = np.zeros(2 * (near.widths[1] + far.widths[1]), u64)
-        _add_products(_in_digits(partners), _in_digits(far), tables, sums)
-        total += sum(each << 32 * place for place, each in enumerate(sums.tolist()))
+        _add_products(_in_digits(partners), _in_digits(far), mirror_tables, sums)
+        total += sum(digit << (32 * place) for place, digit in enumerate(sums.tolist()))
     return total
 
 
+def _sorted_partners(near: Layer, across: BitMap, mirror_tables: Array) -> Layer:
+    """Return the folded partners of some states, each with that state's value."""
+    every_bit = u64(sum(new for _, new in across))
+    unsorted = Layer(np.empty_like(near.keys), near.values.copy())
+    across_tables = byte_tables(across)
+    _partners(near.keys.ravel(), across_tables, every_bit, mirror_tables, unsorted.keys.ravel())
+    partners = Layer(np.empty_like(unsorted.keys), np.empty_like(unsorted.values))
+    _sort(unsorted, partners, across)
+    return partners
+
+
 def _in_digits(layer: Layer) -> Layer:
+    """Return a layer with its values seen as digits of 32 bits."""
     return Layer(layer.keys, layer.values.view(np.uint32))

@@ -10,11 +10,8 @@ import numpy as np
 
 from tilesat.algorithms.frontier.profile.layer import WORD
 from tilesat.algorithms.frontier.profile.program import Program
-from tilesat.algorithms.frontier.profile.steps import Move, Veto
+from tilesat.algorithms.frontier.profile.steps import KEEP, Move, Veto
 from tilesat.model.arrays import Array
-
-#: Takes every state as it is.
-_CARRY_OVER = Move(0, 0, 0)
 
 
 class Passes(NamedTuple):
@@ -31,40 +28,56 @@ class Passes(NamedTuple):
     @classmethod
     def of(cls, program: Program) -> Passes:
         """Return the passes of a program."""
-        first, used, moves = [0], [], []
+        first = [0]
+        used = []
+        moves: list[Move] = []
         for step in program.steps:
-            group, rest = step.moves[:3], step.moves[3:]
-            used.append(len(group))
-            moves += group + [_CARRY_OVER] * (3 - len(group))
-            for at in range(0, len(rest), 2):
-                used.append(1 + len(pair := rest[at : at + 2]))
-                moves += [_CARRY_OVER, *pair, _CARRY_OVER][:3]
+            for group in _in_passes(step.moves):
+                used.append(len(group))
+                moves += group
+                moves += [KEEP] * (3 - len(group))
             first.append(len(used))
-        if program.words == 1:
-            table = np.fromiter(itertools.chain.from_iterable(moves), np.int64).reshape(-1, 4)
-            packed, options = table[:, :3].astype(np.uint64), table[:, 3].copy()
-        else:
-            changes = [((0, m.test), (0, m.want), (m.want, m.want + m.delta)) for m in moves]
-            packed = _in_words([change for each in changes for change in each], program.words)
-            options = np.array([move.option for move in moves])
-        packed = packed.reshape(-1, 9 * program.words)
-        return cls(np.array(first), np.array(used, np.int64), packed, options.reshape(-1, 3))
+        keys, options = _as_arrays(moves, program.words)
+        return cls(
+            first=np.array(first),
+            used=np.array(used, np.int64),
+            moves=keys.reshape(-1, 9 * program.words),
+            options=options.reshape(-1, 3),
+        )
+
+
+def _in_passes(moves: list[Move]) -> list[list[Move]]:
+    """Return the moves of each pass of a step: three at first, and then two more at a time."""
+    later = [[KEEP, *moves[at : at + 2]] for at in range(3, len(moves), 2)]
+    return [moves[:3], *later]
+
+
+def _as_arrays(moves: list[Move], words: int) -> tuple[Array, Array]:
+    """Return the words of each move's test, want and delta; and each move's option."""
+    if words == 1:
+        table = np.fromiter(itertools.chain.from_iterable(moves), np.int64).reshape(-1, 4)
+        return table[:, :3].astype(np.uint64), table[:, 3].copy()
+    changes = []
+    for test, want, delta, _ in moves:
+        changes += [(0, test), (0, want), (want, want + delta)]
+    return _in_words(changes, words), np.array([move.option for move in moves])
 
 
 def patterns_of(vetoes: Sequence[Veto], words: int) -> tuple[Array, Array]:
     """Return the ``patterns`` and ``ends`` that `prune` takes."""
-    patterns = [
-        pattern
-        for veto in vetoes
-        for pattern in ((veto.test, veto.want), *((mask, 0) for mask in veto.blocked))
-    ]
+    keys = []  # The test and the want of each pattern in turn.
+    for veto in vetoes:
+        keys += [veto.test, veto.want]
+        for mask in veto.blocked:
+            keys += [mask, 0]
     ends = np.cumsum([1 + len(veto.blocked) for veto in vetoes], dtype=np.int64)
-    return _in_words([(0, key) for pattern in patterns for key in pattern], words), ends
+    return _in_words([(0, key) for key in keys], words), ends
 
 
 def _in_words(changes: Sequence[tuple[int, int]], words: int) -> Array:
     """Return what must be added to each word, with no carries, to get from one key to another."""
     shifts = range(0, 64 * words, 64)
-    return np.array(
-        [(new >> s) - (old >> s) & WORD for old, new in changes for s in shifts], np.uint64
-    )
+    differences = [
+        ((new >> shift) - (old >> shift)) & WORD for old, new in changes for shift in shifts
+    ]
+    return np.array(differences, np.uint64)

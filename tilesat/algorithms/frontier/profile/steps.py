@@ -36,23 +36,43 @@ class Transition(NamedTuple):
     mirror: Sequence[tuple[int, int]] = ()
 
 
+#: Takes every state as it is.
+KEEP = Move(test=0, want=0, delta=0)
+
+
+def field_mask(unit: int, width: int) -> int:
+    """Return the ``width`` bits of the field whose lowest bit is ``unit``."""
+    return (unit << width) - unit
+
+
+def overshoots(unit: int, mask: int, most: int, amount: int) -> list[Veto]:
+    """Return a veto for each value above ``most`` that a field can reach by gaining ``amount``."""
+    return [Veto(mask, value * unit) for value in range(most + 1, most + 1 + amount)]
+
+
 class Bits:
-    """Hands out the lowest free bit."""
+    """Hands out the bits of a state, each as a power of two."""
 
     def __init__(self) -> None:
-        self.top = 0
-        self.free: list[int] = []
+        #: How many bits a state needs so far.
+        self.width = 0
+        self._free: list[int] = []
 
     def take(self) -> int:
-        return heapq.heappop(self.free) if self.free else self.field(1)
+        """Return the lowest free bit."""
+        if self._free:
+            return heapq.heappop(self._free)
+        return self.field(1)
 
     def give_back(self, bit: int) -> None:
-        if bit:
-            heapq.heappush(self.free, bit)
+        """Let a bit be taken again."""
+        heapq.heappush(self._free, bit)
 
     def field(self, width: int) -> int:
         """Return the lowest of ``width`` fresh bits that lie within one word."""
-        if self.top % 64 + width > 64:
-            self.top += -self.top % 64
-        self.top += width
-        return 1 << self.top - width
+        left_in_word = 64 - self.width % 64
+        if width > left_in_word:
+            self.width += left_in_word % 64
+        lowest = 1 << self.width
+        self.width += width
+        return lowest

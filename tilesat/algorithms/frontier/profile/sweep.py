@@ -1,5 +1,6 @@
 """Run a program: one layer of states after another, on one thread or several."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
@@ -17,16 +18,48 @@ from tilesat.cover.gaps import NONE
 from tilesat.errors import BudgetSpent
 from tilesat.runtime.run import Run
 
-#: Layers from these sizes on repay looking for dead ends, and starting threads.
-_PRUNE_FROM, _THREADS_FROM = 30_000, 200_000
-#: After each look in a row that finds few, twice as many steps go without one, up to so many.
+#: Layers from this size on repay looking for dead ends.
+_PRUNE_FROM = 30_000
+#: Layers from this size on repay starting threads.
+_THREADS_FROM = 200_000
+#: A look for dead ends was wasted if it drops less than one state in so many.
+_FEW_DEAD_ENDS = 200
+#: After each wasted look in a row, twice as many steps go without one, up to so many.
 _LONGEST_REST = 16
-#: A dash takes up to so many steps, with room for so many words in a layer.
-_DASH_STEPS, _DASH_WORDS = 256, 1 << 18
-_FIXED_LANES = 3
+#: A *dash*, which is many steps in one call of a kernel, takes up to so many.
+_DASH_STEPS = 256
+#: It has room for so many words in a layer.
+_DASH_WORDS = 1 << 18
+#: On large layers the kernel is compiled for the number of words in a value, up to this one.
+_MOST_FIXED_LANES = 3
+#: The number of states is recorded each time that it has grown by so many.
+_RECORD_EVERY = 100_000
+#: About so many keys are sampled to share a step out among threads.
+_SAMPLE_SIZE = 127
 
 #: For each move of a step, the rows that it reads.
 _Spans = list[tuple[int, int]]
+
+
+class _Backoff:
+    """Says at which steps to look for dead ends: ever more rarely, while looks find few."""
+
+    def __init__(self) -> None:
+        self._steps_to_rest = 0
+        self._last_rest = 1
+
+    def next_step(self) -> bool:
+        """Count a step, and say whether it may have a look."""
+        self._steps_to_rest -= 1
+        return self._steps_to_rest < 0
+
+    def note_look(self, states: int, dropped: int) -> None:
+        """Learn from a look at so many states."""
+        if _FEW_DEAD_ENDS * dropped < states:
+            self._last_rest = min(2 * self._last_rest, _LONGEST_REST)
+            self._steps_to_rest = self._last_rest
+        else:
+            self._last_rest = 1
 
 
 class Sweep:
@@ -35,13 +68,26 @@ class Sweep:
     def __init__(
         self, program: Program, values: Values, run: Run, budget: float = math.inf
     ) -> None:
-        self.program, self.values, self.run, self.budget = program, values, run, budget
-        self.states = self.peak = self._recorded = self._dropped = self._rest = self._headroom = 0
-        self._last_rest = 1
-        self._passes, self._zero = Passes.of(program), (np.uint64(0),) * program.words
-        self._arithmetic = values.factors, values.moduli, values.cheapest
-        #: The buffer under the present layer, and two for each thread to merge back and forth.
+        self.program = program
+        self.values = values
+        self.run = run
+        self.budget = budget
+        #: The states in all layers so far.
+        self.states = 0
+        #: The states in the largest layer so far.
+        self.peak = 0
+        self._recorded_states = 0
+        #: The states that the present step has pruned.
+        self._dropped = 0
+        #: So many top bits of every value are known to be clear.
+        self._headroom = 0
+        self._backoff = _Backoff()
+        self._passes = Passes.of(program)
+        #: The key 0, from which the kernels learn how many words a key has.
+        self._zero = (np.uint64(0),) * program.words
+        #: The buffer under the present layer.
         self._held = Buffer()
+        #: Two buffers for each thread, to merge back and forth.
         self._buffers = [[Buffer(), Buffer()] for _ in range(run.jobs)]
 
     @property
@@ -56,8 +102,10 @@ class Sweep:
         """
         self._headroom = 0
         for number in range(first, end):
-            if layer.size:
-                yield (layer := self._advance(layer, number))
+            if layer.size == 0:
+                return
+            layer = self._advance(layer, number)
+            yield layer
 
     def strides(self, layer: Layer, number: int, end: int) -> Iterator[tuple[Layer, int]]:
         """Yield some of the layers up to step ``end``, and the last, each with the steps done."""
@@ -66,22 +114,41 @@ class Sweep:
             reached = number
             if layer.size < _PRUNE_FROM and not self.program.steps[number].vetoes:
                 layer, reached = self._dash(layer, number, end)
-            if reached == number:
-                layer, reached = self._advance(layer, number), number + 1
-            yield layer, (number := reached)
+            if reached == number:  # There was no dash, or it could not take even one step.
+                layer = self._advance(layer, number)
+                reached += 1
+            number = reached
+            yield layer, number
         self._record()
 
     def folded(self, layer: Layer, mirror: BitMap) -> Layer:
         """Merge each state with its mirror image, which has as many ways to finish."""
         self._headroom = 0
-        layer, (target, _) = self._widened(layer, 2), self._buffers[0]
-        stay, moved = parted(layer, mirror, target.room(layer.size + 1, layer.widths))
-        spans = np.array([(0, moved.size), (0, stay.size), (0, 0)], np.uint64)
-        rules = np.zeros(9, np.uint64), np.full(3, NONE), *self._arithmetic
-        room = target.room(layer.size + 1, layer.widths)
-        arguments = self._zero, _lanes(layer), *moved, *stay, spans, *rules, *room, 0
-        size = merge(*arguments)
-        self._held, self._buffers[0][0] = target, self._held
+        layer = self._widened(layer, n_moves=2)
+        # The room serves first to sort in, and then for the result.
+        room = self._buffers[0][0].room(layer.size + 1, layer.widths)
+        staying, moved = parted(layer, mirror, scratch=room)
+        spans = np.array([(0, moved.size), (0, staying.size), (0, 0)], np.uint64)
+        keeping_moves = np.zeros(9, np.uint64)
+        no_options = np.full(3, NONE)
+        size = merge(
+            self._zero,
+            _lanes(layer),
+            moved.keys,
+            moved.values,
+            staying.keys,
+            staying.values,
+            spans,
+            keeping_moves,
+            no_options,
+            self.values.factors,
+            self.values.moduli,
+            self.values.cheapest,
+            room.keys,
+            room.values,
+            0,
+        )
+        self._hold_new_layer()
         return room.head(size)
 
     def result(self, last: Layer) -> int | None:
@@ -90,14 +157,17 @@ class Sweep:
         return self.values.read(last.values[0]) if last.size else None
 
     def _record(self) -> None:
-        self.run.record(states=self.states - self._recorded, peak_states=self.peak)
-        self._recorded = self.states
+        self.run.record(states=self.states - self._recorded_states, peak_states=self.peak)
+        self._recorded_states = self.states
 
     def _account(self, layer: Layer, number: int, states: int, peak: int) -> None:
-        self.states, self.peak = self.states + states, max(self.peak, peak)
-        if self.states > self._recorded + 100_000 or self.states > self.budget:
+        """Count the states on the way to a layer, report them, and keep to the limits."""
+        self.states += states
+        self.peak = max(self.peak, peak)
+        over_budget = self.states > self.budget
+        if over_budget or self.states > self._recorded_states + _RECORD_EVERY:
             self._record()
-        if self.states > self.budget:
+        if over_budget:
             raise BudgetSpent(
                 f"its frontier of {self.program.width} bits holds over {self.peak:,} states"
             )
@@ -105,52 +175,78 @@ class Sweep:
             raise MemoryError
         self.run.progress(f"sweeping, {layer.size:,} states", number / len(self.program.steps))
 
+    def _hold_new_layer(self) -> None:
+        """Keep the buffer that a step has filled, and let the old layer's take its place."""
+        self._held, self._buffers[0][0] = self._buffers[0][0], self._held
+
     def _dash(self, layer: Layer, first: int, end: int) -> tuple[Layer, int]:
-        """Take many plain steps in one call: on small layers Python costs more than the merging."""
-        steps, room = self.program.steps, max(layer.size, _DASH_WORDS // sum(layer.widths))
-        end = min(first + _DASH_STEPS, end)
-        end = next((number for number in range(first, end) if steps[number].vetoes), end)
-        keys, values = (np.empty((3, room, width), np.uint64) for width in layer.widths)
-        keys[0, : layer.size], values[0, : layer.size] = layer
-        tables = *self._passes, *self._arithmetic[:2], np.empty((3, 2), np.uint64)
-        reached, at, size, states, peak = dash(
-            self._zero, _lanes(layer), keys, values, layer.size, first, end, _PRUNE_FROM, *tables
+        """Take many plain steps in one call: on small layers Python costs more than the merging.
+
+        Return the last layer, and the step reached.
+        """
+        end = self._first_with_vetoes(first, min(first + _DASH_STEPS, end))
+        rows = max(layer.size, _DASH_WORDS // sum(layer.widths))
+        keys, values = (np.empty((3, rows, width), np.uint64) for width in layer.widths)
+        keys[0, : layer.size] = layer.keys
+        values[0, : layer.size] = layer.values
+        spans = np.empty((3, 2), np.uint64)
+        reached, held, size, states, peak = dash(
+            self._zero,
+            _lanes(layer),
+            keys,
+            values,
+            layer.size,
+            first,
+            end,
+            _PRUNE_FROM,
+            self._passes.first,
+            self._passes.used,
+            self._passes.moves,
+            self._passes.options,
+            self.values.factors,
+            self.values.moduli,
+            spans,
         )
-        layer, self._headroom = Layer(keys[at, :size], values[at, :size]), 0
+        layer = Layer(keys[held, :size], values[held, :size])
+        self._headroom = 0
         self._account(layer, reached, states, peak)
         return layer, reached
 
+    def _first_with_vetoes(self, first: int, end: int) -> int:
+        """Return the first step in a range that has vetoes, or else the range's end."""
+        for number in range(first, end):
+            if self.program.steps[number].vetoes:
+                return number
+        return end
+
     def _advance(self, layer: Layer, number: int) -> Layer:
+        """Take one step."""
         step = self.program.steps[number]
         if step.mirror:
             return self.folded(layer, step.mirror)
         layer = self._widened(layer, len(step.moves))
-        vetoes, self._dropped, self._rest = step.vetoes, 0, self._rest - 1
-        if looking := layer.size >= _PRUNE_FROM and step.item != NONE and self._rest < 0:
-            vetoes = [*vetoes, *self.program.dead_ends(step.item)]
-        own, *others = _shares(layer, step, self.run.jobs if layer.size >= _THREADS_FROM else 1)
-        if not others:
-            new = self._make(0, layer, number, own, vetoes)
-        else:  # The threads end with the step, since a race may fork after the sweep.
-            with ThreadPoolExecutor(self.run.jobs) as threads:
-                helpers = [
-                    threads.submit(self._make, job, layer, number, spans, vetoes)
-                    for job, spans in enumerate(others, 1)
-                ]
-                new = self._make(0, layer, number, own, vetoes)
-                for helper in helpers:
-                    new = self._append(new, helper.result(), threads)
-        if looking and 200 * self._dropped < layer.size:
-            self._rest = self._last_rest = min(2 * self._last_rest, _LONGEST_REST)
-        elif looking:
-            self._last_rest = 1
-        self._held, self._buffers[0][0] = self._buffers[0][0], self._held
-        self._account(new, number, new.size, new.size)
+        may_look = self._backoff.next_step()
+        looking = may_look and layer.size >= _PRUNE_FROM and step.item != NONE
+        vetoes = list(step.vetoes)
+        if looking:
+            vetoes += self.program.dead_ends(step.item)
+        self._dropped = 0
+        if self.run.jobs > 1 and layer.size >= _THREADS_FROM:
+            new = self._make_in_threads(layer, number, vetoes)
+        else:
+            all_rows = [(0, layer.size)] * len(step.moves)
+            new = self._make(0, layer, number, all_rows, vetoes)
+        if looking:
+            self._backoff.note_look(layer.size, self._dropped)
+        self._hold_new_layer()
+        self._account(new, number, states=new.size, peak=new.size)
         return new
 
-    def _widened(self, layer: Layer, moves: int) -> Layer:
+    def _widened(self, layer: Layer, n_moves: int) -> Layer:
         """Add a limb if need be. A step multiplies the greatest count by its moves at most."""
-        growth = (moves - 1).bit_length() * self.values.grows
+        if not self.values.grows:
+            return layer
+        growth = (n_moves - 1).bit_length()
         if self._headroom < growth:
             self._headroom = 64 - int(layer.values[:, -1].max()).bit_length()
         if self._headroom < growth:
@@ -159,57 +255,116 @@ class Sweep:
         self._headroom -= growth
         return layer
 
+    def _make_in_threads(self, layer: Layer, number: int, vetoes: Sequence[Veto]) -> Layer:
+        """Take a step on all threads. They end with it, since a race may fork after the sweep."""
+        own_share, *other_shares = _shares(layer, self.program.steps[number], self.run.jobs)
+        with ThreadPoolExecutor(self.run.jobs) as threads:
+            parts = [
+                threads.submit(self._make, job, layer, number, spans, vetoes)
+                for job, spans in enumerate(other_shares, 1)
+            ]
+            new = self._make(0, layer, number, own_share, vetoes)
+            for part in parts:
+                new = self._append(new, part.result(), threads)
+        return new
+
     def _make(
         self, job: int, layer: Layer, number: int, spans: _Spans, vetoes: Sequence[Veto]
     ) -> Layer:
         """Take a step on some spans. The result lies in the job's first buffer."""
-        buffers, first = self._buffers[job], self._passes.first[number]
-        new = self._merge(first, layer, layer, spans[:3], buffers[0])
-        for later, at in enumerate(range(3, len(spans), 2), first + 1):
+        buffers = self._buffers[job]
+        pass_number = self._passes.first[number]
+        new = self._merge(pass_number, layer, layer, spans[:3], buffers[0])
+        for at in range(3, len(spans), 2):
+            pass_number += 1
             buffers.reverse()
-            new = self._merge(later, new, layer, [(0, new.size), *spans[at : at + 2]], buffers[0])
-        if not vetoes and not self.values.cheapest:
-            return new
-        patterns, ends = patterns_of(vetoes, len(self._zero))
-        cap, (hit, dead) = np.uint64(self.values.cap), np.zeros((2, BLOCK), np.uint8)
-        kept = prune(self._zero, _lanes(new), new.keys, new.values, patterns, ends, cap, hit, dead)
-        self._dropped += new.size - kept
-        return new.head(kept)
+            pass_spans = [(0, new.size), *spans[at : at + 2]]
+            new = self._merge(pass_number, new, layer, pass_spans, buffers[0])
+        if vetoes or self.values.cheapest:
+            return self._pruned(new, vetoes)
+        return new
 
-    def _merge(self, index: int, own: Layer, layer: Layer, spans: _Spans, target: Buffer) -> Layer:
-        """Make one pass, whose first move reads a layer of its ``own``."""
-        cursors = np.array([*spans, (0, 0), (0, 0), (0, 0)][:3], np.uint64)
-        rules = self._passes.moves[index], self._passes.options[index], *self._arithmetic
-        filled, expected = 0, max((end - begin for begin, end in spans), default=0)
-        while True:
+    def _pruned(self, layer: Layer, vetoes: Sequence[Veto]) -> Layer:
+        """Drop, in place, the states that are vetoed or cost too much."""
+        patterns, ends = patterns_of(vetoes, self.program.words)
+        cap = np.uint64(self.values.cap)
+        hit, dead = np.zeros((2, BLOCK), np.uint8)
+        lanes = _lanes(layer)
+        kept = prune(self._zero, lanes, layer.keys, layer.values, patterns, ends, cap, hit, dead)
+        self._dropped += layer.size - kept
+        return layer.head(kept)
+
+    def _merge(
+        self, pass_number: int, carried: Layer, layer: Layer, spans: _Spans, target: Buffer
+    ) -> Layer:
+        """Make one pass. Its first move reads ``carried``, and the others ``layer``."""
+        unused_spans = [(0, 0)] * (3 - len(spans))
+        cursors = np.array(spans + unused_spans, np.uint64)
+        expected = max((end - begin for begin, end in spans), default=0)
+        filled = 0
+        while True:  # The kernel stops when the room is full, and goes on from the cursors.
             room = target.room(max(expected, filled + 1), layer.widths, keep=filled)
-            arguments = self._zero, _lanes(layer), *own, *layer, cursors, *rules, *room, filled
-            filled = merge(*arguments)
+            filled = merge(
+                self._zero,
+                _lanes(layer),
+                carried.keys,
+                carried.values,
+                layer.keys,
+                layer.values,
+                cursors,
+                self._passes.moves[pass_number],
+                self._passes.options[pass_number],
+                self.values.factors,
+                self.values.moduli,
+                self.values.cheapest,
+                room.keys,
+                room.values,
+                filled,
+            )
             if filled < room.size:
                 return room.head(filled)
 
-    def _append(self, own: Layer, part: Layer, threads: ThreadPoolExecutor) -> Layer:
-        end = own.size + part.size
-        room = self._buffers[0][0].room(end, own.widths, keep=own.size)
-        copying = threads.submit(np.copyto, room.keys[own.size : end], part.keys)
-        room.values[own.size : end] = part.values
+    def _append(self, head: Layer, part: Layer, threads: ThreadPoolExecutor) -> Layer:
+        """Copy another thread's part after the first thread's, keys and values at once."""
+        end = head.size + part.size
+        room = self._buffers[0][0].room(end, head.widths, keep=head.size)
+        copying = threads.submit(np.copyto, room.keys[head.size : end], part.keys)
+        room.values[head.size : end] = part.values
         copying.result()
         return room.head(end)
 
 
 def _lanes(layer: Layer) -> Sized:
-    """Return the kernel's ``lanes``. Compiling for their number pays only on large layers."""
-    lanes = layer.widths[1]
-    fixed = lanes == 1 or (lanes <= _FIXED_LANES and layer.size >= _THREADS_FROM)
-    return (0,) * lanes if fixed else np.empty(lanes)
+    """Return the kernel's ``lanes``: something with an entry for each word of a value.
+
+    The length of a tuple is compiled in, which pays only on large layers. An array's is not.
+    """
+    _, lanes = layer.widths
+    worth_compiling = lanes <= _MOST_FIXED_LANES and layer.size >= _THREADS_FROM
+    if lanes == 1 or worth_compiling:
+        return (0,) * lanes
+    return np.empty(lanes)
 
 
 def _shares(layer: Layer, step: Transition, jobs: int) -> list[_Spans]:
     """Give each thread one range of the new keys, as the old rows that lead into it."""
-    if jobs == 1:
-        return [[(0, layer.size)] * len(step.moves)]
-    sample = [layer.key(row) for row in range(0, layer.size, layer.size // 127 + 1)]
-    new = sorted(key + m.delta for m in step.moves for key in sample if key & m.test == m.want)
-    pivots = [new[len(new) * job // jobs] if new else 0 for job in range(1, jobs)]
-    cuts = [[0, *(layer.rank(pivot - m.delta) for pivot in pivots), layer.size] for m in step.moves]
-    return [[(cut[job], cut[job + 1]) for cut in cuts] for job in range(jobs)]
+    pivots = _pivots(layer, step, jobs)
+    shares: list[_Spans] = [[] for _ in range(jobs)]
+    for move in step.moves:
+        cuts = [layer.rank(pivot - move.delta) for pivot in pivots]
+        for share, span in zip(shares, itertools.pairwise([0, *cuts, layer.size]), strict=True):
+            share.append(span)
+    return shares
+
+
+def _pivots(layer: Layer, step: Transition, jobs: int) -> list[int]:
+    """Return keys that cut the next layer into about equal parts, as judged by a sample."""
+    spacing = layer.size // _SAMPLE_SIZE + 1
+    sample = [layer.key(row) for row in range(0, layer.size, spacing)]
+    new_keys = []
+    for move in step.moves:
+        new_keys += [key + move.delta for key in sample if key & move.test == move.want]
+    if not new_keys:
+        return [0] * (jobs - 1)
+    new_keys.sort()
+    return [new_keys[len(new_keys) * job // jobs] for job in range(1, jobs)]

@@ -27,19 +27,22 @@ class Trace:
 
     def __init__(self, sweep: Sweep) -> None:
         self.sweep = sweep
-        stride = math.isqrt(len(sweep.program.steps)) + 1
-        room = min(_KEPT_BYTES, sweep.run.memory / 4)
+        n_steps = len(sweep.program.steps)
+        interval = math.isqrt(n_steps) + 1
+        bytes_left = min(_KEPT_BYTES, sweep.run.memory / 4)
         last = sweep.origin
+        #: Layers, by the number of steps done.
         self._kept = {0: last}
-        for done, last in enumerate(sweep.layers(sweep.origin, 0, len(sweep.program.steps)), 1):
-            room -= last.nbytes
-            if room > 0 or done % stride == 0:
+        for done, last in enumerate(sweep.layers(sweep.origin, 0, n_steps), 1):
+            bytes_left -= last.nbytes
+            if bytes_left > 0 or done % interval == 0:
                 self._kept[done] = last.copy()
         self.result = sweep.result(last)
 
     def packings(self, numbers: Sequence[int]) -> list[Array]:
         """Return the options of the packings with these numbers, or with this least waste."""
         program = self.sweep.program
+        # Each packing's present state, and its number among those that reach that state.
         walkers = [(0, number) for number in numbers]
         options: list[list[int]] = [[] for _ in numbers]
         for step, layer in self._backwards():
@@ -51,9 +54,10 @@ class Trace:
                 walkers[at] = key - move.delta, number
                 if move.option != NONE:
                     options[at].append(move.option)
-        return [program.cover.real(np.array(own, np.int64)) for own in options]
+        return [program.cover.real(np.array(laid, np.int64)) for laid in options]
 
     def _choose(self, arrivals: list[tuple[Move, int]], number: int) -> tuple[Move, int]:
+        """Return the move by which a packing came, and its number or waste before that move."""
         values = self.sweep.values
         for move, value in arrivals:
             if isinstance(values, Costs):

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from tilesat.algorithms.frontier.profile.layer import WORD, whole
+from tilesat.algorithms.frontier.profile.layer import WORD, from_words
 from tilesat.algorithms.frontier.profile.program import Program
 from tilesat.algorithms.residues import primes_below, remainder_step
 from tilesat.cover.gaps import NONE
@@ -18,11 +18,15 @@ from tilesat.model.arrays import Array
 class Values:
     """The number of ways to reach each state, exactly. Limbs are added as the numbers grow."""
 
+    #: Whether values may need more limbs as the sweep goes on.
     grows = True
+    #: The value of the first state.
     start = np.ones((1, 1), np.uint64)
-    #: What tells the kernel to keep residues, or least costs; and the value above which it drops.
+    #: If set, the kernel keeps a residue modulo each of these.
     moduli: Array | None = None
+    #: If true, it keeps least costs. Otherwise ``None``, for which numba drops that branch.
     cheapest: bool | None = None
+    #: States with a greater value are dropped.
     cap = WORD
 
     def __init__(self, program: Program) -> None:
@@ -31,7 +35,7 @@ class Values:
 
     def read(self, row: Array) -> int:
         """Return the number that a state's row stands for."""
-        return whole(row)
+        return from_words(row)
 
 
 class Residues(Values):
@@ -41,26 +45,38 @@ class Residues(Values):
 
     def __init__(self, program: Program, weights: Sequence[int] | None, mod: int | None) -> None:
         """``weights`` are by option. Sums need a modulus below 2^63, products below 2^32."""
-        factors = [*(weights or [1] * len(program.cover.origin)), 1]
-        self.signed = mod is None or mod >= (2**32 if weights else 2**63)
-        self._moduli = [mod] if mod and not self.signed else _enough_primes(program, factors)
+        if weights:
+            factors = [*weights, 1]
+            modulus_limit = 2**32
+        else:
+            factors = [1] * (len(program.cover.origin) + 1)
+            modulus_limit = 2**63
+        if mod is not None and mod < modulus_limit:
+            self._is_exact = False
+            self._moduli = [mod]
+        else:
+            self._is_exact = True
+            self._moduli = _enough_primes(program, factors)
         self.moduli = np.array(self._moduli, np.uint64)
         self.start = np.ones((1, len(self._moduli)), np.uint64) % self.moduli
         rows = {factor: [factor % modulus for modulus in self._moduli] for factor in set(factors)}
         self.factors = np.array([rows[factor] for factor in factors], np.uint64)
 
     def read(self, row: Array) -> int:
-        if not self.signed:
+        if not self._is_exact:
             return int(row[0])
-        number, product = [0], 1
+        number = [0]
+        product = 1
         for residue, prime in zip(row.tolist(), self._moduli, strict=True):
-            number, product = remainder_step(number, product, [residue], prime), product * prime
+            number = remainder_step(number, product, [residue], prime)
+            product *= prime
         return number[0]
 
 
 def _enough_primes(program: Program, factors: Sequence[int]) -> list[int]:
-    sums = (sum(abs(factors[move.option]) for move in step.moves) for step in program.steps)
-    bits = sum(math.log2(max(1, total)) for total in sums)
+    """Return primes whose product exceeds twice the size of any value that the sweep can reach."""
+    growths = (sum(abs(factors[move.option]) for move in step.moves) for step in program.steps)
+    bits = sum(math.log2(max(1, growth)) for growth in growths)
     return list(itertools.islice(primes_below(2**32), int(bits) // 31 + 2))
 
 
@@ -71,17 +87,26 @@ class Costs(Values):
     that is its waste, which is never negative, so a packing's waste only grows along the sweep.
     """
 
-    grows, cheapest = False, True
+    grows = False
+    cheapest = True
     start = np.zeros((1, 1), np.uint64)
 
     def __init__(self, program: Program, costs: Sequence[int]) -> None:
-        cover, source = program.cover, program.source
-        kinds = np.append(source.kind, NONE)[cover.origin].tolist()
-        sized = [*zip(costs, (piece.area for piece in source.pieces), strict=True), (0, 1)]
-        self.rate = min((Fraction(*sized[kind]) for kind in set(kinds)), default=Fraction(0))
+        cover = program.cover
+        # A gap is of the kind NONE, which is -1. So it comes last, as a free piece of one cell.
+        kinds = np.append(program.source.kind, NONE)[cover.origin].tolist()
+        costs = [*costs, 0]
+        areas = [*(piece.area for piece in program.source.pieces), 1]
+        rates = (Fraction(costs[kind], areas[kind]) for kind in set(kinds))
+        #: The least that a cell can cost. Waste is counted in units of one over its denominator.
+        self.rate = min(rates, default=Fraction(0))
         self.prepaid = self.rate * cover.n_items
-        each = [int((cost - self.rate * area) * self.rate.denominator) for cost, area in sized]
-        self.wastes = [each[kind] for kind in kinds] + [0]
+        waste_by_kind = [
+            int((cost - self.rate * area) * self.rate.denominator)
+            for cost, area in zip(costs, areas, strict=True)
+        ]
+        #: The waste of each option, and last of a move that lays none.
+        self.wastes = [waste_by_kind[kind] for kind in kinds] + [0]
         #: No packing wastes more.
         self.most = max(self.wastes) * cover.n_items
         if self.most >= 2**63:

@@ -8,35 +8,56 @@ regardless, and a step afterwards takes each 2 back to 1.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from tilesat.algorithms.frontier.profile.steps import Bits, Move, Transition, Veto
+from tilesat.algorithms.frontier.profile.steps import (
+    Bits,
+    Move,
+    Transition,
+    Veto,
+    field_mask,
+    overshoots,
+)
 from tilesat.cover.exact_cover import ExactCover
 from tilesat.errors import Declined
+
+
+class _Field(NamedTuple):
+    """The bits that count for one constraint. ``unit`` is the lowest."""
+
+    unit: int
+    mask: int
 
 
 class Watch:
     """The constraints of a cover whose items are in the order of the sweep."""
 
     def __init__(self, cover: ExactCover, bits: Bits) -> None:
-        self._constraints, self._bits = cover.constraints, bits
-        #: What each option adds to which constraints; and the constraints that each item ends.
+        self._constraints = cover.constraints
+        self._bits = bits
+        #: By option: the constraints that it counts towards, and how much it adds to each.
         self._adds: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        self._ends: dict[int, list[int]] = defaultdict(list)
-        #: The lowest bit and the width of each open constraint; and the fields that are free.
-        self._fields: dict[int, tuple[int, int]] = {}
-        self._spent: dict[int, list[int]] = defaultdict(list)
-        #: In the present step: the constraints that it opens, and the flags that may reach 2.
-        self._fresh, self._doubled = set[int](), set[int]()
+        #: By item: the constraints whose last option is laid at its step.
+        self._ending_at: dict[int, list[int]] = defaultdict(list)
+        #: The field of each constraint that has begun and not ended.
+        self._open_fields: dict[int, _Field] = {}
+        #: By width: the fields of constraints that have ended, which others can use.
+        self._free_fields: dict[int, list[_Field]] = defaultdict(list)
+        #: The constraints that the present step opens.
+        self._just_opened: set[int] = set()
+        #: The flags that may reach 2 in the present step.
+        self._doubled: set[int] = set()
         #: A step without moves, if some constraint can never hold.
         self.opening: list[Transition] = []
-        first = cover.items[cover.start[:-1]].tolist()
+        first_items = cover.items[cover.start[:-1]].tolist()
         for number, (literals, least, most) in enumerate(cover.constraints):
-            if min(literals, default=1) < 0:
+            if any(x < 0 for x in literals):
                 raise Declined("it takes no rule with a negative literal")
             if least > min(most, len(literals)) or most < 0:
-                self.opening = [Transition([])]
+                self.opening = [Transition(moves=[])]
             elif literals:
-                self._ends[max(first[x - 1] for x in literals)].append(number)
+                last_step = max(first_items[x - 1] for x in literals)
+                self._ending_at[last_step].append(number)
                 for x, amount in Counter(literals).items():
                     self._adds[x - 1].append((number, amount))
 
@@ -44,24 +65,38 @@ class Watch:
         literals, least, most = self._constraints[number]
         return least == 1 and most >= len(literals)
 
-    def _field(self, number: int) -> tuple[int, int]:
-        """Return the unit and the mask of a constraint, which opens it if need be."""
-        if number not in self._fields:
-            most = self._constraints[number].most
-            width = 2 if self._is_flag(number) else 1 if most <= 1 else (2 * most).bit_length()
-            spent = self._spent[width]
-            self._fields[number] = spent.pop() if spent else self._bits.field(width), width
-            self._fresh.add(number)
-        unit, width = self._fields[number]
-        return unit, (unit << width) - unit
+    def _width(self, number: int) -> int:
+        """Return how many bits a constraint needs. A counter has room to overshoot."""
+        most = self._constraints[number].most
+        if self._is_flag(number):
+            return 2
+        if most <= 1:
+            return 1
+        return (2 * most).bit_length()
+
+    def _field(self, number: int) -> _Field:
+        """Return the field of a constraint, which opens it if need be."""
+        if number not in self._open_fields:
+            self._open_fields[number] = self._take_field(self._width(number))
+            self._just_opened.add(number)
+        return self._open_fields[number]
+
+    def _take_field(self, width: int) -> _Field:
+        if self._free_fields[width]:
+            return self._free_fields[width].pop()
+        unit = self._bits.field(width)
+        return _Field(unit, field_mask(unit, width))
 
     def counting(self, move: Move, option: int, vetoes: list[Veto]) -> list[Move]:
         """Return the moves that lay an option and count it. What overshoots goes to ``vetoes``."""
         if option not in self._adds:
             return [move]
-        test, delta, split = move.test, move.delta, 0
+        test = move.test
+        delta = move.delta
+        split_flag = 0  # The bit of the flag on which the move is split, if there is one.
         for number, amount in self._adds[option]:
-            (unit, mask), most = self._field(number), self._constraints[number].most
+            unit, mask = self._field(number)
+            most = self._constraints[number].most
             if amount > most:
                 return []
             if not self._is_flag(number):
@@ -69,28 +104,38 @@ class Watch:
                 if most == 1:
                     test |= unit
                 else:
-                    vetoes += [Veto(mask, (most + 1 + n) * unit) for n in range(amount)]
-            elif number in self._fresh:
+                    vetoes += overshoots(unit, mask, most, amount)
+            elif number in self._just_opened:
                 delta += unit
-            elif split:
+            elif split_flag:
                 delta += unit
                 self._doubled.add(number)
             else:
-                split = unit
-        raising = Move(test | split, 0, delta + split, move.option)
-        return [raising, Move(test | split, split, delta, move.option)] if split else [raising]
+                split_flag = unit
+        if not split_flag:
+            return [Move(test, 0, delta, move.option)]
+        raising = Move(test | split_flag, 0, delta + split_flag, move.option)
+        already_raised = Move(test | split_flag, split_flag, delta, move.option)
+        return [raising, already_raised]
 
     def after(self, item: int) -> Iterator[Transition]:
         """Yield the steps after an item's: settle the constraints that end, and cap the flags."""
-        for number in self._ends.get(item, ()):
-            (unit, mask), (_, least, most) = self._field(number), self._constraints[number]
-            if self._is_flag(number):
-                most = 1 + (number in self._doubled)
-            counts = range(max(0, least), most + 1)
-            yield Transition([Move(mask, n * unit, -n * unit) for n in counts])
-            self._spent[self._fields.pop(number)[1]].append(unit)
-        for number in sorted(self._doubled & self._fields.keys()):
-            unit = self._fields[number][0]
-            yield Transition([Move(2 * unit, 0, 0), Move(2 * unit, 2 * unit, -unit)])
-        self._fresh.clear()
+        for number in self._ending_at.get(item, ()):
+            yield self._close(number)
+        for number in sorted(self._doubled & self._open_fields.keys()):
+            one = self._open_fields[number].unit
+            two = 2 * one
+            yield Transition([Move(two, 0, 0), Move(two, two, -one)])
+        self._just_opened.clear()
         self._doubled.clear()
+
+    def _close(self, number: int) -> Transition:
+        """Free a constraint's field. Return the step that clears it where the constraint holds."""
+        field = self._field(number)
+        del self._open_fields[number]
+        self._free_fields[self._width(number)].append(field)
+        _, least, most = self._constraints[number]
+        if self._is_flag(number):
+            most = 2 if number in self._doubled else 1
+        allowed = [count * field.unit for count in range(max(0, least), most + 1)]
+        return Transition([Move(field.mask, value, -value) for value in allowed])
