@@ -44,28 +44,35 @@ class Automaton(Generic[State]):
         of_type(step, Callable, "step", "a function")
         of_type(accept, Callable | None, "accept", "a function")
 
-        def checked(state: State) -> Iterator[tuple[State, int]]:
+        def checked_step(state: State) -> Iterator[tuple[State, int]]:
             for move in step(state):
-                if not (isinstance(move, tuple | list) and len(move) == 2):
+                is_pair = isinstance(move, tuple | list) and len(move) == 2
+                if not is_pair:
                     raise InputError(f"step({state!r}) gave {move!r}, not a pair (state, ways)")
-                yield _state(move[0]), _ways(move[1], f"a number of ways from {state!r}")
+                successor, ways = move
+                yield _hashable(successor), _as_ways(ways, f"a number of ways from {state!r}")
 
-        def end(state: State) -> int:
-            return 1 if accept is None else _ways(accept(state), f"accept({state!r})")
+        def final_weight(state: State) -> int:
+            if accept is None:
+                return 1
+            return _as_ways(accept(state), f"accept({state!r})")
 
-        self._machine = Machine({_state(start): 1}, [checked], end)
+        self._machine = Machine({_hashable(start): 1}, stages=[checked_step], end=final_weight)
 
     def count(self, length: int, mod: int | None = None) -> int:
         """Return the number of walks of ``length`` steps, exactly or modulo any ``mod``."""
-        mod = None if mod is None else whole(mod, "the modulus", least=1)
-        return self._machine.count(whole(length, "the length", least=0), mod, Run())
+        if mod is not None:
+            mod = whole(mod, "the modulus", least=1)
+        length = whole(length, "the length", least=0)
+        return self._machine.count(length, mod, Run())
 
     def series(self, n: int = 20, *, recurrence: bool = True) -> Series:
         """Return the exact counts for the lengths 1 to ``n``, and their minimal recurrence."""
-        return Series(*self._machine.series(whole(n, "n", least=0), 1, recurrence, Run()))
+        n = whole(n, "n", least=0)
+        return Series(*self._machine.series(n, stride=1, proved=recurrence, run=Run()))
 
 
-def _state(value: State) -> State:
+def _hashable(value: State) -> State:
     try:
         hash(value)
     except TypeError:
@@ -73,5 +80,6 @@ def _state(value: State) -> State:
     return value
 
 
-def _ways(value: object, what: str) -> int:
+def _as_ways(value: object, what: str) -> int:
+    """Return a whole number, for which a truth value may stand."""
     return int(value) if isinstance(value, bool) else whole(value, what)

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference_routes import brute_force
 
-from tilesat.algorithms.frontier.plug import sweep
+from tilesat.algorithms.frontier.plug import counts, sweep
 from tilesat.errors import Declined
 from tilesat.model.board import Board
 from tilesat.model.route import Route, RouteSpec, route_fault
@@ -66,7 +66,7 @@ def test_published_counts():
 
 
 def test_threads_and_several_limbs(monkeypatch):
-    monkeypatch.setattr(sweep, "_STATES_PER_THREAD", 20_000)
+    monkeypatch.setattr(counts, "_STATES_PER_THREAD", 20_000)
     assert count(Board((14, 14)), "cycle", jobs=3) == 56126499620491437281263608
 
 

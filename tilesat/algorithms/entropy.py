@@ -21,6 +21,8 @@ _TOLERANCE = 1e-3
 _MOST_STEPS = 60
 #: The Hessian is singular, since a colouring can be added to y without changing x.
 _RIDGE = 1e-8
+#: A step must gain this share of what its slope promises, which is Armijo's rule.
+_SUFFICIENT_DECREASE = 0.1
 
 
 class Relaxation(NamedTuple):
@@ -42,29 +44,37 @@ def most_even_cover(start: Array, items: Array, n_items: int, memory: float) -> 
     holding = options.T.tocsr()
     y = np.full(n_items, -np.log(len(items) / n_items) / sizes.mean())
     for _ in range(_MOST_STEPS):
-        x = np.exp(logs := options @ y)
-        if (weights := (logs / sizes).max() - y).sum() < -1:
-            return Relaxation(x, weights[np.argsort(order)])
-        excess = holding @ x - 1
-        if np.abs(excess).max() < _TOLERANCE:
+        log_x = options @ y
+        x = np.exp(log_x)
+        farkas = (log_x / sizes).max() - y  # Raised so far that no option is negative.
+        if farkas.sum() < -1:
+            return Relaxation(x, farkas[np.argsort(order)])
+        gradient = holding @ x - 1
+        if np.abs(gradient).max() < _TOLERANCE:
             break
-        step = -_solve(holding @ (options * x[:, None]), excess, memory)
-        change, length = options @ step, 1.0
-        with np.errstate(over="ignore"):  # Halve the step until it gains a tenth of its promise.
-            while np.exp(logs + length * change).sum() - x.sum() > length * (
-                step.sum() + 0.1 * excess @ step
-            ):
-                length /= 2
-        y += length * step
+        step = -_solve_banded(holding @ (options * x[:, None]), gradient, memory)
+        y += _step_length(log_x, options @ step, step, gradient) * step
     return Relaxation(x)
 
 
-def _solve(hessian: sparse.sparray, gradient: Array, memory: float) -> Array:
+def _step_length(log_x: Array, log_change: Array, step: Array, gradient: Array) -> float:
+    """Halve a step of y, which adds ``log_change`` to log x, until it gains enough."""
+    total = np.exp(log_x).sum()
+    allowed_rate = step.sum() + _SUFFICIENT_DECREASE * gradient @ step
+    length = 1.0
+    with np.errstate(over="ignore"):
+        while np.exp(log_x + length * log_change).sum() - total > length * allowed_rate:
+            length /= 2
+    return length
+
+
+def _solve_banded(hessian: sparse.sparray, gradient: Array, memory: float) -> Array:
     lower = sparse.tril(hessian, format="coo")
-    shape = int((lower.row - lower.col).max()) + 1, len(gradient)
+    diagonal = lower.row - lower.col
+    shape = int(diagonal.max()) + 1, len(gradient)
     if 8 * math.prod(shape) > memory:
         raise MemoryError
     band = np.zeros(shape, order="F")
-    band[lower.row - lower.col, lower.col] = lower.data
+    band[diagonal, lower.col] = lower.data
     band[0] += _RIDGE
     return np.asarray(linalg.solveh_banded(band, gradient, overwrite_ab=True, lower=True))

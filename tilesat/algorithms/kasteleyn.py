@@ -35,8 +35,10 @@ from tilesat.errors import Declined
 from tilesat.model.arrays import Array
 from tilesat.runtime.run import Run
 
-#: Multiplications: some hours' worth.
+#: The most multiplications that are taken on: some hours' worth.
 _MOST_WORK = 10**14
+#: A band this narrow is not worth threads, and a narrower one not worth reordering.
+_NARROW_BAND = 8
 
 
 class Matrix(NamedTuple):
@@ -70,7 +72,8 @@ class Matrix(NamedTuple):
 def count_matchings(cells: Array, weights: list[int], mod: int | None, run: Run) -> int:
     """Return the weighted tilings of a grid's true cells, given flat and upright ``weights``."""
     if cells.shape[1] > cells.shape[0]:
-        cells, weights = cells.T, weights[::-1]
+        cells = cells.T
+        weights = weights[::-1]
     matrix = _normalised(cells, weights)
     if matrix is None:
         return 0
@@ -78,8 +81,30 @@ def count_matchings(cells: Array, weights: list[int], mod: int | None, run: Run)
     count: int = math.prod(w ** int(n) for w, n in zip(weights, forced, strict=True))
     for block in blocks:
         count *= _determinant(block, weights, run)
-        count = count % mod if mod else count
+        if mod:
+            count %= mod
     return count
+
+
+def _kasteleyn_matrix(cells: Array, black: Array, weights: list[int]) -> Matrix:
+    """Return the matrix with a row for each black cell, and a column for each white one."""
+    number = np.zeros(cells.shape, np.int64)
+    number[cells & black] = number[cells & ~black] = np.arange(cells.sum() // 2)
+    cells_to_left = np.cumsum(cells, axis=1) - 1
+    height, width = cells.shape
+    parts = []
+    for upright, (down, right) in enumerate([(0, 1), (1, 0)]):
+        fits = cells[: height - down, : width - right] & cells[down:, right:]
+        r, c = np.nonzero(fits & (weights[upright] != 0))
+        first = number[r, c]
+        second = number[r + down, c + right]
+        signs = np.ones(len(r), np.int64)
+        if upright:
+            signs[cells_to_left[r, c] % 2 == 1] = -1
+        rows = np.where(black[r, c], first, second)
+        cols = np.where(black[r, c], second, first)
+        parts.append(Matrix(rows, cols, np.full(len(r), upright), signs))
+    return Matrix(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _normalised(cells: Array, weights: list[int]) -> Matrix | None:
@@ -88,24 +113,15 @@ def _normalised(cells: Array, weights: list[int]) -> Matrix | None:
     size = int((cells & black).sum())
     if 2 * size != cells.sum():
         return None
-    number = np.zeros(cells.shape, np.int64)
-    number[cells & black] = number[cells & ~black] = np.arange(size)
-    odd_to_left = (np.cumsum(cells, axis=1) - 1) % 2
-    parts = []
-    for upright, (down, right) in enumerate(((0, 1), (1, 0))):
-        pairs = cells[: cells.shape[0] - down, : cells.shape[1] - right] & cells[down:, right:]
-        r, c = np.nonzero(pairs & (weights[upright] != 0))
-        first, second = number[r, c], number[r + down, c + right]
-        ends = np.where(black[r, c], [first, second], [second, first])
-        parts.append((*ends, np.full(len(r), upright), 1 - 2 * upright * odd_to_left[r, c]))
-    matrix = Matrix(*map(np.concatenate, zip(*parts, strict=True)))
+    matrix = _kasteleyn_matrix(cells, black, weights)
     partner = maximum_bipartite_matching(matrix.pattern(size), perm_type="row")
     if (partner < 0).any():
         return None
     matrix = matrix._replace(cols=partner[matrix.cols].astype(np.int64))
-    diagonal, flips = matrix.only(matrix.rows == matrix.cols), np.zeros(size, np.int64)
-    flips[diagonal.rows] = diagonal.signs
-    return matrix._replace(signs=matrix.signs * flips[matrix.rows])
+    diagonal = matrix.only(matrix.rows == matrix.cols)
+    row_signs = np.zeros(size, np.int64)
+    row_signs[diagonal.rows] = diagonal.signs
+    return matrix._replace(signs=matrix.signs * row_signs[matrix.rows])
 
 
 def _blocks(matrix: Matrix, size: int) -> tuple[Array, Iterator[Matrix]]:
@@ -113,52 +129,65 @@ def _blocks(matrix: Matrix, size: int) -> tuple[Array, Iterator[Matrix]]:
 
     An edge between two strongly connected components is in no tiling.
     """
-    _, label = connected_components(matrix.pattern(size), connection="strong")
-    matrix = matrix.only(label[matrix.rows] == label[matrix.cols])
-    alone = np.bincount(label)[label[matrix.rows]] == 1
-    forced, matrix = np.bincount(matrix.upright[alone], minlength=2), matrix.only(~alone)
-    matrix = matrix.only(np.argsort(label[matrix.rows], kind="stable"))
-    bounds = np.flatnonzero(np.diff(label[matrix.rows], prepend=-1, append=-1))
-    return forced, (_banded(matrix.only(np.arange(*pair))) for pair in itertools.pairwise(bounds))
+    _, component = connected_components(matrix.pattern(size), connection="strong")
+    matrix = matrix.only(component[matrix.rows] == component[matrix.cols])
+    alone = np.bincount(component)[component[matrix.rows]] == 1
+    forced = np.bincount(matrix.upright[alone], minlength=2)
+    matrix = matrix.only(~alone)
+    matrix = matrix.only(np.argsort(component[matrix.rows], kind="stable"))
+    bounds = np.flatnonzero(np.diff(component[matrix.rows], prepend=-1, append=-1))
+    blocks = (matrix.only(np.arange(first, end)) for first, end in itertools.pairwise(bounds))
+    return forced, map(_banded, blocks)
 
 
 def _banded(block: Matrix) -> Matrix:
     """Number a block's rows from zero, in reading order or Cuthill and McKee's if narrower."""
     members, rows = np.unique(block.rows, return_inverse=True)
     block = block._replace(rows=rows, cols=np.searchsorted(members, block.cols))
-    if block.band < 8:
+    if block.band < _NARROW_BAND:
         return block
     other = block.renumbered(reverse_cuthill_mckee(block.pattern(len(members))))
     return min(block, other, key=lambda matrix: matrix.band)
 
 
 def _determinant(matrix: Matrix, weights: list[int], run: Run) -> int:
-    size, band = int(matrix.rows.max()) + 1, matrix.band
-    # Hadamard's bound, the product of the rows' lengths, and a bit each for the sign and rounding.
-    bits = (
-        np.log2(np.bincount(matrix.rows)).sum() / 2 + size * math.log2(max(map(abs, weights))) + 2
-    )
-    prime_bits = (63 - (2 * band + 2).bit_length()) // 2
-    need = 8 * size * (3 * band + 1) * run.jobs
-    if need > run.memory or size * (band**2 + 500) * bits / prime_bits > _MOST_WORK:
+    """Return the determinant of a block, put together from its residues modulo primes."""
+    size = int(matrix.rows.max()) + 1
+    band = matrix.band
+    bits = _most_bits(matrix, size, weights)
+    prime_bits = (63 - (2 * band + 2).bit_length()) // 2  # See the invariant of `_eliminate`.
+    bytes_needed = 8 * size * (3 * band + 1) * run.jobs
+    work = size * (band**2 + 500) * bits / prime_bits
+    if bytes_needed > run.memory or work > _MOST_WORK:
         raise Declined(
             f"the matrix has {size:,} rows and a band of {band:,}: its determinant of up to "
-            f"{bits:,.0f} bits would take hours or over {need / 1e9:,.2f} GB"
+            f"{bits:,.0f} bits would take hours or over {bytes_needed / 1e9:,.2f} GB"
         )
     run.record(peak_rows=size, peak_band=band)
 
     def residue(prime: int) -> int:
-        entries = np.array([w % prime for w in weights])[matrix.upright] * matrix.signs % prime
+        weight_residues = np.array([weight % prime for weight in weights])
+        entries = (weight_residues[matrix.upright] * matrix.signs) % prime
         return _eliminate(matrix.rows, matrix.cols, entries, size, band, prime)
 
-    primes, value, product = _primes(prime_bits, bits), [0], 1
+    primes = _primes(prime_bits, bits)
+    value = [0]
+    product = 1
     with ThreadPoolExecutor(run.jobs) as pool:
-        spread = pool.map if run.jobs > 1 and band > 8 else map
-        for done, (prime, found) in enumerate(zip(primes, spread(residue, primes), strict=True)):
+        in_threads = run.jobs > 1 and band > _NARROW_BAND
+        residues = pool.map(residue, primes) if in_threads else map(residue, primes)
+        for done, (prime, found) in enumerate(zip(primes, residues, strict=True)):
             run.progress("eliminating modulo primes", done / len(primes))
             value = remainder_step(value, product, [found], prime)
             product *= prime
     return value[0]
+
+
+def _most_bits(matrix: Matrix, size: int, weights: list[int]) -> float:
+    """Return the bits of Hadamard's bound, which is the product of the rows' lengths."""
+    unweighted = np.log2(np.bincount(matrix.rows)).sum() / 2
+    from_weights = size * math.log2(max(map(abs, weights)))
+    return float(unweighted + from_weights + 2)  # A bit each for the sign and for rounding.
 
 
 def _primes(prime_bits: int, bits: float) -> list[int]:

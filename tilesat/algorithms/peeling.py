@@ -21,6 +21,7 @@ from tilesat.model.arrays import Array
 PARENT, EXPONENT, DEPTH, CHILD, SIBLING = range(5)
 #: The columns for a vertex: its label (-1 at a pinch), and the next vertex of the same depth.
 LABEL, NEXT = range(2)
+#: The node of the empty word.
 IDENTITY = 1
 
 
@@ -39,8 +40,10 @@ def peel(grid: Array, across: int, down: int) -> tuple[Peeled, Array]:
     free[1:-1, 1:-1] = grid
     area = int(np.count_nonzero(free))
     # Zeroed pages cost nothing until they are touched, so these bounds can be generous.
-    tree, buckets = np.zeros((8 * area + 2, 5), np.int32), np.zeros(4 * area + 4, np.int32)
-    vertices, bars = np.zeros((free.size, 2), np.int32), np.zeros((area // 2, 3), np.int64)
+    tree = np.zeros((8 * area + 2, 5), np.int32)
+    buckets = np.zeros(4 * area + 4, np.int32)  # The first vertex of each depth.
+    vertices = np.zeros((free.size, 2), np.int32)
+    bars = np.zeros((area // 2, 3), np.int64)
     shape = free.shape[1], across, down
     outcome, laid = _peel(free.ravel(), shape, tree, vertices, buckets, bars)
     return Peeled(outcome), bars[:laid]

@@ -18,8 +18,11 @@ def remainder_step(
     >>> remainder_step([1, -1], 3, [2, 1], 5)
     [7, -4]
     """
-    inverse, half = pow(product % prime, -1, prime), prime // 2
-    return [
-        old + product * (((new - old % prime) * inverse + half) % prime - half)
-        for old, new in zip(known, residues, strict=True)
-    ]
+    inverse = pow(product % prime, -1, prime)
+    half = prime // 2
+    numbers = []
+    for old, residue in zip(known, residues, strict=True):
+        multiple = (residue - old % prime) * inverse
+        nearest_zero = (multiple + half) % prime - half
+        numbers.append(old + product * nearest_zero)
+    return numbers

@@ -6,7 +6,6 @@ where the processor has enough, and are cut into whatever pieces it has otherwis
 
 import operator
 from collections.abc import Callable
-from functools import partial, reduce
 from typing import Any
 
 from llvmlite import ir
@@ -15,8 +14,13 @@ from numba.core.cgutils import get_or_insert_function, pack_array, unpack_tuple
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 #: LLVM keeps a vector in registers only if its length is a power of two, so ours has parts.
-_PARTS, _PART_LANES = 5, 16
+_PARTS = 5
+#: The words in a part.
+_PART_LANES = 16
+#: The words in a vector.
 LANES = _PARTS * _PART_LANES
+
+# LLVM's types for a word, a part, and a whole vector.
 _WORD = ir.IntType(32)
 _PART = ir.VectorType(_WORD, _PART_LANES)
 _MACHINE = ir.ArrayType(_PART, _PARTS)
@@ -40,11 +44,18 @@ def _parts(context: Any, builder: Any, value: Any, kind: Any) -> list[Any]:
 
 
 def _define(symbol: Callable[..., Any], instruction: str) -> None:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        sides = map(partial(_parts, context, builder), arguments, signature.args)
-        return pack_array(builder, [*map(getattr(builder, instruction), *sides)])
+    """Make an operator work lane by lane, between a vector and a vector or a number."""
 
-    type_callable(symbol)(lambda _: lambda left, right: _VECTOR if left == _VECTOR else None)
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        left = _parts(context, builder, arguments[0], signature.args[0])
+        right = _parts(context, builder, arguments[1], signature.args[1])
+        emit = getattr(builder, instruction)
+        return pack_array(builder, [emit(a, b) for a, b in zip(left, right, strict=True)])
+
+    def result_type(left: Any, right: Any) -> Any:
+        return _VECTOR if left == _VECTOR else None
+
+    type_callable(symbol)(lambda _: result_type)
     for right in _VECTOR, types.Integer:
         lower_builtin(symbol, _VECTOR, right)(build)
 
@@ -57,14 +68,17 @@ _define(operator.rshift, "lshr")
 
 
 def _addresses(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    """Return the address of each part of the vector that lies at an index of an array."""
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     first = builder.bitcast(builder.gep(data, [arguments[1]]), _PART.as_pointer())
     return [builder.gep(first, [_WORD(part)]) for part in range(_PARTS)]
 
 
 def _call(builder: Any, name: str, result: Any, *parts: Any) -> Any:
-    kind, name = ir.FunctionType(result, [_PART] * len(parts)), f"llvm.{name}.v{_PART_LANES}i32"
-    return builder.call(get_or_insert_function(builder.module, kind, name), parts)
+    """Call one of LLVM's intrinsics on some parts."""
+    function_type = ir.FunctionType(result, [_PART] * len(parts))
+    full_name = f"llvm.{name}.v{_PART_LANES}i32"
+    return builder.call(get_or_insert_function(builder.module, function_type, full_name), parts)
 
 
 def _load(_: Any, array: Any, at: Any) -> tuple[Any, Any]:
@@ -94,8 +108,11 @@ def _popcounts(_: Any, vector: Any) -> tuple[Any, Any]:
 
 def _least(_: Any, vector: Any) -> tuple[Any, Any]:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        part = reduce(partial(_call, builder, "umin", _PART), unpack_tuple(builder, arguments[0]))
-        return builder.zext(_call(builder, "vector.reduce.umin", _WORD, part), ir.IntType(64))
+        minima, *others = unpack_tuple(builder, arguments[0])
+        for part in others:
+            minima = _call(builder, "umin", _PART, minima, part)
+        minimum = _call(builder, "vector.reduce.umin", _WORD, minima)
+        return builder.zext(minimum, ir.IntType(64))
 
     return types.int64(_VECTOR), build
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,12 +12,29 @@ from tilesat.model import Array, Piece, Untileable
 
 Kind = Literal["area", "weights", "hall", "word", "parity"]
 
+#: Weights are first rounded at these scales, which give numbers that people can read.
+_SMALL_SCALES = (*range(1, 13), 24, 60, 360, 2520)
+#: Then they are rounded up at these.
+_SAFE_SCALES = tuple(10**power for power in range(2, 11))
+#: What is added before rounding up, to outweigh a solver's errors.
+_TOLERANCE = 1e-7
+
+
+class _Supply(NamedTuple):
+    """From ``least`` to ``most`` copies of a piece, each of which adds 0 or 1 to a ``parity``."""
+
+    area: int
+    least: int
+    most: int | None
+    parity: int
+
 
 def argument(kind: Kind, reason: str, cells: Array, weights: Array | int = 1) -> Untileable:
     """Return a refutation whose obstruction is the whole argument, and so its certificate."""
     values = np.broadcast_to(weights, len(cells))
     shown = values != 0
-    obstruction = dict(zip(map(tuple, cells[shown].tolist()), values[shown].tolist(), strict=True))
+    shown_cells = map(tuple, cells[shown].tolist())
+    obstruction = dict(zip(shown_cells, values[shown].tolist(), strict=True))
     return Untileable(reason, {"kind": kind}, obstruction)
 
 
@@ -28,41 +45,74 @@ def areas(pieces: Iterable[Piece], limit: int) -> int:
     >>> f"{areas(named('I3'), 7):08b}"
     '01001001'
     """
-    return _areas(tuple((p.area, p.least, p.most, 0) for p in pieces), limit)[0]
+    supplies = tuple(_Supply(piece.area, piece.least, piece.most, 0) for piece in pieces)
+    return _areas_by_parity(supplies, limit)[0]
 
 
 @lru_cache(maxsize=1024)
-def _areas(supplies: tuple[tuple[int, int, int | None, int], ...], limit: int) -> list[int]:
-    """Take (area, least, most, parity) of each piece. Return the areas by their total parity."""
-    forced = sum(area * least for area, least, _, _ in supplies)
-    reachable, window = [0, 0], (2 << limit) - 1
-    if forced <= limit:
-        reachable[sum(least * parity for _, least, _, parity in supplies) % 2] = 1 << forced
+def _areas_by_parity(supplies: tuple[_Supply, ...], limit: int) -> tuple[int, int]:
+    """Return the areas that can be made with an even total parity, and with an odd one."""
+    forced_area = sum(supply.area * supply.least for supply in supplies)
+    if forced_area > limit:
+        return 0, 0
+    forced_parity = sum(supply.parity * supply.least for supply in supplies) % 2
+    even, odd = (0, 1 << forced_area) if forced_parity else (1 << forced_area, 0)
+    within_limit = (1 << (limit + 1)) - 1
     for area, least, most, parity in supplies:
-        spare, bundle = limit // area if most is None else min(most - least, limit // area), 1
-        while spare:  # Bundles of 1, 2, 4, ... copies make every number up to spare.
-            bundle = min(bundle, spare)
-            sources = reachable[::-1] if bundle * parity % 2 else reachable
-            reachable = [
-                own | source << area * bundle & window
-                for own, source in zip(reachable, sources, strict=True)
-            ]
-            spare, bundle = spare - bundle, 2 * bundle
-    return reachable
+        spare = limit // area
+        if most is not None:
+            spare = min(spare, most - least)
+        for copies in _bundles(spare):
+            from_even = (even << (area * copies)) & within_limit
+            from_odd = (odd << (area * copies)) & within_limit
+            if (copies * parity) % 2 == 0:
+                even |= from_even
+                odd |= from_odd
+            else:
+                even |= from_odd
+                odd |= from_even
+    return even, odd
+
+
+def _bundles(total: int) -> Iterator[int]:
+    """Yield 1, 2, 4, ... and what is left of a total. Some of them add up to any number up to it.
+
+    >>> list(_bundles(10))
+    [1, 2, 4, 3]
+    """
+    size = 1
+    while total > 0:
+        yield min(size, total)
+        total -= size
+        size *= 2
 
 
 def parity_clashes(cover: Placements, marked: Array) -> bool:
-    """Say whether the marked cells are odd in number and every tiling covers an even number of
-    them, or the reverse. Each piece must cover the same parity of them wherever it lies."""
-    if not (cover.required.all() and cover.n_options):
+    """Say whether the parity of the number of marked cells rules every tiling out.
+
+    Each piece must cover the same parity of them wherever it lies. They clash if no choice of
+    pieces has both the board's area and its parity.
+    """
+    if cover.n_options == 0 or not cover.required.all():
         return False
-    odd, supplies = np.add.reduceat(marked[cover.items].astype(int), cover.start[:-1]) % 2, []
+    is_odd = _option_sums(cover, marked.astype(int)) % 2 == 1
+    supplies = []
     for kind, piece in enumerate(cover.pieces):
-        own = odd[cover.kind == kind]
-        if own.any() and not own.all():
+        odd_placements = is_odd[cover.kind == kind]
+        if odd_placements.any() and not odd_placements.all():
             return False
-        supplies.append((piece.area, piece.least, piece.most, int(own.any())))
-    return not _areas(tuple(supplies), cover.n_items)[int(marked.sum()) % 2] >> cover.n_items
+        supplies.append(_Supply(piece.area, piece.least, piece.most, int(odd_placements.any())))
+    board_parity = int(marked.sum()) % 2
+    possible_areas = _areas_by_parity(tuple(supplies), cover.n_items)[board_parity]
+    return (possible_areas >> cover.n_items) & 1 == 0
+
+
+def _option_sums(cover: Placements, values: Array) -> Array:
+    """Return for each placement the sum of the values of its cells."""
+    if cover.n_options == 0:
+        return values[:0]
+    sums: Array = np.add.reduceat(values[cover.items], cover.start[:-1])
+    return sums
 
 
 def weight_bounds(cover: Placements, weights: Array) -> tuple[float, int]:
@@ -72,13 +122,11 @@ def weight_bounds(cover: Placements, weights: Array) -> tuple[float, int]:
     second there is none. ``weights`` are whole numbers, one for each cell.
     """
     cells = int(np.where(cover.required, weights, np.maximum(weights, 0)).sum())
-    each = (
-        np.add.reduceat(weights[cover.items], cover.start[:-1]) if cover.n_options else weights[:0]
-    )
+    placement_weights = _option_sums(cover, weights)
     pieces = 0
     for kind, piece in enumerate(cover.pieces):
-        own = each[cover.kind == kind]
-        lightest = int(own.min()) if len(own) else 0
+        of_piece = placement_weights[cover.kind == kind]
+        lightest = int(of_piece.min()) if len(of_piece) else 0
         copies = piece.least if lightest >= 0 else piece.most
         if copies is None:
             return -math.inf, cells
@@ -87,7 +135,10 @@ def weight_bounds(cover: Placements, weights: Array) -> tuple[float, int]:
 
 
 def by_rounding(cover: Placements, hint: Array) -> Untileable | None:
-    """Return an argument by whole-number weights, near to a multiple of some from -1 to 1."""
+    """Return an argument by whole-number weights, if rounding a multiple of a hint gives one.
+
+    The hint has a weight from -1 to 1 for each cell.
+    """
     for weights in _roundings(hint):
         pieces, cells = weight_bounds(cover, weights)
         if pieces > cells:
@@ -101,8 +152,9 @@ def by_rounding(cover: Placements, hint: Array) -> Untileable | None:
 
 def _roundings(weights: Array) -> Iterator[Array]:
     """Yield whole-number multiples: small ones, which people can read, and then safe ones."""
-    if len(weights):
-        for scale in (*range(1, 13), 24, 60, 360, 2520):
-            yield np.rint(weights * scale).astype(np.int64)
-        for scale in (10**power for power in range(2, 11)):
-            yield np.ceil((weights + 1e-7) * scale).astype(np.int64)
+    if len(weights) == 0:
+        return
+    for scale in _SMALL_SCALES:
+        yield np.rint(weights * scale).astype(np.int64)
+    for scale in _SAFE_SCALES:
+        yield np.ceil((weights + _TOLERANCE) * scale).astype(np.int64)

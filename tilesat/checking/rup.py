@@ -18,7 +18,9 @@ import numpy as np
 from tilesat.algorithms.jit import bare_kernel
 from tilesat.model.arrays import Array
 
+#: A line that adds a clause, or deletes one.
 _STEP = re.compile(r"\s*+(?:d\s++)?(?:-?[1-9]\d{0,17}+\s++)*+0\s*+", re.ASCII)
+#: A blank line, or a comment.
 _NO_STEP = re.compile(r"\s*(c.*)?")
 #: The end of a list of watches. Also what `_check` returns for a valid proof.
 _NONE = -1
@@ -52,55 +54,73 @@ def flaw_in_proof(formula: Sequence[Array], proof: Sequence[str]) -> str | None:
     >>> flaw_in_proof(formula, ["1 0", "0"]), flaw_in_proof(formula, ["0"])
     (None, 'line 1 does not follow by unit propagation')
     """
-    numbers = []
+    steps = []
+    line_numbers = []
     for number, line in enumerate(proof, 1):
         if _STEP.fullmatch(line):
-            numbers.append(number)
+            steps.append(line)
+            line_numbers.append(number)
         elif not _NO_STEP.fullmatch(line):
             return f"line {number} is not a clause that ends in 0: {line!r:.40}"
-    steps = [proof[number - 1] for number in numbers]
-    given = [np.pad(block, ((0, 0), (0, 1))).ravel() for block in formula]
-    added = np.fromstring(" ".join(steps).replace("d", ""), np.int64, sep=" ")
-    # Propagation can do nothing with variables that the formula lacks, so one stands for them all.
-    fresh = 1 + max((int(np.abs(block).max(initial=0)) for block in given), default=0)
-    signed = np.concatenate([*given, added.clip(-fresh, fresh)], dtype=np.int32)
-    literals, end = 2 * np.abs(signed) + (signed < 0), np.flatnonzero(signed == 0)
-    if not len(end):
+    signed, n_variables = _flattened(formula, steps)
+    if len(signed) == 0:
         return "it does not reach the empty clause"
-    start, n_given = np.append(0, end[:-1] + 1), len(end) - len(steps)
-    deletes = [False] * n_given + ["d" in step for step in steps]
-    state = _State(
-        literals,
-        start,
-        end,
-        np.zeros(2 * fresh + 2, np.bool_),
-        np.full(2 * fresh + 2, _NONE, np.int32),
-        np.zeros((2 * len(end), 2), np.int32),
-        np.zeros(fresh + 1, np.int32),
-    )
-    failed = _check(state, n_given, _deleted(literals, start, deletes))
-    if failed == len(end):
+    state = _initial_state(signed, n_variables)
+    n_rows = len(state.end)
+    n_given = n_rows - len(steps)
+    is_deletion = [False] * n_given + ["d" in step for step in steps]
+    failed_row = _check(state, n_given, _deleted(state.literals, state.start, is_deletion))
+    if failed_row == n_rows:
         return "it does not reach the empty clause"
-    if failed != _NONE:
-        return f"line {numbers[failed - n_given]} does not follow by unit propagation"
+    if failed_row != _NONE:
+        return f"line {line_numbers[failed_row - n_given]} does not follow by unit propagation"
     return None
 
 
-def _deleted(literals: Array, start: Array, deletes: list[bool]) -> Array:
+def _flattened(formula: Sequence[Array], steps: list[str]) -> tuple[Array, int]:
+    """Return the *rows*, each ending in 0, in one array; and the number of variables.
+
+    The rows are the formula's clauses, and then the proof's steps.
+    """
+    given = [np.pad(block, ((0, 0), (0, 1))).ravel() for block in formula]
+    in_steps = np.fromstring(" ".join(steps).replace("d", ""), np.int64, sep=" ")
+    # Propagation can do nothing with variables that the formula lacks, so one stands for them all.
+    fresh = 1 + max((int(np.abs(block).max(initial=0)) for block in given), default=0)
+    return np.concatenate([*given, in_steps.clip(-fresh, fresh)], dtype=np.int32), fresh
+
+
+def _initial_state(signed: Array, n_variables: int) -> _State:
+    """Return a state that holds the rows, with nothing true and nothing watched."""
+    end = np.flatnonzero(signed == 0)
+    n_literals = 2 * (n_variables + 1)
+    return _State(
+        literals=2 * np.abs(signed) + (signed < 0),
+        start=np.append(0, end[:-1] + 1),
+        end=end,
+        true=np.zeros(n_literals, np.bool_),
+        first=np.full(n_literals, _NONE, np.int32),
+        watches=np.zeros((2 * len(end), 2), np.int32),
+        trail=np.zeros(n_variables + 1, np.int32),
+    )
+
+
+def _deleted(literals: Array, start: Array, is_deletion: list[bool]) -> Array:
     """Return the clause that each row deletes, or `_NONE` if it adds one. It is found by a hash.
 
     A row that matches no clause deletes itself, to no effect.
     """
     codes = np.random.default_rng(0).integers(2**63, size=literals.max() + 1, dtype=np.uint64)
     hashes = np.add.reduceat(codes[literals], start)
-    doomed, live = np.full(len(start), _NONE), defaultdict[int, list[int]](list)
-    for row in np.flatnonzero(np.isin(hashes, hashes[deletes])).tolist():
-        copies = live[hashes[row].item()]
-        if deletes[row]:
-            doomed[row] = copies.pop() if copies else row
+    is_ever_deleted = np.isin(hashes, hashes[is_deletion])
+    deleted = np.full(len(start), _NONE)
+    live_rows: dict[int, list[int]] = defaultdict(list)  # By hash.
+    for row in np.flatnonzero(is_ever_deleted).tolist():
+        copies = live_rows[hashes[row].item()]
+        if is_deletion[row]:
+            deleted[row] = copies.pop() if copies else row
         else:
             copies.append(row)
-    return doomed
+    return deleted
 
 
 @bare_kernel

@@ -5,12 +5,16 @@ outline of a bar reads 1. So in a connected, tiled region the word of any one bo
 product of conjugates of the others' words, and it cannot be the only one that does not cancel.
 """
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
 
 from tilesat.model import Array
 from tilesat.model.bars import Bars
+
+#: A word as powers of the two letters: each is an axis, 0 for a or 1 for b, and an exponent.
+_Word = list[tuple[int, int]]
 
 
 def has_one_open_word(grid: Array, bars: Bars) -> bool:
@@ -21,7 +25,8 @@ def has_one_open_word(grid: Array, bars: Bars) -> bool:
     [False, True]
     """
     open_words = (word for word in _words(grid, (bars.across, bars.down)) if word)
-    return next(open_words, None) is not None and next(open_words, None) is None
+    first_two = list(itertools.islice(open_words, 2))
+    return len(first_two) == 1
 
 
 def cyclic_lengths(grid: Array, bars: Bars) -> list[int]:
@@ -31,37 +36,62 @@ def cyclic_lengths(grid: Array, bars: Bars) -> list[int]:
     >>> cyclic_lengths(ring, Bars(3, 3, ("I3", "I3")))
     [0, 4]
     """
-    lengths, orders = [], (bars.across, bars.down)
-    for word in _words(grid, orders):
-        while len(word) > 1 and (axis := word[0][0]) == word[-1][0]:
-            exponent = (word.pop()[1] + word[0][1]) % orders[axis]
-            word[:1] = [(axis, exponent)] * bool(exponent)
-        lengths.append(len(word))
-    return lengths
+    orders = bars.across, bars.down
+    return [len(_cyclically_reduced(word, orders)) for word in _words(grid, orders)]
 
 
-def _words(grid: Array, orders: tuple[int, int]) -> Iterator[list[tuple[int, int]]]:
-    """Yield each curve's reduced word, as (axis, exponent). A shared corner joins no cells."""
+def _cyclically_reduced(word: _Word, orders: tuple[int, int]) -> _Word:
+    """Return a reduced word's shortest conjugate: merge its ends while they are of one letter."""
+    word = list(word)
+    while len(word) > 1:
+        axis, first_exponent = word[0]
+        last_axis, last_exponent = word[-1]
+        if axis != last_axis:
+            break
+        word.pop()
+        exponent = (first_exponent + last_exponent) % orders[axis]
+        if exponent == 0:
+            del word[0]
+        else:
+            word[0] = axis, exponent
+    return word
+
+
+def _words(grid: Array, orders: tuple[int, int]) -> Iterator[_Word]:
+    """Yield each boundary curve's reduced word. A shared corner joins no cells.
+
+    Cells are numbered row by row, and a vertex like the cell of which it is the first corner.
+    Headings 0 to 3 are +col, +row, -col and -row. The walk keeps the region on its inner side,
+    which at heading 0 is the row below.
+    """
     padded = np.ascontiguousarray(np.pad(grid > 0, 1))
-    width, present = padded.shape[1], padded.ravel().data
-    moves, ahead_left = (1, width, -1, -width), (0, -1, -1 - width, -width)
-    walked = set()
-    for origin in (width + np.flatnonzero(padded[1:] & ~padded[:-1])).tolist():
+    width = padded.shape[1]
+    present = padded.ravel().data
+    # By heading: from a vertex to the next, and to the cell ahead of it on the inner side.
+    moves = (1, width, -1, -width)
+    inner_ahead = (0, -1, -1 - width, -width)
+    top_edges = width + np.flatnonzero(padded[1:] & ~padded[:-1])
+    walked = set()  # The top edges, by the vertex at which they begin.
+    for origin in top_edges.tolist():
         if origin in walked:
             continue
-        vertex, heading = origin, 0
-        word: list[tuple[int, int]] = []
-        while heading or vertex not in walked:
+        vertex = origin
+        heading = 0
+        word: _Word = []
+        while heading != 0 or vertex not in walked:
             if heading == 0:
                 walked.add(vertex)
-            axis, exponent = heading % 2, 1 if heading < 2 else -1
+            axis = heading % 2
+            exponent = 1 if heading < 2 else -1
             if word and word[-1][0] == axis:
                 exponent += word.pop()[1]
-            if exponent % orders[axis]:
-                word.append((axis, exponent % orders[axis]))
+            exponent %= orders[axis]
+            if exponent != 0:
+                word.append((axis, exponent))
             vertex += moves[heading]
-            if not present[vertex + ahead_left[heading]]:
+            outwards = (heading - 1) % 4
+            if not present[vertex + inner_ahead[heading]]:
                 heading = (heading + 1) % 4
-            elif present[vertex + ahead_left[heading - 1]]:
-                heading = (heading - 1) % 4
+            elif present[vertex + inner_ahead[outwards]]:
+                heading = outwards
         yield word

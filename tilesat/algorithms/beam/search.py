@@ -12,55 +12,82 @@ from tilesat.model.arrays import Array
 _SHORTLIST = 4
 
 
-class Outcome(NamedTuple):
+class BeamResult(NamedTuple):
     """The ``options`` of a tiling, if one was found, after so many ``nodes``.
 
-    The pass was ``whole`` if it dropped no packing, so that a wider one would find nothing more.
+    The pass was ``exhaustive`` if it dropped no packing, so a wider one would find nothing more.
     """
 
     options: Array | None
     nodes: int
-    whole: bool
+    exhaustive: bool
 
 
 def bytes_per_place(tables: Tables) -> int:
     """Return the memory that a pass may need for each unit of its width."""
-    rows = 8 * (tables.masks.shape[2] + len(tables.account) + 3) + tables.supply.nbytes
-    return 2 * int(rows) + 40 * int(np.diff(tables.first).max()) + 8 * len(tables.neighbours)
+    words = tables.masks.shape[2] + len(tables.account) + 3
+    packing = 8 * words + int(tables.supply.nbytes)
+    moves = 40 * _most_options(tables)
+    history = 8 * len(tables.neighbours)
+    return int(2 * packing + moves + history)
 
 
-def sweep(tables: Tables, worth: Array, edge: float, width: int) -> Outcome:
-    """Keep the ``width`` most promising packings of each length."""
-    cells, room = len(tables.neighbours), width * int(np.diff(tables.first).max()) + 1
-    beam, new = _empty(tables, width), _empty(tables, width)
-    beam.left[0], beam.account[0] = tables.supply, tables.account
-    moves = Moves(*np.empty((2, room), np.uint32), *np.empty((2, room)))
+def sweep(tables: Tables, worth: Array, edge: float, width: int) -> BeamResult:
+    """Pass over the board, and keep the ``width`` most promising packings of each length.
+
+    `extend` says how ``worth`` and ``edge`` score a packing.
+    """
+    n_cells = len(tables.neighbours)
+    beam = _empty_beam(tables, width)
+    beam.left[0] = tables.supply
+    beam.account[0] = tables.account
+    next_beam = _empty_beam(tables, width)
+    moves = _empty_moves(width * _most_options(tables) + 1)
     seen = np.empty(2 << (_SHORTLIST * width).bit_length(), np.int64)
-    scratch = np.zeros((2, cells + 16), np.int64)
-    size, whole, history = 1, True, []
-    while beam.cell[size - 1] < cells:
-        found = extend(tables, worth, edge, beam, size, moves)
-        order = _best(moves.promise[:found], _SHORTLIST * width)
+    scratch = np.zeros((2, n_cells + 16), np.int64)
+    size = 1
+    exhaustive = True
+    history = []  # For each length: the parent of each packing, and its last option.
+    while beam.cell[size - 1] < n_cells:  # A tiling, if there is one, is the last packing.
+        n_moves = extend(tables, worth, edge, beam, size, moves)
+        order = _best(moves.promise[:n_moves], _SHORTLIST * width)
         seen.fill(-1)
-        made = admit(tables, beam, moves, order, seen, scratch, new)
-        whole &= made < width and len(order) == found
-        if not made:
+        n_admitted = admit(tables, beam, moves, order, seen, scratch, next_beam)
+        if n_admitted >= width or len(order) < n_moves:
+            exhaustive = False
+        if n_admitted == 0:
             break
-        history.append((moves.parent[order[:made]], moves.option[order[:made]]))
-        beam, new, size = new, beam, made
-    options = _traced(history, size - 1) if beam.cell[size - 1] == cells else None
+        admitted = order[:n_admitted]
+        history.append((moves.parent[admitted], moves.option[admitted]))
+        beam, next_beam = next_beam, beam
+        size = n_admitted
+    options = _traced(history, size - 1) if beam.cell[size - 1] == n_cells else None
     nodes = sum(len(parents) for parents, _ in history)
-    return Outcome(options, nodes, whole)
+    return BeamResult(options, nodes, exhaustive)
 
 
-def _empty(tables: Tables, width: int) -> Beam:
+def _most_options(tables: Tables) -> int:
+    """Return the most options that begin at any one cell."""
+    return int(np.diff(tables.first).max())
+
+
+def _empty_beam(tables: Tables, width: int) -> Beam:
     return Beam(
-        np.zeros(width, np.int64),
-        np.zeros((width, tables.masks.shape[2]), np.uint64),
-        np.zeros((width, len(tables.supply)), np.int32),
-        np.zeros((width, len(tables.account))),
-        np.zeros(width, np.int64),
-        np.zeros(width),
+        cell=np.zeros(width, np.int64),
+        window=np.zeros((width, tables.masks.shape[2]), np.uint64),
+        left=np.zeros((width, len(tables.supply)), np.int32),
+        account=np.zeros((width, len(tables.account))),
+        key=np.zeros(width, np.int64),
+        score=np.zeros(width),
+    )
+
+
+def _empty_moves(room: int) -> Moves:
+    return Moves(
+        parent=np.empty(room, np.uint32),
+        option=np.empty(room, np.uint32),
+        score=np.empty(room),
+        promise=np.empty(room),
     )
 
 
@@ -74,6 +101,7 @@ def _best(promise: Array, most: int) -> Array:
 
 
 def _traced(history: list[tuple[Array, Array]], row: int) -> Array:
+    """Return the options of one of the last packings."""
     options = []
     for parents, laid in reversed(history):
         options.append(laid[row])

@@ -1,5 +1,6 @@
 """What the beam search knows about a board and its options before it starts."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -34,35 +35,43 @@ class Tables(NamedTuple):
     neighbours: Array
     #: Whether the pieces can make each area, for the regions that are worth measuring.
     areas: Array
+    #: The account of the empty packing.
     account: Array
 
 
 def tables_of(board: Placements, cover: StrictCover, areas: Array, memory: float) -> Tables:
-    """Return the tables of a cover whose cells are in the order of the sweep."""
-    neighbours, sizes = _neighbours(board), np.diff(cover.start)
+    """Return the tables of a cover whose cells are in the order in which they are filled."""
+    neighbours = _neighbours(board)
     multiplicity = np.where(cover.multiplicity == NONE, len(cover.most), cover.multiplicity)
-    keys = np.random.default_rng(0).integers(2**63, size=cover.n_items + len(cover.most) + 1)
-    keys[-1] = 0
-    own_keys = _sums(cover, keys) + keys[cover.n_items + multiplicity]
-    colours = 1 - 2 * (board.cells.sum(axis=1) % 2)
-    changes, account = _accounts(cover, multiplicity, sizes, colours)
+    colours = np.where(board.cells.sum(axis=1) % 2 == 0, 1, -1)
+    changes, account = _accounts(cover, multiplicity, colours)
+    plenty = cover.n_items + 1
     return Tables(
-        cover.first,
-        _masks(cover, neighbours, memory),
-        multiplicity,
-        own_keys,
-        changes,
-        np.append(cover.most, cover.n_items + 1).astype(np.int32),
-        np.append(cover.most - cover.least, cover.n_items + 1).astype(np.int32),
-        neighbours,
-        areas,
-        account,
+        first=cover.first,
+        masks=_masks(cover, neighbours, memory),
+        multiplicity=multiplicity,
+        keys=_hash_keys(cover, multiplicity),
+        changes=changes,
+        supply=np.append(cover.most, plenty).astype(np.int32),
+        spare=np.append(cover.most - cover.least, plenty).astype(np.int32),
+        neighbours=neighbours,
+        areas=areas,
+        account=account,
     )
 
 
 def _sums(cover: StrictCover, values: Array) -> Array:
+    """Return for each option the sum of the values of its cells."""
     sums: Array = np.add.reduceat(values[cover.items], cover.start[:-1])
     return sums
+
+
+def _hash_keys(cover: StrictCover, multiplicity: Array) -> Array:
+    """Give each cell and each multiplicity a random number, and return each option's total."""
+    keys = np.random.default_rng(0).integers(2**63, size=cover.n_items + len(cover.most) + 1)
+    keys[-1] = 0  # It does not matter how many unlimited pieces a packing has.
+    totals: Array = _sums(cover, keys) + keys[cover.n_items + multiplicity]
+    return totals
 
 
 def _neighbours(cover: Placements) -> Array:
@@ -71,60 +80,70 @@ def _neighbours(cover: Placements) -> Array:
     number = np.full(board.size, -1)
     number[tuple(cover.cells.T)] = np.arange(cover.n_items)
     for axis in range(board.ndim):
-        margin = [(each == axis,) * 2 for each in range(board.ndim)]
-        wrapped = {"mode": "wrap"} if axis in board.wrap else {"constant_values": -1}
-        number = np.pad(number, np.array(margin, int), **wrapped)
-    steps = np.concatenate([np.eye(board.ndim, dtype=int), -np.eye(board.ndim, dtype=int)])
-    return np.column_stack([number[tuple((cover.cells + 1 + step).T)] for step in steps])
+        margin = np.zeros((board.ndim, 2), int)
+        margin[axis] = 1
+        if axis in board.wrap:
+            number = np.pad(number, margin, mode="wrap")
+        else:
+            number = np.pad(number, margin, constant_values=-1)
+    forwards = np.eye(board.ndim, dtype=int)
+    padded_cells = cover.cells + 1
+    steps = [*forwards, *-forwards]
+    return np.column_stack([number[tuple((padded_cells + step).T)] for step in steps])
 
 
 def _masks(cover: StrictCover, neighbours: Array, memory: float) -> Array:
-    owner, base = owners(cover.start), cover.items[cover.start[:-1]] // 64 * 64
+    """Return `Tables.masks`, in windows just wide enough for every option and its neighbours."""
+    first_cells = cover.items[cover.start[:-1]]
+    n_options = len(first_cells)
+    window_starts = first_cells // 64 * 64
     furthest = np.maximum(neighbours.max(axis=1), np.arange(cover.n_items))
-    span = int((furthest[cover.items] - base[owner]).max()) // 64 + 1
-    if 24 * span * len(base) > memory / 2:
-        raise Declined(f"its tables for {len(base):,} placements would not fit in memory")
-    masks = np.zeros((len(base), 3, span), np.uint64)
+    reach = furthest[cover.items] - window_starts[owners(cover.start)]
+    shape = n_options, 3, int(reach.max()) // 64 + 1
+    if 8 * math.prod(shape) > memory / 2:
+        raise Declined(f"its tables for {n_options:,} placements would not fit in memory")
+    masks = np.zeros(shape, np.uint64)
     _lay(masks, cover.start, cover.items, neighbours)
     return masks
 
 
-def _accounts(
-    cover: StrictCover, multiplicity: Array, sizes: Array, colours: Array
-) -> tuple[Array, Array]:
+def _accounts(cover: StrictCover, multiplicity: Array, colours: Array) -> tuple[Array, Array]:
     """Return each option's change to the account, and the account of the empty packing.
 
     A limited piece holds a share of the reach and the spread. Unlimited ones are reckoned by the
     free cell, at the greatest rate that any of them has.
     """
-    imbalance, kinds = _sums(cover, colours), len(cover.most) + 1
-    areas, reach = np.zeros(kinds), np.zeros(kinds)
+    sizes = np.diff(cover.start)
+    imbalance = _sums(cover, colours)
+
+    # By multiplicity, of which the last stands for the unlimited pieces.
+    n = len(cover.most) + 1
+    areas = np.zeros(n)
     areas[multiplicity] = sizes
+    reach = np.zeros(n)
     np.maximum.at(reach, multiplicity, np.abs(imbalance))
-    options = np.bincount(multiplicity, minlength=kinds).clip(1)
-    spread = np.bincount(multiplicity, imbalance**2, kinds) / options
-    unlimited = multiplicity == kinds - 1
-    # In 64ths, so that the sums stay exact.
-    rate = np.ceil(64 * (np.abs(imbalance) / sizes)[unlimited].max(initial=0)) / 64
-    spread_rate = (imbalance**2 / sizes)[unlimited].max(initial=0)
+    n_options = np.bincount(multiplicity, minlength=n).clip(1)
+    spread = np.bincount(multiplicity, weights=imbalance**2, minlength=n) / n_options
     reach[-1] = spread[-1] = 0
-    changes = np.column_stack(
-        [
-            sizes,
-            sizes,
-            imbalance,
-            reach[multiplicity] + rate * sizes,
-            spread[multiplicity] + spread_rate * sizes,
-        ]
-    )
-    account = [
-        cover.n_items,
-        areas[:-1] @ cover.least,
-        colours.sum(),
-        reach[:-1] @ cover.most + rate * cover.n_items,
-        spread[:-1] @ cover.most + spread_rate * cover.n_items,
-    ]
-    return -changes, np.array(account, float)
+
+    unlimited = multiplicity == n - 1
+    exact_reach_rate = (np.abs(imbalance) / sizes)[unlimited].max(initial=0)
+    reach_rate = np.ceil(64 * exact_reach_rate) / 64  # In 64ths, so that the sums stay exact.
+    spread_rate = (imbalance**2 / sizes)[unlimited].max(initial=0)
+
+    account = np.empty(5)
+    account[FREE] = cover.n_items
+    account[OWED] = areas[:-1] @ cover.least
+    account[IMBALANCE] = colours.sum()
+    account[REACH] = reach[:-1] @ cover.most + reach_rate * cover.n_items
+    account[SPREAD] = spread[:-1] @ cover.most + spread_rate * cover.n_items
+
+    used = np.empty((len(sizes), 5))
+    used[:, FREE] = used[:, OWED] = sizes
+    used[:, IMBALANCE] = imbalance
+    used[:, REACH] = reach[multiplicity] + reach_rate * sizes
+    used[:, SPREAD] = spread[multiplicity] + spread_rate * sizes
+    return -used, account
 
 
 @kernel

@@ -16,8 +16,10 @@ from tilesat.cover.exact_cover import Placements
 from tilesat.errors import Declined
 from tilesat.model.arrays import Array
 
+#: Each side but the first may be padded by fewer sites than this, to get by with fewer colours.
 _MOST_PADDING = 6
-_BYTES_PER_MESSAGE = 16  # With its share of the other arrays, at most.
+#: The most memory for a message, with its share of the other arrays.
+_BYTES_PER_MESSAGE = 16
 
 
 @dataclass(frozen=True)
@@ -40,29 +42,37 @@ class Lattice:
 def lay_out(cover: Placements, memory: float) -> Lattice:
     """Return the lattice of a cover that has options and lies on a board without glued ends."""
     cells = cover.cells - cover.cells.min(axis=0)
-    code = cover.kind * (cover.orientation.max() + 1) + cover.orientation
-    _, samples, shape_of = np.unique(code, return_index=True, return_inverse=True)
-    shapes = [cells[cover.items[cover.start[j] : cover.start[j + 1]]] for j in samples]
+    shape_codes = cover.kind * (cover.orientation.max() + 1) + cover.orientation
+    _, examples, shape_of = np.unique(shape_codes, return_index=True, return_inverse=True)
+    shapes = [cells[cover.items[cover.start[j] : cover.start[j + 1]]] for j in examples]
     strides, colours = _colouring(cells.max(axis=0) + 1, shapes)
 
-    flat = cells @ strides
-    offsets = [(shape - shape[0]) @ strides for shape in shapes]
-    length = int(flat.max()) // colours + 1
-    margin = max(int(np.abs(own).max()) for own in offsets) // colours + 1
-    run = length + 2 * margin
-    if colours * run * sum(map(len, shapes)) * _BYTES_PER_MESSAGE > memory:
+    sites = cells @ strides
+    shape_offsets = [(shape - shape[0]) @ strides for shape in shapes]
+    length = int(sites.max()) // colours + 1
+    # A row holds one shape's placements on one colour, with a margin for those that stick out.
+    margin = max(int(np.abs(offsets).max()) for offsets in shape_offsets) // colours + 1
+    row_length = length + 2 * margin
+    n_roles = sum(map(len, shapes))
+    if colours * row_length * n_roles * _BYTES_PER_MESSAGE > memory:
         raise Declined("belief needs more memory than it may use, to span the board's bounding box")
 
-    def number(shape: Array | int, anchor: Array) -> Array:
-        return np.asarray((shape * colours + anchor % colours) * run + margin + anchor // colours)
+    def placement_number(shape: Array | int, first_site: Array) -> Array:
+        index, colour = np.divmod(first_site, colours)
+        row = shape * colours + colour
+        return np.asarray(row * row_length + margin + index)
 
-    heads = np.arange(colours)[:, None]
+    first_of_colour = np.arange(colours)[:, None]
+    first_by_shape = [
+        placement_number(shape, first_of_colour - offsets)
+        for shape, offsets in enumerate(shape_offsets)
+    ]
     return Lattice(
-        first=np.hstack([number(shape, heads - own) for shape, own in enumerate(offsets)]),
+        first=np.hstack(first_by_shape),
         length=length,
-        size=len(shapes) * colours * run,
-        site=flat % colours * length + flat // colours,
-        place=number(shape_of, flat[cover.items[cover.start[:-1]]]),
+        size=len(shapes) * colours * row_length,
+        site=(sites % colours) * length + sites // colours,
+        place=placement_number(shape_of, sites[cover.items[cover.start[:-1]]]),
     )
 
 
@@ -76,9 +86,12 @@ def _colouring(extent: Array, shapes: list[Array]) -> tuple[Array, int]:
     colours = max(map(len, shapes))
     while True:  # It ends at the latest when every site has a colour of its own.
         for padding in itertools.product(range(_MOST_PADDING), repeat=len(extent) - 1):
-            strides = np.cumprod([1, *(extent[:0:-1] + padding)])[::-1].astype(np.int64)
-            if all(
-                len(set((shape @ strides % colours).tolist())) == len(shape) for shape in shapes
-            ):
+            sides_from_last = extent[:0:-1] + padding  # The first side is in no stride.
+            strides = np.cumprod([1, *sides_from_last])[::-1].astype(np.int64)
+            if all(_are_distinct((shape @ strides) % colours) for shape in shapes):
                 return strides, colours
         colours += 1 + colours // 16
+
+
+def _are_distinct(values: Array) -> bool:
+    return len(set(values.tolist())) == len(values)

@@ -10,7 +10,7 @@ Three changes turn that estimate into a search.
 - *Reinforcement*: each field drifts towards a power of its own belief, so the board gradually
   commits to one tiling, yet no choice is ever final.
 - *Doubt*: a cell counts a small share of a placement's own odds among the other ways, so it is
-  never sure of its choice. A cell left bare can call far louder than that, and does so more with
+  never sure of its choice. An uncovered cell can call far louder than that, and does so more with
   every iteration, until its neighbours give way. Gaps and overlaps thus travel, meet and cancel.
 - *Bias*: random preferences among the placements break the ties between a large board's many
   tilings.
@@ -23,17 +23,23 @@ from tilesat.algorithms.belief.lattice import Lattice
 from tilesat.algorithms.jit import inline, kernel
 from tilesat.model.arrays import Array
 
+#: The share of a placement's own odds that a cell counts among the other ways.
 _DOUBT = f32(0.025)
-#: The share of the way to its new value that a message, and a field, moves in one iteration.
-_MESSAGE_RATE, _FIELD_RATE = f32(0.93), f32(0.15)
-#: Beliefs past these bounds are reinforced no further.
-_FLOOR, _CEILING = f32(-15), f32(22)
+#: The share of the way to its new value that a message moves in one iteration.
+_MESSAGE_RATE = f32(0.93)
+#: The same for a field.
+_FIELD_RATE = f32(0.15)
+#: A belief below this is reinforced no further.
+_FLOOR = f32(-15)
+#: Nor is one above this.
+_CEILING = f32(22)
 #: The most that chance adds to a field in one iteration. It breaks the board's symmetries.
 _NOISE = f32(0.02)
-#: The odds of leaving a required cell bare, which bound how loudly it can call.
+#: The odds of leaving a required cell uncovered, which bound how loudly it can call.
 _FORBIDDEN = -300
 #: The belief of a placement that does not fit: so large that rounding swallows every change.
 _IMPOSSIBLE = -1e30
+#: So many iterations pass between looks at whether the beliefs are a tiling.
 _ITERATIONS_PER_CHECK = 10
 
 
@@ -42,10 +48,11 @@ class Network:
 
     def __init__(self, lattice: Lattice, required: Array, seed: int) -> None:
         colours, roles = lattice.first.shape
-        self.lattice, self.random = lattice, np.random.default_rng(seed)
-        #: The odds of leaving each site bare: even for holes and optional cells.
-        self.bare = np.zeros((colours, lattice.length), f32)
-        self.bare.flat[lattice.site[required]] = _FORBIDDEN
+        self.lattice = lattice
+        self.random = np.random.default_rng(seed)
+        #: The odds of leaving each site uncovered: even for holes and optional cells.
+        self.uncovered = np.zeros((colours, lattice.length), f32)
+        self.uncovered.flat[lattice.site[required]] = _FORBIDDEN
         self.message = np.zeros((colours, roles, lattice.length), f32)
         self.field = np.zeros(lattice.size, f32)
         self.belief = np.full(lattice.size, _IMPOSSIBLE, f32)
@@ -55,12 +62,12 @@ class Network:
         """Make an iteration at each strength of reinforcement, but stop once `chosen` is a tiling.
 
         A new bias is drawn, with standard deviation ``scatter``. Return the number of iterations
-        made, and the fewest cells seen bare or covered twice.
+        made, and the fewest cells seen uncovered or covered twice.
         """
         salts = self.random.integers(2**32, size=len(strengths))
         bias = self.random.normal(0, scatter, self.lattice.size).astype(f32)
-        state = self.bare, self.message, self.field, self.belief, bias
-        return _iterate(self.lattice.first, *state, strengths.astype(f32), salts)
+        odds = self.uncovered, self.message, self.field, self.belief
+        return _iterate(self.lattice.first, *odds, bias, strengths.astype(f32), salts)
 
     def chosen(self) -> Array:
         """Return the options whose odds are better than even."""

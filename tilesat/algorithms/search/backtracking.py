@@ -12,6 +12,7 @@ from tilesat.model.arrays import Array
 LEVEL, OPTION, FOUND, NODES, STAMP = range(5)
 #: The node is new; it has been reported as past the holes; it is finished.
 ENTER, DESCEND, LEAVE = -1, -2, -3
+#: The kernel stops for a breather after so many nodes.
 _NODES_PER_CALL = 1 << 20
 
 
@@ -28,6 +29,7 @@ class Search:
     """A search that stops when its first free cell first reaches ``past_holes``, on every branch.
 
     ``makeable`` says which areas a region may have; if it is empty, regions are not looked at.
+    ``links`` lists the neighbours of each cell. With ``pause`` it also stops at each solution.
     """
 
     def __init__(
@@ -38,17 +40,23 @@ class Search:
         past_holes: int,
         pause: bool,
     ) -> None:
-        self.cover, self.stop = cover, Stop.BREATHER
+        self.cover = cover
+        self.stop = Stop.BREATHER
         n = cover.n_items
+        #: A bit for each covered cell, 32 to a word.
         self.taken = np.zeros(n // 32 + 1, np.int64)
-        self.path, self.control = np.zeros(n + 1, np.int64), np.array([0, ENTER, 0, 0, 0])
+        self.path = np.zeros(n + 1, np.int64)
+        self.control = np.zeros(5, np.int64)
+        self.control[OPTION] = ENTER
         # The last multiplicity is for the options that have none.
-        stock, spare = np.append(cover.most, n + 1), np.append(cover.most - cover.least, n + 1)
-        self._arguments = (
-            (cover.first, cover.start, cover.items, cover.multiplicity, spare),
-            (*links, makeable, np.zeros(n, np.int64), np.zeros(n, np.int64)),
-            *(self.taken, stock, self.path, self.control, past_holes, pause),
-        )
+        self._stock = np.append(cover.most, n + 1)
+        spare = np.append(cover.most - cover.least, n + 1)
+        self._options = cover.first, cover.start, cover.items, cover.multiplicity, spare
+        stamps = np.zeros(n, np.int64)
+        queue = np.zeros(n, np.int64)
+        self._regions = *links, makeable, stamps, queue
+        self._past_holes = past_holes
+        self._pause = pause
 
     @property
     def found(self) -> int:
@@ -62,7 +70,9 @@ class Search:
 
     def resume(self) -> None:
         """Run to the next stop."""
-        self.stop = Stop(_search(*self._arguments))
+        state = self.taken, self._stock, self.path, self.control
+        stop = _search(self._options, self._regions, *state, self._past_holes, self._pause)
+        self.stop = Stop(stop)
 
     def abandon(self) -> None:
         """Give up the node at which the search stopped."""
@@ -75,7 +85,8 @@ class Search:
     def free(self) -> Array:
         """Say for each cell whether it is free."""
         cells = np.arange(self.cover.n_items)
-        free: Array = self.taken[cells >> 5] >> (cells & 31) & 1 == 0
+        taken = (self.taken[cells >> 5] >> (cells & 31)) & 1
+        free: Array = taken == 0
         return free
 
 

@@ -51,10 +51,16 @@ _BYTES = np.array(
     + [(HIGH, byte) for byte in range(8)]
     + [(SPENT, byte) for byte in range(2, 8)]
 )
+#: The kernel is compiled for so many tables a block.
+_WIDTHS = 6, 10, 24
+#: A cover whose tables would be larger is declined.
 _MOST_TABLE_BYTES = 1 << 30
-#: The moves in a batch, unless the stack would have more than so many nodes in all. The last node
-#: of a batch may add some more.
-_BATCH, _MOST_NODES, _SLACK = 512, 1 << 20, 68
+#: The moves in a batch.
+_BATCH = 512
+#: Batches are smaller if the stack would otherwise have more than so many nodes.
+_MOST_NODES = 1 << 20
+#: The last node of a batch may write so many moves beyond it.
+_SLACK = 68
 
 
 class State(NamedTuple):
@@ -73,60 +79,89 @@ class Tables(Tree):
 
     def __init__(self, cover: StrictCover) -> None:
         super().__init__(cover)
-        first, cell = cover.first, cover.items[cover.start[:-1]]
-        self.blocks = starts_of(np.maximum(1, -(-np.diff(first) // 64))).astype(u64)
-        slot = 64 * self.blocks[cell].astype(np.int64) + np.arange(len(cell)) - first[cell]
-        self._slot_of = slot
+        first = cover.first
+        first_cell = cover.items[cover.start[:-1]]
+        options = np.arange(len(first_cell))
+        blocks_by_cell = np.maximum(1, (np.diff(first) + 63) // 64)
+        #: The first block of each cell.
+        self.blocks = starts_of(blocks_by_cell).astype(u64)
+        first_slot = 64 * self.blocks[first_cell].astype(np.int64)
+        self._slot_of = first_slot + options - first[first_cell]
         self.slots = np.full(64 * int(self.blocks[-1]), NONE)
-        self.slots[slot] = np.arange(len(cell))
+        self.slots[self._slot_of] = options
 
-        owner = owners(cover.start)
-        word, bit = np.divmod(cover.items - cell[owner], 64)
-        if word.max(initial=0) > HIGH:
-            raise Declined(
-                f"a piece reaches {(64 * word + bit).max()} cells ahead, and 127 is its most"
-            )
+        #: What each slot adds to a node. One more row, which adds nothing, leads to the root.
         self.adds = np.zeros((len(self.slots) + 1, 4), u64)
-        np.bitwise_or.at(self.adds, (slot[owner], word), u64(1) << bit.astype(u64))
-
+        self._add_cells(first_cell)
         self.counters = _counters(cover)
-        limited = cover.multiplicity != NONE
-        shift, mask, _, most = self.counters[cover.multiplicity[limited]].T
-        self.adds[slot[limited], SPENT] = cover.amount[limited].astype(u64) << shift
-        limits = np.zeros((len(self.slots), 3), np.int64)
-        limits[slot[limited]] = np.transpose([shift, mask, most]).astype(np.int64)
-        limits[slot[limited], 2] -= cover.amount[limited]
+        limits = self._add_amounts()
 
-        used = np.bitwise_or.reduce(self.adds, axis=0).view(np.uint8).reshape(4, 8)
-        used[HIGH, 0] |= used[LOW, 7] >> 7  # A narrow window is never quite full.
-        needed = np.flatnonzero(used[tuple(_BYTES.T)]).max(initial=0) + 1
-        self.width = next(width for width in (6, 10, 24) if width >= needed)
-        if len(self.slots) * self.width * 32 > _MOST_TABLE_BYTES:
+        #: The number of tables for each block.
+        self.width = _width(self.adds)
+        table_bytes = 256 * 8
+        if len(self.slots) // 64 * self.width * table_bytes > _MOST_TABLE_BYTES:
             raise Declined(f"its tables for {cover.n_items:,} cells would take over 1 GB")
         self.fits = _tabulate(self.adds, limits, self.slots != NONE, _BYTES[: self.width])
-        self.support = support_tables(cover, 4 if self.width == 6 else 8)
+        self.support = support_tables(cover, window_bytes=4 if self.width == 6 else 8)
+
+    def _add_cells(self, first_cell: Array) -> None:
+        """Enter each option's cells in ``adds``, counted from its first."""
+        owner = owners(self.cover.start)
+        ahead = self.cover.items - first_cell[owner]
+        if ahead.max(initial=0) > 127:
+            raise Declined(f"a piece reaches {ahead.max()} cells ahead, and 127 is its most")
+        word, bit = np.divmod(ahead, 64)
+        np.bitwise_or.at(self.adds, (self._slot_of[owner], word), u64(1) << bit.astype(u64))
+
+    def _add_amounts(self) -> Array:
+        """Enter each option's amount in ``adds``.
+
+        Return each slot's (shift, mask, limit): it fits while that counter is within the limit.
+        """
+        limited = self.cover.multiplicity != NONE
+        slots = self._slot_of[limited]
+        amounts = self.cover.amount[limited]
+        shift, mask, _, most = self.counters[self.cover.multiplicity[limited]].astype(np.int64).T
+        self.adds[slots, SPENT] = amounts.astype(u64) << shift.astype(u64)
+        limits = np.zeros((len(self.slots), 3), np.int64)
+        limits[slots] = np.column_stack([shift, mask, most - amounts])
+        return limits
 
     def can_start_from(self, options: Sequence[int]) -> bool:
-        return not options or self.cover.n_items < (128 if self.width > 10 else 64)
+        window_bits = 128 if self.width > 10 else 64
+        return not options or self.cover.n_items < window_bits
 
     def new_state(self) -> State:
-        cover, levels = self.cover, self.cover.n_items + 2
-        # A move gives a node for each block of its next cell.
-        spread = levels * int(np.diff(self.blocks).max(initial=1))
-        batch = max(1, min(_BATCH, _MOST_NODES // spread))
-        stack = np.empty((spread * (batch + 64), 8), u64)
-        moves = np.empty(batch + _SLACK, u64)
-        state = State(stack, np.empty((levels, 2), u64), moves, np.empty(levels, u64))
-        held = (cover.items[cover.start[j] : cover.start[j + 1]].tolist() for j in self.start)
-        window = sum(1 << item for items in held for item in items)
-        spent = self.adds[self._slot_of[[*self.start]], SPENT].sum()
-        cell = (~window & window + 1).bit_length() - 1
-        state.stack[0, :UNTRIED] = *divmod(window >> cell, 2**64)[::-1], spent, cell, cell
+        n_levels = self.cover.n_items + 2
+        # A move gives a node for each block of its next cell, and each level holds a batch.
+        nodes_per_move = n_levels * int(np.diff(self.blocks).max(initial=1))
+        batch = max(1, min(_BATCH, _MOST_NODES // nodes_per_move))
+        state = State(
+            stack=np.empty((nodes_per_move * (batch + 64), 8), u64),
+            levels=np.empty((n_levels, 2), u64),
+            moves=np.empty(batch + _SLACK, u64),
+            path=np.empty(n_levels, u64),
+        )
+        self._write_start(state.stack[0])
         return state
+
+    def _write_start(self, node: Array) -> None:
+        """Write the root's parent, in which the options of ``start`` are laid."""
+        cover = self.cover
+        covered = 0
+        for option in self.start:
+            for item in cover.items[cover.start[option] : cover.start[option + 1]].tolist():
+                covered |= 1 << item
+        first_free_bit = ~covered & (covered + 1)
+        cell = first_free_bit.bit_length() - 1
+        node[HIGH], node[LOW] = divmod(covered >> cell, 2**64)
+        node[SPENT] = self.adds[self._slot_of[list(self.start)], SPENT].sum()
+        node[CELL] = node[BLOCK] = cell
 
     def walk(self, state: State, control: Array) -> bool:
         tables = self.fits, self.support, self.blocks, self.adds
-        shape = (0,) * self.width, (0,) * (1 + (len(self.slots) > 64 * self.cover.n_items))
+        one_block_a_cell = len(self.slots) <= 64 * self.cover.n_items
+        shape = (0,) * self.width, (0,) if one_block_a_cell else (0, 0)
         return _walk(*state, tables, shape, self.counters, control)
 
     def chosen(self, state: State, level: int) -> Array:
@@ -134,13 +169,22 @@ class Tables(Tree):
         return options
 
 
+def _width(adds: Array) -> int:
+    """Return how many tables a block needs, to read each byte of a node that an option changes."""
+    used = np.bitwise_or.reduce(adds, axis=0).view(np.uint8).reshape(4, 8)
+    used[HIGH, 0] |= used[LOW, 7] >> 7  # A narrow window is never quite full.
+    needed = np.flatnonzero(used[tuple(_BYTES.T)]).max(initial=0) + 1
+    return min(width for width in _WIDTHS if width >= needed)
+
+
 def _counters(cover: StrictCover) -> Array:
     """Return (shift, mask, least, most) of each multiplicity's count. None straddles two bytes."""
-    counters, shift = [], 0
+    counters = []
+    shift = 0
     for least, most in zip(cover.least.tolist(), cover.most.tolist(), strict=True):
         bits = most.bit_length()
         if shift % 8 + bits > 8:
-            shift += -shift % 8
+            shift += -shift % 8  # On to the next byte.
         if bits > 8 or shift + bits > 64:
             raise Declined("it counts each piece up to 255, and all of them in 64 bits")
         counters.append((shift if bits else 0, (1 << bits) - 1, least, most))

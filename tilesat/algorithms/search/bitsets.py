@@ -33,17 +33,17 @@ _MOST_OPTIONS = 16_384
 #: The columns of a frame: how many words the node has; the item branched on; the word that is in
 #: hand, with its untried options; and the option that is being tried.
 WORDS, ITEM, AT, UNTRIED, OPTION = range(5)
-#: An item's *rank* has its number, its options from the first of these bits on, and the second bit
-#: set if it is covered.
-_OPTION, _CLOSED = 16, 31
+#: An item's *rank* has its number in the low bits, and the count of its options from this bit on.
+_OPTION = 16
+#: This bit of a rank is set if the item is covered.
+_CLOSED = 31
 
 
 def suits(cover: StrictCover) -> bool:
     """Say whether the cover is small enough, and each limited piece is used exactly once."""
-    once = (cover.least == cover.most) & (cover.most <= 1)
-    return max(len(cover.origin), cover.n_items + len(once)) <= _MOST_OPTIONS and bool(
-        once.all() and cover.affordable.all()
-    )
+    is_small = max(len(cover.origin), cover.n_items + len(cover.most)) <= _MOST_OPTIONS
+    once_or_never = (cover.least == cover.most) & (cover.most <= 1)
+    return is_small and bool(once_or_never.all() and cover.affordable.all())
 
 
 class State(NamedTuple):
@@ -65,32 +65,37 @@ class Fewest(Tree):
 
     def __init__(self, cover: StrictCover) -> None:
         super().__init__(cover)
-        options, limited = len(cover.origin), np.flatnonzero(cover.multiplicity != NONE)
-        holds = np.zeros((cover.n_items + len(cover.most), (options // 32 + 1) * 32), bool)
-        holds[cover.items, owners(cover.start)] = True
-        holds[cover.n_items + cover.multiplicity[limited], limited] = True
-        holds = holds[np.append(np.ones(cover.n_items, bool), cover.most > 0)]
-        sets = np.packbits(holds, axis=1, bitorder="little").view("<u4")
-        self.clashes = np.zeros((options, sets.shape[1]), u32)
-        for members, bits in zip(holds, sets, strict=True):
-            self.clashes[members[:options]] |= bits
-        self.items = len(sets)
-        self.sets = _aligned(sets.shape[1], (self.items // LANES + 1) * LANES)
-        self.sets[:, : self.items] = sets.T
+        n_options = len(cover.origin)
+        incidence = _incidence(cover)
+        sets = np.packbits(incidence, axis=1, bitorder="little").view("<u4")
+        self.n_items, n_words = sets.shape
+        self.clashes = np.zeros((n_options, n_words), u32)
+        for holds_item, option_set in zip(incidence, sets, strict=True):
+            self.clashes[holds_item[:n_options]] |= option_set
+        n_lanes = (self.n_items // LANES + 1) * LANES
+        self.sets = _aligned(n_words, n_lanes)
+        self.sets[:, : self.n_items] = sets.T
 
     def can_start_from(self, options: Sequence[int]) -> bool:
         return True
 
     def new_state(self) -> State:
-        levels, (words, lanes) = self.cover.n_items + 2, self.sets.shape
-        own, places = np.empty((2, levels, words), u32)
-        state = State(own, places, _aligned(levels, lanes), np.empty((levels, 8), u64))
-        closed, chosen = np.arange(lanes) >= self.items, np.array(self.start, np.int64)
-        closed |= (self.sets[chosen // 32] >> chosen[:, None] % 32 & 1).any(axis=0)
-        state.words[0] = ~np.bitwise_or.reduce(self.clashes[chosen], axis=0)
-        state.places[0], state.frames[0, WORDS] = np.arange(words), words
-        state.ranks[0] = np.arange(lanes) + (closed << _CLOSED)
-        return state
+        n_levels = self.cover.n_items + 2
+        n_words, n_lanes = self.sets.shape
+        words, places = np.empty((2, n_levels, n_words), u32)
+        ranks = _aligned(n_levels, n_lanes)
+        frames = np.empty((n_levels, 8), u64)
+
+        # The root holds the options that agree with those chosen at the start.
+        chosen = np.array(self.start, np.int64)
+        words[0] = ~np.bitwise_or.reduce(self.clashes[chosen], axis=0)
+        places[0] = np.arange(n_words)
+        frames[0, WORDS] = n_words
+        word, bit = np.divmod(chosen, 32)
+        is_covered = ((self.sets[word] >> bit[:, None]) & 1).any(axis=0)
+        is_padding = np.arange(n_lanes) >= self.n_items
+        ranks[0] = np.arange(n_lanes) + np.where(is_covered | is_padding, 1 << _CLOSED, 0)
+        return State(words, places, ranks, frames)
 
     def walk(self, state: State, control: Array) -> bool:
         return _walk(*state, self.sets, self.clashes, control)
@@ -99,10 +104,23 @@ class Fewest(Tree):
         return state.frames[:level, OPTION].astype(np.int64)
 
 
+def _incidence(cover: StrictCover) -> Array:
+    """Return for each item whether each option holds it, padded to whole words of options."""
+    n_columns = (len(cover.origin) // 32 + 1) * 32
+    holds = np.zeros((cover.n_items + len(cover.most), n_columns), bool)
+    holds[cover.items, owners(cover.start)] = True
+    limited = np.flatnonzero(cover.multiplicity != NONE)
+    holds[cover.n_items + cover.multiplicity[limited], limited] = True
+    must_be_covered = np.append(np.ones(cover.n_items, bool), cover.most > 0)
+    return holds[must_be_covered]
+
+
 def _aligned(height: int, width: int) -> Array:
     """Return zeros that start on a cache line, so that no vector straddles two."""
     flat = np.zeros(height * width + 16, u32)
-    return flat[-flat.ctypes.data % 64 // 4 :][: height * width].reshape(height, width)
+    bytes_to_next_line = -flat.ctypes.data % 64
+    first = bytes_to_next_line // flat.itemsize
+    return flat[first : first + height * width].reshape(height, width)
 
 
 @bare_kernel

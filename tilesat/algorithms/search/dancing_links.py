@@ -32,7 +32,7 @@ LEFT, RIGHT, SIZE = range(3)
 
 
 class State(NamedTuple):
-    """Unsigned indices spare numba its test for negative ones."""
+    """What a walk changes. Indices are unsigned, which spares numba a test for negative ones."""
 
     nodes: Array
     items: Array
@@ -48,37 +48,45 @@ class Links(Tree):
 
     def __init__(self, cover: StrictCover) -> None:
         super().__init__(cover)
-        cells, multiplicities = cover.n_items, len(cover.most)
-        self.head = cells + multiplicities
-        fits = np.flatnonzero(cover.affordable)
-        limited = np.intersect1d(fits, np.flatnonzero(cover.multiplicity != NONE))
-        held = np.isin(owners(cover.start), fits)
-        option = np.append(owners(cover.start)[held], limited)
-        order = np.argsort(option, kind="stable")
-        item = np.append(cover.items[held], cells + cover.multiplicity[limited])[order]
-        base = self.head + 2
-        self.option = np.append(np.full(base, NONE), option[order])
+        n_cells = cover.n_items
+        #: The head of the list of required items. That of the optional cells comes next.
+        self.head = n_cells + len(cover.most)
+        n_heads = self.head + 2
+        options, items = _entries(cover)
+        #: The option of each node.
+        self.option = np.append(np.full(n_heads, NONE), options)
 
         self.nodes = np.zeros((len(self.option), 4), np.uint32)
-        self.nodes[base:, ITEM] = item
-        self.nodes[:, UP], self.nodes[:, DOWN] = _rings(np.append(np.arange(base), item))
+        self.nodes[n_heads:, ITEM] = items
+        self.nodes[:, UP], self.nodes[:, DOWN] = _rings(np.append(np.arange(n_heads), items))
         previous, self.nodes[:, NEXT] = _rings(self.option + 1)
         self.previous = previous.astype(np.uint32)
 
-        once = (cover.least == 1) & (cover.most == 1)
-        ring = np.full(base, self.head)
-        ring[cover.items[cover.start[:-1][cover.origin == NONE]]] = ring[-1] = self.head + 1
-        ring[cells : self.head][~once] = cells + np.flatnonzero(~once)
-        self.items = np.zeros((base, 4), np.uint32)
-        self.items[:, LEFT], self.items[:, RIGHT] = _rings(ring)
-        self.items[:, SIZE] = np.bincount(item, minlength=base)
+        used_once = (cover.least == 1) & (cover.most == 1)
+        #: The multiplicities that keep a count, as items.
+        self.counted = n_cells + np.flatnonzero(~used_once)
+        #: The stock that each of those may have left in the end.
+        self.spare = (cover.most - cover.least)[~used_once]
 
-        self.stock = np.append(np.ones(cells, np.int64), cover.most)
-        #: The multiplicities that count, and the stock that each may have left in the end.
-        self.counted = cells + np.flatnonzero(~once)
-        self.spare = (cover.most - cover.least)[~once]
-        self.amount = np.append(cover.amount, 1)[self.option]
-        self.amount[base:][item < cells] = 1
+        self.items = np.zeros((n_heads, 4), np.uint32)
+        self.items[:, LEFT], self.items[:, RIGHT] = _rings(self._list_heads())
+        self.items[:, SIZE] = np.bincount(items, minlength=n_heads)
+
+        self.stock = np.append(np.ones(n_cells, np.int64), cover.most)
+        #: How much each node takes from the stock of its item.
+        self.amount = np.ones(len(self.option), np.int64)
+        self.amount[n_heads:] = np.where(items < n_cells, 1, cover.amount[options])
+
+    def _list_heads(self) -> Array:
+        """Return the head of the list that each item is on. A counted item is alone on its own."""
+        cover = self.cover
+        optional_head = self.head + 1
+        optional_cells = cover.items[cover.start[:-1][cover.origin == NONE]]
+        heads = np.full(optional_head + 1, self.head)
+        heads[optional_cells] = optional_head
+        heads[optional_head] = optional_head
+        heads[self.counted] = self.counted
+        return heads
 
     def new_state(self) -> State:
         path = np.zeros(self.head + 1, np.uint32)
@@ -94,15 +102,34 @@ class Links(Tree):
         return options
 
 
+def _entries(cover: StrictCover) -> tuple[Array, Array]:
+    """Return the option and the item of each node, option by option.
+
+    An option has a node for each cell, and then one for its multiplicity. One that alone exceeds
+    its multiplicity has none.
+    """
+    owner = owners(cover.start)
+    affordable = cover.affordable
+    kept = affordable[owner]
+    limited = np.flatnonzero(affordable & (cover.multiplicity != NONE))
+    options = np.append(owner[kept], limited)
+    items = np.append(cover.items[kept], cover.n_items + cover.multiplicity[limited])
+    order = np.argsort(options, kind="stable")
+    return options[order], items[order]
+
+
 def _rings(group: Array) -> tuple[Array, Array]:
     """Link the members of each group in a ring, and return everyone's predecessor and successor."""
     order = np.argsort(group, kind="stable")
     start = starts_of(np.bincount(group))
-    used = np.diff(start) > 0
-    after = np.arange(1, len(group) + 1)
-    after[start[1:][used] - 1] = start[:-1][used]
+    has_members = np.diff(start) > 0
+    firsts = start[:-1][has_members]
+    lasts = start[1:][has_members] - 1
+    # In sorted order each is followed by the next, but the last of a group by its first.
+    following = np.arange(1, len(group) + 1)
+    following[lasts] = firsts
     successor = np.empty_like(order)
-    successor[order] = order[after]
+    successor[order] = order[following]
     return np.argsort(successor), successor
 
 

@@ -12,8 +12,12 @@ from tilesat.cover.gaps import StrictCover
 from tilesat.model.arrays import Array, transpose
 
 u64 = np.uint64
+#: A cell that needs more partners than this is not judged.
 _MOST_PARTNERS = 8
-_UNUSED, _EXEMPT = -1, 2**40
+#: In a list of partners: a place that is not needed.
+_UNUSED = -1
+#: A partner beyond every window, so that its cell always passes.
+_EXEMPT = 2**40
 
 
 def support_tables(cover: StrictCover, window_bytes: int) -> Array:

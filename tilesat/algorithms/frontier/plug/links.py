@@ -17,7 +17,10 @@ Operation = Callable[[str, int], str | None]
 #: How many plugs a pattern has, and how many of them are ``|``.
 Family = tuple[int, int]
 
+#: How each letter changes the depth of the brackets.
 _DEPTH = {"(": 1, ")": -1, "|": 0}
+#: A table of which nothing has been worked out yet.
+_EMPTY = np.zeros(0, np.int32)
 
 
 def _mate(pattern: str, at: int) -> int:
@@ -61,14 +64,17 @@ def join(pattern: str, at: int) -> str | None:
     if pattern[at : at + 2] in ("()", "||"):
         return None
     tips = sorted({_mate(pattern, at), _mate(pattern, at + 1)} - {at, at + 1})
-    for tip, letter in zip(tips, "()" if len(tips) == 2 else "|", strict=True):
+    letters = "()" if len(tips) == 2 else "|"
+    for tip, letter in zip(tips, letters, strict=True):
         pattern = _with(pattern, tip, letter)
     return pattern[:at] + pattern[at + 2 :]
 
 
 def close(pattern: str, at: int) -> str | None:
     """Complete a loop."""
-    return pattern[:at] + pattern[at + 2 :] if pattern[at : at + 2] == "()" else None
+    if pattern[at : at + 2] != "()":
+        return None
+    return pattern[:at] + pattern[at + 2 :]
 
 
 def rotate(pattern: str, at: int) -> str:
@@ -115,6 +121,3 @@ class Patterns:
             self._numbers[pattern] = len(family)
             family.append(pattern)
         return self._numbers[pattern]
-
-
-_EMPTY = np.zeros(0, np.int32)

@@ -4,12 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.algorithms.frontier.plug.frontier import PART, Chessboard, Frontier, Move, Visit
+from tilesat.algorithms.frontier.plug.chessboard import Chessboard
+from tilesat.algorithms.frontier.plug.frontier import PART, Frontier, Move, Visit
 from tilesat.algorithms.frontier.plug.links import Family, Operation
 from tilesat.model.arrays import Array
 
 #: Beyond so many keys, the additions take far longer than the wiring, which is then not kept.
 _MOST_KEPT_KEYS = 100_000
+#: The case of an arc that needs no table. As an index, it is the place after all the cases.
+_NO_CASE = -1
 
 
 class Case(NamedTuple):
@@ -23,16 +26,17 @@ class Case(NamedTuple):
 
 
 class Wiring(NamedTuple):
-    """Arc ``i`` leads from key number ``rows[i]`` to ``keys[block[i]]``, and may be its ``first``.
-
-    Its table is that of ``cases[case[i]]``; -1 says that it needs none.
-    """
+    """The sorted keys after a step, and the *arcs* that lead to them, sorted by target."""
 
     keys: Array
+    #: By key: its family, as plugs * ``PART`` + ends.
     families: Array
-    rows: Array
-    block: Array
-    first: Array
+    #: By arc: the number of its key before the step, and of its key after it.
+    source: Array
+    target: Array
+    #: By arc: whether it is the first into its target.
+    is_first: Array
+    #: By arc: its place in ``cases``, or -1 if it needs no table.
     case: Array
     cases: list[Case]
 
@@ -41,7 +45,9 @@ class Wirings:
     """Wires the steps of a sweep in turn, and remembers the last two rows or so."""
 
     def __init__(self, frontier: Frontier) -> None:
-        self._frontier, self._chessboard = frontier, Chessboard(frontier)
+        self._frontier = frontier
+        self._chessboard = Chessboard(frontier)
+        #: Wirings by all that they depend on, from the least recently used to the most.
         self._kept: dict[object, Wiring] = {}
 
     def next(self, step: Visit, keys: Array) -> Wiring:
@@ -49,35 +55,54 @@ class Wirings:
         self._chessboard.advance(step)
         if len(keys) > _MOST_KEPT_KEYS:
             return self._wired(step, keys)
-        name = self._frontier.kind_of(step), self._chessboard.state, keys.tobytes()
-        self._kept[name] = wiring = self._kept.pop(name, None) or self._wired(step, keys)
+        situation = self._frontier.kind_of(step), self._chessboard.state, keys.tobytes()
+        wiring = self._kept.pop(situation, None)
+        if wiring is None:
+            wiring = self._wired(step, keys)
+        self._kept[situation] = wiring
         if len(self._kept) > 2 * self._frontier.width + 2:
-            del self._kept[next(iter(self._kept))]
+            oldest = next(iter(self._kept))
+            del self._kept[oldest]
         return wiring
 
     def _wired(self, step: Visit, keys: Array) -> Wiring:
-        plugs, ends = self._frontier.family(keys)
-        families, nothing = plugs * PART + ends, np.zeros(0, np.int64)
-        parts, cases = [(nothing, nothing, nothing)], list[Case]()
+        families = self._families(keys)
+        cases: list[Case] = []
+        no_arcs = np.zeros(0, np.int64)
+        arcs_by_move = [(no_arcs, no_arcs, no_arcs)]
         for move in self._frontier.moves(step, keys):
-            parts.append((move.rows, move.targets, self._sorted_out(move, families, cases)))
-        rows, targets, case = map(np.concatenate, zip(*parts, strict=True))
-        order = np.flatnonzero(self._chessboard.allows(targets))
-        order = order[np.argsort(targets[order], kind="stable")]
-        first = np.diff(targets[order], prepend=-1) != 0
-        plugs, ends = self._frontier.family(new := targets[order[first]])
-        block = np.cumsum(first) - 1
-        return Wiring(new, plugs * PART + ends, rows[order], block, first, case[order], cases)
+            arcs_by_move.append((move.rows, move.targets, self._add_cases(move, families, cases)))
+        source, target_key, case = map(np.concatenate, zip(*arcs_by_move, strict=True))
+        allowed = np.flatnonzero(self._chessboard.allows(target_key))
+        order = allowed[np.argsort(target_key[allowed], kind="stable")]
+        is_first = np.diff(target_key[order], prepend=-1) != 0
+        new_keys = target_key[order[is_first]]
+        return Wiring(
+            keys=new_keys,
+            families=self._families(new_keys),
+            source=source[order],
+            target=np.cumsum(is_first) - 1,
+            is_first=is_first,
+            case=case[order],
+            cases=cases,
+        )
 
-    def _sorted_out(self, move: Move, families: Array, cases: list[Case]) -> Array:
+    def _families(self, keys: Array) -> Array:
+        plugs, ends = self._frontier.family(keys)
+        return np.asarray(plugs * PART + ends)
+
+    def _add_cases(self, move: Move, families: Array, cases: list[Case]) -> Array:
         """Append the cases of a move, and return that of each of its rows."""
         if move.operation is None:
-            return np.full(len(move.rows), -1)
-        span = self._frontier.width + 1
-        codes, examples = families[move.rows] * span + move.left, np.full(span * PART * span, -1)
+            return np.full(len(move.rows), _NO_CASE)
+        # A case is coded as one number: its family, and the plugs to the left as the last digit.
+        base = self._frontier.width + 1
+        codes = families[move.rows] * base + move.left
+        examples = np.full(base * PART * base, -1)
         examples[codes] = move.rows
-        numbers = np.cumsum(examples >= 0) + len(cases) - 1
-        for code in np.flatnonzero(examples >= 0).tolist():
-            family, left = divmod(code, span)
+        occurs = examples >= 0
+        case_by_code = len(cases) + np.cumsum(occurs) - 1
+        for code in np.flatnonzero(occurs).tolist():
+            family, left = divmod(code, base)
             cases.append(Case(move.operation, divmod(family, PART), left, int(examples[code])))
-        return np.asarray(numbers[codes])
+        return np.asarray(case_by_code[codes])

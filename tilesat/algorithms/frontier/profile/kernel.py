@@ -21,7 +21,10 @@ Key = tuple[u64, ...]
 
 #: The keys of a move: it takes the states with ``key & TEST == WANT``, and adds ``DELTA``.
 TEST, WANT, DELTA = range(3)
-ONE, ALL = u64(1), u64(2**64 - 1)
+#: An unsigned 1, which keeps a sum with a row's number unsigned.
+ONE = u64(1)
+#: A word of all ones.
+ALL = u64(2**64 - 1)
 #: States that `prune` looks at together.
 BLOCK = 512
 

@@ -20,14 +20,22 @@ from tilesat.model.arrays import Array, starts_of
 Stage = Callable[[Any], Iterable[tuple[Any, int]]]
 #: Counts by state. A state that is left out has none.
 Counts = Mapping[Any, int]
+#: For each stage, the successors of each of its states.
+_Graph = list[dict[Any, Counts]]
+#: For each node, the earlier nodes that it adds up, each with its weight.
+_Sums = list[list[tuple[int, int]]]
 
+#: A column with more nodes than this is declined.
 MOST_NODES = 600_000
+#: A signed machine word holds less than this.
 _WORD = 1 << 63
 
 
 def _too_many(stages: Sequence[Stage]) -> Declined:
     reason = f"one column has over {MOST_NODES:,} states"
-    return Declined(f"the frontier is {len(stages)} cells wide: {reason}" if stages[1:] else reason)
+    if len(stages) > 1:
+        return Declined(f"the frontier is {len(stages)} cells wide: {reason}")
+    return Declined(reason)
 
 
 def cross(stages: Sequence[Stage], counts: Counts, mod: int | None) -> Counts:
@@ -42,47 +50,70 @@ def cross(stages: Sequence[Stage], counts: Counts, mod: int | None) -> Counts:
         nodes += len(counts)
         if nodes > MOST_NODES:
             raise _too_many(stages)
-    return {state: kept for state, n in counts.items() if (kept := n % mod if mod else n)}
+    if mod:
+        counts = {state: count % mod for state, count in counts.items()}
+    return {state: count for state, count in counts.items() if count != 0}
 
 
-def explore(stages: Sequence[Stage], starts: Iterable[Hashable]) -> list[dict[Any, Counts]]:
+def explore(stages: Sequence[Stage], starts: Iterable[Hashable]) -> _Graph:
     """Return, for each stage, the successors of each state that can get there from ``starts``."""
-    found: list[dict[Any, Counts]] = [{} for _ in stages]
-    fresh, nodes = list(starts), 0
-    for stage, known in itertools.cycle(zip(stages, found, strict=True)):
+    graph: _Graph = [{} for _ in stages]
+    arrivals = list(starts)
+    nodes = 0
+    for stage, known in itertools.cycle(zip(stages, graph, strict=True)):
         reached: list[Hashable] = []
-        for state in fresh:
-            if state not in known:
-                successors: dict[Hashable, int] = {}
-                for successor, ways in stage(state):
-                    successors[successor] = successors.get(successor, 0) + ways
-                known[state] = successors
-                reached += successors
-                nodes += 1
-                if nodes > MOST_NODES:
-                    raise _too_many(stages)
+        for state in arrivals:
+            if state in known:
+                continue
+            known[state] = _successors(stage, state)
+            reached += known[state]
+            nodes += 1
+            if nodes > MOST_NODES:
+                raise _too_many(stages)
         if not reached:
             break
-        fresh = reached
-    return found
+        arrivals = reached
+    return graph
 
 
-def _trimmed(found: list[dict[Any, Counts]], ends: Iterable[Hashable]) -> list[dict[Any, Counts]]:
+def _successors(stage: Stage, state: Hashable) -> Counts:
+    successors: dict[Hashable, int] = {}
+    for successor, ways in stage(state):
+        successors[successor] = successors.get(successor, 0) + ways
+    return successors
+
+
+def _trimmed(graph: _Graph, ends: Iterable[Hashable]) -> _Graph:
     """Drop the states from which none of ``ends`` can be reached."""
-    sources: list[dict[Hashable, list[Hashable]]] = [defaultdict(list) for _ in found]
-    for index, known in enumerate(found):
-        into = sources[(index + 1) % len(found)]
+    predecessors: list[dict[Hashable, list[Hashable]]] = [defaultdict(list) for _ in graph]
+    for stage, known in enumerate(graph):
+        into_next = predecessors[(stage + 1) % len(graph)]
         for state, successors in known.items():
             for successor in successors:
-                into[successor].append(state)
-    live: list[dict[Any, Counts]] = [{} for _ in found]
-    fresh, index = list(ends), 0
-    while fresh:
-        new = {state: found[index][state] for state in fresh if state not in live[index]}
-        live[index] |= new
-        fresh = [source for state in new for source in sources[index][state]]
-        index = (index - 1) % len(found)
+                into_next[successor].append(state)
+    live: _Graph = [{} for _ in graph]
+    arrivals = list(ends)
+    stage = 0
+    while arrivals:
+        new = {state: graph[stage][state] for state in arrivals if state not in live[stage]}
+        live[stage] |= new
+        arrivals = [earlier for state in new for earlier in predecessors[stage][state]]
+        stage = (stage - 1) % len(graph)
     return live
+
+
+def _sums_of(graph: _Graph, layer_starts: list[int], mod: int | None) -> _Sums:
+    """Number the nodes layer by layer, and return what each adds up."""
+    sums: _Sums = [[] for _ in range(layer_starts[-1])]
+    for stage, known in enumerate(graph):
+        next_states = graph[(stage + 1) % len(graph)]
+        node_of = {state: node for node, state in enumerate(next_states, layer_starts[stage + 1])}
+        for node, successors in enumerate(known.values(), layer_starts[stage]):
+            for successor, ways in successors.items():
+                if successor in node_of:
+                    weight = ways if mod is None or abs(ways) < mod else ways % mod
+                    sums[node_of[successor]].append((node, weight))
+    return sums
 
 
 class Circuit:
@@ -98,28 +129,24 @@ class Circuit:
         mod: int | None = None,
         end: Callable[[Any], object] | None = None,
     ) -> None:
-        found = explore(stages, starts)
+        graph = explore(stages, starts)
         #: Every state met between columns, the dropped ones included.
-        self.met = frozenset(found[0])
+        self.met = frozenset(graph[0])
         if end is not None:
-            found = _trimmed(found, filter(end, found[0]))
+            graph = _trimmed(graph, filter(end, graph[0]))
         #: The states between columns, in the order of a vector's entries.
-        self.states = list(found[0])
+        self.states = list(graph[0])
         self.mod = mod
-        layers = [*found, found[0]]
-        self._layers = starts_of(np.array([len(layer) for layer in layers])).tolist()
-        sums: list[list[tuple[int, int]]] = [[] for _ in range(self._layers[-1])]
-        for index, known in enumerate(found):
-            numbers = dict(zip(layers[index + 1], itertools.count(self._layers[index + 1])))
-            for node, successors in enumerate(known.values(), self._layers[index]):
-                for successor, ways in successors.items():
-                    if successor in numbers:
-                        weight = ways if mod is None or abs(ways) < mod else ways % mod
-                        sums[numbers[successor]].append((node, weight))
+        # A layer of nodes for each stage, and then the outputs.
+        layer_sizes = [*map(len, graph), len(self.states)]
+        self._layer_starts = starts_of(np.array(layer_sizes)).tolist()
+        sums = _sums_of(graph, self._layer_starts, mod)
+        #: Node ``i`` adds up the terms ``start[i]`` to ``start[i + 1]`` of sources and weights.
         self._start = starts_of(np.array([len(terms) for terms in sums], np.int64))
         self._sources = np.array([node for terms in sums for node, _ in terms], np.uint32)
         self._weights = np.array([weight for terms in sums for _, weight in terms], object)
         gain = max((sum(abs(weight) for _, weight in terms) for terms in sums), default=0)
+        #: No sum overflows a word while its sources stay within this.
         self._cap = _WORD // (gain + 2)
         #: Whether residues are added in machine words, and not as Python's integers.
         self.in_words = mod is not None and mod <= self._cap
@@ -146,21 +173,21 @@ class Circuit:
         """Return the vector one column later."""
         if not self.in_words:
             return self.reduced(self.apply_exactly(vector))
-        wiring = self._start, self._sources, self._word_weights
-        return _evaluate(vector, *wiring, self.mod, self._cap)
+        weights = self._word_weights
+        return _evaluate(vector, self._start, self._sources, weights, self.mod, self._cap)
 
     def apply_exactly(self, vector: Array) -> Array:
         """Return the vector one column later, as Python's integers, with nothing reduced."""
-        values = np.zeros(self._layers[-1], object)
+        values = np.zeros(self._layer_starts[-1], object)
         values[: len(vector)] = vector
-        for first, last in itertools.pairwise(self._layers[1:]):
+        for first, last in itertools.pairwise(self._layer_starts[1:]):
             start = self._start[first : last + 1]
             terms = values[self._sources[start[0] : start[-1]]]
             if self._weighted:
                 terms *= self._weights[start[0] : start[-1]]
-            fed = np.flatnonzero(start[1:] > start[:-1])
-            values[first + fed] = np.add.reduceat(terms, start[fed] - start[0])
-        return values[self._layers[-2] :]
+            with_terms = np.flatnonzero(start[1:] > start[:-1])
+            values[first + with_terms] = np.add.reduceat(terms, start[with_terms] - start[0])
+        return values[self._layer_starts[-2] :]
 
 
 @kernel

@@ -21,7 +21,8 @@ class Machine:
     stages: Sequence[Stage]
     end: Callable[[Any], int]
 
-    def _wired(self, mod: int | None, run: Run) -> tuple[Powers, Array, Array]:
+    def _build(self, mod: int | None, run: Run) -> tuple[Powers, Array, Array]:
+        """Return the powers of a column, the start as a vector, and each state's final weight."""
         with run.step("states") as note:
             circuit = Circuit(self.stages, self.start, mod, self.end)
             note.outcome = f"{len(circuit.states):,} between columns"
@@ -33,7 +34,7 @@ class Machine:
         """Return the count for one length."""
         if mod == 1:
             return 0
-        powers, vector, weights = self._wired(mod, run)
+        powers, vector, weights = self._build(mod, run)
         total = powers.total(vector, columns, weights)
         return total if mod is None else total % mod
 
@@ -42,12 +43,14 @@ class Machine:
     ) -> tuple[tuple[int, ...], Recurrence | None]:
         """Return the counts for 1 to ``terms`` times ``stride`` columns, and their recurrence.
 
-        By Cayley and Hamilton, it is no longer than the number of states.
+        The recurrence is sought only if ``proved``. By Cayley and Hamilton, it is no longer than
+        the number of states.
         """
-        powers, vector, weights = self._wired(None, run)
+        powers, vector, weights = self._build(None, run)
 
         def counts() -> Iterator[int]:
-            for n, later in enumerate(itertools.islice(powers.orbit(vector), 0, None, stride)):
+            vectors = itertools.islice(powers.orbit(vector), 0, None, stride)
+            for n, later in enumerate(vectors):
                 run.progress(f"term {n:,}", None if proved else n / max(terms, 1))
                 yield dot(weights, later)
 
@@ -60,5 +63,6 @@ class Machine:
         found = list(itertools.islice(known, recurrence.start))
         while len(found) <= terms:
             run.progress(f"term {len(found):,}", len(found) / max(terms, 1))
-            found.append(sum(c * found[-back] for back, c in enumerate(recurrence.coefficients, 1)))
+            coefficients = enumerate(recurrence.coefficients, 1)
+            found.append(sum(coefficient * found[-back] for back, coefficient in coefficients))
         return tuple(found[1 : terms + 1]), recurrence

@@ -25,10 +25,20 @@ from tilesat.runtime.run import Run
 
 #: With more prime factors than this, one round over the integers is cheaper than one for each.
 _MOST_ROUNDS = 24
-#: Exact counts end here, as do the digits of all coefficients of ``r`` together.
-_MOST_DIGITS, _MOST_DIGITS_IN_ALL = 10**7, 5 * 10**8
-#: Runs of columns too short to seek ``f`` for, and long enough to fear for the digits.
-_SHORT, _LONG = 64, 10**5
+#: An exact count may have so many digits.
+_MOST_DIGITS = 10**7
+#: All coefficients of ``r`` together may have so many.
+_MOST_DIGITS_IN_ALL = 5 * 10**8
+#: Numbers need so many bits before exponential growth can be told from polynomial growth.
+_BITS_TO_JUDGE_GROWTH = 4_000
+#: A run of so many columns is too short to seek ``f`` for.
+_SHORT = 64
+#: A longer run than this is first checked for the digits that it would need.
+_LONG = 10**5
+#: The bits in each entry of a random direction.
+_DIRECTION_BITS = 12
+#: Up to this modulus, the product of two residues fits in a word.
+_MOST_WORD_MODULUS = 1 << 31
 
 
 class _NotWorthIt(Exception):
@@ -39,18 +49,22 @@ class Powers:
     """Applies powers of one circuit. What it learns of ``f`` serves every later call."""
 
     def __init__(self, circuit: Circuit, run: Run) -> None:
-        self.circuit, self._run = circuit, run
+        self.circuit = circuit
+        self._run = run
         mod = circuit.mod
         self._ring = fmpz_poly if mod is None else fmpz_mod_poly_ctx(mod)
         self._f = self._ring([1])
         self._primes = _round_primes(circuit)
         self._random = np.random.default_rng(run.seed)
+        #: How many more columns the search for ``f`` may cross.
         self._budget = math.inf
 
     def advance(self, vector: Array, columns: int) -> Array:
         """Return ``T^columns`` times a vector."""
         remainder = self._remainder(vector, columns)
-        return self._walk(vector, columns) if remainder is None else self._horner(remainder, vector)
+        if remainder is None:
+            return self._walk(vector, columns)
+        return self._horner(remainder, vector)
 
     def total(self, vector: Array, columns: int, weights: Array) -> int:
         """Return the weighted sum of the entries of `advance`, with far less work on big counts."""
@@ -60,12 +74,13 @@ class Powers:
         terms = (dot(weights, later) for later in self.orbit(vector))
         return int(sum(fmpz(c) * term for c, term in zip(remainder, terms, strict=False)))
 
-    def orbit(self, vector: Array, exact: bool = False) -> Iterator[Array]:
+    def orbit(self, vector: Array, *, exact: bool = False) -> Iterator[Array]:
         """Yield a vector, and what it is after each further column."""
+        apply = self.circuit.apply_exactly if exact else self.circuit.apply
         while True:
             yield vector
             self._spend()
-            vector = (self.circuit.apply_exactly if exact else self.circuit.apply)(vector)
+            vector = apply(vector)
 
     def _spend(self) -> None:
         self._budget -= 1
@@ -94,17 +109,22 @@ class Powers:
         self._run.record(peak_order=self._f.degree())
         if self.circuit.mod is None:
             return _integers(_exact_power(columns, self._f, self._run))
-        return _integers(self._ring([0, 1]).pow_mod(columns, self._f))
+        x = self._ring([0, 1])
+        return _integers(x.pow_mod(columns, self._f))
 
     def _refuse_early(self, vector: Array, columns: int) -> None:
         """Refuse by the walks from a state back to itself, which can be strung together."""
         if self.circuit.signed or not vector.any():
             return
-        state, unit = np.flatnonzero(vector)[0], vector * 0
+        state = np.flatnonzero(vector)[0]
+        unit = np.zeros_like(vector)
         unit[state] = 1
-        returns = enumerate(itertools.islice(self.orbit(unit), 1, _SHORT), 1)
-        rate = max(math.log10(later[state] or 1) / length for length, later in returns)
-        _check_digits(rate * columns, 1)
+        digits_per_column = 0.0
+        for length, later in enumerate(itertools.islice(self.orbit(unit), 1, _SHORT), 1):
+            closed_walks = later[state]
+            if closed_walks > 0:
+                digits_per_column = max(digits_per_column, math.log10(closed_walks) / length)
+        _check_digits(digits_per_column * columns, numbers=1)
 
     def _annihilate(self, vector: Array) -> None:
         """Multiply ``f`` by whatever it lacks to send a vector to zero."""
@@ -118,26 +138,31 @@ class Powers:
 
     def _factor(self, vector: Array, attempt: int) -> list[int]:
         """Guess a polynomial that sends a vector to zero, or to a multiple of one more prime."""
-        mod, prime, content = self.circuit.mod, None, 1
+        mod = self.circuit.mod
+        prime = None  # Without one, the guess is over the integers.
+        content = 1  # The part of the modulus that divides the vector already.
+        fits_in_word = False
         if mod is not None and self._primes:
             content = math.gcd(mod, *vector.tolist())
-            prime = next(p for p in self._primes if mod // content % p == 0)
-        direction = self._random.integers(1 << 12, size=len(vector))
-        words = mod is not None and prime is not None and mod * len(vector) << 12 < 1 << 63
+            prime = next(p for p in self._primes if (mod // content) % p == 0)
+            greatest_projection = (mod * len(vector)) << _DIRECTION_BITS
+            fits_in_word = greatest_projection < 2**63
+        direction = self._random.integers(1 << _DIRECTION_BITS, size=len(vector))
 
         def terms() -> Iterator[int]:
             for index, later in enumerate(self.orbit(vector, exact=prime is None)):
                 self._run.progress(f"seeking a recurrence: round {attempt + 1}, term {index:,}")
-                yield (int(direction @ later) if words else dot(direction, later)) // content
+                projection = int(direction @ later) if fits_in_word else dot(direction, later)
+                yield projection // content
 
         return guess(terms(), len(vector), prime, at_least=attempt)
 
     def _horner(self, polynomial: Sequence[int], vector: Array) -> Array:
         """Return ``polynomial(T)`` times a vector."""
         circuit = self.circuit
-        if (circuit.mod or math.inf) > 1 << 31:
+        if circuit.mod is None or circuit.mod > _MOST_WORD_MODULUS:
             vector = vector.astype(object)
-        result = circuit.reduced(vector * 0)
+        result = circuit.reduced(np.zeros_like(vector))
         for coefficient in reversed(polynomial):
             self._spend()
             result = circuit.reduced(circuit.apply(result) + coefficient * vector)
@@ -161,12 +186,15 @@ def _round_primes(circuit: Circuit) -> list[int]:
     if not circuit.in_words:
         return [circuit.mod] if fmpz(circuit.mod).is_probable_prime() else []
     factors = fmpz(circuit.mod).factor()
-    return [int(p) for p, _ in factors] if sum(e for _, e in factors) <= _MOST_ROUNDS else []
+    rounds = sum(exponent for _, exponent in factors)
+    if rounds > _MOST_ROUNDS:
+        return []
+    return [int(prime) for prime, _ in factors]
 
 
 def check_growth(bits: int, done: int, columns: int, numbers: int) -> None:
     """Refuse if some ``numbers``, with ``bits`` each after ``done`` columns, will grow too long."""
-    if bits > 4_000:  # Before that, growth that is only polynomial looks the same.
+    if bits > _BITS_TO_JUDGE_GROWTH:
         _check_digits(bits * math.log10(2) * columns / done, numbers)
 
 
@@ -178,11 +206,12 @@ def _check_digits(expected: float, numbers: int) -> None:
 
 
 def _exact_power(columns: int, f: fmpz_poly, run: Run) -> fmpz_poly:
-    """Return ``x^columns`` modulo ``f`` over the integers."""
+    """Return ``x^columns`` modulo ``f`` over the integers, by repeated squaring."""
     power = fmpz_poly([1])
     for shift in reversed(range(columns.bit_length())):
         done = columns >> shift
         power = (power * power).left_shift(done & 1) % f
-        check_growth(power.height_bits() - f.height_bits(), done, columns, max(1, f.degree()))
+        bits = power.height_bits() - f.height_bits()
+        check_growth(bits, done, columns, numbers=max(1, f.degree()))
         run.progress("raising to the power", done / columns)
     return power

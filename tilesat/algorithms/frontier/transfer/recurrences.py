@@ -15,6 +15,7 @@ from tilesat.model.series import Recurrence
 
 #: How many terms must bear a recurrence out before it is worth a closer look.
 _MARGIN = 16
+#: A sequence of integers is first looked at modulo this.
 _LARGE_PRIME = next(primes_below(1 << 62))
 
 
@@ -24,6 +25,7 @@ def _shortest(terms: Sequence[int], prime: int) -> list[int]:
 
 
 def _holds(f: Sequence[int], terms: Sequence[int]) -> bool:
+    """Say whether some terms obey a recurrence over the integers."""
     residual = fmpz_poly(list(terms)).mul_low(fmpz_poly(list(f[::-1])), len(terms))
     return bool(residual.degree() < len(f) - 1)
 
@@ -37,18 +39,23 @@ def _shortest_exact(terms: Sequence[int]) -> list[int] | None:
     f: list[int] = []
     product = 1
     # By Cramer's rule, no coefficient outgrows a determinant whose entries are terms.
-    most_bits = len(terms) * (max(map(abs, terms), default=0) * len(terms)).bit_length() + 128
+    largest = max(map(abs, terms), default=0)
+    most_bits = len(terms) * (largest * len(terms)).bit_length() + 128
     for prime in primes_below(1 << 62):
         residues = _shortest(terms, prime)
-        if 2 * (len(residues) - 1) > len(terms) or product.bit_length() > most_bits:
+        degree = len(residues) - 1
+        if 2 * degree > len(terms) or product.bit_length() > most_bits:
             break
-        if len(residues) > len(f):
-            f, product = [0] * len(residues), 1
-        if len(residues) == len(f):
-            before, f = f, remainder_step(f, product, residues, prime)
-            product *= prime
-            if f == before:
-                return f if _holds(f, terms) else None
+        if len(residues) < len(f):  # This prime is unlucky.
+            continue
+        if len(residues) > len(f):  # All the primes before it were.
+            f = [0] * len(residues)
+            product = 1
+        before = f
+        f = remainder_step(before, product, residues, prime)
+        product *= prime
+        if f == before:
+            return f if _holds(f, terms) else None
     return None
 
 
@@ -65,12 +72,14 @@ def guess(
         wanted = min(2 * bound, max(at_least, len(terms) * 5 // 4 + 2 * _MARGIN))
         terms += itertools.islice(source, wanted - len(terms))
         f = _shortest(terms, prime or _LARGE_PRIME)
-        if len(terms) == 2 * bound or 2 * len(f) + _MARGIN <= len(terms):
+        is_certain = len(terms) == 2 * bound
+        is_borne_out = 2 * len(f) + _MARGIN <= len(terms)
+        if is_certain or is_borne_out:
             found = f if prime else _shortest_exact(terms)
             if found is not None:
                 return found
-            if len(terms) == 2 * bound:
-                raise ArithmeticError(f"the sequence has no recurrence of order {bound}")
+        if is_certain:
+            raise ArithmeticError(f"the sequence has no recurrence of order {bound}")
 
 
 def prove(source: Iterator[int], bound: int) -> Recurrence:
@@ -79,11 +88,11 @@ def prove(source: Iterator[int], bound: int) -> Recurrence:
     The amounts by which a candidate fails at ``n = 0, 1, ...`` obey that unknown recurrence too.
     So if the first ``bound`` of them are zero, all are.
     """
-    source, ahead, again = itertools.tee(source, 3)
-    f = guess(ahead, bound)
-    terms = list(itertools.islice(source, bound + len(f) - 1))
+    for_check, for_guess, for_retry = itertools.tee(source, 3)
+    f = guess(for_guess, bound)
+    terms = list(itertools.islice(for_check, bound + len(f) - 1))
     if not _holds(f, terms):  # The first terms misled. Twice the bound cannot.
-        terms = list(itertools.islice(again, 2 * bound))
+        terms = list(itertools.islice(for_retry, 2 * bound))
         f = guess(iter(terms), bound, at_least=len(terms))
     denominator = fmpz_poly(f[::-1])
     numerator = denominator.mul_low(fmpz_poly(terms), len(f) - 1)
