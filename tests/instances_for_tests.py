@@ -7,8 +7,13 @@ import numpy as np
 from hypothesis import strategies as st
 
 from tilesat import Board, Instance, Piece, Run, Strategy
+from tilesat.model import Enumerate, Sample
 from tilesat.model.catalogue import named
-from tilesat.pipeline.request import Request, perform_here
+from tilesat.pipeline.performing import perform_here
+from tilesat.pipeline.request import Request
+from tilesat.runtime.checkpoints import Checkpoint
+from tilesat.runtime.events import Streamed
+from tilesat.runtime.executor import Executor
 
 FLAT = [(1, 5), (2, 3), (3, 3), (2, 6), (3, 4), (4, 3), (4, 4), (5, 2)]
 SOLID = [(2, 2, 2), (2, 2, 3), (1, 3, 3)]
@@ -57,10 +62,17 @@ def bar_region(random, side, across=3, down=3, bars=12, moved=0):
     return Instance(Board.from_grid(grid), pieces)
 
 
-def ask(instance, question, solver="auto", presolve=False, **run):
-    strategy, listed = Strategy.of(solver), []
-    request = Request(instance, question, strategy.solver, Run(**run, presolve=presolve))
-    if not question.streams:
+def run_on(jobs, **fields):
+    """Return a run on some cores."""
+    return Run(executor=Executor(jobs), **fields)
+
+
+def ask(instance, question, solver="auto", presolve=False, jobs=1, seed=0, checkpoint=None):
+    executor = Executor(jobs, checkpoint=Checkpoint(checkpoint) if checkpoint else None)
+    run = Run(executor=executor, seed=seed)
+    request = Request(instance, question, Strategy.of(solver).solver, run, presolve=presolve)
+    if not isinstance(question, Enumerate | Sample):
         return perform_here(request)
-    request(lambda event, value: event == "item" and listed.append(value))
-    return listed
+    events = []
+    request(events.append)
+    return [event.solution for event in events if isinstance(event, Streamed)]

@@ -20,6 +20,11 @@ GOOD = {
     "Among": {"tiles": [("I2", DOMINO)], "count": (0, 1)},
     "SatModel": {"board": "2x2", "pieces": "I2", "formulation": "edges", "encoding": "ladder"},
     "CpSatModel": {"board": "2x2", "pieces": "I2", "rules": "tatami"},
+    "Solve": {"certify": True, "core": False},
+    "Count": {"mod": 5, "weighted": True, "maximal": False, "distinct": "all", "by": "I2"},
+    "Enumerate": {"limit": 3, "distinct": "rotations"},
+    "Sample": {"n": 2, "seed": 1},
+    "Optimize": {"goal": "max-cover"},
     "Chance": {"seed": 1},
     "Tiling": {"tiles": [("I2", DOMINO)]},
     "Tile": {"piece": "I2", "cells": DOMINO},
@@ -49,9 +54,16 @@ GOOD = {
     "Curated": {"entries": [], "tried": 0, "rejected": {}, "shortfall": ""},
     "Disagreement": {"instance": "a", "digest": "0", "claims": {}, "wrong": [], "disputed": []},
 }
-#: A plug-in is handed the first three, and a `Record` is a plain dictionary that `report` checks.
-ELSEWHERE = {"Run", "Cnf", "Placements", "Record", "Report", "Solver"}
-ELSEWHERE |= {"Cover", "Family", "Formulation", "Rule"}  # These take no arguments.
+#: A plug-in is handed the first four, and a `Record` is a plain dictionary that `report` checks.
+ELSEWHERE = {"Run", "Cnf", "Placements", "ExactCover", "Record", "Report", "Solver"}
+ELSEWHERE |= {
+    "Cover",
+    "Family",
+    "Formulation",
+    "Rule",
+}  # These take no arguments, nor do those below.
+ELSEWHERE |= {"Question", "CoverSolver", "SearchSolver"}
+ELSEWHERE |= {"CnfSolver", "ProgramSolver"}  # Their settings are read as those of any solver.
 MODULES = [tilesat, tilesat.experiments, tilesat.generators, tilesat.strips]
 CLASSES = {
     name: thing

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tilesat import InputError
-from tilesat.files import decode, read_text
+from tilesat.files import decode, read_text, replacing
 
 TEXT = "#.█\n###\n"
 
@@ -79,3 +79,10 @@ def test_any_bytes_give_clean_text_or_an_input_error(tmp_path_factory, mark, dat
 def test_an_empty_file_is_read_in_silence(tmp_path, caplog):
     (path := tmp_path / "empty").touch()
     assert read_text(path) == "" and not caplog.records
+
+
+def test_a_draft_is_named_after_its_file_so_that_one_left_by_a_kill_can_be_found(tmp_path):
+    target = tmp_path / ("é" * 100 + ".npz")
+    with replacing(target):
+        [draft] = tmp_path.iterdir()
+    assert draft.name.startswith(f".{target.name}.")

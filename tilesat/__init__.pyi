@@ -1,8 +1,8 @@
 from . import experiments as experiments
 from . import generators as generators
 from . import strips as strips
-from .api.checks import crosscheck as crosscheck
-from .api.checks import verify as verify
+from . import trees as trees
+from .api.crosschecking import crosscheck as crosscheck
 from .api.decoding import read_model as read_model
 from .api.export import export as export
 from .api.models import CpSatModel as CpSatModel
@@ -17,7 +17,10 @@ from .api.questions import sample as sample
 from .api.questions import series as series
 from .api.questions import solve as solve
 from .api.questions import tilings as tilings
-from .cover.exact_cover import Placements as Placements
+from .api.verifying import verify as verify
+from .cover.exact_cover import ExactCover as ExactCover
+from .cover.placements import Placements as Placements
+from .cover.user_rule import Rule as Rule
 from .encodings.cnf import Cnf as Cnf
 from .encodings.formulation import Formulation as Formulation
 from .encodings.formulations.cover import Cover as Cover
@@ -43,6 +46,12 @@ from .model.board import Board as Board
 from .model.instance import Instance as Instance
 from .model.named_rules import Among as Among
 from .model.piece import Piece as Piece
+from .model.questions import Count as Count
+from .model.questions import Enumerate as Enumerate
+from .model.questions import Optimize as Optimize
+from .model.questions import Question as Question
+from .model.questions import Sample as Sample
+from .model.questions import Solve as Solve
 from .model.results import Counted as Counted
 from .model.results import Crosscheck as Crosscheck
 from .model.results import Optimal as Optimal
@@ -54,7 +63,6 @@ from .model.results import Verdict as Verdict
 from .model.route import Route as Route
 from .model.route import Routed as Routed
 from .model.route import Unroutable as Unroutable
-from .model.rule import Rule as Rule
 from .model.series import Recurrence as Recurrence
 from .model.series import Series as Series
 from .model.tiling import Tile as Tile
@@ -64,6 +72,10 @@ from .plugins import register as register
 from .render import draw as draw
 from .runtime.run import Run as Run
 from .settings import Setting as Setting
+from .solvers.bases.cnf import CnfSolver as CnfSolver
+from .solvers.bases.cover import CoverSolver as CoverSolver
+from .solvers.bases.program import ProgramSolver as ProgramSolver
+from .solvers.bases.search import SearchSolver as SearchSolver
 from .solvers.contract import Solver as Solver
 from .solvers.strategy import Strategy as Strategy
 from .solvers.strategy import grid as grid

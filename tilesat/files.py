@@ -19,8 +19,8 @@ StrPath = str | os.PathLike[str]
 COMPRESSIONS = ("gz", "xz", "bz2", "zst")
 #: So many bytes are read at a time.
 _CHUNK = 1 << 20
-#: A draft's name takes so many characters from that of its file, which may be the longest allowed.
-_DRAFT_STEM = 50
+#: A draft's name takes so many bytes from that of its file, which may be the longest allowed.
+_DRAFT_STEM = 230
 
 
 def name_of(path: StrPath) -> str:
@@ -122,7 +122,8 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
                 yield stream
             return
         target = target.resolve()
-        draft = target.with_name(f".{target.name[:_DRAFT_STEM]}.{secrets.token_hex(4)}.part")
+        stem = os.fsencode(target.name)[:_DRAFT_STEM].decode(errors="ignore")
+        draft = target.with_name(f".{stem}.{secrets.token_hex(4)}.part")
         try:
             with _draft_for(target, draft) as stream:
                 yield stream

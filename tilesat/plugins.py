@@ -86,10 +86,10 @@ def loader(module: str, attribute: str) -> Loader:
     return lambda: getattr(import_module(module), attribute)
 
 
-def modules_of(package: ModuleType, attribute: str) -> dict[str, Loader]:
+def modules_of(package: str, attribute: str) -> dict[str, Loader]:
     """Return a `loader` for each module of a package, by the module's name."""
-    names = [module.name for module in pkgutil.iter_modules(package.__path__)]
-    return {name: loader(f"{package.__name__}.{name}", attribute) for name in names}
+    modules = pkgutil.iter_modules(import_module(package).__path__)
+    return {module.name: loader(f"{package}.{module.name}", attribute) for module in modules}
 
 
 @cache

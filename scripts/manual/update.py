@@ -124,23 +124,15 @@ def listing(command):
     return json.loads(printed)[command]
 
 
-def needs_board(solver):
-    return "bare" not in solver["honours"]
-
-
-def rules_of(solver):
-    return {kind for kind in solver["honours"] if kind != "bare"}
-
-
 def names_of(solvers):
     return paragraph(code_list(solver["name"] for solver in solvers) + ".")
 
 
 def ability_table(solvers):
-    every_rule = set().union(*map(rules_of, solvers))
+    every_rule = {kind for solver in solvers for kind in solver["honours"]}
     rows = []
     for solver in solvers:
-        rules = rules_of(solver)
+        rules = set(solver["honours"])
         rows.append(
             [
                 f"`{solver['name']}`",
@@ -171,8 +163,8 @@ def solver_regions():
     return {
         "solvers": ability_table(solvers),
         "settings": setting_table(solvers),
-        "solvers for exact covers": names_of(each for each in solvers if not needs_board(each)),
-        "solvers for rules": names_of(each for each in solvers if rules_of(each)),
+        "solvers for exact covers": names_of(each for each in solvers if not each["needs_board"]),
+        "solvers for rules": names_of(each for each in solvers if set(each["honours"])),
         "solvers for CNF": names_of(each for each in solvers if "encoding" in each["settings"]),
     }
 

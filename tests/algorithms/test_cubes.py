@@ -2,10 +2,11 @@ import random
 
 import numpy as np
 import pytest
+from instances_for_tests import run_on
 from pysat.solvers import Solver
 
-from tilesat import Cnf, Run
-from tilesat.algorithms import cubes
+from tilesat import Cnf
+from tilesat.algorithms.cubes import conquer, searcher
 from tilesat.pipeline.journal import Journal
 
 
@@ -17,11 +18,11 @@ def random_3sat(seed, n=190):
 
 @pytest.mark.parametrize("jobs", [1, 2, 5])
 def test_any_number_of_searchers_decides_as_cadical_does(jobs, monkeypatch):
-    monkeypatch.setattr(cubes, "_TURN", 30)
+    monkeypatch.setattr(conquer, "_TURN", 30)
     journal, answers = Journal(), set()
     for seed in range(12):
         cnf = random_3sat(seed)
-        model = cubes.decide(cnf, range(1, 191), Run(jobs, send=journal.receive))
+        model = conquer.decide(cnf, range(1, 191), run_on(jobs, report=journal.receive))
         with Solver("cadical195", cnf.clauses()) as cadical:
             assert cadical.solve() == (model is not None)
         assert model is None or all(set(model.tolist()) & set(each) for each in cnf.clauses())
@@ -30,14 +31,14 @@ def test_any_number_of_searchers_decides_as_cadical_does(jobs, monkeypatch):
 
 
 def test_a_searcher_that_fails_ends_the_search_with_its_error(monkeypatch):
-    turn = cubes._Searcher.turn
+    turn = searcher.Searcher.turn
 
     def failing(self, *work):
         if self.seed:
             raise MemoryError
         return turn(self, *work)
 
-    monkeypatch.setattr(cubes, "_TURN", 1)
-    monkeypatch.setattr(cubes._Searcher, "turn", failing)
+    monkeypatch.setattr(conquer, "_TURN", 1)
+    monkeypatch.setattr(searcher.Searcher, "turn", failing)
     with pytest.raises(MemoryError):
-        cubes.decide(random_3sat(0, 400), range(1, 401), Run(2))
+        conquer.decide(random_3sat(0, 400), range(1, 401), run_on(2))

@@ -57,3 +57,14 @@ def test_a_cache_that_fails_costs_no_run(tmp_path, fault):
         index.write_bytes(index.read_bytes()[:40])
         assert run() == "42\n"
         assert run("mine.twice(1); assert mine.twice.stats.cache_hits") == "42\n"
+
+
+def test_a_cache_that_names_a_class_that_is_gone_costs_no_run(tmp_path):
+    for name in ("Old", "Renamed"):
+        source = (
+            f"{KERNEL}\nfrom collections import namedtuple\n{name} = namedtuple('{name}', 'x')\n"
+        )
+        (tmp_path / "mine.py").write_text(source.replace("return", "x = x[0]; return"))
+        command = [sys.executable, "-B", "-c", f"import mine; print(mine.twice(mine.{name}(21)))"]
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        assert subprocess.check_output(command, cwd=tmp_path, env=environment) == b"42\n"

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from instances_for_tests import run_on
 from reference_routes import brute_force
 
 from tilesat.algorithms.frontier.plug import counts, sweep
@@ -17,7 +18,7 @@ from tilesat.runtime.run import Run
 
 
 def count(board, *rules, mod=None, jobs=1, **more):
-    found = sweep.count_routes(board, RouteSpec(*rules, **more), mod, Run(jobs=jobs, memory=4e9))
+    found = sweep.count_routes(board, RouteSpec(*rules, **more), mod, run_on(jobs).with_memory(4e9))
     return found if mod is None else found % mod
 
 

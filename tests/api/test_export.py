@@ -17,7 +17,7 @@ import tilesat
 from tilesat import Board, InputError, Instance, Piece, Tiling, WrongAnswer, export, read_model
 from tilesat.cover.placing import placements
 from tilesat.encodings.cardinality import ENCODINGS
-from tilesat.encodings.recipe import encode
+from tilesat.encodings.recipe import Recipe
 
 SHAPES = {"I1": [(0, 0)], "I2": [(0, 0), (0, 1)], "a hook|\n": [(0, 0), (0, 1), (1, 0)]}
 SUPPLIES = [(0, None), (0, None), (0, 0), (0, 1), (1, 1), (2, 2), (1, 3), (2, None), (9, None)]
@@ -131,7 +131,7 @@ def test_dlx_names_fit_in_eight_bytes_on_long_boards():
 
 @pytest.mark.parametrize("encoding", ["pairwise", "totalizer"])
 def test_unshuffled_clauses_are_those_that_certificates_refer_to(encoding):
-    cnf = encode(placements(PLACED.after(PLACED.placed)), encoding)
+    cnf = Recipe(encoding=encoding).cnf(placements(PLACED.after(PLACED.placed)))
     assert CNF(from_string=export(PLACED, encoding=encoding)).clauses == list(cnf.clauses())
 
 

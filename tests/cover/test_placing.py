@@ -5,7 +5,7 @@ from instances_for_tests import instances
 from tilesat import load
 from tilesat.cover.placing import placements
 from tilesat.cover.sweep_placing import laid_out
-from tilesat.encodings.recipe import encode
+from tilesat.encodings.recipe import Recipe
 
 
 @given(instance=instances(16))
@@ -25,5 +25,5 @@ def test_a_name_gives_piece_orientation_and_position():
 
 
 def test_two_placements_that_overlap_twice_cost_one_clause():
-    clauses = list(encode(placements(load("1x4", "I3"))).clauses())
+    clauses = list(Recipe().cnf(placements(load("1x4", "I3"))).clauses())
     assert sorted(clauses) == [[-1, -2], [1], [1, 2], [1, 2], [2]]

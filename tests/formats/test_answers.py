@@ -55,4 +55,4 @@ def test_any_tile_is_refused_or_kept_exactly(piece, cells):
 @pytest.mark.parametrize("size", ["0x0", "3x3", "3x256", "2x2x3", "30x30"])
 def test_a_result_written_in_pieces_is_its_json(size):
     result = tilesat.solve(size, tilesat.Piece('50% "%d"', [(0, 0), (0, 1), (0, 2)]))
-    assert "".join(result_text(result, True)) == json.dumps(result.to_json(True))
+    assert "".join(result_text(result, explain=True)) == json.dumps(result.to_json(True))

@@ -88,7 +88,8 @@ def test_bench_takes_the_files_of_a_folder(knuth, tmp_path):
 
 def test_answers_are_checked(knuth):
     answer = tilesat.solve(knuth).to_json()
-    assert tilesat.verify(knuth, answer) and load(knuth)._repr_svg_() is None
+    assert tilesat.verify(knuth, answer)
+    assert tilesat.solve(knuth)._repr_svg_() is None and not hasattr(load(knuth), "_repr_svg_")
     assert "item B is in 0" in tilesat.verify(knuth, {"tiling": answer["tiling"][:2]}).reason
     assert not tilesat.verify(knuth, {"format": 1, "kind": "area", "cells": [[0, 0]]})
     none = parse_dlx("a b c\na b\nb c\n", "the text")

@@ -12,11 +12,11 @@ from scipy.optimize import linprog
 
 import tilesat
 from tilesat import InputError, generate
+from tilesat.checking.tilings import fault_in
 from tilesat.generators import built_in, generate_with_tiling
 from tilesat.generators.chance import Chance
 from tilesat.generators.families import find
 from tilesat.generators.family import BUILT_IN
-from tilesat.model.check import fault_in
 from tilesat.presolve.split import split
 
 FAMILIES = {name: find(name) for name in BUILT_IN}

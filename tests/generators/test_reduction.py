@@ -11,7 +11,7 @@ from pysat.solvers import Solver
 import tilesat
 from tilesat import InputError, WrongAnswer, reduce
 from tilesat.cover.placing import placements
-from tilesat.encodings.recipe import encode
+from tilesat.encodings.recipe import Recipe
 from tilesat.generators import decode
 
 
@@ -24,7 +24,7 @@ def models(clauses, n, exactly_one):
 def tilings(region):
     cover = placements(region)
     with Solver(name="minisat22") as solver:
-        for clause in encode(cover).clauses():
+        for clause in Recipe().cnf(cover).clauses():
             solver.add_clause(clause)
         while solver.solve():
             chosen = [x for x in solver.get_model() if x > 0]

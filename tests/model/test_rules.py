@@ -9,8 +9,9 @@ from instances_for_tests import ask
 
 import tilesat
 from tilesat import Among, Board, Declined, InputError, Instance, Tiling, load
+from tilesat.checking.tilings import fault_in
 from tilesat.formats.instance_file import dumps
-from tilesat.model import Count, fault_in
+from tilesat.model import Count
 
 WALLS = "I2/fixed,I3/fixed"
 CORNER = ("I3", [(0, 0), (0, 1), (0, 2)])
@@ -53,9 +54,9 @@ def test_the_checker_agrees_with_the_reference_on_every_packing():
                 set(reference.packings(instance, **{kind: True})) for kind in ("partial", "maximal")
             )
             for packing in reference.packings(plain, partial=True)[:15]:
-                verdicts.append(fault_in(instance, Tiling(packing), partial=True) is None)
+                verdicts.append(fault_in(instance, Tiling(packing), gaps=True) is None)
                 assert verdicts[-1] == (packing in allowed)
-                full = fault_in(instance, Tiling(packing), partial=True, maximal=True) is None
+                full = fault_in(instance, Tiling(packing), gaps=True, maximal=True) is None
                 assert full == (packing in maximal)
     assert min(verdicts.count(True), verdicts.count(False)) > 50
 

@@ -9,7 +9,7 @@ from stunts import at_any_speed
 
 import tilesat
 from tilesat import Declined, InputError, LimitReached, SolverError, Tiling, Unknown, WrongAnswer
-from tilesat.runtime.launch import close_idle_servers
+from tilesat.runtime.server_link import close_idle_servers
 
 SOLVERS = ["sat", "cpsat", "dlx", "backtrack", "bitboard", "profile"]
 

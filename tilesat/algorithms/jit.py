@@ -22,12 +22,14 @@ from numba.np.arrayobj import populate_array
 from numpy.typing import NDArray
 
 from tilesat.runtime import clock
+from tilesat.runtime.events import Compiling, Loaded
 
 __all__ = ["bare_kernel", "inline", "kernel", "popcount", "rows", "trailing_zeros", "tuple_setitem"]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_CACHE_FAULTS = (OSError, EOFError, pickle.UnpicklingError)
+#: The last two come of a cache that names a class of an earlier release.
+_CACHE_FAULTS = (OSError, EOFError, pickle.UnpicklingError, AttributeError, ImportError)
 
 
 def kernel(function: F) -> F:
@@ -41,7 +43,7 @@ def bare_kernel(function: F) -> F:
 
 
 class _ForgivingCache:
-    """numba's cache of one kernel. A full disk or a damaged file only costs a compilation."""
+    """numba's cache of one kernel. A full disk or an unreadable file only costs a compilation."""
 
     def __init__(self, cache: Any) -> None:
         self._cache = cache
@@ -69,21 +71,22 @@ def _compiled(function: F, **options: object) -> F:
     except RuntimeError:  # Neither the install nor the home folder can hold a cache.
         compiled = numba.njit(**options)(function)
     compiled._cache = _ForgivingCache(compiled._cache)
-    load, build = compiled.compile, compiled._compiler.compile
+    load = compiled.compile
+    build = compiled._compiler.compile
 
     def load_off_the_clock(signature: Any) -> Any:
         with clock.startup():
             entry = load(signature)
-            clock.announce(
-                "warm", partial(_load, function.__module__, function.__name__, signature)
-            )
+            again = partial(_load, function.__module__, function.__name__, signature)
+            clock.announce(Loaded(again))
         return entry
 
     def build_aloud(*signature: Any) -> Any:
-        clock.announce("compile")
+        clock.announce(Compiling())
         return build(*signature)
 
-    compiled.compile, compiled._compiler.compile = load_off_the_clock, build_aloud
+    compiled.compile = load_off_the_clock
+    compiled._compiler.compile = build_aloud
     return cast(F, compiled)
 
 

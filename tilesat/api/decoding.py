@@ -4,27 +4,30 @@ import os
 from collections.abc import Iterable
 
 from tilesat.arguments import wholes
-from tilesat.cover.exact_cover import Placements
-from tilesat.cover.placing import placements
+from tilesat.checking.tilings import fault_in
+from tilesat.cover.asking import Decodable
+from tilesat.cover.named_cover import Problem
+from tilesat.cover.placing import cover_of
 from tilesat.errors import InputError, WrongAnswer
 from tilesat.files import StrPath, name_of, read_text
 from tilesat.formats.dimacs import read_solver_output
 from tilesat.formats.load import BoardLike, PiecesLike, load
 from tilesat.generators.chance import Chance
-from tilesat.model import Instance, Tileable, Tiling, fault_in
+from tilesat.model import Instance, Tileable, Tiling
 from tilesat.runtime import clock
 
 
 def decoded(
-    instance: Instance, cover: Placements, literals: Iterable[int], advice: str = ""
+    problem: Problem, cover: Decodable, literals: Iterable[int], advice: str = ""
 ) -> Tiling:
     """Return the tiling whose variables are true, or raise `WrongAnswer` if it is none."""
     true = set(wholes(literals, "a model"))
-    if clash := {abs(x) for x in true if x and -x in true}:
-        raise InputError(f"the model makes variable {min(clash)} both true and false")
-    chosen = [x - 1 for x in true if 0 < x <= cover.n_options]
-    tiling = Tiling.join([instance.settled, cover.tiling(chosen)])
-    if fault := fault_in(instance, tiling):
+    if contradictory := {x for x in true if x > 0 and -x in true}:
+        raise InputError(f"the model makes variable {min(contradictory)} both true and false")
+    tiling = cover.tiling(cover.options_in(list(true)))
+    if isinstance(problem, Instance):
+        tiling = Tiling.join([problem.settled, tiling])
+    if fault := fault_in(problem, tiling):
         raise WrongAnswer(f"the model is no tiling: {fault}{advice}")
     return tiling
 
@@ -44,15 +47,24 @@ def read_model(
     >>> read_model("1x2", [1], "I2").tiling
     Tiling([('I2', ((0, 0), (0, 1)))])
     """
-    instance, started = load(board, pieces), clock.now()
+    problem = load(board, pieces)
+    started = clock.now()
     literals = _model_in(model) if isinstance(model, str | os.PathLike) else list(model)
-    cover = placements(instance.rest)
+    cover = cover_of(problem.rest if isinstance(problem, Instance) else problem)
     if shuffle is not None:
-        old = (Chance(shuffle).permutation(cover.n_options) + 1).tolist()
-        literals = [old[abs(x) - 1] * (x // abs(x)) for x in literals if 0 < abs(x) <= len(old)]
+        literals = _unshuffled(literals, cover.n_options, shuffle)
     advice = ". Are board, pieces and shuffle those of the export?"
-    tiling = decoded(instance, cover, literals, advice)
-    return Tileable(tiling, solver="model", seconds=clock.now() - started, instance=instance)
+    tiling = decoded(problem, cover, literals, advice)
+    return Tileable(tiling, solver="model", seconds=clock.now() - started, instance=problem)
+
+
+def _unshuffled(literals: list[int], n_options: int, seed: int) -> list[int]:
+    """Return the literals of the options, as they were numbered before `export` shuffled them."""
+    original = {}
+    for variable, option in enumerate(Chance(seed).permutation(n_options).tolist(), 1):
+        original[variable] = option + 1
+        original[-variable] = -(option + 1)
+    return [original[x] for x in literals if x in original]
 
 
 def _model_in(path: StrPath) -> list[int]:

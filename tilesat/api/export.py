@@ -4,17 +4,19 @@ Nothing is presolved, but tiles placed beforehand are taken off the board. In ev
 or option ``j`` is the ``j``-th placement.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
 
 from tilesat.arguments import one_of, switch
-from tilesat.cover.exact_cover import Placements
-from tilesat.cover.folding import cover_for
-from tilesat.cover.placing import placements
+from tilesat.cover.asking import Decodable, cover_for
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.cover.named_cover import Problem
+from tilesat.cover.placing import cover_of
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.linear import costs_of, linear_program, weighted
+from tilesat.encodings.linear import linear_program, weighted
 from tilesat.encodings.recipe import FormulationLike, Recipe, formulation_of
 from tilesat.errors import Declined, InputError
 from tilesat.files import StrPath, write_file
@@ -27,7 +29,7 @@ from tilesat.formats.opb import opb_text
 from tilesat.formats.wcnf import wcnf_text
 from tilesat.generators.chance import Chance
 from tilesat.guard import guarding_inputs
-from tilesat.model import BareCover, Goal, Instance, Optimize, Solve
+from tilesat.model import Goal, Instance, Optimize
 from tilesat.model.arrays import Array
 from tilesat.model.named_rules import RulesLike
 
@@ -36,8 +38,12 @@ Projection = Literal["show", "ind", "none"]
 
 #: Each option of an export, and the formats that it applies to.
 _APPLIES = {
-    **dict.fromkeys(("formulation", "encoding", "count_encoding"), ("dimacs", "wcnf")),
-    **dict.fromkeys(("shuffle", "projection", "dominance"), ("dimacs",)),
+    "formulation": ("dimacs", "wcnf"),
+    "encoding": ("dimacs", "wcnf"),
+    "count_encoding": ("dimacs", "wcnf"),
+    "shuffle": ("dimacs",),
+    "projection": ("dimacs",),
+    "dominance": ("dimacs",),
     "short_header": ("opb",),
     "no_header": ("wcnf",),
     "goal": ("opb", "wcnf", "lp"),
@@ -80,55 +86,37 @@ def export(
     0,0 1,0
     0,1 1,1
     """
-    given = locals()
     one_of(to, "the format to export to", get_args(Target))
     one_of(projection, "projection", (None, *get_args(Projection)))
-    for option, targets in _APPLIES.items():
-        if to not in targets and given[option] is not None and given[option] is not False:
-            spelled = option.replace("_", " ")
-            raise InputError(f"{spelled} applies to {' and '.join(targets)}, not to {to}")
+    _refuse_options_of_other_formats(to, locals())
     if dominance and projection not in (None, "none"):
         raise InputError("dominance clauses drop tilings, so the formula is not for counting")
-    instance, question = load(board, pieces, rules=rules), Optimize(goal) if goal else None
-    cover, about = _placements(instance, question), list(description(instance))
+
+    source = _source(load(board, pieces, rules=rules), Optimize(goal) if goal else None)
     if to == "dlx":
-        text = dlx_text(dlx_problem(cover), about)
+        text = dlx_text(dlx_problem(source.cover), source.description)
     elif to == "opb":
-        costs = costs_of(cover, question) if question else []
-        about += [_value_of_cost(instance, question, 0)] if question else []
-        program = linear_program(cover_for(cover, question or Solve()))
-        text = opb_text(program, dict(enumerate(costs, 1)), [*about, *legend(cover)], short_header)
+        text = _opb(source, short_header=short_header)
     elif to == "lp":
-        text = _lp(instance, cover, question, about)
+        text = _lp(source)
     else:
-        recipe = recipe_for(cover.instance, formulation, encoding, count_encoding, dominance)
-        options = {
-            "encoding": recipe.encoding,
-            "count-encoding": count_encoding,
-            "shuffle": shuffle,
-        }
-        options |= {"formulation": None if recipe.is_cover else str(recipe.formulation)}
-        about += [f"{key} {value}" for key, value in options.items() if value is not None]
-        cnf = recipe.cnf(cover_for(cover, question or Solve()))
+        recipe = recipe_for(source.rest, formulation, encoding, count_encoding, dominance=dominance)
         if to == "wcnf":
-            text = _wcnf(instance, cover, cnf, question, about, not no_header)
-        elif dominance:
-            text = _dimacs(
-                cover, cnf, [*about, "dominance clauses: not for counting"], shuffle, "none"
-            )
+            text = _wcnf(source, recipe, header=not no_header)
         else:
-            text = _dimacs(cover, cnf, about, shuffle, projection)
+            text = _dimacs(source, recipe, shuffle, "none" if dominance else projection or "show")
     if path is not None:
         write_file(path, text, compress=True)
     return text
 
 
 def recipe_for(
-    rest: Instance,
+    rest: Problem,
     formulation: FormulationLike | None,
     encoding: str | None,
     count_encoding: str | None,
-    dominance: bool,
+    *,
+    dominance: bool = False,
 ) -> Recipe:
     """Return a recipe that makes clauses alone, and suits what is left of an instance."""
     chosen = formulation_of(formulation or "cover")
@@ -142,63 +130,124 @@ def recipe_for(
     return recipe
 
 
-def _placements(instance: Instance, question: Optimize | None) -> Placements:
-    rest = instance.rest
-    if question and isinstance(rest, BareCover):
-        raise InputError("a bare exact cover has no pieces, which a goal needs")
-    return placements(question.loosened(rest) if question else rest)
+def _refuse_options_of_other_formats(target: Target, given: Mapping[str, object]) -> None:
+    for option, targets in _APPLIES.items():
+        is_given = given[option] is not None and given[option] is not False
+        if is_given and target not in targets:
+            spelled = option.replace("_", " ")
+            raise InputError(f"{spelled} applies to {' and '.join(targets)}, not to {target}")
 
 
-def _lp(instance: Instance, cover: Placements, question: Optimize | None, about: list[str]) -> str:
-    program = linear_program(cover_for(cover, question or Solve()))
+@dataclass(frozen=True)
+class _Source:
+    """What an export is made from."""
+
+    #: The comments that name the problem.
+    description: list[str]
+    #: The problem, less any tiles placed beforehand.
+    rest: Problem
+    cover: Decodable
+    question: Optimize | None = None
+    #: What the tiles placed beforehand cost.
+    settled_cost: int = 0
+
+    @property
+    def asked(self) -> ExactCover:
+        """The cover with the goal, if there is one, built in."""
+        return cover_for(self.cover, self.question) if self.question else self.cover
+
+    def goal_comments(self, offset: int = 0) -> list[str]:
+        """Return the comment, if there is a goal, that turns a solver's cost into its value."""
+        if self.question is None:
+            return []
+        constant = self.question.sign * (offset + self.settled_cost)
+        operator = "+" if self.question.sign > 0 else "-"
+        return [f"goal {self.question.goal}, value = {constant} {operator} cost"]
+
+
+def _source(problem: Problem, question: Optimize | None) -> _Source:
+    about = list(description(problem))
     if question is None:
-        return lp_text(program, {}, 0, False, [*about, *legend(cover)])
-    values = {x: question.sign * cost for x, cost in enumerate(costs_of(cover, question), 1)}
-    laid = question.sign * question.total(instance, instance.settled)
-    comments = [*about, f"goal {question.goal}", *legend(cover)]
-    return lp_text(program, values, laid, question.sign < 0, comments)
+        rest = problem.rest if isinstance(problem, Instance) else problem
+        return _Source(about, rest, cover_of(rest))
+    if not isinstance(problem, Instance):
+        raise InputError("an exact cover has no pieces, which a goal needs")
+    rest = question.loosened(problem.rest)
+    return _Source(about, rest, cover_of(rest), question, question.total(problem, problem.settled))
 
 
-def _value_of_cost(instance: Instance, question: Optimize, offset: int) -> str:
-    """Return the comment that turns a solver's cost into the goal's value."""
-    constant = question.sign * (offset + question.total(instance, instance.settled))
-    return f"goal {question.goal}, value = {constant} {'+' if question.sign > 0 else '-'} cost"
+def _opb(source: _Source, *, short_header: bool) -> str:
+    cover = source.asked
+    comments = [*source.description, *source.goal_comments(), *legend(source.cover)]
+    costs = dict(enumerate(cover.costs, 1))
+    return opb_text(linear_program(cover), costs, comments, short_header=short_header)
 
 
-def _wcnf(
-    instance: Instance,
-    cover: Placements,
-    cnf: Cnf,
-    question: Optimize | None,
-    about: list[str],
-    header: bool,
-) -> str:
-    formula = weighted(cnf, cover, question)
-    about = [*about, _value_of_cost(instance, question, formula.offset)] if question else about
-    return wcnf_text(formula, [*about, *legend(cover)], header)
+def _lp(source: _Source) -> str:
+    """Return an LP file whose objective is the goal's own value."""
+    cover = source.asked
+    question = source.question
+    sign = question.sign if question else 1
+    goal_comments = [f"goal {question.goal}"] if question else []
+    return lp_text(
+        linear_program(cover),
+        objective={x: sign * cost for x, cost in enumerate(cover.costs, 1)},
+        constant=sign * source.settled_cost,
+        maximize=sign < 0,
+        comments=[*source.description, *goal_comments, *legend(source.cover)],
+    )
 
 
-def _dimacs(
-    cover: Placements, cnf: Cnf, about: list[str], seed: int | None, projection: Projection | None
-) -> str:
-    n = cover.n_options
-    option_of, clauses = np.arange(n), clause_lines(cnf)
-    if seed is not None:
-        chance = Chance(seed)
-        option_of = chance.permutation(n)
+def _wcnf(source: _Source, recipe: Recipe, *, header: bool) -> str:
+    cover = source.asked
+    formula = weighted(recipe.cnf(cover), cover)
+    comments = [
+        *source.description,
+        *_recipe_comments(recipe, shuffle=None),
+        *source.goal_comments(formula.offset),
+        *legend(source.cover),
+    ]
+    return wcnf_text(formula, comments, header=header)
+
+
+def _dimacs(source: _Source, recipe: Recipe, shuffle: int | None, projection: Projection) -> str:
+    cover = source.cover
+    cnf = recipe.cnf(cover)
+    if shuffle is None:
+        option_of = np.arange(cover.n_options)
+        clauses = clause_lines(cnf)
+    else:
+        chance = Chance(shuffle)
+        option_of = chance.permutation(cover.n_options)
         clauses = _shuffled(cnf, option_of, chance)
-    comments = (f"c {line}\n" for line in [*about, *legend(cover, option_of)])
-    kind = ["c t pmc\n"] if projection in (None, "show") else []
-    prefix = "c ind" if projection == "ind" else "c p show"
-    shown = [] if projection == "none" else [" ".join(map(str, [prefix, *range(1, n + 1), "0\n"]))]
-    return "".join([*kind, *comments, *shown, header_line(cnf), *clauses])
+
+    comments = [*source.description, *_recipe_comments(recipe, shuffle), *legend(cover, option_of)]
+    placement_variables = " ".join(map(str, [*range(1, cover.n_options + 1), 0]))
+    if projection == "show":
+        comments = ["t pmc", *comments, f"p show {placement_variables}"]
+    elif projection == "ind":
+        comments.append(f"ind {placement_variables}")
+    return "".join([*(f"c {comment}\n" for comment in comments), header_line(cnf), *clauses])
+
+
+def _recipe_comments(recipe: Recipe, shuffle: int | None) -> Iterator[str]:
+    yield f"encoding {recipe.encoding}"
+    if recipe.count_encoding is not None:
+        yield f"count-encoding {recipe.count_encoding}"
+    if shuffle is not None:
+        yield f"shuffle {shuffle}"
+    if not recipe.is_cover:
+        yield f"formulation {recipe.formulation}"
+    if recipe.dominance:
+        yield "dominance clauses: not for counting"
 
 
 def _shuffled(cnf: Cnf, option_of: Array, chance: Chance) -> Iterator[str]:
     """Yield the clauses renumbered and in random order. Placements keep the lowest variables."""
-    n = len(option_of)
-    old = np.concatenate([option_of, n + chance.permutation(cnf.n_variables - n)])
-    new = np.append(0, np.argsort(old) + 1)
-    blocks = [np.sort(new[np.abs(block)] * np.sign(block), axis=1) for block in cnf.blocks]
+    n_options = len(option_of)
+    auxiliary = n_options + chance.permutation(cnf.n_variables - n_options)
+    old_numbers = np.concatenate([option_of, auxiliary])
+    new_variable = np.append(0, np.argsort(old_numbers) + 1)
+    blocks = [np.sort(new_variable[np.abs(block)] * np.sign(block), axis=1) for block in cnf.blocks]
     lines = "".join(clause_lines(Cnf(cnf.n_variables, blocks))).splitlines(keepends=True)
     return (lines[i] for i in chance.permutation(len(lines)).tolist())

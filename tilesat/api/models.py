@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterable, Sequence
-from copy import copy
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar, Unpack, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Unpack, cast, runtime_checkable
 
 from tilesat.api.decoding import decoded
 from tilesat.api.export import recipe_for
-from tilesat.api.options import Options, request
+from tilesat.api.options import Options, progress_in, request
 from tilesat.cover import placing
-from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placements import Placements
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.recipe import FormulationLike
 from tilesat.errors import InputError
-from tilesat.formats.load import BoardLike, PiecesLike, load
+from tilesat.formats.load import BoardLike, PiecesLike, load_instance
 from tilesat.model import (
     Count,
     Counted,
@@ -28,7 +27,8 @@ from tilesat.model import (
     Untileable,
 )
 from tilesat.model.named_rules import RulesLike
-from tilesat.pipeline.request import Request, perform, stream
+from tilesat.pipeline.performing import perform, stream
+from tilesat.pipeline.request import Request
 from tilesat.solvers.bases.cnf import CnfSolver
 from tilesat.solvers.contract import Solver
 
@@ -43,7 +43,7 @@ def placements(board: BoardLike, pieces: PiecesLike = None) -> Placements:
     >>> len(found), found.covering((0, 0)), found.variable("I2", [(0, 2), (1, 2)])
     (7, [1, 5], 7)
     """
-    return placing.placements(load(board, pieces).rest)
+    return placing.placements(load_instance(board, pieces, to="lay pieces").rest)
 
 
 class _Model:
@@ -52,36 +52,38 @@ class _Model:
     _solver: ClassVar[str]
 
     def __init__(self, board: BoardLike, pieces: PiecesLike, rules: RulesLike) -> None:
-        self.instance = load(board, pieces, rules=rules)
+        self.instance = load_instance(board, pieces, rules=rules, to="make a model")
         self.placements = placements(self.instance)
 
     def solve(self, **options: Unpack[Options]) -> Tileable | Untileable | Unknown:
         """Find one tiling that meets the added constraints too."""
-        return cast(Tileable | Untileable | Unknown, perform(self._request(Solve(), options)))
+        result = perform(self._request(Solve(), options), progress_in(options))
+        return cast(Tileable | Untileable | Unknown, result)
 
     def count(
         self, *, weighted: bool = False, by: str | None = None, **options: Unpack[Options]
     ) -> Counted | Unknown:
         """Count those tilings. Added variables make none count twice."""
         question = Count(weighted=weighted, by=by)
-        return cast(Counted | Unknown, perform(self._request(question, options)))
+        return cast(
+            Counted | Unknown, perform(self._request(question, options), progress_in(options))
+        )
 
     def tilings(
         self, *, limit: int | None = None, **options: Unpack[Options]
     ) -> Generator[Tiling, None, None]:
         """Yield those tilings."""
-        return stream(self._request(Enumerate(limit), options))
+        return stream(self._request(Enumerate(limit), options), progress_in(options))
 
-    def _request(self, question: Question, options: Options) -> Request:
+    def _request(self, question: Question[Any], options: Options) -> Request:
         defaults: Options = {"solver": self._solver, "presolve": False}
         asked = request(self.instance, question, defaults | options)
-        if asked.run.presolve or asked.instance is not self.instance:
+        if asked.presolve or asked.problem is not self.instance:
             raise InputError("a model is solved as it stands: without presolve or further rules")
-        solver: Any = copy(asked.solver)
-        solver.given = self._content(solver)
-        return replace(asked, solver=solver)
+        return replace(asked, solver=self._given_to(asked.solver))
 
-    def _content(self, solver: Solver) -> object:
+    def _given_to(self, solver: Solver) -> Solver:
+        """Return a solver like this one that works on the model."""
         raise NotImplementedError
 
 
@@ -109,9 +111,11 @@ class SatModel(_Model):
         from pysat.formula import CNF
 
         super().__init__(board, pieces, rules)
-        recipe = recipe_for(self.placements.instance, formulation, encoding, count_encoding, False)
-        formula, self.cnf = recipe.cnf(self.placements), CNF()
-        self.cnf.clauses, self.cnf.nv = list(formula.clauses()), formula.n_variables
+        recipe = recipe_for(self.placements.instance, formulation, encoding, count_encoding)
+        formula = recipe.cnf(self.placements)
+        self.cnf = CNF()
+        self.cnf.clauses = list(formula.clauses())
+        self.cnf.nv = formula.n_variables
 
     def variable(self, piece: str, cells: Iterable[Sequence[int]]) -> int:
         """Return the variable of a placement."""
@@ -126,9 +130,11 @@ class SatModel(_Model):
         """Return the tiling that some true literals stand for, or raise `WrongAnswer`."""
         return decoded(self.instance, self.placements, model)
 
-    def _content(self, solver: Solver) -> Cnf:
+    def _given_to(self, solver: Solver) -> Solver:
         if not isinstance(solver, CnfSolver):
-            raise InputError(f"solver {solver.name} reads no CNF; choose sat, dimacs or ganak")
+            raise InputError(
+                f"solver {solver.name} reads no CNF; choose one that does, such as sat"
+            )
         if any(solver.settings[key] != default for key, default in CnfSolver.defaults.items()):
             raise InputError("the formula is made: give SatModel its formulation and encodings")
         highest = max((abs(x) for clause in self.cnf.clauses for x in clause), default=0)
@@ -136,7 +142,7 @@ class SatModel(_Model):
         for clause in self.cnf.clauses:
             formula.add(clause)
         formula.pack()
-        return formula
+        return solver.with_formula(formula)
 
 
 class CpSatModel(_Model):
@@ -169,7 +175,13 @@ class CpSatModel(_Model):
         true = [x for x, boolean in self.variables.items() if solver.boolean_value(boolean)]
         return decoded(self.instance, self.placements, true)
 
-    def _content(self, solver: Solver) -> str:
-        if solver.name != "cpsat":
+    def _given_to(self, solver: Solver) -> Solver:
+        if not isinstance(solver, _ReadsCpSatModels):
             raise InputError(f"solver {solver.name} reads no CP-SAT model; choose cpsat")
-        return str(self.model.proto)
+        return solver.with_model(str(self.model.proto))
+
+
+@runtime_checkable
+class _ReadsCpSatModels(Protocol):
+    def with_model(self, text: str) -> Solver:
+        """Return a solver that works on a model, given in protobuf's text format."""

@@ -1,23 +1,30 @@
-"""The keyword arguments that the public functions share, and the `Run` that they become."""
+"""The keyword arguments that the public functions share, and how a question is asked with them."""
 
 import math
 import os
-from dataclasses import replace
-from typing import TypedDict
+from collections.abc import Callable, Generator
+from typing import Any, TypedDict
 
-from tilesat.arguments import positive
+from tilesat.arguments import of_type, positive, switch
+from tilesat.cover.named_cover import Problem
 from tilesat.errors import InputError
 from tilesat.files import StrPath
 from tilesat.formats.load import load
-from tilesat.model import Instance, Question
+from tilesat.model import Question, Result, Tiling
 from tilesat.model.named_rules import RulesLike
+from tilesat.pipeline.performing import perform, stream
 from tilesat.pipeline.request import Request
+from tilesat.runtime.checkpoints import Checkpoint
+from tilesat.runtime.executor import Executor
+from tilesat.runtime.limits import Limits
 from tilesat.runtime.run import Progress, Run
 from tilesat.solvers.contract import Solver
 from tilesat.solvers.strategy import Strategy
 
+_BYTES_A_GIGABYTE = 1e9
 
-class Limits(TypedDict, total=False):
+
+class RunOptions(TypedDict, total=False):
     """``timeout`` in seconds, ``memory`` in GB, ``jobs`` cores, and a ``progress`` callback."""
 
     timeout: float | None
@@ -26,8 +33,8 @@ class Limits(TypedDict, total=False):
     progress: Progress | None
 
 
-class Options(Limits, total=False):
-    """`Limits`, and which ``solver`` runs, with which ``encoding``, with or without ``presolve``.
+class Options(RunOptions, total=False):
+    """`RunOptions`, and which ``solver`` runs, with which ``encoding`` and ``presolve``.
 
     A long count keeps its finished parts in the file ``checkpoint``. It sends its parts, as a
     search by ``height`` does its cubes, to the Dask ``scheduler`` at an address. ``rules`` are
@@ -42,32 +49,64 @@ class Options(Limits, total=False):
     rules: RulesLike
 
 
-def run_with(
-    timeout: float | None = None,
-    memory: float | None = None,
-    jobs: int = 1,
-    progress: Progress | None = None,
-) -> Run:
-    """Return a run that has some `Limits`."""
-    limit = math.inf if memory is None else 1e9 * positive(memory, "memory")
-    return Run(jobs, memory=limit, timeout=math.inf if timeout is None else timeout, show=progress)
+def result_of(problem: Problem, question: Question[Any], options: Options) -> Result:
+    """Ask a question that has one answer."""
+    return perform(request(problem, question, options), progress_in(options))
 
 
-def request(instance: Instance, question: Question, options: Options) -> Request:
+def stream_of(
+    problem: Problem, question: Question[Any], options: Options
+) -> Generator[Tiling, None, None]:
+    """Ask a question whose answer is a stream of tilings."""
+    return stream(request(problem, question, options), progress_in(options))
+
+
+def request(problem: Problem, question: Question[Any], options: Options) -> Request:
     """Return the request that a question and some `Options` make."""
-    rest = options.copy()
-    instance = load(instance, rules=rest.pop("rules", ()))
-    encoding, presolve = rest.pop("encoding", None), rest.pop("presolve", None)
-    checkpoint, scheduler = rest.pop("checkpoint", None), rest.pop("scheduler", None)
-    strategy = Strategy.of(
-        rest.pop("solver", "auto"), **({"encoding": encoding} if encoding else {})
+    check_keywords(options, Options)
+    encoding = options.get("encoding")
+    settings = {"encoding": encoding} if encoding else {}
+    strategy = Strategy.of(options.get("solver", "auto"), **settings)
+    checkpoint = options.get("checkpoint")
+    executor = Executor(
+        jobs=options.get("jobs", 1),
+        scheduler=options.get("scheduler"),
+        checkpoint=None if checkpoint is None else Checkpoint(os.fspath(checkpoint)),
     )
-    if None not in (presolve, strategy.presolve) and presolve != strategy.presolve:
+    run = Run(limits_of(options.get("timeout"), options.get("memory")), executor)
+    return Request(
+        load(problem, rules=options.get("rules", ())),
+        question,
+        strategy.solver,
+        strategy.applied_to(run),
+        presolve=_presolve(options.get("presolve"), strategy),
+    )
+
+
+def limits_of(timeout: float | None, memory: float | None) -> Limits:
+    """Return the limits of so many seconds and gigabytes. ``None`` is no limit."""
+    return Limits(
+        timeout=math.inf if timeout is None else timeout,
+        memory=math.inf if memory is None else _BYTES_A_GIGABYTE * positive(memory, "memory"),
+    )
+
+
+def progress_in(options: RunOptions) -> Progress | None:
+    """Return the function that is to be shown the progress, if there is one."""
+    return of_type(options.get("progress"), Callable | None, "progress", "a function")
+
+
+def check_keywords(options: RunOptions, known: type) -> None:
+    """Refuse a keyword that is none of the ``known`` options, as Python does for any function."""
+    for keyword in options:
+        if keyword not in known.__annotations__:
+            raise TypeError(f"got an unexpected keyword argument {keyword!r}")
+
+
+def _presolve(by_keyword: bool | None, strategy: Strategy) -> bool:
+    wishes = {
+        switch(wish, "presolve") for wish in (by_keyword, strategy.presolve) if wish is not None
+    }
+    if len(wishes) > 1:
         raise InputError(f"presolve is switched both on and off for solver {strategy}")
-    run = replace(
-        run_with(**rest),  # type: ignore[misc]
-        presolve=True if presolve is None else presolve,
-        checkpoint=None if checkpoint is None else os.fspath(checkpoint),
-        scheduler=scheduler,
-    )
-    return Request(instance, question, strategy.solver, strategy.applied_to(run))
+    return all(wishes)

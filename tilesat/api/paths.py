@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Unpack, cast
 
-from tilesat.api.options import Options, request
+from tilesat.api.options import Options, result_of
 from tilesat.errors import InputError
-from tilesat.formats.load import BoardLike, load
+from tilesat.formats.load import BoardLike, load_instance
 from tilesat.model import Counted, CountRoutes, FindRoute, Instance, Unknown
 from tilesat.model.route import Kind, Routed, RouteSpec, Unroutable
-from tilesat.pipeline.request import perform
 
 
 def paths(
@@ -20,7 +19,7 @@ def paths(
     loops: int | None = None,
     nesting: bool = True,
     mod: int | None = None,
-    **limits: Unpack[Options],
+    **options: Unpack[Options],
 ) -> Counted | Unknown:
     """Count the undirected routes that visit every required cell once, and optional ones at most.
 
@@ -33,8 +32,8 @@ def paths(
     >>> paths("5x5", "path", start=(0, 0), end=(4, 4)).count
     104
     """
-    instance, spec = _read(board, kind, (start, end), loops, nesting)
-    return cast(Counted | Unknown, perform(request(instance, CountRoutes(spec, mod), limits)))
+    instance, spec = _read(board, kind, (start, end), loops, nesting=nesting)
+    return cast(Counted | Unknown, result_of(instance, CountRoutes(spec, mod), options))
 
 
 def find_path(
@@ -45,15 +44,15 @@ def find_path(
     end: Sequence[int] | None = None,
     loops: int | None = None,
     nesting: bool = True,
-    **limits: Unpack[Options],
+    **options: Unpack[Options],
 ) -> Routed | Unroutable | Unknown:
     """Find one of the routes that `paths` counts.
 
     >>> find_path("2x2").route.edges
     (((0, 0), (0, 1)), ((0, 0), (1, 0)), ((0, 1), (1, 1)), ((1, 0), (1, 1)))
     """
-    instance, spec = _read(board, kind, (start, end), loops, nesting)
-    return cast(Routed | Unroutable | Unknown, perform(request(instance, FindRoute(spec), limits)))
+    instance, spec = _read(board, kind, (start, end), loops, nesting=nesting)
+    return cast(Routed | Unroutable | Unknown, result_of(instance, FindRoute(spec), options))
 
 
 def _read(
@@ -61,12 +60,13 @@ def _read(
     kind: Kind,
     ends: Sequence[Sequence[int] | None],
     loops: int | None,
+    *,
     nesting: bool,
 ) -> tuple[Instance, RouteSpec]:
-    instance = load(source)
+    instance = load_instance(source, to=CountRoutes.verb)
     if len(instance.placed):
         raise InputError("paths takes no pieces placed beforehand: make their cells holes")
-    if instance.demands:
+    if instance.rules:
         raise InputError("paths takes a board, and no rules, since those are about pieces")
     spec = RouteSpec(kind, tuple(end for end in ends if end is not None), loops, nesting)
     spec.check(instance.board)

@@ -8,10 +8,9 @@ import secrets
 from collections.abc import Generator
 from typing import Unpack, cast
 
-from tilesat.api.options import Options, request
-from tilesat.arguments import switch
+from tilesat.api.options import Options, result_of, stream_of
 from tilesat.errors import InputError
-from tilesat.formats.load import BoardLike, PiecesLike, load
+from tilesat.formats.load import BoardLike, PiecesLike, load, load_instance
 from tilesat.model import (
     Count,
     CountByLength,
@@ -30,8 +29,8 @@ from tilesat.model import (
     Unknown,
     Untileable,
 )
-from tilesat.pipeline.request import perform, stream
 
+#: The most terms of a series.
 _LONGEST = 100_000
 
 
@@ -52,7 +51,7 @@ def solve(
     >>> solve("1x3", "I2", core=True).core
     ((0, 0), (0, 2))
     """
-    result = perform(request(load(board, pieces), Solve(certify, switch(core, "core")), options))
+    result = result_of(load(board, pieces), Solve(certify=certify, core=core), options)
     return cast(Tileable | Untileable | Unknown, result)
 
 
@@ -64,9 +63,7 @@ def prove(
     >>> prove("3x3", "I2").certificate["proof"][-1]
     '0'
     """
-    return cast(
-        Tileable | Untileable | Unknown, perform(request(load(board, pieces), Prove(), options))
-    )
+    return cast(Tileable | Untileable | Unknown, result_of(load(board, pieces), Prove(), options))
 
 
 def count(
@@ -92,7 +89,7 @@ def count(
     {0: 1, 1: 4, 2: 2}
     """
     question = Count(mod=mod, weighted=weighted, maximal=maximal, distinct=distinct, by=by)
-    return cast(Counted | Unknown, perform(request(load(board, pieces), question, options)))
+    return cast(Counted | Unknown, result_of(load(board, pieces), question, options))
 
 
 def tilings(
@@ -108,7 +105,7 @@ def tilings(
     >>> len(list(tilings("2x3", "I2")))
     3
     """
-    return stream(request(load(board, pieces), Enumerate(limit, distinct), options))
+    return stream_of(load(board, pieces), Enumerate(limit, distinct), options)
 
 
 def sample(
@@ -125,7 +122,7 @@ def sample(
     True
     """
     question = Sample(n, secrets.randbits(64) if seed is None else seed)
-    return stream(request(load(board, pieces), question, options))
+    return stream_of(load(board, pieces), question, options)
 
 
 def optimize(
@@ -136,7 +133,7 @@ def optimize(
     >>> optimize("5x5", "O4", goal="max-cover").value
     16
     """
-    result = perform(request(load(board, pieces), Optimize(goal), options))
+    result = result_of(load(board, pieces), Optimize(goal), options)
     return cast(Optimal | Untileable | Unknown, result)
 
 
@@ -147,7 +144,7 @@ def series(
     step: int = 1,
     weighted: bool = False,
     recurrence: bool = True,
-    **limits: Unpack[Options],
+    **options: Unpack[Options],
 ) -> Series | Unknown:
     """Count the tilings of a board's first column, first two columns, and so on to all of them.
 
@@ -160,7 +157,7 @@ def series(
     >>> print(found.recurrence)
     a(n) = 4*a(n-1) - a(n-2) for n >= 2
     """
-    instance = load(board, pieces)
+    instance = load_instance(board, pieces, to=CountByLength.verb)
     length = instance.board.size[-1]
     if not 1 <= length <= _LONGEST:
         raise InputError(
@@ -170,4 +167,4 @@ def series(
     if not (isinstance(step, int) and 1 <= step <= length):
         raise InputError(f"the step is from 1 to the board's length, {length}, not {step!r}")
     question = CountByLength(step, weighted, recurrence)
-    return cast(Series | Unknown, perform(request(instance, question, limits)))
+    return cast(Series | Unknown, result_of(instance, question, options))

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placements import Placements
 from tilesat.model import Array, Piece, Untileable
 
 Kind = Literal["area", "weights", "hall", "word", "parity"]

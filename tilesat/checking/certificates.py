@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from tilesat.checking.arguments import areas, parity_clashes, weight_bounds
-from tilesat.checking.make import FORMAT, recipe_in
 from tilesat.checking.words import has_one_open_word
-from tilesat.cover.exact_cover import Placements
-from tilesat.cover.placing import placements
+from tilesat.cover.named_cover import Problem
+from tilesat.cover.placements import Placements
+from tilesat.cover.placing import cover_of, placements
 from tilesat.errors import InputError
 from tilesat.formats.answers import tiling_from_json
+from tilesat.formats.certificates import FORMAT, recipe_in
 from tilesat.model import Instance, Tiling, misplaced, two_bars
 from tilesat.model.arrays import Array, as_lists, owners
 from tilesat.runtime import clock
@@ -21,7 +22,7 @@ class _Flaw(Exception):
     """The certificate does not prove what it should."""
 
 
-def flaw_in(instance: Instance, certificate: Mapping[str, Any]) -> str | None:
+def flaw_in(problem: Problem, certificate: Mapping[str, Any]) -> str | None:
     """Return why a certificate fails to show that there is no tiling, or ``None`` if it does."""
     if certificate.get("format") != FORMAT:
         raise InputError(
@@ -30,19 +31,23 @@ def flaw_in(instance: Instance, certificate: Mapping[str, Any]) -> str | None:
     kind = certificate.get("kind")
     try:
         if kind == "drat":
-            _check_proof(instance, certificate)
+            _check_proof(problem, certificate)
         elif isinstance(kind, str) and kind in _ARGUMENTS:
-            if "bare" in instance.demands:
-                raise _Flaw(f"an argument by {kind} needs a board")
-            # These leave the rules out: what has no tiling without them has none with them.
-            rest = _replay(instance.after(instance.placed), certificate)
-            cover = placements(rest)
-            _ARGUMENTS[kind](cover, _items(cover, certificate), certificate)
+            _check_argument(kind, problem, certificate)
         else:
             raise InputError(f"a certificate's kind is drat, {', '.join(_ARGUMENTS)}, not {kind!r}")
     except _Flaw as flaw:
         return str(flaw)
     return None
+
+
+def _check_argument(kind: str, problem: Problem, certificate: Mapping[str, Any]) -> None:
+    if not isinstance(problem, Instance):
+        raise _Flaw(f"an argument by {kind} needs a board")
+    # Arguments leave the rules out: what has no tiling without them has none with them.
+    rest = _replay(problem.after(problem.placed), certificate)
+    cover = placements(rest)
+    _ARGUMENTS[kind](cover, _items(cover, certificate), certificate)
 
 
 def _listed(certificate: Mapping[str, Any], key: str, entry: type) -> list[Any]:
@@ -61,15 +66,14 @@ def _replay(instance: Instance, certificate: Mapping[str, Any]) -> Instance:
         raise _Flaw(f"among the forced tiles, {fault}")
     cover = placements(instance)
     start, options = cover.by_item
-    open_ = np.ones(cover.n_options, bool)
+    still_fits = np.ones(cover.n_options, bool)
     number = instance.board.numbering()
     for items in as_lists(forced.start, number[tuple(forced.cells.T)]):
-        ways = [options[start[i] : start[i + 1]] for i in items]
-        if not any(
-            cover.required[i] and open_[w].sum() == 1 for i, w in zip(items, ways, strict=True)
-        ):
+        ways = {item: options[start[item] : start[item + 1]] for item in items}
+        required = [item for item in items if cover.required[item]]
+        if not any(still_fits[ways[item]].sum() == 1 for item in required):
             raise _Flaw(f"the tile on {cover.cells[items].tolist()} is not forced")
-        open_[np.concatenate(ways)] = False
+        still_fits[np.concatenate(list(ways.values()))] = False
     return instance.after(forced)
 
 
@@ -121,7 +125,8 @@ def _check_area(cover: Placements, items: Array, _: Mapping[str, Any]) -> None:
             # Only a piece that fits nowhere else owes its least count to these cells.
             supplies.append(piece if here.all() else piece.at_most())
     needed = int(cover.required[items].sum())
-    if areas(supplies, len(items)) >> needed:
+    areas_from_needed_up = areas(supplies, len(items)) >> needed
+    if areas_from_needed_up:
         raise _Flaw(f"the pieces can make an area from {needed} to {len(items)}")
 
 
@@ -153,15 +158,17 @@ def _check_parity(cover: Placements, items: Array, _: Mapping[str, Any]) -> None
         raise _Flaw("the pieces can cover the right parity of the marked cells")
 
 
-def _check_proof(instance: Instance, certificate: Mapping[str, Any]) -> None:
+def _check_proof(problem: Problem, certificate: Mapping[str, Any]) -> None:
     """The proof refutes the formula that the certificate names, which is built afresh."""
     with clock.importing():
         from tilesat.checking.rup import flaw_in_proof
 
-    recipe, proof = recipe_in(certificate), _listed(certificate, "proof", str)
-    if reason := recipe.why_not(instance.rest):
+    recipe = recipe_in(certificate)
+    proof = _listed(certificate, "proof", str)
+    rest = problem.rest if isinstance(problem, Instance) else problem
+    if reason := recipe.why_not(rest):
         raise _Flaw(reason)
-    if flaw := flaw_in_proof(recipe.cnf(placements(instance.rest)).blocks, proof):
+    if flaw := flaw_in_proof(recipe.cnf(cover_of(rest)).blocks, proof):
         raise _Flaw(f"the DRAT proof fails: {flaw}")
 
 

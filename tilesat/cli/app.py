@@ -100,7 +100,7 @@ def app() -> None:
     """Tile, count and benchmark polyomino problems.
 
     A BOARD is a size (6x10, 3x4x5), a picture (# is a cell, . a hole, ? an optional cell), an
-    instance file (JSON), a bare exact cover (.dlx), or - for a picture or instance file on standard
+    instance file (JSON), an exact cover (.dlx), or - for a picture or instance file on standard
     input.
     """
 

@@ -1,16 +1,16 @@
 """The options that commands share, as decorators.
 
-================== ================================================================
-decorator          what the command is passed
-================== ================================================================
-`board_options`    ``instance``, read from BOARD, ``--pieces`` and the reading flags
-`region_options`   ``instance`` likewise, for a command that has no use for pieces
-`solver_options`   ``solver``, ``encoding`` and ``presolve``
-`limit_options`    ``timeout``, ``memory`` and ``jobs``
-`sweep_options`    ``memory``, ``jobs`` and ``scheduler``, for a command that makes many runs
-`count_options`    ``mod``, ``distinct``, ``maximal`` and ``weighted``
-`output_options`   ``out``, an `Output`, made from ``--json``, ``--explain`` and ``-o``
-================== ================================================================
+=================== ================================================================
+decorator           what the command is passed
+=================== ================================================================
+`board_options`     ``instance``, read from BOARD, ``--pieces`` and the reading flags
+`region_options`    ``instance`` likewise, for a command that has no use for pieces
+`solver_options`    ``solver``, ``encoding`` and ``presolve``
+`limit_options`     ``timeout``, ``memory`` and ``jobs``
+`many_runs_options` ``memory``, ``jobs`` and ``scheduler``, for `bench` and its kin
+`count_options`     ``mod``, ``distinct``, ``maximal`` and ``weighted``
+`output_options`    ``out``, an `Output`, made from ``--json``, ``--explain`` and ``-o``
+=================== ================================================================
 
 All but ``instance`` and ``out`` are keyword arguments of the public functions, as they are.
 """
@@ -55,11 +55,11 @@ class _Target(click.Path):
 
 
 #: A file to write.
-TARGET = _Target(dir_okay=False, readable=False, path_type=Path)
+OUTPUT_FILE = _Target(dir_okay=False, readable=False, path_type=Path)
 #: A file or folder to write, or ``-`` for standard output.
-OUTPUT = _Target(readable=False, allow_dash=True)
+OUTPUT_OR_STDOUT = _Target(readable=False, allow_dash=True)
 #: A file to read, or ``-`` for standard input. Whoever opens it reports any fault.
-FILE = click.Path(readable=False, allow_dash=True)
+INPUT_FILE = click.Path(readable=False, allow_dash=True)
 
 #: The flags that are passed on to `load`.
 _LOAD_FLAGS = (
@@ -191,7 +191,7 @@ rule_option = click.option(
     metavar="SPEC",
     help="tatami, fault-free[:rows|:columns] or apart[:NAME]. Repeat it for more.",
 )
-_board = click.argument("board", type=FILE)
+_board = click.argument("board", type=INPUT_FILE)
 _piece_options = together(
     click.option(
         "--pieces",
@@ -231,7 +231,7 @@ _reading_options = together(
         "--lines",
         metavar="FIRST-LAST",
         callback=_line_range,
-        help="The lines that hold the picture. All others are left out, and none of these.",
+        help="The lines that hold the picture. Each of them is read as a row, and no other is.",
     ),
 )
 board_options = together(_board, _piece_options, _reading_options, _passing_instance)
@@ -261,7 +261,7 @@ timeout_option = click.option("--timeout", type=float, metavar="SECONDS", help="
 memory_option = click.option("--memory", type=float, metavar="GB", help="Limit the memory.")
 jobs_option = click.option("--jobs", "-j", default=1, metavar="N", help="Use up to N cores.")
 limit_options = together(timeout_option, memory_option, jobs_option)
-sweep_options = together(
+many_runs_options = together(
     click.option("--memory", type=float, metavar="GB", help="Limit each run's memory."),
     click.option("--jobs", "-j", default=1, metavar="N", help="Make N runs at a time."),
     click.option("--scheduler", metavar="ADDRESS", help="Make the runs on this Dask cluster."),
@@ -288,7 +288,7 @@ _picture_option = click.option(
     "--output",
     "-o",
     "picture",
-    type=TARGET,
+    type=OUTPUT_FILE,
     callback=_picture_path,
     help="Also draw the answer, as FILE.svg or FILE.png.",
 )

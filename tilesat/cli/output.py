@@ -17,7 +17,8 @@ import click
 import tilesat
 
 if TYPE_CHECKING:
-    from tilesat.model import Instance, Result
+    from tilesat.cover.named_cover import Problem
+    from tilesat.model import Result
     from tilesat.render.scene import Thing
 
 #: The key in click's context that says whether the board may have been drawn the other way round.
@@ -83,25 +84,25 @@ class Output:
         if not self.as_json:
             say(*lines)
 
-    def header(self, instance: Instance, *, pieces: bool = True) -> None:
+    def header(self, problem: Problem, *, pieces: bool = True) -> None:
         """Say what was read, so that a misreading shows before the wait."""
         from tilesat.cli import wording
 
-        if self.picture and "bare" in instance.demands:
-            raise tilesat.InputError("a bare exact cover has no board to draw")
-        self.text(*wording.instance_lines(instance, pieces=pieces))
+        if self.picture and not isinstance(problem, tilesat.Instance):
+            raise tilesat.InputError("an exact cover has no board to draw")
+        self.text(*wording.problem_lines(problem, pieces=pieces))
 
     def sketch(self, thing: Thing) -> None:
         """Draw on standard output, unless that is kept for JSON."""
         if self.as_json:
             return
-        from tilesat.model import BareCover
+        from tilesat.cover.named_cover import NamedCover
         from tilesat.render.terminal import sketch
 
         problem = getattr(thing, "instance", thing)
-        if isinstance(problem, BareCover):
+        if isinstance(problem, NamedCover):
             if tiling := getattr(thing, "tiling", None):
-                options = [" ".join(items) for items in problem.named(tiling)]
+                options = [" ".join(items) for items in problem.item_names(tiling)]
                 say("", *options, "")
         elif drawing := sketch(thing, sys.stdout):
             say("", drawing, "")
@@ -156,7 +157,7 @@ def status_of(result: Result) -> Status:
 
 def _hint_at_inverse(result: Result) -> None:
     """Say so, if a picture has no tiling and seems to have its cells and holes swapped."""
-    if not _says_no_tiling(result) or not result.instance:
+    if not _says_no_tiling(result) or not isinstance(result.instance, tilesat.Instance):
         return
     if not click.get_current_context().meta.get(FROM_PICTURE):
         return

@@ -3,9 +3,9 @@
 import textwrap
 from collections import defaultdict
 
+from tilesat.cover.named_cover import NamedCover, Problem
 from tilesat.errors import shortened
 from tilesat.model import (
-    BareCover,
     Board,
     Counted,
     Crosscheck,
@@ -39,9 +39,9 @@ def counted(number: int, noun: str) -> str:
     return f"{digits(number)} {noun}{ending}"
 
 
-def instance_lines(instance: Instance, *, pieces: bool) -> list[str]:
+def problem_lines(instance: Problem, *, pieces: bool) -> list[str]:
     """Return what was read: the board and, if ``pieces`` are wanted, those and the rules."""
-    if isinstance(instance, BareCover):
+    if isinstance(instance, NamedCover):
         return [_cover_line(instance)]
     lines = [_board_line(instance.board)]
     if not pieces:
@@ -55,9 +55,9 @@ def instance_lines(instance: Instance, *, pieces: bool) -> list[str]:
     return lines
 
 
-def _cover_line(cover: BareCover) -> str:
-    items = counted(len(cover.items), "item")
-    if secondary := sum(not item.primary for item in cover.items):
+def _cover_line(cover: NamedCover) -> str:
+    items = counted(len(cover.named_items), "item")
+    if secondary := sum(not item.primary for item in cover.named_items):
         items += f" ({secondary} secondary)"
     return f"exact cover: {items}, {counted(len(cover.options), 'option')}"
 
@@ -125,12 +125,12 @@ def _usage(tiling: Tiling) -> str:
 def headline(result: Result, noun: str) -> str:
     """Return what a result says. ``noun`` is what a count counts."""
     match result:
-        case Tileable(tiling) if isinstance(result.instance, BareCover):
+        case Tileable(tiling) if isinstance(result.instance, NamedCover):
             return f"tileable: {counted(len(tiling), 'option')}"
         case Tileable(tiling):
             return f"tileable: {_usage(tiling)}"
         case Untileable(reason) if result.core is not None:
-            return f"untileable: {reason}\n{result._core_in_words()}"
+            return f"untileable: {reason}\n{result.core_in_words()}"
         case Untileable(reason) | Verdict(_, reason):
             return f"{result.status}: {reason}"
         case Counted():

@@ -10,103 +10,111 @@ from dataclasses import replace
 
 import numpy as np
 
-from tilesat.cover.exact_cover import Constraint, ExactCover, Placements, Spare
-from tilesat.model import Count, Question
+from tilesat.cover.exact_cover import Constraint, ExactCover, Spare, Supply
+from tilesat.cover.placements import Placements
 from tilesat.model.arrays import Array, as_lists, starts_of, take_rows
 from tilesat.model.symmetry import Symmetry
 
 
-def cover_for(cover: Placements, question: Question, folding: bool = True) -> ExactCover:
-    """Return the cover whose solutions a question is about: maximal, symmetric, or all.
-
-    Without ``folding``, symmetric solutions are those with each placement tied to its image.
-    """
-    if question.saturated:
-        cover = replace(cover, to_block=cover.spares())
-    if isinstance(question, Count) and question.by is not None:
-        counted = np.array([piece.name == question.by for piece in cover.pieces], np.int64)
-        cover = replace(cover, marks=counted[cover.kind])
-    if not (isinstance(question, Count) and question.fixed_by):
-        return cover
-    if folding:
-        return fold(cover, question.fixed_by)
-    images = enumerate(option_images(cover, question.fixed_by, np.arange(cover.n_options)))
-    ties = [Constraint((j + 1, -image - 1), 1, 1) for j, image in images if image != j]
-    return replace(cover, constraints=[*cover.constraints, *ties])
+def item_images(cover: Placements, symmetry: Symmetry) -> Array:
+    """Return the image of each cell."""
+    item_at = np.zeros(symmetry.size, np.int64)
+    item_at[tuple(cover.cells.T)] = np.arange(cover.n_items)
+    images: Array = item_at[tuple(symmetry.of_cells(cover.cells).T)]
+    return images
 
 
 def option_images(cover: Placements, symmetry: Symmetry, options: Array) -> list[int]:
     """Return the image of each of some placements, which the symmetry maps among themselves."""
     start, items = take_rows(cover.start, cover.items, options)
-    kinds, moved = cover.kind[options].tolist(), item_images(cover, symmetry)[items]
+    kinds = cover.kind[options].tolist()
+    moved_items = item_images(cover, symmetry)[items]
     before = zip(kinds, map(frozenset, as_lists(start, items)), strict=True)
-    number = dict(zip(before, options.tolist(), strict=True))
-    after = zip(kinds, map(frozenset, as_lists(start, moved)), strict=True)
-    return [number[symmetry.pieces[kind], cells] for kind, cells in after]
+    option_with = dict(zip(before, options.tolist(), strict=True))
+    after = zip(kinds, map(frozenset, as_lists(start, moved_items)), strict=True)
+    return [option_with[symmetry.pieces[kind], cells] for kind, cells in after]
+
+
+def with_ties(cover: Placements, symmetry: Symmetry) -> Placements:
+    """Return the cover in which a placement is chosen just if its image is. It keeps its board."""
+    images = option_images(cover, symmetry, np.arange(cover.n_options))
+    ties = [
+        Constraint((option + 1, -(image + 1)), 1, 1)
+        for option, image in enumerate(images)
+        if image != option
+    ]
+    return replace(cover, constraints=[*cover.constraints, *ties])
 
 
 def fold(cover: Placements, symmetry: Symmetry) -> ExactCover:
     """Return the folded cover. Orbits of cells keep the order of their first members."""
     cell_orbits = _cycles(item_images(cover, symmetry).tolist())
-    orbit_of = {item: number for number, orbit in enumerate(cell_orbits) for item in orbit}
-    # Pieces that the symmetry swaps are used equally often, so they share one multiplicity.
     piece_orbits = _cycles(symmetry.pieces)
-    kind_of = {kind: number for number, orbit in enumerate(piece_orbits) for kind in orbit}
-    pieces = [
-        replace(first, least=first.least * len(orbit), most=first.most and first.most * len(orbit))
-        for orbit in piece_orbits
-        for first in [cover.pieces[orbit[0]]]
-    ]
+    new_item = _orbit_numbers(cell_orbits)
+    new_kind = _orbit_numbers(piece_orbits)
     held = as_lists(cover.start, cover.items)
-    options, kinds, amounts, marks = [], [], [], []
-    literal_of: dict[int, int] = {}
+
+    option_orbits = []
+    rows = []
     for orbit in _cycles(option_images(cover, symmetry, np.arange(cover.n_options))):
         covered = [item for option in orbit for item in held[option]]
         if len(set(covered)) == len(covered):
-            options.append(sorted({orbit_of[item] for item in covered}))
-            kinds.append(kind_of[cover.kind[orbit[0]]])
-            amounts.append(len(orbit))
-            marks.append(0 if cover.marks is None else cover.marks[orbit].sum())
-            literal_of |= {s * (j + 1): s * len(options) for j in orbit for s in (1, -1)}
-    to_block = {
-        Spare(kind_of[kind], tuple(sorted({orbit_of[item] for item in items})), bars)
-        for kind, items, bars in cover.to_block
+            option_orbits.append(orbit)
+            rows.append(sorted({new_item[item] for item in covered}))
+
+    new_option = _orbit_numbers(option_orbits)
+    spares = {
+        Spare(new_kind[kind], tuple(sorted({new_item[item] for item in items})), forbidden_by)
+        for kind, items, forbidden_by in cover.spares
     }
+    marks = None
+    if cover.marks is not None:
+        marks = np.array([cover.marks[orbit].sum() for orbit in option_orbits], np.int64)
     return ExactCover(
         required=cover.required[[orbit[0] for orbit in cell_orbits]],
-        start=starts_of(np.array([*map(len, options)], np.int64)),
-        items=np.fromiter(itertools.chain.from_iterable(options), np.int64),
-        kind=np.array(kinds, np.int64),
-        amount=np.array(amounts, np.int64),
-        pieces=pieces,
-        to_block=sorted(to_block),
-        constraints=[_folded(constraint, literal_of) for constraint in cover.constraints],
-        marks=None if cover.marks is None else np.array(marks, np.int64),
+        start=starts_of(np.array([*map(len, rows)], np.int64)),
+        items=np.fromiter(itertools.chain.from_iterable(rows), np.int64),
+        kind=np.array([new_kind[cover.kind[orbit[0]]] for orbit in option_orbits], np.int64),
+        amount=np.array([*map(len, option_orbits)], np.int64),
+        supplies=[_pooled(cover.supplies[orbit[0]], len(orbit)) for orbit in piece_orbits],
+        constraints=[_folded(constraint, new_option) for constraint in cover.constraints],
+        spares=sorted(spares),
+        marks=marks,
     )
 
 
-def _folded(constraint: Constraint, literal_of: dict[int, int]) -> Constraint:
-    """A placement that overlaps its own image is never chosen, so its negative is always true."""
-    certain = sum(x < 0 and x not in literal_of for x in constraint.literals)
-    literals = [literal_of[x] for x in constraint.literals if x in literal_of]
-    return Constraint(literals, constraint.least - certain, constraint.most - certain)
+def _pooled(supply: Supply, pieces: int) -> Supply:
+    """Return the one supply of some pieces that the symmetry swaps, and so uses equally often."""
+    most = None if supply.most is None else pieces * supply.most
+    return supply._replace(least=pieces * supply.least, most=most)
 
 
-def item_images(cover: Placements, symmetry: Symmetry) -> Array:
-    """Return the image of each cell."""
-    number = np.zeros(symmetry.size, np.int64)
-    number[tuple(cover.cells.T)] = np.arange(cover.n_items)
-    images: Array = number[tuple(symmetry.of_cells(cover.cells).T)]
-    return images
+def _folded(constraint: Constraint, new_option: dict[int, int]) -> Constraint:
+    """Return a constraint on the orbits. A placement that overlaps its image is never chosen."""
+    literals = []
+    always_true = 0
+    for literal in constraint.literals:
+        orbit = new_option.get(abs(literal) - 1)
+        if orbit is not None:
+            literals.append(orbit + 1 if literal > 0 else -(orbit + 1))
+        elif literal < 0:
+            always_true += 1
+    return Constraint(literals, constraint.least - always_true, constraint.most - always_true)
+
+
+def _orbit_numbers(orbits: list[list[int]]) -> dict[int, int]:
+    return {member: number for number, orbit in enumerate(orbits) for member in orbit}
 
 
 def _cycles(permutation: Sequence[int]) -> list[list[int]]:
-    cycles, seen = [], set()
+    cycles = []
+    seen: set[int] = set()
     for first in range(len(permutation)):
-        if first not in seen:
-            cycle = [first]
-            while (following := permutation[cycle[-1]]) != first:
-                cycle.append(following)
-            seen.update(cycle)
-            cycles.append(cycle)
+        if first in seen:
+            continue
+        cycle = [first]
+        while permutation[cycle[-1]] != first:
+            cycle.append(permutation[cycle[-1]])
+        seen.update(cycle)
+        cycles.append(cycle)
     return cycles

@@ -43,21 +43,21 @@ class StrictCover:
     @property
     def affordable(self) -> Array:
         """Whether each option, taken alone, is within its multiplicity."""
-        within: Array = (
-            self.amount <= np.append(self.most, self.amount.max(initial=0))[self.multiplicity]
-        )
+        # The index NONE finds the last entry, which every amount is within.
+        most = np.append(self.most, self.amount.max(initial=0))
+        within: Array = self.amount <= most[self.multiplicity]
         return within
 
     def select(self, options: Array) -> StrictCover:
         """Return the cover with these options alone, in this order."""
         start, items = take_rows(self.start, self.items, options)
-        origin, multiplicity, amount = (
-            self.origin[options],
-            self.multiplicity[options],
-            self.amount[options],
-        )
         return replace(
-            self, start=start, items=items, origin=origin, multiplicity=multiplicity, amount=amount
+            self,
+            start=start,
+            items=items,
+            origin=self.origin[options],
+            multiplicity=self.multiplicity[options],
+            amount=self.amount[options],
         )
 
     def after(self, options: Array) -> StrictCover:
@@ -65,10 +65,12 @@ class StrictCover:
         if not len(options):
             return self
         gone = np.zeros(self.n_items, bool)
-        gone[take_rows(self.start, self.items, options)[1]] = True
+        _, covered = take_rows(self.start, self.items, options)
+        gone[covered] = True
         counted = np.arange(len(self.most))[:, None] == self.multiplicity[options]
         spent = counted @ self.amount[options]
-        least, most = np.maximum(self.least - spent, 0), self.most - spent
+        least = np.maximum(self.least - spent, 0)
+        most = self.most - spent
         fits = replace(self, most=most).affordable
         fits[owners(self.start)[gone[self.items]]] = False
         rest = self.select(np.flatnonzero(fits))
@@ -83,17 +85,22 @@ class StrictCover:
 
 def strict(cover: ExactCover) -> StrictCover:
     """Return the strict form of a cover. The cover's own multiplicities come first, in order."""
-    gaps, lengths = np.flatnonzero(~cover.required), np.diff(cover.start)
-    multiplicity_of = np.full(len(cover.pieces), NONE)
-    bounds, claimed = [], 0
+    gaps = np.flatnonzero(~cover.required)
+    lengths = np.diff(cover.start)
+    multiplicity_of = np.full(len(cover.supplies), NONE)
+    bounds = []
+    items_owed = 0
     for number, (kind, least, most) in enumerate(cover.multiplicities):
         multiplicity_of[kind] = number
         bounds.append((least, most))
-        if (own := cover.kind == kind).any():
-            claimed += int((least * lengths[own] // cover.amount[own]).min())
-    budget = max(0, cover.n_items - claimed)
-    gap_multiplicity = len(bounds) if budget < len(gaps) else NONE
-    bounds += [(0, budget)] * (gap_multiplicity != NONE)
+        own = cover.kind == kind
+        if own.any():
+            items_owed += int((least * lengths[own] // cover.amount[own]).min())
+    most_gaps = max(0, cover.n_items - items_owed)
+    gap_multiplicity = NONE
+    if most_gaps < len(gaps):
+        gap_multiplicity = len(bounds)
+        bounds.append((0, most_gaps))
     least_each, most_each = np.array(bounds, np.int64).reshape(-1, 2).T.copy()
     unsorted = StrictCover(
         n_items=cover.n_items,
@@ -105,4 +112,5 @@ def strict(cover: ExactCover) -> StrictCover:
         least=least_each,
         most=most_each,
     )
-    return unsorted.select(np.argsort(unsorted.items[unsorted.start[:-1]], kind="stable"))
+    first_items = unsorted.items[unsorted.start[:-1]]
+    return unsorted.select(np.argsort(first_items, kind="stable"))

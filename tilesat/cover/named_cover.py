@@ -1,56 +1,115 @@
-"""A bare exact-cover problem in the form that the solvers take."""
+"""An exact cover that is a problem by itself: it has named items, and lies on no board."""
 
+from __future__ import annotations
+
+import hashlib
 import itertools
+import json
 from collections.abc import Sequence
-from typing import cast
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tilesat.cover.exact_cover import Constraint, Placements
-from tilesat.model import BareCover, Tiling
+from tilesat.cover.exact_cover import Constraint, ExactCover, Supply
+from tilesat.model import Instance, Tiling
 from tilesat.model.arrays import Array, starts_of
+from tilesat.model.problem import ProblemBase
 
 
-class Options(Placements):
-    """The options of a `BareCover`. They lie on no board."""
+class Item(NamedTuple):
+    """From ``least`` to ``most`` of the chosen options hold the item."""
 
-    def tiling(self, options: Sequence[int] | Array, in_order: bool = False) -> Tiling:
-        held = cast(BareCover, self.instance).options
-        chosen = options if in_order else sorted(options)
-        return Tiling((str(j + 1), [(0, item) for item in held[j]]) for j in chosen)
+    name: str
+    least: int
+    most: int
+    primary: bool
 
 
-def options_of(problem: BareCover) -> Options:
-    """Return the cover of a problem. An item with any other bound than 1 becomes a constraint.
+@dataclass(frozen=True, eq=False, repr=False)
+class NamedCover(ExactCover, ProblemBase):
+    """Each of the ``options`` lists some of the ``named_items`` by number, in increasing order.
 
-    An option that holds only such items gets an optional item to itself.
+    A result gives a solution as a `Tiling`, in which a chosen option is a tile named by its number
+    from 1, and named item ``i`` is the cell ``(0, i)``.
     """
-    plain = [number for number, item in enumerate(problem.items) if item.most == 1]
-    place, required = {n: at for at, n in enumerate(plain)}, [problem.items[n].least for n in plain]
-    holders: dict[int, list[int]] = {n: [] for n in range(len(problem.items)) if n not in place}
-    rows = []
-    for variable, option in enumerate(problem.options, 1):
-        rows.append([place[item] for item in option if item in place])
-        if not rows[-1]:
-            rows[-1].append(len(required))
-            required.append(0)
-        for item in holders.keys() & option:
-            holders[item].append(variable)
-    zeros = np.zeros(len(rows), np.int64)
-    return Options(
-        required=np.array(required, bool),
-        start=starts_of(np.array([*map(len, rows)], np.int64)),
-        items=np.fromiter(itertools.chain.from_iterable(rows), np.int64),
-        kind=zeros,
-        amount=zeros + 1,
-        pieces=problem.pieces,
-        instance=problem,
-        cells=np.argwhere(np.ones((1, len(required)))),
-        orientation=zeros,
-        position=np.column_stack([zeros, zeros]),
-        constraints=[
-            Constraint(own, min(item.least, len(own) + 1), min(item.most, len(own)))
-            for number, own in holders.items()
-            for item in [problem.items[number]]
-        ],
-    )
+
+    named_items: tuple[Item, ...]
+    options: tuple[tuple[int, ...], ...]
+    name: str
+
+    @classmethod
+    def of(cls, items: Sequence[Item], options: Sequence[Sequence[int]], name: str) -> NamedCover:
+        """Return the cover of some items and options.
+
+        An item that may be held more or less than once becomes a constraint. An option that holds
+        only such items gets an optional item to itself.
+        """
+        in_order = tuple(tuple(sorted(option)) for option in options)
+        simple = [number for number, item in enumerate(items) if item.most == 1]
+        place = {number: at for at, number in enumerate(simple)}
+        required = [bool(items[number].least) for number in simple]
+        rows = []
+        for option in in_order:
+            row = [place[number] for number in option if number in place]
+            if not row:
+                row.append(len(required))
+                required.append(False)
+            rows.append(row)
+        return cls(
+            required=np.array(required, bool),
+            start=starts_of(np.array([*map(len, rows)], np.int64)),
+            items=np.fromiter(itertools.chain.from_iterable(rows), np.int64),
+            kind=np.zeros(len(rows), np.int64),
+            amount=np.ones(len(rows), np.int64),
+            supplies=[Supply()],
+            constraints=_constraints(items, in_order),
+            named_items=tuple(items),
+            options=in_order,
+            name=name,
+        )
+
+    @cached_property
+    def digest(self) -> str:
+        bounds = [(item.least, item.most) for item in self.named_items]
+        content = json.dumps(["bare", bounds, self.options])
+        return hashlib.sha256(content.encode()).hexdigest()[:32]
+
+    def tiling(self, options: Sequence[int] | Array) -> Tiling:
+        """Return some chosen options as a result holds them."""
+        return Tiling(
+            (str(option + 1), [(0, item) for item in self.options[option]])
+            for option in sorted(options)
+        )
+
+    def item_names(self, tiling: Tiling) -> list[list[str]]:
+        """Return the chosen options, each as the names of its items."""
+        return [[self.named_items[item].name for _, item in tile.cells] for tile in tiling]
+
+    def solution_to_json(self, tiling: Tiling) -> dict[str, Any]:
+        return {"tiling": tiling.to_json(), "options": self.item_names(tiling)}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, NamedCover) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __repr__(self) -> str:
+        return f"<Exact cover of {len(self.named_items)} items by {len(self.options)} options>"
+
+
+#: What a question is about.
+Problem = Instance | NamedCover
+
+
+def _constraints(items: Sequence[Item], options: Sequence[Sequence[int]]) -> list[Constraint]:
+    holders: dict[int, list[int]] = {n: [] for n, item in enumerate(items) if item.most != 1}
+    for variable, option in enumerate(options, 1):
+        for number in holders.keys() & option:
+            holders[number].append(variable)
+    return [
+        Constraint(own, min(items[number].least, len(own) + 1), min(items[number].most, len(own)))
+        for number, own in holders.items()
+    ]

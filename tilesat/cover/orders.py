@@ -4,7 +4,8 @@ import itertools
 
 import numpy as np
 
-from tilesat.cover.exact_cover import ExactCover, Placements
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.cover.placements import Placements
 from tilesat.model import Array
 
 
@@ -29,14 +30,15 @@ def frontier(cover: ExactCover, order: Array | None = None) -> Array:
     4
     """
     items = cover.items if order is None else np.argsort(order)[cover.items]
-    reached = np.arange(cover.n_items)
+    # An item joins the frontier at the first step of any option that holds it.
+    joins_at = np.arange(cover.n_items)
     if cover.n_options:
-        first = np.minimum.reduceat(items, cover.start[:-1])
-        np.minimum.at(reached, items, np.repeat(first, np.diff(cover.start)))
-    change = np.bincount(reached, minlength=cover.n_items) - 1
+        first_step = np.minimum.reduceat(items, cover.start[:-1])
+        np.minimum.at(joins_at, items, np.repeat(first_step, np.diff(cover.start)))
+    change = np.bincount(joins_at, minlength=cover.n_items) - 1  # Each step takes one item out.
     for literals, _, _ in cover.constraints:
         if literals:
-            steps = first[np.abs(literals) - 1]
+            steps = first_step[np.abs(literals) - 1]
             change[steps.min()] += 1
             change[steps.max()] -= 1
     return np.cumsum(change)

@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.cover.exact_cover import Placements
 from tilesat.cover.folding import option_images
+from tilesat.cover.placements import Placements
 from tilesat.model.arrays import Array, take_rows
-from tilesat.model.symmetry import symmetries
+from tilesat.model.symmetry_group import symmetries
 
 #: A piece with more orbits is not worth pinning.
-_MOST_PINS, _MOST_PIECES = 200, 3
+_MOST_PINS = 200
+_MOST_PIECES = 3
 
 
 class Pins(NamedTuple):
@@ -32,40 +33,54 @@ class Pins(NamedTuple):
 def pins_of(cover: Placements, most: int) -> list[Pins]:
     """Return sets of pins: on one piece, and on more while that gives no more than ``most`` sets.
 
-    The pieces with the fewest placements come first. Of each orbit, the placement met first in the
-    sweep is taken, as it prunes soonest.
+    The pieces with the fewest placements come first. Of each orbit, the placement met first by a
+    search is taken, as it prunes soonest.
     """
-    once = [t.kind for t in cover.multiplicities if t.least == t.most == 1]
-    once.sort(key=lambda kind: int(np.count_nonzero(cover.kind == kind)))
-    every = symmetries(cover.instance) if once else []
-    earliness = np.add.reduceat(cover.items, cover.start[:-1]) if once else np.zeros(0)
-
-    @cache
-    def images(kind: int, symmetry: int) -> list[int]:
-        return option_images(cover, every[symmetry], np.flatnonzero(cover.kind == kind))
-
-    def below(pins: Pins, kind: int) -> Iterator[Pins]:
-        own, taken = np.flatnonzero(cover.kind == kind), np.zeros(cover.n_items, bool)
-        group = np.array([g for g in pins.group if every[g].pieces[kind] == kind])
-        if len(group) < 2 or len(own) > _MOST_PINS * len(group):
-            yield pins
-            return
-        taken[_items(cover, [*pins.options])] = True
-        free = ~taken[_items(cover, own)].reshape(len(own), -1).any(axis=1)
-        table = np.transpose([images(kind, g) for g in group.tolist()])
-        for option, row in zip(own[free].tolist(), table[free], strict=True):
-            if option == min(orbit := sorted({*row.tolist()}), key=earliness.__getitem__):
-                kept = group[row == option].tolist()
-                yield Pins((*pins.options, option), pins.factor * len(orbit), kept)
-
-    found = [Pins((), 1, [*range(len(every))])]
-    for number, kind in enumerate(once[:_MOST_PIECES]):
-        finer = (each for pins in found for each in below(pins, kind))
-        if len(sets := [*islice(finer, most + 1 if number else None)]) > most and number:
+    used_once = [kind for kind, least, limit in cover.multiplicities if (least, limit) == (1, 1)]
+    if not used_once:
+        return [Pins((), 1, [])]
+    used_once.sort(key=lambda kind: int(np.count_nonzero(cover.kind == kind)))
+    first, *others = used_once[:_MOST_PIECES]
+    pinner = _Pinner(cover)
+    found = list(pinner.refined(Pins((), 1, list(range(len(pinner.symmetries)))), first))
+    for kind in others:
+        finer = (each for pins in found for each in pinner.refined(pins, kind))
+        sets = list(islice(finer, most + 1))
+        if len(sets) > most:
             break
         found = sets
     return found
 
 
-def _items(cover: Placements, options: list[int] | Array) -> Array:
-    return take_rows(cover.start, cover.items, np.array(options, np.int64))[1]
+class _Pinner:
+    def __init__(self, cover: Placements) -> None:
+        self.cover = cover
+        self.symmetries = symmetries(cover.instance)
+        #: The sum of each placement's items, which is least for the one that a search meets first.
+        self.lateness = np.add.reduceat(cover.items, cover.start[:-1])
+        self.images = cache(self._images)
+
+    def _images(self, kind: int, symmetry: int) -> list[int]:
+        own = np.flatnonzero(self.cover.kind == kind)
+        return option_images(self.cover, self.symmetries[symmetry], own)
+
+    def refined(self, pins: Pins, kind: int) -> Iterator[Pins]:
+        """Yield the pins with one more for each orbit of a piece, or alone if that gains little."""
+        own = np.flatnonzero(self.cover.kind == kind)
+        group = np.array([g for g in pins.group if self.symmetries[g].pieces[kind] == kind])
+        if len(group) < 2 or len(own) > _MOST_PINS * len(group):
+            yield pins
+            return
+        is_taken = np.zeros(self.cover.n_items, bool)
+        is_taken[self._items_of(list(pins.options))] = True
+        fits = ~is_taken[self._items_of(own)].reshape(len(own), -1).any(axis=1)
+        images_by_option = np.transpose([self.images(kind, g) for g in group.tolist()])
+        for option, images in zip(own[fits].tolist(), images_by_option[fits], strict=True):
+            orbit = sorted(set(images.tolist()))
+            if option == min(orbit, key=self.lateness.__getitem__):
+                stabiliser = group[images == option].tolist()
+                yield Pins((*pins.options, option), pins.factor * len(orbit), stabiliser)
+
+    def _items_of(self, options: list[int] | Array) -> Array:
+        _, items = take_rows(self.cover.start, self.cover.items, np.array(options, np.int64))
+        return items

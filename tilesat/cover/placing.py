@@ -5,11 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from tilesat import limits
-from tilesat.cover.exact_cover import Placements
-from tilesat.cover.named_cover import options_of
+from tilesat.cover.named_cover import NamedCover, Problem
+from tilesat.cover.placements import Placements, supplies_of
 from tilesat.cover.rules import with_rules
-from tilesat.model import REQUIRED, BareCover, Board, Cell, Instance, Piece, Shape
+from tilesat.model import REQUIRED, Board, Cell, Instance, Piece, Shape
 from tilesat.model.arrays import Array, starts_of
+
+
+def cover_of(problem: Problem) -> Placements | NamedCover:
+    """Return a problem as an exact cover, which one kind of problem already is."""
+    return placements(problem) if isinstance(problem, Instance) else problem
 
 
 def placements(instance: Instance) -> Placements:
@@ -23,10 +28,9 @@ def placements(instance: Instance) -> Placements:
     >>> cover.n_options, cover.name(6)
     (7, 'I2/1@0,2')
     """
-    if isinstance(instance, BareCover):
-        return options_of(instance)
     board = instance.board
-    cells, number = np.argwhere(board.grid), board.numbering()
+    cells = np.argwhere(board.grid)
+    number = board.numbering()
     shapes = [_shapes_on(board, piece) for piece in instance.pieces]
     corners = [[_corners(board, shape) for shape in own] for own in shapes]
     total = sum(int(np.count_nonzero(fits)) for own in corners for fits in own)
@@ -41,7 +45,7 @@ def placements(instance: Instance) -> Placements:
         items=np.concatenate([none, *(items.ravel() for items, _, _ in blocks)]),
         kind=np.repeat(np.arange(len(blocks)), counts),
         amount=np.ones(sum(counts), np.int64),
-        pieces=instance.pieces,
+        supplies=supplies_of(instance),
         instance=instance,
         cells=cells,
         orientation=np.concatenate([none, *(orientation for _, orientation, _ in blocks)]),
@@ -76,7 +80,7 @@ def _corners(board: Board, shape: Shape) -> Array:
         return np.zeros((0,) * board.ndim, bool)
     present = board.grid > 0
     if board.wrap:
-        padding = [(0, reach[axis] * (axis in board.wrap)) for axis in range(board.ndim)]
+        padding = [(0, reach[axis] if axis in board.wrap else 0) for axis in range(board.ndim)]
         present = np.pad(present, padding, mode="wrap")
     fits = np.ones(room, bool)
     for cell in shape:
@@ -94,20 +98,23 @@ def _lay(
     positions = [np.argwhere(fits) for fits in corners]
     orientation = np.repeat(np.arange(len(shapes)), [len(at) for at in positions])
     position = np.concatenate(positions)
-    items = np.concatenate(
-        [
-            number[
-                tuple(
-                    (at[:, axis, None] + offsets) % max(1, board.size[axis])
-                    for axis, offsets in enumerate(np.array(shape).T)
-                )
-            ]
-            for shape, at in zip(shapes, positions, strict=True)
-        ]
-    )
+    rows = (_items(board, number, shape, at) for shape, at in zip(shapes, positions, strict=True))
+    items = np.concatenate(list(rows))
     if not board.wrap:
         return items, orientation, position
     items.sort(axis=1)
-    keep = np.sort(np.unique(items, axis=0, return_index=True)[1])
-    keep = keep[(np.diff(items[keep], axis=1) > 0).all(axis=1)]
+    _, firsts = np.unique(items, axis=0, return_index=True)
+    keep = np.sort(firsts)
+    meets_itself = (np.diff(items[keep], axis=1) == 0).any(axis=1)
+    keep = keep[~meets_itself]
     return items[keep], orientation[keep], position[keep]
+
+
+def _items(board: Board, number: Array, shape: Shape, positions: Array) -> Array:
+    """Return the items of a shape at each of some positions, one position a row."""
+    coordinates = tuple(
+        (positions[:, axis, None] + offsets) % max(1, board.size[axis])
+        for axis, offsets in enumerate(np.array(shape).T)
+    )
+    items: Array = number[coordinates]
+    return items

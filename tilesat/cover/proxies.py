@@ -10,56 +10,82 @@ from collections import Counter
 
 import numpy as np
 
-from tilesat.cover.exact_cover import ExactCover
-from tilesat.model import Piece
+from tilesat.cover.exact_cover import Constraint, ExactCover, Supply
 from tilesat.model.arrays import as_lists, starts_of
-
-_DOT = [(0, 0)]
 
 
 def without_constraints(cover: ExactCover) -> ExactCover:
     """Return a cover with as many solutions and no constraints. The given options come first."""
     if not cover.constraints:
         return cover
-    held, required = as_lists(cover.start, cover.items), cover.required.tolist()
-    kinds, amounts = cover.kind.tolist(), cover.amount.tolist()
-    pieces, free = [*cover.pieces, Piece("proxy", _DOT)], len(cover.pieces)
-    opposite: dict[int, int] = {}
+    growing = _GrowingCover(cover)
+    for constraint in cover.constraints:
+        growing.impose(constraint)
+    return growing.finished()
 
-    def rival(option: int, kind: int, amount: int) -> int:
-        """Add an option that is chosen just when this one is not."""
-        held[option].append(len(required))
-        held.append([len(required)])
-        required.append(True)
-        kinds.append(kind)
-        amounts.append(amount)
-        return len(held) - 1
 
-    for literals, least, most in cover.constraints:
+class _GrowingCover:
+    def __init__(self, cover: ExactCover) -> None:
+        self.rows = as_lists(cover.start, cover.items)
+        self.required = cover.required.tolist()
+        self.kinds = cover.kind.tolist()
+        self.amounts = cover.amount.tolist()
+        self.supplies = list(cover.supplies)
+        self.uncounted_kind = self._add_kind(Supply())
+        #: For some options, the uncounted proxy that stands for their negation.
+        self.negations: dict[int, int] = {}
+
+    def impose(self, constraint: Constraint) -> None:
+        literals, least, most = constraint
         times = Counter(literals)
-        if least > most or most < 0:
-            required.append(True)
-        elif most == 1 and len(times) == len(literals) and min(literals, default=1) > 0:
-            for x in literals:
-                held[x - 1].append(len(required))
-            required.append(least > 0)
+        is_impossible = least > most or most < 0
+        are_distinct_options = len(times) == len(literals) and all(x > 0 for x in literals)
+        if is_impossible:
+            self._add_item([], required=True)
+        elif most == 1 and are_distinct_options:
+            self._add_item([literal - 1 for literal in literals], required=least > 0)
         else:
-            kind = len(pieces)
-            pieces.append(Piece("constraint", _DOT, max(0, least), most))
-            for x, amount in times.items():
-                if x < 0:
-                    rival(-x - 1, kind, amount)
-                elif pieces[kinds[x - 1]].unlimited:
-                    kinds[x - 1], amounts[x - 1] = kind, amount
-                else:
-                    if x not in opposite:
-                        opposite[x] = rival(x - 1, free, 1)
-                    rival(opposite[x], kind, amount)
-    return ExactCover(
-        required=np.array(required, bool),
-        start=starts_of(np.array([*map(len, held)], np.int64)),
-        items=np.fromiter(itertools.chain.from_iterable(held), np.int64),
-        kind=np.array(kinds, np.int64),
-        amount=np.array(amounts, np.int64),
-        pieces=pieces,
-    )
+            kind = self._add_kind(Supply(max(0, least), most))
+            for literal, amount in times.items():
+                self._count(literal, kind, amount)
+
+    def _count(self, literal: int, kind: int, amount: int) -> None:
+        """Let a literal that is true take an amount from the supply of a kind."""
+        option = abs(literal) - 1
+        if literal < 0:
+            self._add_negation(option, kind, amount)
+        elif self.supplies[self.kinds[option]].unlimited:
+            self.kinds[option] = kind
+            self.amounts[option] = amount
+        else:
+            if option not in self.negations:
+                self.negations[option] = self._add_negation(option, self.uncounted_kind, 1)
+            self._add_negation(self.negations[option], kind, amount)
+
+    def _add_negation(self, option: int, kind: int, amount: int) -> int:
+        """Add a proxy that is chosen just when an option is not, and return it."""
+        proxy = len(self.rows)
+        self.rows.append([])
+        self.kinds.append(kind)
+        self.amounts.append(amount)
+        self._add_item([option, proxy], required=True)
+        return proxy
+
+    def _add_item(self, options: list[int], *, required: bool) -> None:
+        for option in options:
+            self.rows[option].append(len(self.required))
+        self.required.append(required)
+
+    def _add_kind(self, supply: Supply) -> int:
+        self.supplies.append(supply)
+        return len(self.supplies) - 1
+
+    def finished(self) -> ExactCover:
+        return ExactCover(
+            required=np.array(self.required, bool),
+            start=starts_of(np.array([*map(len, self.rows)], np.int64)),
+            items=np.fromiter(itertools.chain.from_iterable(self.rows), np.int64),
+            kind=np.array(self.kinds, np.int64),
+            amount=np.array(self.amounts, np.int64),
+            supplies=self.supplies,
+        )

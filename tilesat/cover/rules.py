@@ -12,10 +12,11 @@ from functools import singledispatch
 import numpy as np
 
 from tilesat.arguments import listed, whole, wholes
-from tilesat.cover.exact_cover import Constraint, Placements
+from tilesat.cover.exact_cover import Constraint
+from tilesat.cover.placements import Placements
 from tilesat.errors import InputError
-from tilesat.model import REQUIRED, Board, Cell, Rule
-from tilesat.model.arrays import owners
+from tilesat.model import REQUIRED, Board, Cell, RuleBase
+from tilesat.model.arrays import Array, owners
 from tilesat.model.named_rules import Among, Apart, FaultFree, Tatami
 from tilesat.plugins import blaming
 
@@ -28,23 +29,32 @@ def with_rules(cover: Placements) -> Placements:
     return replace(cover, constraints=constraints_of(cover, rules)) if rules else cover
 
 
-def constraints_of(cover: Placements, rules: Iterable[Rule]) -> list[Constraint]:
+def constraints_of(cover: Placements, rules: Iterable[RuleBase]) -> list[Constraint]:
     """Return each constraint once, with no variable twice, and leave out those that always hold."""
     found: dict[Constraint, None] = {}
-    for given, least, most in (bound for rule in rules for bound in _bounds(rule, cover)):
-        distinct = set(given)
-        literals = tuple(sorted(x for x in distinct if -x not in distinct))
-        n, certain = len(literals), (len(distinct) - len(literals)) // 2
-        low, high = max(0, least - certain), n if most is None else min(n, most - certain)
-        if low > high:
-            found[Constraint((), 1, 0)] = None
-        elif low > 0 or high < n:
-            found[Constraint(literals, low, high)] = None
+    for rule in rules:
+        for bound in _bounds(rule, cover):
+            if constraint := _simplified(*bound):
+                found[constraint] = None
     return list(found)
 
 
+def _simplified(given: Iterable[int], least: int, most: int | None) -> Constraint | None:
+    """Return a bound in its plainest form, or ``None`` if it always holds."""
+    distinct = set(given)
+    literals = tuple(sorted(x for x in distinct if -x not in distinct))
+    always_true = (len(distinct) - len(literals)) // 2  # One of each x and "not x".
+    low = max(0, least - always_true)
+    high = len(literals) if most is None else min(len(literals), most - always_true)
+    if low > high:
+        return Constraint((), 1, 0)
+    if low == 0 and high == len(literals):
+        return None
+    return Constraint(literals, low, high)
+
+
 @singledispatch
-def _bounds(rule: Rule, cover: Placements) -> Iterator[_Bound]:
+def _bounds(rule: RuleBase, cover: Placements) -> Iterator[_Bound]:
     """Ask a user's rule, and check what it says."""
     what = f"a constraint of rule {rule}"
     with blaming(f"rule {rule}"):
@@ -75,29 +85,48 @@ def _tatami(rule: Tatami, cover: Placements) -> Iterator[_Bound]:
 @_bounds.register
 def _apart(rule: Apart, cover: Placements) -> Iterator[_Bound]:
     """At most one copy touches the two cells at an edge."""
-    board, kind_of = cover.instance.board, [-1, *cover.kind.tolist()]
+    board = cover.instance.board
+    kind_of_option = cover.kind.tolist()
     kinds = rule.kinds(cover.instance)
     for axis in range(board.ndim):
         for one, other in _blocks(board, [axis]):
             touching = cover.covering(one) + cover.covering(other)
             for kind in kinds:
-                yield [x for x in touching if kind_of[x] == kind], 0, 1
+                yield [x for x in touching if kind_of_option[x - 1] == kind], 0, 1
 
 
 @_bounds.register
 def _fault_free(rule: FaultFree, cover: Placements) -> Iterator[_Bound]:
-    board, firsts = cover.instance.board, cover.start[:-1]
-    for axis in rule.axes(board.ndim) if board.area else ():
-        at, side = cover.cells[cover.items, axis], board.size[axis]
-        if axis in board.wrap:
-            variable = owners(cover.start) + 1
-            for line in range(side if side > 1 else 0):
-                here, there = variable[at == line], variable[at == (line + 1) % side]
-                yield np.intersect1d(here, there).tolist(), 1, None
-        else:
-            low, high = np.minimum.reduceat(at, firsts), np.maximum.reduceat(at, firsts)
-            for line in range(cover.cells[:, axis].min(), cover.cells[:, axis].max()):
-                yield (np.flatnonzero((low <= line) & (line < high)) + 1).tolist(), 1, None
+    """Some piece crosses each line between two rows, or between two columns."""
+    board = cover.instance.board
+    if not board.area:
+        return
+    for axis in rule.axes(board.ndim):
+        crossing = _crossing_wrapped if axis in board.wrap else _crossing
+        for variables in crossing(cover, axis):
+            yield variables.tolist(), 1, None
+
+
+def _crossing(cover: Placements, axis: int) -> Iterator[Array]:
+    """Yield, for each line across an axis, the variables of the placements that cross it."""
+    coordinates = cover.cells[cover.items, axis]
+    low = np.minimum.reduceat(coordinates, cover.start[:-1])
+    high = np.maximum.reduceat(coordinates, cover.start[:-1])
+    for line in range(cover.cells[:, axis].min(), cover.cells[:, axis].max()):
+        yield np.flatnonzero((low <= line) & (line < high)) + 1
+
+
+def _crossing_wrapped(cover: Placements, axis: int) -> Iterator[Array]:
+    """Like `_crossing`. Here a placement crosses a line if it has a cell on either side of it."""
+    side = cover.instance.board.size[axis]
+    if side == 1:
+        return
+    coordinates = cover.cells[cover.items, axis]
+    variables = owners(cover.start) + 1
+    for line in range(side):
+        before = variables[coordinates == line]
+        after = variables[coordinates == (line + 1) % side]
+        yield np.intersect1d(before, after)
 
 
 @_bounds.register
@@ -111,7 +140,13 @@ def _blocks(board: Board, axes: Sequence[int]) -> Iterator[list[Cell]]:
     for first in sorted(cells):
         block = [first]
         for axis in axes:
-            girth = board.size[axis] + (axis not in board.wrap)
-            block += [(*c[:axis], (c[axis] + 1) % girth, *c[axis + 1 :]) for c in block]
+            block += [_next_along(axis, cell, board) for cell in block]
         if len(cells.intersection(block)) == len(block):
             yield block
+
+
+def _next_along(axis: int, cell: Cell, board: Board) -> Cell:
+    coordinate = cell[axis] + 1
+    if axis in board.wrap:
+        coordinate %= board.size[axis]
+    return (*cell[:axis], coordinate, *cell[axis + 1 :])

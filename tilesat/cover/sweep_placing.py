@@ -7,87 +7,128 @@ cell, and the rest are looked up: so one wrong table of placements cannot make e
 import numpy as np
 
 from tilesat import limits
-from tilesat.cover.exact_cover import Placements
-from tilesat.cover.named_cover import options_of
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.cover.named_cover import NamedCover
 from tilesat.cover.orders import along_axes, along_diagonals, frontier
+from tilesat.cover.placements import Placements, supplies_of
 from tilesat.cover.rules import with_rules
-from tilesat.model import REQUIRED, BareCover, Instance
+from tilesat.model import REQUIRED, Board, Instance, Shape
 from tilesat.model.arrays import Array, starts_of
 
 ORDERS = ("best", "rows", "columns", "diagonals", "antidiagonals")
-#: From this effort on, memory matters, and the longest diagonal holds some times a row's states.
-_WIDE, _DIAGONAL_PENALTY = 30, 3.5
+#: From this effort on, memory matters.
+_WIDE = 30
+#: The longest diagonal holds some times the states of a row. This is the logarithm of that factor.
+_DIAGONAL_PENALTY = 3.5
+#: The base-2 logarithm of the factor by which one more cell in the frontier multiplies the states.
+_BITS_A_CELL = 0.6
+_NO_CELL = -1
 
 
-def laid_out(instance: Instance, order: str = "best", straight: bool = False) -> Placements:
+def laid_out(instance: Instance, order: str = "best", *, straight: bool = False) -> Placements:
     """Return the placements, with the cells in the order of the sweep.
 
     With ``straight``, a wide sweep keeps to an axis unless a diagonal is far narrower.
     """
-    cover = (
-        options_of(instance)
-        if isinstance(instance, BareCover)
-        else with_rules(_placements(instance))
-    )
-    axes, diagonals = along_axes(cover.cells), along_diagonals(cover.cells)
-    named = {
-        "rows": axes[0],
-        "columns": axes[-1],
-        "diagonals": diagonals[0],
-        "antidiagonals": diagonals[1],
-    }
+    cover = with_rules(_placements(instance))
+    axes = along_axes(cover.cells)
+    diagonals = along_diagonals(cover.cells)
     if order != "best":
+        named = dict(zip(ORDERS[1:], [axes[0], axes[-1], *diagonals], strict=True))
         return cover.reordered(named[order])
-    efforts = np.array([effort(frontier(cover, each)) for each in axes + diagonals])
+    candidates = axes + diagonals
+    efforts = _efforts(cover, candidates)
     if straight and efforts.min() > _WIDE:
         efforts[len(axes) :] += _DIAGONAL_PENALTY
-    return cover.reordered((axes + diagonals)[efforts.argmin()])
+    return cover.reordered(candidates[efforts.argmin()])
+
+
+def forwards_or_backwards(cover: NamedCover) -> NamedCover:
+    """Return a cover without a board in the better of its two plain orders."""
+    forwards = np.arange(cover.n_items)
+    candidates = [forwards, forwards[::-1]]
+    return cover.reordered(candidates[_efforts(cover, candidates).argmin()])
 
 
 def effort(widths: Array) -> float:
     """Return a rough base-2 logarithm of the states in a sweep with these frontiers."""
-    return float(np.logaddexp2.reduce(0.6 * widths, initial=0))
+    return float(np.logaddexp2.reduce(_BITS_A_CELL * widths, initial=0))
+
+
+def _efforts(cover: ExactCover, orders: list[Array]) -> Array:
+    return np.array([effort(frontier(cover, order)) for order in orders])
 
 
 def _placements(instance: Instance) -> Placements:
-    board, size = instance.board, np.array(instance.board.size)
-    cells = np.argwhere(board.grid)
-    number = np.append(np.where(board.grid.ravel(), np.cumsum(board.grid > 0) - 1, -1), -1)
-    wrapped = np.isin(np.arange(board.ndim), board.wrap)
-    rows: list[Array] = []
-    labels, corners = [np.zeros((0, 2), np.int64)], [cells[:0]]
-    for kind, piece in enumerate(instance.pieces if len(cells) else ()):
+    board = instance.board
+    lookup = _Lookup(board)
+    cells = lookup.cells
+    blocks: list[Array] = []
+    labels = [np.zeros((0, 2), np.int64)]
+    positions = [cells[:0]]
+    for kind, piece in enumerate(instance.pieces):
         if piece.area > len(cells):
             continue
         seen: set[tuple[int, ...]] = set()
         for orientation, shape in enumerate(piece.orientations(board.ndim)):
-            corner, items = cells - shape[0], np.zeros((len(cells), 0), np.int64)
-            for offset in shape:
-                at = np.where(wrapped, (corner + offset) % size, corner + offset)
-                inside = ((at >= 0) & (at < size)).all(axis=1)
-                item = number[np.where(inside, np.ravel_multi_index(at.T, size, mode="clip"), -1)]
-                corner, items = corner[item >= 0], np.column_stack([items, item])[item >= 0]
+            corners, items = lookup.fitting(shape)
             if board.wrap:
-                new = []
-                for row, held in enumerate(map(tuple, np.sort(items).tolist())):
-                    if len(set(held)) == piece.area and held not in seen:
-                        seen.add(held)
-                        new.append(row)
-                corner, items = corner[new] % size, items[new]
-            rows.append(items)
-            corners.append(corner)
+                keep = _new_and_whole(items, seen)
+                corners = corners[keep] % board.size
+                items = items[keep]
+            blocks.append(items)
+            positions.append(corners)
             labels.append(np.full((len(items), 2), (kind, orientation)))
-            limits.enforce("placements", sum(map(len, rows)), "the number of placements")
+            limits.enforce("placements", sum(map(len, blocks)), "the number of placements")
     kinds, orientations = np.concatenate(labels).T
+    areas = np.array([piece.area for piece in instance.pieces], np.int64)
     return Placements(
         required=board.grid[board.grid > 0] == REQUIRED,
-        start=starts_of(np.array([piece.area for piece in instance.pieces], np.int64)[kinds]),
-        items=np.concatenate([np.zeros(0, np.int64), *(items.ravel() for items in rows)]),
+        start=starts_of(areas[kinds]),
+        items=np.concatenate([np.zeros(0, np.int64), *(items.ravel() for items in blocks)]),
         kind=kinds,
         amount=np.ones_like(kinds),
-        pieces=instance.pieces,
+        supplies=supplies_of(instance),
         instance=instance,
         cells=cells,
         orientation=orientations,
-        position=np.concatenate(corners),
+        position=np.concatenate(positions),
     )
+
+
+class _Lookup:
+    """Finds the item at any place, on the board or off it."""
+
+    def __init__(self, board: Board) -> None:
+        self.cells = np.argwhere(board.grid)
+        self.size = np.array(board.size)
+        self.is_wrapped = np.isin(np.arange(board.ndim), board.wrap)
+        is_cell = board.grid.ravel() > 0
+        self.item_by_place = np.where(is_cell, np.cumsum(is_cell) - 1, _NO_CELL)
+
+    def items_at(self, places: Array) -> Array:
+        places = np.where(self.is_wrapped, places % self.size, places)
+        is_inside = ((places >= 0) & (places < self.size)).all(axis=1)
+        flat = np.ravel_multi_index(places.T, self.size, mode="clip")
+        return np.where(is_inside, self.item_by_place[flat], _NO_CELL)
+
+    def fitting(self, shape: Shape) -> tuple[Array, Array]:
+        """Return each corner at which a shape lies on cells alone, and its items there."""
+        corners = self.cells - shape[0]
+        items = np.zeros((len(corners), 0), np.int64)
+        for offset in shape:
+            item = self.items_at(corners + offset)
+            fits = item != _NO_CELL
+            corners = corners[fits]
+            items = np.column_stack([items, item])[fits]
+        return corners, items
+
+
+def _new_and_whole(items: Array, seen: set[tuple[int, ...]]) -> list[int]:
+    """Return the rows that hold no item twice, and that cover other cells than any before."""
+    keep = []
+    for row, held in enumerate(map(tuple, np.sort(items).tolist())):
+        if len(set(held)) == len(held) and held not in seen:
+            seen.add(held)
+            keep.append(row)
+    return keep

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr
 
 from tilesat.cover.exact_cover import ExactCover
+from tilesat.cover.maximality import maximality
 from tilesat.model.arrays import as_lists
 
 
@@ -41,7 +42,7 @@ def _add_between(
 
 def _add_maximality(model: CpModel, chosen: list[IntVar], cover: ExactCover) -> None:
     """Add the clauses that make a packing maximal, and an indicator for each condition in them."""
-    conditions, clauses = cover.blocking()
+    conditions, clauses = maximality(cover)
     indicators = [model.new_bool_var("") for _ in conditions]
     for (literals, least, _), indicator in zip(conditions, indicators, strict=True):
         model.add(_number_true(chosen, literals) >= least).only_enforce_if(indicator)

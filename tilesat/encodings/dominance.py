@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placements import Placements
 from tilesat.encodings.cnf import Cnf
 from tilesat.model import Array, Instance, Piece
 
@@ -50,8 +50,8 @@ class _Packing(NamedTuple):
 
 def why_no_dominance(instance: Instance) -> str | None:
     """Return why an exchange of tiles is not safe on an instance, or ``None``."""
-    if instance.demands:
-        return "dominance clauses are unsound under rules, and need a board"
+    if instance.rules:
+        return "dominance clauses are unsound under rules"
     if instance.board.wrap:
         return "dominance clauses are unsound on a wrapped board, where no cell comes first"
     return None

@@ -3,14 +3,15 @@
 from functools import partial
 from typing import ClassVar
 
-from tilesat.cover.exact_cover import Placements
-from tilesat.encodings import formulations
+from tilesat.cover.placements import Placements
 from tilesat.encodings.cnf import Cnf
 from tilesat.model import Instance
 from tilesat.plugins import PlugIn, Registry, modules_of
 
 REGISTRY = Registry(
-    "formulation", "tilesat.formulations", partial(modules_of, formulations, "FORMULATION")
+    "formulation",
+    "tilesat.formulations",
+    partial(modules_of, "tilesat.encodings.formulations", "FORMULATION"),
 )
 
 

@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placements import Placements
 from tilesat.encodings.cnf import Cnf
 from tilesat.errors import Declined
 from tilesat.model import Array, Instance, two_bars

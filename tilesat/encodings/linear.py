@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from tilesat.cover.exact_cover import Constraint, ExactCover
+from tilesat.cover.maximality import maximality
 from tilesat.encodings.cnf import Cnf
-from tilesat.model import Optimize
 from tilesat.model.arrays import as_lists
 
 
@@ -21,7 +23,7 @@ class Row(NamedTuple):
 class LinearProgram(NamedTuple):
     """Constraints in which variable ``j + 1`` chooses option ``j``.
 
-    Higher variables are the indicators of the conditions in `ExactCover.blocking`.
+    Higher variables are the indicators of `Maximality`.
     """
 
     n_variables: int
@@ -30,7 +32,7 @@ class LinearProgram(NamedTuple):
 
 def linear_program(cover: ExactCover) -> LinearProgram:
     """Return the constraints of a cover."""
-    conditions, clauses = cover.blocking()
+    conditions, clauses = maximality(cover)
     rows = [*_item_rows(cover), *_multiplicity_rows(cover), *map(_row_of, cover.constraints)]
     rows += _indicator_rows(conditions, first_indicator=cover.n_options + 1)
     rows += [Row(dict.fromkeys(clause, 1), least=1, most=None) for clause in clauses]
@@ -79,12 +81,6 @@ def _row_of(constraint: Constraint) -> Row:
     )
 
 
-def costs_of(cover: ExactCover, question: Optimize) -> list[int]:
-    """Return what each option costs."""
-    piece_costs = [question.cost(piece) for piece in cover.pieces]
-    return [piece_costs[kind] for kind in cover.kind.tolist()]
-
-
 class Weighted(NamedTuple):
     """A packing costs ``offset`` plus the weights of the ``soft`` clauses that it breaks."""
 
@@ -93,18 +89,18 @@ class Weighted(NamedTuple):
     offset: int
 
 
-def weighted(hard: Cnf, cover: ExactCover, question: Optimize | None) -> Weighted:
-    """Return a goal as soft clauses.
+def weighted(hard: Cnf, cover: ExactCover) -> Weighted:
+    """Return a cover's costs as soft clauses.
 
-    Where pieces earn, every cell is credited the best rate in advance. Then an uncovered cell costs
-    that rate, no piece has a negative cost, and a good packing breaks few clauses.
+    Where options earn, every item is credited the best rate in advance. Then an uncovered item
+    costs that rate, no option has a negative cost, and a good packing breaks few clauses.
     """
-    if question is None:
+    if not cover.costs:
         return Weighted(hard, soft=[], offset=0)
-    rates = [question.cost(piece) // piece.area for piece in cover.pieces]
-    best_rate = min([0, *rates])  # What a cell earns is a negative cost.
-    net_costs = [question.cost(piece) - best_rate * piece.area for piece in cover.pieces]
-    soft = [([-x], net_costs[kind]) for x, kind in enumerate(cover.kind.tolist(), 1)]
+    priced = list(zip(cover.costs, np.diff(cover.start).tolist(), strict=True))
+    rates = {cost // length for cost, length in priced}
+    best_rate = min(0, *rates)  # What an item earns is a negative cost.
+    soft = [([-x], cost - best_rate * length) for x, (cost, length) in enumerate(priced, 1)]
     offset = 0
     for variables, required in _variables_by_item(cover):
         if not variables:

@@ -10,7 +10,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from tilesat.cover.exact_cover import Constraint, ExactCover, Placements
+from tilesat.cover.exact_cover import Constraint, ExactCover
+from tilesat.cover.maximality import maximality
+from tilesat.cover.named_cover import Problem
+from tilesat.cover.placements import Placements
 from tilesat.encodings.cardinality import ENCODINGS, NATIVE, at_most
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.dominance import add_dominance, why_no_dominance
@@ -56,7 +59,7 @@ class Recipe:
 
     @property
     def is_cover(self) -> bool:
-        """Whether the formulation needs no board, and so serves a folded or a bare cover too."""
+        """Whether the formulation needs no board, and so serves any exact cover."""
         return type(self.formulation) is Cover
 
     @property
@@ -64,16 +67,16 @@ class Recipe:
         """Whether the formula may hold cardinality constraints beside its clauses."""
         return NATIVE in (self.encoding, self.count_encoding)
 
-    def why_not(self, instance: Instance) -> str | None:
-        """Return why the recipe does not suit an instance, or ``None``."""
-        with blaming(f"formulation {self.formulation}", SolverError):
-            if "bare" in instance.demands and not self.is_cover:
+    def why_not(self, problem: Problem) -> str | None:
+        """Return why the recipe does not suit a problem, or ``None``."""
+        if not isinstance(problem, Instance):
+            if not self.is_cover:
                 return f"formulation {self.formulation} needs a board"
-            if reason := self.formulation.why_not(instance):
+            return "dominance clauses need a board" if self.dominance else None
+        with blaming(f"formulation {self.formulation}", SolverError):
+            if reason := self.formulation.why_not(problem):
                 return f"formulation {self.formulation} does not cover this: {reason}"
-        if self.dominance:
-            return why_no_dominance(instance)
-        return None
+        return why_no_dominance(problem) if self.dominance else None
 
     def cnf(self, cover: ExactCover) -> Cnf:
         """Return the formula."""
@@ -91,11 +94,6 @@ class Recipe:
         return cnf
 
 
-def encode(cover: ExactCover, encoding: str = "pairwise", count_encoding: str | None = None) -> Cnf:
-    """Return the CNF of an exact cover, in the formulation ``cover``."""
-    return Recipe(Cover(), encoding, count_encoding).cnf(cover)
-
-
 def _add_counts(cnf: Cnf, cover: ExactCover, encoding: str) -> None:
     """Add the piece counts and the rules. Rules of one size and bounds are encoded together."""
     for kind, least, most in cover.multiplicities:
@@ -109,7 +107,7 @@ def _add_counts(cnf: Cnf, cover: ExactCover, encoding: str) -> None:
 
 def _add_maximality(cnf: Cnf, cover: ExactCover) -> None:
     """Add the clauses that make a packing maximal, and an indicator for each condition in them."""
-    conditions, clauses = cover.blocking()
+    conditions, clauses = maximality(cover)
     # The clauses number the indicators straight after the options. Here others lie between.
     n_between = cnf.n_variables - cover.n_options
     indicators = cnf.new_variables(len(conditions)).tolist()

@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from tilesat.arguments import of_type
+from tilesat.cover.named_cover import NamedCover
 from tilesat.errors import InputError
 from tilesat.files import StrPath, name_of, read_text, write_file
 from tilesat.formats import schema
-from tilesat.model import BareCover, Optimal, Result, Tileable, Tiling, Untileable
+from tilesat.model import Optimal, Result, Tileable, Tiling, Untileable
 from tilesat.model.arrays import starts_of
 
 #: So many tiles are written at a time.
@@ -35,7 +36,7 @@ class TileData(schema.Schema):
 
 
 def read_answer(path: StrPath) -> dict[str, Any]:
-    """Return the object that a command printed with ``--json``. A bare list is a tiling."""
+    """Return the object that a command printed with ``--json``. A list alone is a tiling."""
     text = read_text(path)
     try:
         answer = schema.parse(text)
@@ -108,9 +109,9 @@ def tiling_from_json(data: Any, where: str = "tiling") -> Tiling:
     return Tiling.from_arrays(names, piece, starts_of(areas), schema.cells(cells, where))
 
 
-def result_text(result: Result, explain: bool = False) -> Iterator[str]:
+def result_text(result: Result, *, explain: bool = False) -> Iterator[str]:
     """Yield a result's JSON in chunks. All the lists of a large tiling would take gigabytes."""
-    if not isinstance(result, Tileable | Optimal) or isinstance(result.instance, BareCover):
+    if not isinstance(result, Tileable | Optimal) or isinstance(result.instance, NamedCover):
         yield json.dumps(result.to_json(explain))
         return
     without_tiles = replace(result, tiling=Tiling())

@@ -9,11 +9,13 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tilesat.cover.exact_cover import Constraint, Placements
+from tilesat.cover.asking import Decodable
+from tilesat.cover.exact_cover import Constraint
+from tilesat.cover.named_cover import Item, NamedCover
+from tilesat.cover.placements import Placements
 from tilesat.errors import InputError, note
 from tilesat.formats.alphabets import MARKS
 from tilesat.model.arrays import as_lists
-from tilesat.model.bare import BareCover, Item
 
 #: An item as the first line lists it: ``name``, ``most|name`` or ``least:most|name``.
 _ITEM = re.compile(r"(?:(?:(?P<least>[0-9]{1,18}):)?(?P<most>[0-9]{1,18})\|)?(?P<name>[^:|]+)")
@@ -60,7 +62,7 @@ def _words_by_line(text: str) -> dict[int, list[str]]:
     return lines
 
 
-def parse_dlx(text: str, source: str, name: str = "") -> BareCover:
+def parse_dlx(text: str, source: str, name: str = "") -> NamedCover:
     """Read a problem. As in Knuth's programs, an option without a primary item is left out.
 
     >>> parse_dlx("| a comment\\na 1:2|b | c\\na b\\nb c\\n", "the text").options
@@ -82,7 +84,7 @@ def parse_dlx(text: str, source: str, name: str = "") -> BareCover:
     if left_out:
         more = f", like {len(left_out) - 1:,} more" if len(left_out) > 1 else ""
         note(f"{left_out[0]}: the option has no primary item, and is left out{more}")
-    return BareCover(items, options, name)
+    return NamedCover.of(items, options, name)
 
 
 def _parse_items(where: str, words: list[str]) -> list[Item]:
@@ -132,7 +134,7 @@ def _refuse_repeats(where: str, names: list[str]) -> None:
         raise InputError(f"{where}: item {repeated:.40} is listed twice")
 
 
-class Problem(NamedTuple):
+class DlxProblem(NamedTuple):
     """An exact cover as a DLX file spells it, with its items by name.
 
     The placements come first among the options. One that is ruled out is empty, so that the others
@@ -144,7 +146,7 @@ class Problem(NamedTuple):
     options: list[list[str]]
 
 
-def dlx_text(problem: Problem, comments: Iterable[str] = ()) -> str:
+def dlx_text(problem: DlxProblem, comments: Iterable[str] = ()) -> str:
     """Return the DLX file of a problem."""
     primary, secondary, options = problem
     if not primary:
@@ -158,21 +160,22 @@ def dlx_text(problem: Problem, comments: Iterable[str] = ()) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def dlx_problem(cover: Placements) -> Problem:
+def dlx_problem(cover: Decodable) -> DlxProblem:
     """Return the exact cover that has one solution for each tiling."""
-    if isinstance(cover.instance, BareCover):
-        return _problem_as_read(cover.instance)
+    if isinstance(cover, NamedCover):
+        return _problem_as_read(cover)
     return _with_counts(_problem_of_cells(cover), cover)
 
 
-def _problem_as_read(cover: BareCover) -> Problem:
-    names = [item.name for item in cover.items]
-    primary = [_spelled(item.name, item.least, item.most) for item in cover.items if item.primary]
+def _problem_as_read(cover: NamedCover) -> DlxProblem:
+    items = cover.named_items
+    names = [item.name for item in items]
+    primary = [_spelled(item.name, item.least, item.most) for item in items if item.primary]
     options = [[names[item] for item in option] for option in cover.options]
-    return Problem(primary, names[len(primary) :], options)
+    return DlxProblem(primary, names[len(primary) :], options)
 
 
-def _problem_of_cells(cover: Placements) -> Problem:
+def _problem_of_cells(cover: Placements) -> DlxProblem:
     """Return the problem with an item for each cell and an option for each placement."""
     names = _cell_names(cover)
     required = cover.required.tolist()
@@ -181,14 +184,14 @@ def _problem_of_cells(cover: Placements) -> Problem:
     secondary = [name for name, needed in zip(names, required, strict=True) if not needed]
     options = [[names[cell] for cell in cells] for cells in placements]
     if all(any(required[cell] for cell in cells) for cells in placements):
-        return Problem(primary, secondary, options)
+        return DlxProblem(primary, secondary, options)
     # DLX never picks an option without a primary item. So the optional cells become primary, and
     # each gets a slack option that leaves it empty.
     slack = [[name] for name in secondary]
-    return Problem(primary + secondary, [], options + slack)
+    return DlxProblem(primary + secondary, [], options + slack)
 
 
-def _with_counts(problem: Problem, cover: Placements) -> Problem:
+def _with_counts(problem: DlxProblem, cover: Placements) -> DlxProblem:
     """Add an item for each piece count and each constraint of a rule. This uses up ``problem``."""
     option_of = _options_by_literal(problem, cover)
     primary, secondary, options = problem
@@ -208,10 +211,10 @@ def _with_counts(problem: Problem, cover: Placements) -> Problem:
         else:
             primary.append(_spelled(name, least, most))
     allowed = [option if banned.isdisjoint(option) else [] for option in options]
-    return Problem(primary, secondary, allowed)
+    return DlxProblem(primary, secondary, allowed)
 
 
-def _options_by_literal(problem: Problem, cover: Placements) -> dict[int, list[str]]:
+def _options_by_literal(problem: DlxProblem, cover: Placements) -> dict[int, list[str]]:
     """Return the option that makes each literal true, adding those that ``problem`` lacks.
 
     A negative literal, "not j", gets an option that shares a new primary item with option j, so

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from msgspec import UNSET, UnsetType, field
 
+from tilesat.cover.named_cover import NamedCover, Problem
 from tilesat.errors import InputError, note
 from tilesat.files import StrPath, write_file
 from tilesat.formats import schema
@@ -168,8 +169,6 @@ def _full_name(name: str) -> str:
 
 def to_json(instance: Instance) -> dict[str, Any]:
     """Return the JSON data of an instance, with all defaults left out."""
-    if "bare" in instance.demands:
-        raise InputError("a bare exact cover has no instance file; `export --to dlx` writes it")
     data: dict[str, Any] = {"format": FORMAT if instance.rules else 1}
     if instance.name:
         data["name"] = instance.name
@@ -222,12 +221,15 @@ def _piece_json(piece: Piece) -> dict[str, Any]:
 
 def dumps(instance: Instance) -> str:
     """Return the text of an instance file."""
+    data = to_json(instance)
     try:
-        return schema.dumps(to_json(instance))
+        return schema.dumps(data)
     except (TypeError, ValueError) as error:
         raise InputError(f"cannot write the instance as JSON: {error}") from None
 
 
-def save(instance: Instance, path: StrPath) -> None:
+def save(instance: Problem, path: StrPath) -> None:
     """Write an instance file, which `load` reads back."""
+    if isinstance(instance, NamedCover):
+        raise InputError("an exact cover has no instance file; `export --to dlx` writes it")
     write_file(path, dumps(instance))

@@ -1,4 +1,4 @@
-"""Make an `Instance` from any of the ways to name a board and its pieces."""
+"""Make an `Instance`, or an exact cover, from any of the ways to name a board and its pieces."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
+from tilesat.cover.named_cover import NamedCover, Problem
 from tilesat.errors import InputError, note, shortened
 from tilesat.files import COMPRESSIONS, StrPath, name_of, read_text, unified
 from tilesat.formats import schema
@@ -17,11 +18,11 @@ from tilesat.formats.picture import area_guard, read_picture
 from tilesat.formats.picture_text import unfenced
 from tilesat.formats.piece_file import parse_pieces
 from tilesat.formats.reading import BlankLines, Reading
-from tilesat.model import BareCover, Board, Instance, Piece
+from tilesat.model import Board, Instance, Piece
 from tilesat.model.named_rules import RulesLike, rules_of
 from tilesat.model.specs import DEFAULT_PIECES
 
-BoardLike = Instance | Board | StrPath | Sequence[int] | Mapping[str, Any]
+BoardLike = Problem | Board | StrPath | Sequence[int] | Mapping[str, Any]
 PiecesLike = Piece | StrPath | Iterable[Piece | StrPath] | None
 
 #: A size, such as ``6x10``.
@@ -45,8 +46,8 @@ def load(
     gaps: bool = False,
     wrap: Iterable[int] | None = None,
     rules: RulesLike = (),
-) -> Instance:
-    r"""Return the instance that a board and pieces name.
+) -> Problem:
+    r"""Return the instance that a board and pieces name, or the exact cover of a ``.dlx`` file.
 
     ``board`` is an `Instance` or `Board`; a size, as ``"6x10"`` or ``(6, 10)``; the path of a
     picture, instance file or ``.dlx`` file, or ``"-"``; the text of a picture or instance file, if
@@ -68,8 +69,10 @@ def load(
     if placed and has_monominoes:
         reading = replace(reading, monominoes=True)
     instance = _from_source(board, given, reading)
-    if isinstance(instance, BareCover) and (wrap is not None or gaps or rules):
-        raise InputError("a bare exact cover has no board, so it takes no wrap, gaps or rules")
+    if isinstance(instance, NamedCover):
+        if wrap is not None or gaps or rules:
+            raise InputError("an exact cover has no board, so it takes no wrap, gaps or rules")
+        return instance
     if rules:
         instance = replace(instance, rules=(*instance.rules, *rules_of(rules)))
     if wrap is not None:
@@ -83,7 +86,17 @@ def load(
     return instance
 
 
-def _from_source(source: BoardLike, pieces: list[Piece] | None, reading: Reading) -> Instance:
+def load_instance(
+    board: BoardLike, pieces: PiecesLike = None, *, rules: RulesLike = (), to: str
+) -> Instance:
+    """Like `load`, for a job that needs a board. ``to`` names the job, as in "draw"."""
+    problem = load(board, pieces, rules=rules)
+    if isinstance(problem, NamedCover):
+        raise InputError(f"an exact cover has no board, which it takes to {to}")
+    return problem
+
+
+def _from_source(source: BoardLike, pieces: list[Piece] | None, reading: Reading) -> Problem:
     """Tell which of the ways to name a board was used, and read it."""
     if isinstance(source, str) and "\n" in source:
         return _from_text(unified(source), None, pieces, reading)
@@ -94,7 +107,7 @@ def _from_source(source: BoardLike, pieces: list[Piece] | None, reading: Reading
         return _from_file(source, pieces, reading)
     if isinstance(source, Mapping):
         return _with_pieces(from_json(dict(source), cell_chars=reading.cell_chars), pieces)
-    if isinstance(source, Instance):
+    if isinstance(source, Instance | NamedCover):
         return _with_pieces(source, pieces)
     if isinstance(source, Sequence):
         return _on_board(Board(cast(Sequence[int], source)), pieces)
@@ -107,16 +120,16 @@ def _on_board(board: Board, pieces: list[Piece] | None) -> Instance:
     return Instance(board, DEFAULT_PIECES if pieces is None else pieces)
 
 
-def _with_pieces(instance: Instance, pieces: list[Piece] | None) -> Instance:
+def _with_pieces(problem: Problem, pieces: list[Piece] | None) -> Problem:
     """Return an instance with its pieces replaced, if any were given."""
     if pieces is None:
-        return instance
-    if isinstance(instance, BareCover):
-        raise InputError("a bare exact cover has its options, and takes no pieces")
-    return replace(instance, pieces=tuple(pieces))
+        return problem
+    if isinstance(problem, NamedCover):
+        raise InputError("an exact cover has its options, and takes no pieces")
+    return replace(problem, pieces=tuple(pieces))
 
 
-def _from_file(path: StrPath, pieces: list[Piece] | None, reading: Reading) -> Instance:
+def _from_file(path: StrPath, pieces: list[Piece] | None, reading: Reading) -> Problem:
     if _DLX_SUFFIX.search(os.fspath(path)):
         title = _DLX_SUFFIX.sub("", Path(path).name)
         return _with_pieces(parse_dlx(read_text(path), name_of(path), title), pieces)
@@ -131,7 +144,7 @@ def _from_file(path: StrPath, pieces: list[Piece] | None, reading: Reading) -> I
 
 def _from_text(
     text: str, path: StrPath | None, pieces: list[Piece] | None, reading: Reading
-) -> Instance:
+) -> Problem:
     """Read an instance file, an exact cover or a picture. ``path`` is its file, if it has one."""
     where = "the text" if path is None else name_of(path)
     file = Path(path or "-")

@@ -16,6 +16,7 @@ def lp_text(
     program: LinearProgram,
     objective: Mapping[int, int],
     constant: int,
+    *,
     maximize: bool,
     comments: Iterable[str],
 ) -> str:

@@ -15,6 +15,7 @@ def opb_text(
     program: LinearProgram,
     objective: Mapping[int, int],
     comments: Iterable[str],
+    *,
     short_header: bool,
 ) -> str:
     """Return the OPB file that minimises a cost for each variable, if any has one.

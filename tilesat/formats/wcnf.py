@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from tilesat.encodings.linear import Weighted
 
 
-def wcnf_text(formula: Weighted, comments: Iterable[str], header: bool) -> str:
+def wcnf_text(formula: Weighted, comments: Iterable[str], *, header: bool) -> str:
     """Return the WCNF file.
 
     With a ``header`` it has the classic ``p wcnf`` line, and a hard clause outweighs all soft ones.

@@ -46,7 +46,7 @@ class Family(PlugIn):
     answer: str = "either"
     #: False if the seed plays no part.
     seeded: bool = True
-    #: The parameters beyond size and seed: each a `Setting`, or a bare default.
+    #: The parameters beyond size and seed: each a `Setting`, or only its default.
     defaults: ClassVar[Mapping[str, Any]] = MappingProxyType({})
 
     def build(

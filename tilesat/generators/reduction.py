@@ -13,12 +13,13 @@ import numpy as np
 
 from tilesat import limits
 from tilesat.arguments import whole, wrong
+from tilesat.checking.tilings import fault_in
 from tilesat.errors import InputError, WrongAnswer
 from tilesat.files import StrPath, name_of, read_text
 from tilesat.formats.dimacs import Formula, parse_dimacs
 from tilesat.generators.arrangement import BAND, COLUMN, arrange, bands
 from tilesat.generators.bar_family import THREES
-from tilesat.model import Array, Board, Instance, Tiling, fault_in
+from tilesat.model import Array, Board, Instance, Tiling
 
 
 def _stamps(picture: str) -> list[Array]:

@@ -1,16 +1,16 @@
 """Plain, frozen data: boards, pieces, instances, tilings, questions and results."""
 
 from tilesat.model.arrays import Array
-from tilesat.model.bare import BareCover
 from tilesat.model.bars import two_bars
 from tilesat.model.board import HOLE, OPTIONAL, REQUIRED, Board, Cell
-from tilesat.model.check import fault_in, misplaced
+from tilesat.model.fit import misplaced
 from tilesat.model.instance import Instance
 from tilesat.model.piece import Piece, Shape
 from tilesat.model.questions import (
     Count,
     CountByLength,
     CountRoutes,
+    Counts,
     Distinct,
     Enumerate,
     FindRoute,
@@ -34,6 +34,6 @@ from tilesat.model.results import (
     digits,
 )
 from tilesat.model.route import Route, Routed, RouteSpec, Unroutable
-from tilesat.model.rule import RULES, Rule
+from tilesat.model.rule import RULES, RuleBase
 from tilesat.model.series import Recurrence, Series
 from tilesat.model.tiling import Tile, Tiling

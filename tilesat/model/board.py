@@ -12,7 +12,7 @@ from tilesat import limits
 from tilesat.arguments import listed, wholes
 from tilesat.errors import InputError
 from tilesat.model.arrays import Array
-from tilesat.model.display import Drawable
+from tilesat.notebook import Drawable
 
 Cell = tuple[int, ...]
 

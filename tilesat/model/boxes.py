@@ -9,7 +9,7 @@ from tilesat.model.piece import Piece
 def why_not_boxes(instance: Instance) -> str | None:
     """Return what an instance needs to be just rectangles that must not overlap, or ``None``."""
     board = instance.board
-    if instance.demands or board.ndim != 2 or board.wrap:
+    if instance.rules or board.ndim != 2 or board.wrap:
         return "a flat board without glued ends, and no rules"
     if 0 < board.required_area < board.area:
         return "a board whose cells are all optional, or all required"

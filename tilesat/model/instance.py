@@ -16,19 +16,20 @@ from tilesat.arguments import of_type, settle, text
 from tilesat.errors import InputError, shortened
 from tilesat.model import catalogue
 from tilesat.model.board import Board
-from tilesat.model.check import misplaced
-from tilesat.model.display import Drawable
+from tilesat.model.fit import misplaced
 from tilesat.model.named_rules import Among, RulesLike, rules_of
 from tilesat.model.piece import Piece
-from tilesat.model.rule import Rule
+from tilesat.model.problem import ProblemBase
+from tilesat.model.rule import RuleBase
 from tilesat.model.specs import pieces_of
 from tilesat.model.tiling import Tiling
+from tilesat.notebook import Drawable
 
 _NO_TILES = Tiling()
 
 
 @dataclass(frozen=True, init=False)
-class Instance(Drawable):
+class Instance(ProblemBase, Drawable):
     """A board, its pieces, and any tiles ``placed`` beforehand, which every tiling then includes.
 
     ``pieces`` and ``rules`` are specs, or `Piece` and `Rule` objects. ``name`` and ``meta`` are for
@@ -43,7 +44,7 @@ class Instance(Drawable):
     placed: Tiling = field(default_factory=Tiling)
     name: str = field(default="", compare=False)
     meta: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[RuleBase, ...] = ()
 
     def __init__(
         self,
@@ -69,26 +70,30 @@ class Instance(Drawable):
                 )
         for piece in self.pieces:
             piece.shape_in(self.board.ndim)
-        if len(self.placed) and (fault := misplaced(self.board, self.pieces, self.placed)):
+        if fault := misplaced(self.board, self.pieces, self.placed):
             raise InputError(f"among the pieces placed beforehand, {fault}")
-        settle(self, rules=tuple(dict.fromkeys(rule.fitted(self) for rule in rules_of(rules))))
+        fitted = (rule.fitted(self) for rule in rules_of(rules))
+        settle(self, rules=tuple(dict.fromkeys(fitted)))
 
     def piece_named(self, name: str, where: str) -> str:
         """Return a piece's own name, given any spelling of it that fits no other piece."""
         names = [piece.name for piece in self.pieces]
-        found = [own for own in names if own == name]
-        found = found or [own for own in names if own.lower() == name.lower()]
-        found = found or [own for own in catalogue.names_with_letter(name) if own in names]
-        with suppress(InputError):
-            found = found or [piece.name for piece in catalogue.named(name)]
+        if name in names:
+            return name
+        found = [own for own in names if own.lower() == name.lower()]
+        if not found:
+            found = [own for own in catalogue.names_with_letter(name) if own in names]
+        if not found:
+            with suppress(InputError):
+                found = [piece.name for piece in catalogue.named(name)]
         if len(found) != 1 or found[0] not in names:
             known = shortened(", ".join(names), 200)
             raise InputError(f"{where}: {name!r:.40} is not one of the pieces, which are {known}")
         return found[0]
 
     @property
-    def demands(self) -> frozenset[str]:
-        """What a solver must declare that it honours."""
+    def rule_kinds(self) -> frozenset[str]:
+        """The kinds of its rules, which a solver must declare that it honours."""
         return frozenset(rule.kind for rule in self.rules)
 
     @property
@@ -99,10 +104,12 @@ class Instance(Drawable):
     @property
     def rest(self) -> Instance:
         """What a solver sees. Its tilings, with the `settled` tiles, are this instance's."""
-        if not (self.rules and len(self.placed)):
-            return self if self.rules else self.after(self.placed)
-        laid = [Among([tile], 1) for tile in self.placed]
-        return Instance(self.board, self.pieces, rules=[*self.rules, *laid])
+        if not len(self.placed):
+            return self
+        if not self.rules:
+            return self.after(self.placed)
+        placed_as_rules = [Among([tile], 1) for tile in self.placed]
+        return Instance(self.board, self.pieces, rules=[*self.rules, *placed_as_rules])
 
     def after(self, tiles: Tiling) -> Instance:
         """Return what is left once ``tiles`` are down: fewer cells, fewer pieces, and no rules."""
@@ -121,8 +128,8 @@ class Instance(Drawable):
 
     @cached_property
     def digest(self) -> str:
-        """A hash of all that an answer depends on. It is the same in every release."""
-        board, ndim = self.board, self.board.ndim
+        board = self.board
+        ndim = board.ndim
         pieces = sorted(
             json.dumps([p.name, sorted(p.orientations(ndim)), p.least, p.most, p.weight])
             for p in self.pieces

@@ -9,36 +9,33 @@ from __future__ import annotations
 import itertools
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tilesat.arguments import listed, of_type, one_of, settle, text, whole
 from tilesat.errors import InputError
 from tilesat.model.arrays import Array, owners
-from tilesat.model.check import misplaced
-from tilesat.model.rule import Rule
+from tilesat.model.board import Board
+from tilesat.model.fit import misplaced
+from tilesat.model.rule import BoardAndPieces, RuleBase
+from tilesat.model.symmetry import Symmetry
 from tilesat.model.tiling import Tiling
-
-if TYPE_CHECKING:
-    from tilesat.model.board import Board
-    from tilesat.model.instance import Instance
-    from tilesat.model.symmetry import Symmetry
 
 #: The axis along which each of these is counted, from the last axis backwards.
 _LINES = {"layers": -3, "rows": -2, "columns": -1}
 
 
-class _BuiltIn(Rule):
+class _BuiltIn(RuleBase):
     """A rule that explains its faults, and that an instance file can hold."""
 
-    def allows(self, instance: Instance, tiling: Tiling) -> bool:
+    def allows(self, instance: BoardAndPieces, tiling: Tiling) -> bool:
         return self.fault(instance, tiling) is None
 
     def to_json(self) -> Any:
         return str(self)
 
-    def identity(self, instance: Instance) -> Any:
+    def identity(self, instance: BoardAndPieces) -> Any:
         return self.to_json()
 
 
@@ -48,7 +45,7 @@ class Tatami(_BuiltIn):
 
     kind = "tatami"
 
-    def fault(self, instance: Instance, tiling: Tiling) -> str | None:
+    def fault(self, instance: BoardAndPieces, tiling: Tiling) -> str | None:
         board = instance.board
         owner = _picture(board, tiling)
         for one, other in itertools.combinations(range(board.ndim), 2):
@@ -84,12 +81,12 @@ class FaultFree(_BuiltIn):
         """Return the axes along which the lines are counted."""
         return range(ndim) if self.lines is None else [ndim + _LINES[self.lines]]
 
-    def fitted(self, instance: Instance) -> Rule:
+    def fitted(self, instance: BoardAndPieces) -> RuleBase:
         if min(self.axes(instance.board.ndim)) < 0:
             raise InputError(f"rule {self}: a flat board has no layers")
         return self
 
-    def fault(self, instance: Instance, tiling: Tiling) -> str | None:
+    def fault(self, instance: BoardAndPieces, tiling: Tiling) -> str | None:
         board = instance.board
         owner = _picture(board, tiling)
         if not board.area:
@@ -108,7 +105,7 @@ class FaultFree(_BuiltIn):
                 return f"no piece crosses the line between {between}"
         return None
 
-    def image(self, instance: Instance, symmetry: Symmetry) -> set[Hashable]:
+    def image(self, instance: BoardAndPieces, symmetry: Symmetry) -> set[Hashable]:
         axes = self.axes(instance.board.ndim)
         return {(self.kind, symmetry.motion.axes.index(axis)) for axis in axes}
 
@@ -142,16 +139,16 @@ class Apart(_BuiltIn):
     kind = "apart"
     piece: str | None = None
 
-    def kinds(self, instance: Instance) -> list[int]:
+    def kinds(self, instance: BoardAndPieces) -> list[int]:
         """Return the numbers of the pieces that it holds for."""
         return [i for i, piece in enumerate(instance.pieces) if self.piece in (None, piece.name)]
 
-    def fitted(self, instance: Instance) -> Rule:
+    def fitted(self, instance: BoardAndPieces) -> RuleBase:
         if not self.piece:
             return self
         return Apart(instance.piece_named(self.piece, f"rule {self}"))
 
-    def fault(self, instance: Instance, tiling: Tiling) -> str | None:
+    def fault(self, instance: BoardAndPieces, tiling: Tiling) -> str | None:
         owner = _picture(instance.board, tiling)
         # Each table ends with an entry for an uncovered place, whose index is -1.
         piece_of = np.append(tiling.piece, -1)
@@ -166,7 +163,7 @@ class Apart(_BuiltIn):
                 return f"two copies of {name} share an edge of cell {cell}"
         return None
 
-    def image(self, instance: Instance, symmetry: Symmetry) -> set[Hashable]:
+    def image(self, instance: BoardAndPieces, symmetry: Symmetry) -> set[Hashable]:
         return {(self.kind, symmetry.pieces[kind]) for kind in self.kinds(instance)}
 
     def __str__(self) -> str:
@@ -198,7 +195,7 @@ class Among(_BuiltIn):
         distinct = sorted(set(Tiling(tiles)))
         settle(self, tiles=Tiling(distinct), count=(least, most))
 
-    def fitted(self, instance: Instance) -> Rule:
+    def fitted(self, instance: BoardAndPieces) -> RuleBase:
         pieces = [replace(piece, most=None) for piece in instance.pieces]
         tiles = []
         for name, cells in self.tiles:
@@ -208,13 +205,13 @@ class Among(_BuiltIn):
             tiles.append(tile)
         return Among(tiles, self.count)
 
-    def fault(self, instance: Instance, tiling: Tiling) -> str | None:
+    def fault(self, instance: BoardAndPieces, tiling: Tiling) -> str | None:
         least, most = self.count
         used = len(set(self.tiles).intersection(tiling))
         kept = least <= used and (most is None or used <= most)
         return None if kept else f"a rule asks for {self}, but it uses {used}"
 
-    def image(self, instance: Instance, symmetry: Symmetry) -> set[Hashable]:
+    def image(self, instance: BoardAndPieces, symmetry: Symmetry) -> set[Hashable]:
         return {(symmetry.of_tiling(self.tiles, instance.pieces), self.count)}
 
     def to_json(self) -> Any:
@@ -233,16 +230,16 @@ class Among(_BuiltIn):
         return f"{amount} of {len(self.tiles)} {noun}"
 
 
-RulesLike = str | Rule | Iterable[str | Rule]
+RulesLike = str | RuleBase | Iterable[str | RuleBase]
 
 
-def rules_of(source: RulesLike) -> list[Rule]:
+def rules_of(source: RulesLike) -> list[RuleBase]:
     """Return the rules that specs, `Rule` objects, or any mix of them stand for.
 
     >>> rules_of(["Tatami", "fault-free:rows"])
     [Tatami(), FaultFree(lines='rows')]
     """
-    if isinstance(source, Rule):
+    if isinstance(source, RuleBase):
         of_type(source, Hashable, "a rule", "hashable, as a dataclass is with frozen=True")
         return [source]
     if isinstance(source, Iterable) and not isinstance(source, str | Mapping):

@@ -1,46 +1,52 @@
-"""What can be asked about an instance."""
+"""What can be asked. Each question knows the type of the answer that a solver gives to it."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, ClassVar, Literal, get_args
+from typing import ClassVar, Generic, Literal, TypeVar, get_args
 
 from tilesat.arguments import check_fields, one_of, settle, switch, text, whole
-
-if TYPE_CHECKING:
-    from tilesat.model.instance import Instance
-    from tilesat.model.piece import Piece
-    from tilesat.model.route import RouteSpec
-    from tilesat.model.symmetry import Symmetry
-    from tilesat.model.tiling import Tiling
+from tilesat.model.instance import Instance
+from tilesat.model.piece import Piece
+from tilesat.model.results import Untileable
+from tilesat.model.route import Route, RouteSpec
+from tilesat.model.series import Series
+from tilesat.model.symmetry import Symmetry
+from tilesat.model.tiling import Tiling
 
 Goal = Literal["min-pieces", "min-weight", "max-weight", "max-cover", "min-maximal"]
 Distinct = Literal["all", "rotations"]
+#: A count; or, if it is ``by`` a piece, a count for each number of copies.
+Counts = int | Mapping[int, int]
+
+Answer = TypeVar("Answer", covariant=True)
 
 
 @dataclass(frozen=True)
-class Question:
-    """Base of the questions. ``kind`` names the `Solver` method that answers."""
+class Question(Generic[Answer]):
+    """Base of the questions."""
 
+    #: How a solver declares that it answers the question, and the name of the method that does.
     kind: ClassVar[str]
     #: What a solver that declines the question does not do.
     verb: ClassVar[str]
-    #: Whether the answer is a stream of tilings.
-    streams: ClassVar[bool] = False
 
     @property
-    def partial(self) -> bool:
+    def allows_gaps(self) -> bool:
         """Whether the question is about packings that may leave any cell uncovered."""
         return False
 
     @property
-    def saturated(self) -> bool:
+    def wants_maximal(self) -> bool:
         """Whether only packings to which no piece can be added take part."""
         return False
 
     def loosened(self, instance: Instance) -> Instance:
-        """Return the instance with every cell optional, if the question is `partial`."""
-        return replace(instance, board=instance.board.with_gaps()) if self.partial else instance
+        """Return the instance with every cell optional, if the question allows gaps."""
+        if not self.allows_gaps:
+            return instance
+        return replace(instance, board=instance.board.with_gaps())
 
     @property
     def features(self) -> frozenset[str]:
@@ -49,28 +55,30 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Solve(Question):
-    """Find one tiling, or show that there is none."""
+class Solve(Question[Tiling | Untileable]):
+    """Find one tiling, or show that there is none. The pipeline adds a certificate and a core."""
 
-    kind, verb = "solve", "find a tiling"
+    kind = "solve"
+    verb = "find a tiling"
     certify: bool = False
     core: bool = False
 
-
-@dataclass(frozen=True)
-class Prove(Question):
-    """Find one tiling, or a DRAT proof that the instance's CNF has no model."""
-
-    kind, verb = "prove", "write proofs"
+    def __post_init__(self) -> None:
+        check_fields(self)
 
 
 @dataclass(frozen=True)
-class Certify(Prove):
-    """Like `Prove`, but the proof may be about any formulation."""
+class Prove(Question[Tiling | Untileable]):
+    """Find one tiling, or a DRAT proof that the formula has no model."""
+
+    kind = "prove"
+    verb = "write proofs"
+    #: Whether the planner may choose another formula than the plain one.
+    any_formulation: bool = False
 
 
 @dataclass(frozen=True)
-class Count(Question):
+class Count(Question[Counts]):
     """Count the tilings.
 
     Solvers never see ``distinct``: it reaches them as one count for each symmetry, of the tilings
@@ -78,7 +86,8 @@ class Count(Question):
     piece.
     """
 
-    kind, verb = "count", "count"
+    kind = "count"
+    verb = "count"
     mod: int | None = None
     weighted: bool = False
     maximal: bool = False
@@ -89,19 +98,20 @@ class Count(Question):
     def __post_init__(self) -> None:
         settle(
             self,
-            mod=None if self.mod is None else whole(self.mod, "the modulus", least=1),
+            mod=_modulus(self.mod),
             weighted=switch(self.weighted, "weighted"),
             maximal=switch(self.maximal, "maximal"),
         )
         one_of(self.distinct, "distinct", (None, *get_args(Distinct)))
-        text("" if self.by is None else self.by, "by")
+        if self.by is not None:
+            text(self.by, "by")
 
     @property
-    def partial(self) -> bool:
+    def allows_gaps(self) -> bool:
         return self.maximal
 
     @property
-    def saturated(self) -> bool:
+    def wants_maximal(self) -> bool:
         return self.maximal
 
     @property
@@ -120,10 +130,11 @@ class Count(Question):
 
 
 @dataclass(frozen=True)
-class Enumerate(Question):
+class Enumerate(Question[Iterator[Tiling]]):
     """List the tilings."""
 
-    kind, verb, streams = "tilings", "list tilings", True
+    kind = "tilings"
+    verb = "list tilings"
     limit: int | None = None
     distinct: Distinct | None = None
 
@@ -134,10 +145,11 @@ class Enumerate(Question):
 
 
 @dataclass(frozen=True)
-class Sample(Question):
+class Sample(Question[Iterator[Tiling]]):
     """Draw ``n`` tilings, independently and exactly uniformly."""
 
-    kind, verb, streams = "sample", "sample", True
+    kind = "sample"
+    verb = "sample"
     n: int = 1
     seed: int = 0
 
@@ -147,21 +159,22 @@ class Sample(Question):
 
 
 @dataclass(frozen=True)
-class Optimize(Question):
+class Optimize(Question[Tiling | Untileable]):
     """Find a best packing. Every goal is the least total `cost` of the pieces used."""
 
-    kind, verb = "optimize", "optimize"
+    kind = "optimize"
+    verb = "optimize"
     goal: Goal
 
     def __post_init__(self) -> None:
         one_of(self.goal, "goal", get_args(Goal))
 
     @property
-    def partial(self) -> bool:
+    def allows_gaps(self) -> bool:
         return self.goal in ("max-cover", "min-maximal")
 
     @property
-    def saturated(self) -> bool:
+    def wants_maximal(self) -> bool:
         return self.goal == "min-maximal"
 
     @property
@@ -182,10 +195,11 @@ class Optimize(Question):
 
 
 @dataclass(frozen=True)
-class CountByLength(Question):
+class CountByLength(Question[Series]):
     """Count the tilings of the first ``step`` columns, the first twice as many, and so on."""
 
-    kind, verb = "series", "count series"
+    kind = "series"
+    verb = "count series"
     step: int = 1
     weighted: bool = False
     recurrence: bool = True
@@ -195,20 +209,26 @@ class CountByLength(Question):
 
 
 @dataclass(frozen=True)
-class FindRoute(Question):
+class FindRoute(Question[Route | None]):
     """Find one route through the cells, or show that there is none."""
 
-    kind, verb = "find_path", "find paths"
+    kind = "find_path"
+    verb = "find paths"
     spec: RouteSpec
 
 
 @dataclass(frozen=True)
-class CountRoutes(Question):
+class CountRoutes(Question[int]):
     """Count the routes through the cells."""
 
-    kind, verb = "paths", "count paths"
+    kind = "paths"
+    verb = "count paths"
     spec: RouteSpec
     mod: int | None = None
 
     def __post_init__(self) -> None:
-        settle(self, mod=Count(self.mod).mod)
+        settle(self, mod=_modulus(self.mod))
+
+
+def _modulus(given: object) -> int | None:
+    return None if given is None else whole(given, "the modulus", least=1)

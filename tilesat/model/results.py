@@ -6,11 +6,10 @@ from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple
 
 from tilesat.arguments import check_fields
-from tilesat.model.bare import BareCover
 from tilesat.model.board import Cell
-from tilesat.model.display import Drawable
-from tilesat.model.instance import Instance
+from tilesat.model.problem import ProblemBase
 from tilesat.model.tiling import Tiling
+from tilesat.notebook import Drawable
 
 
 def digits(number: int) -> str:
@@ -38,6 +37,7 @@ class Result(Drawable):
 
     ``solver`` is what answered. ``seconds`` is wall-clock time, with encoding but without start-up
     and compilation. ``stats`` holds measurements, and ``steps`` says where the time went.
+    ``instance`` is the `Instance` or the exact cover that was asked about.
     """
 
     status: ClassVar[str]
@@ -45,7 +45,7 @@ class Result(Drawable):
     seconds: float = 0.0
     stats: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
     steps: tuple[Step, ...] = field(default=(), repr=False, compare=False)
-    instance: Instance | None = field(default=None, repr=False, compare=False)
+    instance: ProblemBase | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -71,8 +71,9 @@ class Tileable(Result):
     tiling: Tiling
 
     def _answer(self) -> dict[str, Any]:
-        bare = self.instance if isinstance(self.instance, BareCover) else None
-        return {"tiling": self.tiling.to_json(), "options": bare and bare.named(self.tiling)}
+        if self.instance is None:
+            return {"tiling": self.tiling.to_json()}
+        return self.instance.solution_to_json(self.tiling)
 
 
 @dataclass(frozen=True)
@@ -101,15 +102,15 @@ class Untileable(Result):
             "certificate": self.certificate,
         }
 
-    def _core_in_words(self) -> str:
+    def core_in_words(self) -> str:
+        """Return a sentence about the ``core``."""
         if not self.core:
             return "The core is empty: even with every cell optional, the pieces cannot be placed."
         cells = "1 cell cannot" if len(self.core) == 1 else f"{len(self.core):,} cells cannot all"
-        return f"The core of {cells} be covered, even if every other cell is optional" + (
-            ", and is minimal."
-            if self.core_minimal
-            else ". A limit ended the search, so it may not be minimal."
-        )
+        claim = f"The core of {cells} be covered, even if every other cell is optional"
+        if self.core_minimal:
+            return f"{claim}, and is minimal."
+        return f"{claim}. A limit ended the search, so it may not be minimal."
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,8 +10,8 @@ from typing import Any, Literal, get_args
 from tilesat.arguments import listed, of_type, settle, switch, wholes
 from tilesat.errors import InputError
 from tilesat.model.board import Board, Cell
-from tilesat.model.display import Drawable
 from tilesat.model.results import Result
+from tilesat.notebook import Drawable
 
 Kind = Literal["cycle", "path", "loops"]
 Edge = tuple[Cell, Cell]

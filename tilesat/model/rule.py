@@ -1,61 +1,60 @@
-"""What a rule is: a side constraint on a tiling."""
+"""What every rule can do. A rule is a side constraint on a tiling."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from dataclasses import replace
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from tilesat.errors import InputError
+from tilesat.model.board import Board
+from tilesat.model.piece import Piece
+from tilesat.model.symmetry import Symmetry
 from tilesat.model.tiling import Tiling
-from tilesat.plugins import blaming
-
-if TYPE_CHECKING:
-    from tilesat.model.instance import Instance
-    from tilesat.model.symmetry import Symmetry
 
 #: The kinds of rule that a solver can declare.
 RULES = frozenset({"tatami", "fault-free", "apart", "among", "custom"})
 
 
-class Rule:
-    """A user's own rule writes `constraints` for the solvers, and `allows` for the checker."""
+class BoardAndPieces(Protocol):
+    """What a rule sees of the `Instance` that holds it."""
 
-    kind: ClassVar[str] = "custom"
+    @property
+    def board(self) -> Board: ...
+
+    @property
+    def pieces(self) -> tuple[Piece, ...]: ...
+
+    def piece_named(self, name: str, where: str) -> str: ...
+
+
+class RuleBase:
+    """The base of the built-in rules, and of `tilesat.Rule`, from which users derive theirs."""
+
+    kind: ClassVar[str]
 
     def constraints(self, placements: Any) -> Iterable[tuple[Iterable[int], int, int | None]]:
-        """Yield ``(literals, least, most)``: so many of these literals must be true.
+        """Yield a user's constraints. Those of the built-in rules are in `cover.rules`."""
+        raise NotImplementedError
 
-        A literal is a variable of the `Placements`, or its negative. ``most`` may be ``None``.
-        """
-        raise NotImplementedError("a rule needs the method constraints")
-
-    def allows(self, instance: Instance, tiling: Tiling) -> bool:
-        """Say whether a tiling keeps the rule."""
-        raise NotImplementedError("a rule needs the method allows")
-
-    def fault(self, instance: Instance, tiling: Tiling) -> str | None:
+    def fault(self, instance: BoardAndPieces, tiling: Tiling) -> str | None:
         """Return how a tiling breaks the rule, or ``None``."""
-        with blaming(f"rule {self}"):
-            return None if self.allows(instance, tiling) else f"it breaks the rule {self}"
+        raise NotImplementedError
 
-    def fitted(self, instance: Instance) -> Rule:
+    def identity(self, instance: BoardAndPieces) -> Any:
+        """Return JSON data that tells this rule from any other, for the instance's digest."""
+        raise NotImplementedError
+
+    def fitted(self, instance: BoardAndPieces) -> RuleBase:
         """Return the rule in the instance's own names, or say why it does not suit the instance."""
         return self
 
-    def image(self, instance: Instance, symmetry: Symmetry) -> set[Hashable]:
+    def image(self, instance: BoardAndPieces, symmetry: Symmetry) -> set[Hashable]:
         """Return what the rule says after a symmetry, in parts that can be compared."""
         return set()
 
     def to_json(self) -> Any:
         """Return the rule as an instance file holds it."""
         raise InputError(f"the rule {self} is Python code, which an instance file cannot hold")
-
-    def identity(self, instance: Instance) -> Any:
-        """Return JSON data that tells this rule from any other: its constraints."""
-        alone = replace(instance, placed=Tiling(), rules=(self,))
-        return sorted(import_module("tilesat.cover.placing").placements(alone).constraints)
 
     def __str__(self) -> str:
         return type(self).__name__

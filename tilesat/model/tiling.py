@@ -12,7 +12,7 @@ from tilesat.arguments import listed, text, wholes
 from tilesat.errors import InputError
 from tilesat.model.arrays import Array, as_lists, starts_of
 from tilesat.model.board import Cell
-from tilesat.model.display import Drawable
+from tilesat.notebook import Drawable
 
 #: A ``repr`` lists up to so many tiles.
 _MOST_LISTED = 12

@@ -15,6 +15,7 @@ from tilesat.model import Count, Counted
 from tilesat.pipeline import symmetry
 from tilesat.pipeline.job import Job
 from tilesat.runtime import clock
+from tilesat.runtime.events import Found
 from tilesat.runtime.run import Run
 
 
@@ -23,7 +24,7 @@ def count(question: Count, job: Job) -> Counted:
     if question.by is not None:
         question = replace(question, by=job.instance.piece_named(question.by, "--by"))
     if question.distinct:
-        term = partial(_product_of_parts, job=job, run=job.run.relaying(at_least=None))
+        term = partial(_product_of_parts, job=job, run=job.run.without(Found))
         counts = symmetry.count_orbits(job.instance, question, term)
     else:
         counts = _product_of_parts(question, job, job.run)
@@ -41,35 +42,47 @@ def whole(count: object) -> int:
 def _product_of_parts(question: Count, job: Job, run: Run) -> list[int]:
     """Return the counts by the number of copies. Without ``by`` there is only one."""
     split = job.split(question)
-    used = job.instance.settled.uses() + split.forced.uses()
-    weights = (pow(p.weight, used[p.name], question.mod) for p in job.instance.pieces)
-    factor = 0 if split.refutation else math.prod(weights) if question.weighted else 1
-    total = [0] * used[question.by or ""] + [question.reduced(factor)]
+    if split.refutation:
+        return [0]
+    laid = job.instance.settled.uses() + split.forced.uses()
+    factor = 1
+    if question.weighted:
+        weights = (pow(p.weight, laid[p.name], question.mod) for p in job.instance.pieces)
+        factor = math.prod(weights)
+    copies_laid = 0 if question.by is None else laid[question.by]
+    total = [0] * copies_laid + [question.reduced(factor)]
+
     parts = Counter(part.instance for part in split.parts)
-    for number, (part, copies) in enumerate(parts.items(), 1):
+    for number, (part, repeats) in enumerate(parts.items(), 1):
         # Until the last part, any other might still have no tiling at all.
-        known = number == len(parts) and not (question.mod or question.weighted)
-        scale = partial(_scaled, sum(total), copies) if known else None
-        found = job.ask(part, question, run.relaying(at_least=scale))
-        if question.by is None:
-            total = [total[0] * pow(whole(found), copies, question.mod)]
+        bounds_the_whole = number == len(parts) and not question.mod and not question.weighted
+        if bounds_the_whole:
+            for_part = run.restating(Found, partial(_in_the_whole, sum(total), repeats))
         else:
-            total = _times(total, found, copies)
-        total = [*map(question.reduced, total)]
+            for_part = run.without(Found)
+        found = job.ask(part, question, for_part)
+        if question.by is None:
+            total = [total[0] * pow(whole(found), repeats, question.mod)]
+        else:
+            total = _times(total, found, repeats)
+        total = [question.reduced(count) for count in total]
         if not any(total):
             break
     return total
 
 
-def _scaled(total: int, copies: int, count: int) -> int:
-    return int(total * count**copies)
+def _in_the_whole(other_parts: int, repeats: int, found: Found) -> Found:
+    return Found(int(other_parts * found.count**repeats))
 
 
-def _times(total: list[int], found: object, copies: int) -> list[int]:
+def _times(total: list[int], found: object, repeats: int) -> list[int]:
+    """Multiply counts by copies, as polynomials, by those of a part that occurs some times."""
     with clock.importing():
         from flint import fmpz_poly
 
-    if not isinstance(counts := found or {}, Mapping):
+    counts = found or {}
+    if not isinstance(counts, Mapping):
         raise WrongAnswer(f"the solver gave {found!r:.60} for the counts by copies")
-    own = [whole(counts.get(n, 0)) for n in range(max(counts, default=0) + 1)]
-    return [*map(int, (fmpz_poly(total) * fmpz_poly(own) ** copies).coeffs())]
+    own = [whole(counts.get(copies, 0)) for copies in range(max(counts, default=0) + 1)]
+    product = fmpz_poly(total) * fmpz_poly(own) ** repeats
+    return [int(coefficient) for coefficient in product.coeffs()]

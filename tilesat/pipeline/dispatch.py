@@ -1,4 +1,4 @@
-"""How each question is answered: presolve, hand the parts to the solver, join, and check.
+"""How each question about an instance is answered: presolve, ask about the parts, join, and check.
 
 A new question registers one function with `answer`.
 """
@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import singledispatch
+from typing import Any, cast
 
 from tilesat.errors import WrongAnswer
 from tilesat.model import (
@@ -31,16 +32,19 @@ from tilesat.model import (
 )
 from tilesat.model.route import Routed, Unroutable, route_fault
 from tilesat.pipeline import counting, symmetry
-from tilesat.pipeline.checking import certified, checked
+from tilesat.pipeline.checked import checked
+from tilesat.pipeline.events import CoreShrunk
 from tilesat.pipeline.job import Job
+from tilesat.pipeline.refuting import certified, in_words
 from tilesat.presolve.split import Part, Split
 from tilesat.runtime import clock
+from tilesat.runtime.events import Bounded, Improved
 from tilesat.runtime.run import Run
 
 
 @singledispatch
-def answer(question: Question, job: Job) -> Result | Iterator[Tiling]:
-    """Return the result, or the tilings if the question ``streams``."""
+def answer(question: Question[Any], job: Job) -> Result | Iterator[Tiling]:
+    """Return the result, or the tilings if the question is for a stream of them."""
     raise NotImplementedError
 
 
@@ -50,56 +54,67 @@ answer.register(Count, counting.count)
 @answer.register
 def _find(question: Solve | Optimize, job: Job) -> Result:
     """One packing of each part makes a packing of the whole."""
-    split, instance = job.split(question), job.instance
-    done, refutation = [instance.settled, split.forced], split.refutation
-    memo: dict[Instance, Tiling | Untileable] = {}
+    split = job.split(question)
+    if split.refutation:
+        return _refuted(job, question, split.refutation, split.forced)
+    packings = [job.instance.settled, split.forced]
+    known: dict[Instance, Tiling | Untileable] = {}  # Equal parts are solved once.
     for part in split.parts:
-        if part.instance not in memo:
-            run = job.run.relaying(best=None, bound=None)
+        if part.instance not in known:
             if isinstance(question, Optimize) and part is split.parts[-1]:
-                run = _completing(question, job, Tiling.join(done), part)
-            memo[part.instance] = job.ask(part.instance, question, run)
-        found = memo[part.instance]
+                run = _completing(question, job, Tiling.join(packings), part)
+            else:
+                run = job.run.without(Improved, Bounded)
+            known[part.instance] = job.ask(part.instance, question, run)
+        found = known[part.instance]
         if isinstance(found, Untileable):
-            refutation = _in_whole(found, part, alone=len(split.parts) == 1)
-            break
-        done.append(found.shifted(part.offset))
-    if refutation:
-        wanted = isinstance(question, Solve) and question.certify
-        result = certified(job, refutation, split.forced, wanted)
-        if isinstance(question, Solve) and question.core:
-            return _with_core(job, result, refutation, split.forced)
-        return result
+            refutation = _in_whole(found, part, is_only_part=len(split.parts) == 1)
+            return _refuted(job, question, refutation, split.forced)
+        packings.append(found.shifted(part.offset))
     with job.run.step("check"):
-        tiling = checked(instance, Tiling.join(done), question)
+        tiling = checked(job.instance, Tiling.join(packings), question)
     if isinstance(question, Optimize):
-        return Optimal(question.sign * question.total(instance, tiling), tiling, question.goal)
+        value = question.sign * question.total(job.instance, tiling)
+        return Optimal(value, tiling, question.goal)
     return Tileable(tiling)
 
 
-def _with_core(job: Job, result: Untileable, argument: Untileable, forced: Tiling) -> Untileable:
-    """Add a core. The result is sent first, so that a limit cannot take it away."""
+def _refuted(
+    job: Job, question: Solve | Optimize, refutation: Untileable, forced: Tiling
+) -> Untileable:
+    """Finish a refutation that holds once some tiles are down, with what the question asks for."""
+    if not isinstance(question, Solve):
+        return in_words(refutation, forced)
+    result = (
+        certified(job, refutation, forced) if question.certify else in_words(refutation, forced)
+    )
+    if not question.core:
+        return result
     with clock.importing():
-        from tilesat.pipeline.cores import minimal_core
+        from tilesat.pipeline.cores import shrinking_cores
 
-    job.run.send("refuted", result)
     with job.run.step("core"):
-        core = minimal_core(job.rest, argument, forced, job.run)
+        for core in shrinking_cores(job.rest, refutation, forced, job.run):
+            job.run.report(CoreShrunk(result, frozenset(core)))
     return replace(result, core=tuple(sorted(core)), core_minimal=True)
 
 
-def _completing(question: Optimize, job: Job, done: Tiling, last: Part) -> Run:
+def _completing(question: Optimize, job: Job, others: Tiling, last: Part) -> Run:
     """Return a run in which news about the last part becomes news about the whole."""
-    cost = question.total(job.instance, done)
-    return job.run.relaying(
-        best=lambda packing: Tiling.join([done, packing.shifted(last.offset)]),
-        bound=lambda bound: cost + bound,
-    )
+    cost_of_others = question.total(job.instance, others)
+
+    def whole_packing(best: Improved) -> Improved:
+        return Improved(Tiling.join([others, cast(Tiling, best.solution).shifted(last.offset)]))
+
+    def whole_bound(bound: Bounded) -> Bounded:
+        return Bounded(cost_of_others + bound.cost)
+
+    return job.run.restating(Improved, whole_packing).restating(Bounded, whole_bound)
 
 
 @answer.register
 def _prove(question: Prove, job: Job) -> Result:
-    found: Tiling | Untileable = job.ask(job.rest, question)
+    found = job.ask(job.rest, question)
     if isinstance(found, Untileable):
         return found
     return Tileable(checked(job.instance, Tiling.join([job.instance.settled, found]), question))
@@ -109,9 +124,8 @@ def _prove(question: Prove, job: Job) -> Result:
 def _list(question: Enumerate, job: Job) -> Iterator[Tiling]:
     plain = Enumerate(None if question.distinct else question.limit)
     split = job.split(plain)
-    tilings = _joined(
-        job, split, _lazy_product([_stream(job, part, plain) for part in split.parts])
-    )
+    streams = [_stream(job, part, plain) for part in split.parts]
+    tilings = _joined(job, split, _lazy_product(streams))
     if question.distinct:
         tilings = filter(symmetry.representative_test(job.instance, question), tilings)
     return itertools.islice(tilings, question.limit)
@@ -128,20 +142,21 @@ def _sample(question: Sample, job: Job) -> Iterator[Tiling]:
     return _joined(job, split, draws)
 
 
-def _stream(job: Job, part: Part, question: Question) -> Iterator[Tiling]:
+def _stream(job: Job, part: Part, question: Enumerate | Sample) -> Iterator[Tiling]:
     for tiling in job.ask(part.instance, question):
         yield tiling.shifted(part.offset)
 
 
 def _joined(job: Job, split: Split, choices: Iterable[tuple[Tiling, ...]]) -> Iterator[Tiling]:
-    for parts in () if split.refutation else choices:
+    if split.refutation:
+        return
+    for parts in choices:
         yield Tiling.join([job.instance.settled, split.forced, *parts])
 
 
 @answer.register
 def _series(question: CountByLength, job: Job) -> Series:
-    found: Series = job.ask(job.instance, question)
-    return found
+    return job.ask(job.instance, question)
 
 
 @answer.register
@@ -152,20 +167,21 @@ def _count_routes(question: CountRoutes, job: Job) -> Counted:
 
 @answer.register
 def _find_route(question: FindRoute, job: Job) -> Result:
-    if (route := job.ask(job.instance, question)) is None:
+    route = job.ask(job.instance, question)
+    if route is None:
         return Unroutable("A complete sweep found no such route.")
     if fault := route_fault(route, question.spec):
         raise WrongAnswer(f"the solver gave a wrong route: {fault}")
     return Routed(route)
 
 
-def _in_whole(refutation: Untileable, part: Part, alone: bool) -> Untileable:
+def _in_whole(refutation: Untileable, part: Part, *, is_only_part: bool) -> Untileable:
     """Restate the refutation of a part in the coordinates of the whole board."""
 
     def moved(cell: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(x + shift for x, shift in zip(cell, part.offset, strict=True))
 
-    if not alone:
+    if not is_only_part:
         first = list(moved(part.instance.board.cells[0]))
         refutation = replace(
             refutation, reason=f"The part with cell {first} has no tiling. {refutation.reason}"

@@ -1,85 +1,90 @@
-"""What every question is answered with: the instance that is left, presolve, and the solver."""
+"""What a question about an instance is answered with: what is left of it, presolve, the solver."""
 
 import math
-from functools import cached_property, partial
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Any
 
-from tilesat.errors import Declined, InputError
-from tilesat.model import Count, Instance, Question, Solve
-from tilesat.pipeline.merging import without_twins
+from tilesat.cover.named_cover import Problem
+from tilesat.errors import Declined
+from tilesat.model import Count, Instance, Question
+from tilesat.pipeline.merging import ask_without_twins
 from tilesat.presolve.split import Split, split
+from tilesat.runtime.events import Credited
 from tilesat.runtime.run import Run
-from tilesat.solvers.contract import Solver, ask, spelling
+from tilesat.solvers.contract import Answer, Solver, ask, spelling, undeclared
 
 #: Boxes beyond this are long strips, which presolve would have to build.
 _PRESOLVE_CELLS = 20_000_000
 
 
-class Job:
-    """A request at work, in the process that answers it."""
-
-    def __init__(self, instance: Instance, question: Question, solver: Solver, run: Run) -> None:
-        self.instance, self.solver, self.run = instance, solver, run
-        self._loosened = question.loosened
-        if "bare" in instance.demands:
-            _refuse_geometry(question)
-        if reason := solver.unsupported(instance, question):
-            raise Declined(reason)
-        in_shards = (
-            solver.shards
-            and isinstance(question, Count)
-            and not question.features & {"weighted", "by"}
+def check_solver_can_start(
+    solver: Solver, problem: Problem, question: Question[Any], run: Run
+) -> None:
+    """Decline at once what a solver does not declare, even if presolve could answer it alone."""
+    if reason := undeclared(solver, problem, question):
+        raise Declined(reason)
+    if not run.executor.parts_travel:
+        return
+    splits = question.kind in solver.splits
+    if isinstance(question, Count):
+        is_served = splits and not question.weighted and question.by is None
+    else:
+        is_served = splits and run.executor.checkpoint is None
+    if not is_served:
+        raise Declined(
+            "checkpoints and Dask serve only unweighted counts that split into shards; "
+            "Dask also serves the search for one tiling by `height`"
         )
-        in_cubes = solver.cubes and isinstance(question, Solve)
-        if not in_shards and (run.checkpoint or (run.scheduler and not in_cubes)):
-            raise Declined(
-                "checkpoints and Dask serve only unweighted counts that split into shards; "
-                "Dask also serves the search for one tiling by `height`"
-            )
+
+
+def credit(solver: Solver, run: Run) -> None:
+    """Report that a solver has a part in the answer. One that delegates credits the others."""
+    if not solver.delegates:
+        run.report(Credited(spelling(solver)))
+
+
+@dataclass
+class Job:
+    """A request about an instance, in the process that answers it."""
+
+    instance: Instance
+    question: Question[Any]
+    solver: Solver
+    run: Run
+    _: KW_ONLY
+    presolve: bool
 
     @cached_property
     def rest(self) -> Instance:
         """What the solver is asked about: placed tiles are gone, and gaps are optional cells."""
-        return self._loosened(self.instance.rest)
+        return self.question.loosened(self.instance.rest)
 
-    def split(self, question: Question) -> Split:
-        """Return the rest after presolve, or as it is where presolve is not wanted.
-
-        Rules tie the parts together. So under rules presolve only tries to refute without them.
-        """
-        if (
-            not self.run.presolve
-            or "bare" in self.instance.demands
-            or math.prod(self.rest.board.size) > _PRESOLVE_CELLS
-            or (isinstance(question, Count) and question.fixed_by)
-            or not self.solver.wants_presolve(self.rest, question)
-        ):
+    def split(self, question: Question[Any]) -> Split:
+        """Return the rest after presolve, or as it is where presolve is not wanted."""
+        if not self._presolves(question):
             return Split.whole(self.rest)
-        with self.run.step("presolve") as note:
-            if self.instance.rules:
-                found = split(self._loosened(self.instance.after(self.instance.placed)))
-                found = found if found.refutation else Split.whole(self.rest)
-            else:
-                found = split(self.rest)
+        with self.run.step("presolve") as step:
+            found = self._split_under_rules() if self.instance.rules else split(self.rest)
             left = "refuted" if found.refutation else f"{len(found.parts)} part(s) left"
-            note.outcome = f"{len(found.forced)} forced, {left}"
+            step.outcome = f"{len(found.forced)} forced, {left}"
         return found
 
-    def ask(self, instance: Instance, question: Question, run: Run | None = None) -> Any:
+    def _presolves(self, question: Question[Any]) -> bool:
+        is_too_large = math.prod(self.instance.board.size) > _PRESOLVE_CELLS
+        is_symmetric_count = isinstance(question, Count) and question.fixed_by is not None
+        if not self.presolve or is_too_large or is_symmetric_count:
+            return False
+        return self.solver.wants_presolve(self.rest, question)
+
+    def _split_under_rules(self) -> Split:
+        """Rules tie the parts together, so presolve only tries to refute without them."""
+        without_rules = self.instance.after(self.instance.placed)
+        found = split(self.question.loosened(without_rules))
+        return found if found.refutation else Split.whole(self.rest)
+
+    def ask(self, part: Instance, question: Question[Answer], run: Run | None = None) -> Answer:
         """Put one question about one part to the solver."""
-        if not self.solver.delegates:
-            self.run.send("answered", spelling(self.solver))
-        asking, run = partial(ask, self.solver), run or self.run
-        if not run.presolve:
-            return asking(instance, question, run)
-        return without_twins(asking, instance, question, run, by="by" in self.solver.features)
-
-
-def _refuse_geometry(question: Question) -> None:
-    if question.kind not in ("solve", "prove", "count", "tilings", "sample"):
-        raise InputError(f"a bare exact cover has no board, which it takes to {question.verb}")
-    asked = {name for name, value in vars(question).items() if value}
-    if flags := question.features or asked & {"distinct", "core"}:
-        raise InputError(
-            f"a bare exact cover has no board and no pieces, which --{min(flags)} needs"
-        )
+        credit(self.solver, self.run)
+        asking = ask_without_twins if self.presolve else ask
+        return asking(self.solver, part, question, run or self.run)

@@ -1,50 +1,117 @@
-"""The caller's end of a run's channel: all that the run has reported, made into its result."""
+"""The caller's record of a run: all that it has reported, from which its result is made."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import cast
 
-from tilesat.model import Step
+from tilesat.errors import LimitReached
+from tilesat.model import Instance, Optimize, Result, Step, Tiling, Unknown
+from tilesat.pipeline.checked import checked
+from tilesat.pipeline.events import CoreShrunk
+from tilesat.pipeline.request import Request
+from tilesat.runtime import events
 from tilesat.runtime.run import COMPILING, Progress
+from tilesat.runtime.server_link import Ending
+from tilesat.solvers.contract import spelling
 
 
 @dataclass
 class Journal:
-    """It keeps the events of one run, and shows its progress."""
+    """It keeps the events of one run, and ``show`` shows its progress."""
 
     show: Progress | None = None
     stats: dict[str, float] = field(default_factory=dict)
     steps: list[Step] = field(default_factory=list)
-    #: The solvers that have answered, in order.
-    solvers: dict[str, None] = field(default_factory=dict)
-    #: The latest ``best``, ``refuted`` and ``core``, and the greatest ``at_least`` and ``bound``.
-    known: dict[str, Any] = field(default_factory=dict)
-    _open: list[tuple[str, float]] = field(default_factory=list)
+    #: The solvers that have a part in the answer, in order.
+    credited: list[str] = field(default_factory=list)
+    at_least: int | None = None
+    least_cost: int | None = None
+    best: Tiling | None = None
+    latest_core: CoreShrunk | None = None
+    #: The steps under way, each with the second at which it began.
+    _open_steps: list[tuple[str, float]] = field(default_factory=list)
 
-    def receive(self, event: str, value: Any, seconds: float = 0.0) -> None:
+    def receive(self, event: events.Event, seconds: float = 0.0) -> None:
         """Take one event, some ``seconds`` into the run."""
-        if event == "stats":
-            for name, amount in value.items():
-                old = self.stats.get(name, 0)
-                self.stats[name] = max(old, amount) if name.startswith("peak") else old + amount
-        elif event == "begin":
-            self._open.append((value, seconds))
-            self.receive("progress", (value, None))
-        elif event == "step":
-            self.steps.append(step := Step(*value))
-            self._open = [entry for entry in self._open if entry[0] != step.name]
-        elif event == "progress" and self.show:
-            self.show(*value)
-        elif event == "compile":
-            self.receive("progress", (COMPILING, None))
-        elif event == "answered":
-            self.solvers[value] = None
-        elif event in ("best", "refuted", "core"):
-            self.known[event] = value
-            self.stats |= {"seconds_to_best": seconds} if event == "best" else {}
-        elif event in ("at_least", "bound"):
-            self.known[event] = max(value, self.known.get(event, value))
+        match event:
+            case events.Measured(stats):
+                self._add(stats)
+            case events.Progressed(text, done):
+                self._show(text, done)
+            case events.Compiling():
+                self._show(COMPILING)
+            case events.StepBegan(name):
+                self._open_steps.append((name, seconds))
+                self._show(name)
+            case events.StepEnded(name, took, outcome):
+                self.steps.append(Step(name, round(took, 6), outcome))
+                self._open_steps = [step for step in self._open_steps if step[0] != name]
+            case events.Credited(solver) if solver not in self.credited:
+                self.credited.append(solver)
+            case events.Found(count):
+                self.at_least = count if self.at_least is None else max(self.at_least, count)
+            case events.Bounded(cost):
+                self.least_cost = cost if self.least_cost is None else max(self.least_cost, cost)
+            case events.Improved(packing):
+                self.best = cast(Tiling, packing)
+                self.stats["seconds_to_best"] = seconds
+            case CoreShrunk():
+                self.latest_core = event
 
-    def cut_off(self, seconds: float) -> None:
-        """Close the steps that were under way when the run was ended."""
-        self.steps += [Step(name, round(seconds - at, 6), "cut off") for name, at in self._open]
-        self._open = []
+    def _add(self, stats: Mapping[str, float]) -> None:
+        for name, amount in stats.items():
+            so_far = self.stats.get(name, 0)
+            self.stats[name] = max(so_far, amount) if name.startswith("peak") else so_far + amount
+
+    def _show(self, text: str, done: float | None = None) -> None:
+        if self.show:
+            self.show(text, done)
+
+    def result(self, request: Request, ending: Ending) -> Result:
+        """Return the answer, or what is known if a limit ended the run. Raise any other error."""
+        result: Result = ending.value
+        solver = "+".join(self.credited) or "presolve"
+        steps = list(self.steps)
+        if cause := limit_that_ended(ending):
+            for name, began in self._open_steps:
+                steps.append(Step(name, round(ending.seconds - began, 6), "cut off"))
+            if self.latest_core:
+                core = tuple(sorted(self.latest_core.core))
+                result = replace(self.latest_core.refutation, core=core, core_minimal=False)
+            else:
+                result = self._unknown(request, cause)
+                solver = spelling(request.solver)
+        usage = {"cpu_seconds": ending.cpu_seconds, "peak_memory": ending.peak_memory}
+        return replace(
+            result,
+            solver=solver,
+            seconds=ending.seconds,
+            stats=self.stats | usage,
+            steps=tuple(steps),
+            instance=request.problem,
+        )
+
+    def _unknown(self, request: Request, cause: str) -> Unknown:
+        goal = request.question
+        instance = request.problem
+        if not isinstance(goal, Optimize) or not isinstance(instance, Instance):
+            return Unknown(cause, self.at_least)
+        bound = None if self.least_cost is None else goal.sign * self.least_cost
+        reached = None
+        if self.best is not None:
+            reached = goal.sign * goal.total(instance, checked(instance, self.best, goal))
+        is_minimising = goal.sign > 0
+        bounds = (bound, reached) if is_minimising else (reached, bound)
+        return Unknown(cause, bounds=bounds, best=self.best)
+
+
+def limit_that_ended(ending: Ending) -> str | None:
+    """Return the limit that ended a run, if one did. Raise any other error."""
+    match ending.error:
+        case None:
+            return None
+        case LimitReached(cause=cause):
+            return cause
+        case MemoryError():
+            return "memory"
+    raise ending.error

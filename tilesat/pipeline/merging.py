@@ -1,56 +1,95 @@
 """Put a question to the solver with each set of twins as one piece."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
-from operator import mul
-from typing import Any
+from typing import cast
 
-from tilesat.model import Count, Instance, Optimize, Question, Solve, Tiling
+from tilesat.model import (
+    Count,
+    Counts,
+    Instance,
+    Optimize,
+    Piece,
+    Question,
+    Solve,
+    Tiling,
+    Untileable,
+)
 from tilesat.presolve.twins import Twins, merged, named, twins_in
+from tilesat.runtime.events import Found, Improved
 from tilesat.runtime.run import Run
+from tilesat.solvers.contract import Answer, Solver, ask
 
-Ask = Callable[[Instance, Question, Run], Any]
 #: Fewer twins with a range of counts cost less than counting by copies does.
 _FEWEST_WITH_RANGES = 3
 
 
-def without_twins(ask: Ask, instance: Instance, question: Question, run: Run, by: bool) -> Any:
-    """Return what ``ask`` does, only sooner. ``by`` says whether it can count by copies."""
+def ask_without_twins(
+    solver: Solver, instance: Instance, question: Question[Answer], run: Run
+) -> Answer:
+    """Return what `ask` does, only sooner."""
     if isinstance(question, Count) and not question.fixed_by:
-        return _count(ask, instance, question, run, by)
-    if isinstance(question, Solve | Optimize) and (groups := twins_in(instance, lambda _: True)):
-        run.record(merged_pieces=sum(len(twins.pieces) - 1 for twins in groups))
-        rename = partial(named, groups=groups)
-        found = ask(merged(instance, groups), question, run.relaying(best=rename))
-        return rename(found) if isinstance(found, Tiling) else found
-    return ask(instance, question, run)
+        return cast(Answer, _count(solver, instance, question, run))
+    if isinstance(question, Solve | Optimize):
+        return cast(Answer, _find(solver, instance, question, run))
+    return ask(solver, instance, question, run)
 
 
-def _count(ask: Ask, instance: Instance, question: Count, run: Run, by: bool) -> Any:
+def _find(
+    solver: Solver, instance: Instance, question: Solve | Optimize, run: Run
+) -> Tiling | Untileable:
+    """Find a packing of the merged pieces, and deal the names out."""
+    groups = twins_in(instance, lambda piece: True)
+    if not groups:
+        return ask(solver, instance, question, run)
+    _record(groups, run)
+
+    def with_names(best: Improved) -> Improved:
+        return Improved(named(cast(Tiling, best.solution), groups))
+
+    found = ask(solver, merged(instance, groups), question, run.restating(Improved, with_names))
+    return named(found, groups) if isinstance(found, Tiling) else found
+
+
+def _count(solver: Solver, instance: Instance, question: Count, run: Run) -> Counts:
     """Twins with fixed counts give a factor. One set with ranges is counted by its copies."""
-    area, ranged = instance.board.area, list[Twins]()
-    if by and question.by is None and not (run.checkpoint or run.scheduler):
-        limited = twins_in(instance, lambda piece: piece.most is not None and piece.most < area)
-        ranged = [t for t in limited if not t.exact and len(t.pieces) >= _FEWEST_WITH_RANGES]
-        ranged = sorted(ranged, key=lambda twins: len(twins.pieces))[-1:]
-    apart = {question.by, *(piece.name for twins in ranged for piece in twins.pieces)}
-    exact = twins_in(
-        instance, lambda p: p.least == p.most and p.least <= area and p.name not in apart
-    )
-    if not (groups := [*exact, *ranged]):
-        return ask(instance, question, run)
-    run.record(merged_pieces=sum(len(twins.pieces) - 1 for twins in groups))
+    may_count_by = "by" in solver.features and question.by is None and not run.executor.parts_travel
+    ranged = _largest_set_with_ranges(instance) if may_count_by else None
+    kept_apart = {question.by}
+    if ranged:
+        kept_apart.update(piece.name for piece in ranged.pieces)
+
+    def has_fixed_count(piece: Piece) -> bool:
+        fits = piece.least <= instance.board.area
+        return piece.least == piece.most and fits and piece.name not in kept_apart
+
+    exact = twins_in(instance, has_fixed_count)
+    groups = [*exact, ranged] if ranged else exact
+    if not groups:
+        return ask(solver, instance, question, run)
+    _record(groups, run)
     factor = math.prod(_multinomial([piece.least for piece in twins.pieces]) for twins in exact)
-    asked = replace(question, by=ranged[0].merged.name) if ranged else question
-    found = ask(merged(instance, groups), asked, run.relaying(at_least=partial(mul, factor)))
-    if not isinstance(found, Mapping):
-        return factor * found
+    asked = replace(question, by=ranged.merged.name) if ranged else question
+    scaling = run.restating(Found, lambda found: Found(factor * found.count))
+    counts = ask(solver, merged(instance, groups), asked, scaling)
+    if not isinstance(counts, Mapping):
+        return factor * counts
     if not ranged:
-        return {copies: factor * count for copies, count in found.items()}
-    ways = ranged[0].namings(max(found, default=0))
-    return factor * sum(count * ways[copies] for copies, count in found.items())
+        return {copies: factor * count for copies, count in counts.items()}
+    namings = ranged.namings(max(counts, default=0))
+    return factor * sum(count * namings[copies] for copies, count in counts.items())
+
+
+def _largest_set_with_ranges(instance: Instance) -> Twins | None:
+    area = instance.board.area
+    limited = twins_in(instance, lambda piece: piece.most is not None and piece.most < area)
+    ranged = [t for t in limited if not t.exact and len(t.pieces) >= _FEWEST_WITH_RANGES]
+    return max(reversed(ranged), key=lambda twins: len(twins.pieces), default=None)
+
+
+def _record(groups: list[Twins], run: Run) -> None:
+    run.record(merged_pieces=sum(len(twins.pieces) - 1 for twins in groups))
 
 
 def _multinomial(counts: list[int]) -> int:

@@ -15,7 +15,8 @@ from tilesat.cover.folding import option_images
 from tilesat.cover.placing import placements
 from tilesat.errors import InputError, WrongAnswer
 from tilesat.model import Array, Count, Enumerate, Instance, Tiling
-from tilesat.model.symmetry import Symmetry, symmetries
+from tilesat.model.symmetry import Symmetry
+from tilesat.model.symmetry_group import symmetries
 
 
 def count_orbits(
@@ -23,16 +24,16 @@ def count_orbits(
 ) -> list[int]:
     """Return the counts up to symmetry, given a way to ``count`` plain or fixed tilings."""
     group = _group(instance, question)
-    for kind, piece in enumerate(instance.pieces):
-        if piece.name == question.by and (twins := {g.pieces[kind] for g in group} - {kind}):
-            raise InputError(
-                f"a symmetry swaps {piece.name} with {instance.pieces[min(twins)].name}, so "
-                "--distinct joins tilings that --by sets apart"
-            )
-    term = replace(question, distinct=None, mod=question.mod and question.mod * len(group))
-    (_, trivial), *others = _classes(instance, group)
-    total = [trivial * n for n in count(term)]
-    for symmetry, size in others if any(total) or question.mod or question.weighted else ():
+    _check_by_is_kept(instance, question, group)
+    # The sum is divided by the size of the group, so its modulus is that many times larger.
+    modulus = None if question.mod is None else question.mod * len(group)
+    term = replace(question, distinct=None, mod=modulus)
+    (_, acting_as_identity), *others = _classes(instance, group)
+    total = [acting_as_identity * n for n in count(term)]
+    has_no_tiling = not any(total) and not question.mod and not question.weighted
+    if has_no_tiling:
+        return total
+    for symmetry, size in others:
         fixed = count(replace(term, fixed_by=symmetry))
         total = [a + size * b for a, b in itertools.zip_longest(total, fixed, fillvalue=0)]
     if any(n % len(group) for n in total):
@@ -40,20 +41,38 @@ def count_orbits(
     return [question.reduced(n // len(group)) for n in total]
 
 
+def _check_by_is_kept(instance: Instance, question: Count, group: list[Symmetry]) -> None:
+    if question.by is None:
+        return
+    kind = [piece.name for piece in instance.pieces].index(question.by)
+    if swapped_with := {symmetry.pieces[kind] for symmetry in group} - {kind}:
+        raise InputError(
+            f"a symmetry swaps {question.by} with {instance.pieces[min(swapped_with)].name}, so "
+            "--distinct joins tilings that --by sets apart"
+        )
+
+
 def _group(instance: Instance, question: Count | Enumerate) -> list[Symmetry]:
-    """A symmetry keeps the users' own rules if it maps their constraints onto each other."""
+    """Return the symmetries. Each must map the constraints of a user's rules to each other."""
     group = symmetries(instance, mirrors=question.distinct == "all")
-    if not (own := [rule for rule in instance.rules if rule.kind == "custom"]):
+    users_rules = [rule for rule in instance.rules if rule.kind == "custom"]
+    if not users_rules:
         return group
-    cover = placements(question.loosened(Instance(instance.board, instance.pieces, rules=own)))
+    with_them_alone = Instance(instance.board, instance.pieces, rules=users_rules)
+    cover = placements(question.loosened(with_them_alone))
 
-    def said(symmetry: Symmetry) -> set[object]:
-        image = np.array(option_images(cover, symmetry, np.arange(cover.n_options)), np.int64) + 1
-        literal = np.concatenate([[0], image, -image[::-1]])
-        return {(frozenset(literal[list(t.literals)]), t.least, t.most) for t in cover.constraints}
+    def constraints_after(symmetry: Symmetry) -> set[object]:
+        moved = np.array(option_images(cover, symmetry, np.arange(cover.n_options)), np.int64) + 1
+        image_of = np.concatenate(
+            [[0], moved, -moved[::-1]]
+        )  # Negative literals index from the end.
+        return {
+            (frozenset(image_of[list(literals)]), least, most)
+            for literals, least, most in cover.constraints
+        }
 
-    unmoved = said(group[0])
-    return [each for each in group if said(each) == unmoved]
+    unmoved = constraints_after(group[0])
+    return [symmetry for symmetry in group if constraints_after(symmetry) == unmoved]
 
 
 def representative_test(instance: Instance, question: Enumerate) -> Callable[[Tiling], bool]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from tilesat.algorithms.entropy import most_even_cover
 from tilesat.checking.arguments import by_rounding
-from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placements import Placements
 from tilesat.model import Array, Untileable
 
 

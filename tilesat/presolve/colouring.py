@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tilesat.checking.arguments import argument, parity_clashes, weight_bounds
-from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placements import Placements
 from tilesat.model import Array, Untileable
 
 #: Colourings with up to so many colours are tried.

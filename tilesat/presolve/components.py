@@ -7,7 +7,7 @@ multiply and optima add, for packings too.
 
 import numpy as np
 
-from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placements import Placements
 from tilesat.model.arrays import Array
 from tilesat.runtime import clock
 

@@ -5,7 +5,7 @@ This keeps every tiling, so it preserves existence, the count and the optimum.
 
 import numpy as np
 
-from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placements import Placements
 
 
 def forced_options(cover: Placements) -> list[int]:

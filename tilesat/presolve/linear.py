@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from tilesat.checking.arguments import by_rounding
-from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placements import Placements
 from tilesat.model import Array, Untileable
 from tilesat.runtime.threads import in_own_thread
 

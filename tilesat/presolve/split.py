@@ -14,7 +14,7 @@ import numpy as np
 
 from tilesat.checking.arguments import areas, argument
 from tilesat.checking.words import has_one_open_word
-from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
 from tilesat.model import OPTIONAL, REQUIRED, Board, Instance, Piece, Tiling, Untileable, two_bars
 from tilesat.model.arrays import Array, transpose
@@ -58,7 +58,7 @@ def split(instance: Instance) -> Split:
     if refutation:
         return Split(forced, refutation=refutation)
     if options := forced_options(cover):
-        forced = cover.tiling(options, in_order=True)
+        forced = cover.tiles_in_order(np.array(options))
         instance = instance.after(forced)
         cover = placements(instance)
     labels = component_labels(cover)

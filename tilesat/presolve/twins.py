@@ -67,7 +67,7 @@ def _namings_with(piece: Piece, tiles: int, ways_before: list[int]) -> int:
 
 def twins_in(instance: Instance, may_merge: Callable[[Piece], bool]) -> list[Twins]:
     """Return each set of two or more twins among some of the pieces."""
-    if instance.demands - _NAMELESS:
+    if instance.rule_kinds - _NAMELESS:
         return []
     alike = defaultdict(list)
     for piece in filter(may_merge, instance.pieces):

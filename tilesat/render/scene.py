@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tilesat.cover.named_cover import NamedCover
 from tilesat.errors import InputError
 from tilesat.model import (
     REQUIRED,
-    BareCover,
     Board,
     Cell,
     Instance,
@@ -31,7 +31,7 @@ from tilesat.model import (
     Untileable,
 )
 from tilesat.model.arrays import Array, owners
-from tilesat.model.display import Drawable
+from tilesat.notebook import Drawable
 from tilesat.render import palette
 
 Thing = Drawable | Piece | Iterable[Drawable | Piece]
@@ -89,7 +89,7 @@ class _Subject:
 
 def has_picture(thing: object) -> bool:
     """Say whether a picture tells what a thing has to tell. That of a count would not."""
-    if isinstance(getattr(thing, "instance", thing), BareCover):
+    if isinstance(getattr(thing, "instance", thing), NamedCover):
         return False
     if isinstance(thing, Untileable | Unroutable):
         return thing.instance is not None
@@ -129,8 +129,8 @@ def _subjects(things: Iterable[object], most: int) -> list[_Subject]:
 
 def _subject(thing: object) -> _Subject:
     match thing:
-        case BareCover():
-            raise InputError("a bare exact cover has no board to draw")
+        case NamedCover():
+            raise InputError("an exact cover has no board to draw")
         case Board():
             return _Subject(thing)
         case Instance(board, pieces, placed):
@@ -155,7 +155,7 @@ def _of_result(result: Result) -> _Subject:
         subject = replace(subject, tiling=tiling)
     match result:
         case Untileable(core=tuple(core)):
-            caption = f"Untileable. {result._core_in_words()}"
+            caption = f"Untileable. {result.core_in_words()}"
             return replace(subject, weights=dict.fromkeys(core, 1), caption=caption)
         case Untileable(reason):
             return replace(subject, weights=result.obstruction, caption=f"Untileable. {reason}")

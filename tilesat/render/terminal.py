@@ -12,7 +12,7 @@ from itertools import zip_longest
 from typing import NamedTuple, TextIO
 
 import numpy as np
-from rich.console import COLOR_SYSTEMS, Console, RenderableType
+from rich.console import COLOR_SYSTEMS, Console
 
 from tilesat.render import blocks, characters, palette
 from tilesat.render.scene import Panel, Thing, TooLarge, scene_of
@@ -36,15 +36,6 @@ class _Style(NamedTuple):
 
     def width(self, panel: Panel) -> int:
         return self.per_cell * int(panel.paint.shape[1]) + self.extra
-
-
-def rendered(content: RenderableType, stream: TextIO) -> str:
-    """Return what rich would print to a stream, without wrapping lines for a pipe."""
-    console = Console(file=stream)
-    console.width = _width(console)
-    with console.capture() as capture:
-        console.print(content)
-    return "\n".join(line.rstrip() for line in capture.get().splitlines())
 
 
 def sketch(thing: Thing, stream: TextIO) -> str:

@@ -1,4 +1,4 @@
-"""Processes, limits, clocks, races, Dask and append-only logs. Nothing here knows of tilings.
+"""Limits, events, processes, executors and checkpoints. Nothing here knows of tilings.
 
 Three kinds of process take part in a run. The *caller* is the user's program, which may have
 threads and signal handlers of its own. It hands a task to a *server*, which has one thread and so

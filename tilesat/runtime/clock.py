@@ -8,27 +8,23 @@ import contextlib
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
-from typing import Any
 
-#: Takes the name of an event, and its value.
-Send = Callable[[str, Any], None]
-
-
-def ignore(event: str, value: Any) -> None:
-    """Drop an event."""
+from tilesat.runtime.events import Event, Listener, Loaded, StartUpBegan, StartUpEnded, ignore
 
 
 class _Stopwatch:
     def __init__(self) -> None:
-        self.lock, self.depth = threading.RLock(), 0
-        self.paused_at, self.lost = (0.0, 0.0), [0.0, 0.0]
-        self.send: Send = ignore
-
-    def read(self) -> tuple[float, float]:
-        return self.paused_at if self.depth else (time.perf_counter(), time.process_time())
+        self.lock = threading.RLock()
+        #: How many blocks of start-up are open, one inside the other.
+        self.depth = 0
+        self.wall_at_stop = 0.0
+        self.cpu_at_stop = 0.0
+        self.wall_left_out = 0.0
+        self.cpu_left_out = 0.0
+        self.listener: Listener = ignore
 
 
 class _PerThread(threading.local, _Stopwatch):
@@ -43,42 +39,42 @@ _importing = threading.RLock()
 
 def now() -> float:
     """Return wall-clock seconds from some fixed moment, start-up left out."""
-    return _watch.read()[0] - _watch.lost[0]
+    reading = _watch.wall_at_stop if _watch.depth else time.perf_counter()
+    return reading - _watch.wall_left_out
 
 
 def cpu() -> float:
     """Return this process's CPU seconds from some fixed moment, start-up left out."""
-    return _watch.read()[1] - _watch.lost[1]
+    reading = _watch.cpu_at_stop if _watch.depth else time.process_time()
+    return reading - _watch.cpu_left_out
 
 
 def discount(cpu_seconds: float) -> None:
     """Leave a child's start-up out of the CPU time that this process will be charged."""
-    _watch.lost[1] += cpu_seconds
+    _watch.cpu_left_out += cpu_seconds
 
 
-def announce(event: str, value: Any = None) -> None:
-    """Tell whoever listens about the start-up.
-
-    The events are ``pause`` and ``resume``, with the CPU seconds left out so far; ``compile``; and
-    ``warm``, with a function that repeats a piece of start-up in a process that will fork.
-    """
-    _watch.send(event, value)
+def announce(event: Event) -> None:
+    """Report an event of the start-up, from code that has no `Run` at hand."""
+    _watch.listener(event)
 
 
 @contextlib.contextmanager
-def listening(send: Send) -> Iterator[None]:
+def listening(listener: Listener) -> Iterator[None]:
     """Pass on what is announced during a block."""
-    previous, _watch.send = _watch.send, send
+    previous = _watch.listener
+    _watch.listener = listener
     try:
         yield
     finally:
-        _watch.send = previous
+        _watch.listener = previous
 
 
 def restart() -> None:
     """Give a process that has just been forked a new clock, which all its threads share."""
     global _watch, _importing
-    _watch, _importing = _Stopwatch(), threading.RLock()
+    _watch = _Stopwatch()
+    _importing = threading.RLock()
 
 
 @contextlib.contextmanager
@@ -86,29 +82,31 @@ def startup() -> Iterator[None]:
     """Keep a block out of all reported times. Blocks may nest."""
     watch = _watch
     with watch.lock:
-        watch.paused_at = watch.read()
+        if watch.depth == 0:
+            watch.wall_at_stop = time.perf_counter()
+            watch.cpu_at_stop = time.process_time()
+            announce(StartUpBegan(watch.cpu_left_out))
         watch.depth += 1
-        if watch.depth == 1:
-            announce("pause", watch.lost[1])
     try:
         yield
     finally:
         with watch.lock:
             watch.depth -= 1
             if watch.depth == 0:
-                for which, reading in enumerate(watch.read()):
-                    watch.lost[which] += reading - watch.paused_at[which]
-                announce("resume", watch.lost[1])
+                watch.wall_left_out += time.perf_counter() - watch.wall_at_stop
+                watch.cpu_left_out += time.process_time() - watch.cpu_at_stop
+                announce(StartUpEnded(watch.cpu_left_out))
 
 
 @contextlib.contextmanager
 def importing() -> Iterator[None]:
     """Import libraries as part of the start-up. Later workers will find them loaded."""
     with startup(), _importing:
-        before = len(sys.modules)
+        loaded_before = len(sys.modules)
         yield
-        if len(sys.modules) > before:
-            announce("warm", partial(_import_all, list(sys.modules)[before:]))
+        if len(sys.modules) > loaded_before:
+            new_modules = list(sys.modules)[loaded_before:]
+            announce(Loaded(partial(_import_all, new_modules)))
 
 
 def _import_all(names: list[str]) -> None:

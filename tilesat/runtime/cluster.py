@@ -14,9 +14,11 @@ from typing import Any, Self, TypeVar, cast
 
 from tilesat.errors import InputError, SolverError, missing_extra
 from tilesat.runtime import clock
-from tilesat.runtime.launch import Task, launch
+from tilesat.runtime.events import Listener
+from tilesat.runtime.launch import launch
+from tilesat.runtime.messages import Terms
 from tilesat.runtime.pickling import pickled
-from tilesat.runtime.server import Terms
+from tilesat.runtime.server_link import Ending, Task
 
 A = TypeVar("A")
 R = TypeVar("R")
@@ -62,9 +64,11 @@ class Cluster:
             key = f"tilesat-{secrets.token_hex(16)}"
             return self._client.submit(_call, pickled((function, argument)), key=key)
 
-        waiting, abandoned = iter(arguments), 0
+        waiting = iter(arguments)
+        abandoned = 0
         first = map(submit, itertools.islice(waiting, _WINDOW))
-        for future in (futures := as_completed(first, loop=self._client.loop)):
+        futures = as_completed(first, loop=self._client.loop)
+        for future in futures:
             try:
                 yield future.result()
             except KilledWorker:
@@ -74,7 +78,8 @@ class Cluster:
             except ImportError as error:
                 raise InputError(f"every Dask worker needs tilesat installed: {error}") from None
             future.release()
-            futures.update([*map(submit, itertools.islice(waiting, 1))])
+            for argument in itertools.islice(waiting, 1):
+                futures.add(submit(argument))
         if abandoned:
             raise SolverError(f"Dask gave up {abandoned} tasks whose workers kept dying; try again")
 
@@ -105,9 +110,10 @@ def heartbeat() -> None:
         raise Reschedule
 
 
-def launched(work: Callable[[clock.Send], R]) -> R:
+def launched(work: Callable[[Listener], R]) -> R:
     """On a Dask worker, do some work in a process that ends if its caller goes."""
     *_, last = launch([Task(work, Terms(linger=LINGER_SECONDS))], heartbeat=heartbeat)
-    if last.value.error:
-        raise last.value.error
-    return cast(R, last.value.value)
+    ending = cast(Ending, last.content)
+    if ending.error:
+        raise ending.error
+    return cast(R, ending.value)

@@ -24,7 +24,8 @@ def uncounted() -> Iterator[None]:
     global began
     start = time.monotonic()
     yield
-    began = began and began + time.monotonic() - start
+    if began is not None:
+        began += time.monotonic() - start
 
 
 def deadline(timeout: float) -> float:

@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 _START = '{"format":'
 _PADDING = " \t\r\x1a\ufeff"
+_HEAD_BYTES = 1 << 20
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -36,29 +37,34 @@ class Log(Generic[T]):
 
     def parse(self, data: bytes, path: StrPath) -> tuple[list[T], list[int]]:
         """Like `read`, for some lines that have been read already."""
-        entries, torn = [], []
+        entries = []
+        torn = []
         text = decode(data).replace("\0", "")  # A power cut can leave blocks of zeros.
         for number, line in enumerate(text.split("\n"), 1):
-            while line := line.lstrip(_PADDING):
-                try:
-                    value, end = _decode(line)
-                except (ValueError, RecursionError):
-                    value, end = None, (line + _START).find(_START, 1)
-                    if self.opening.startswith(line[:end].rstrip(_PADDING)[: len(self.opening)]):
-                        torn.append(number)
-                        line = line[end:]
-                        continue
-                try:
-                    entries.append(self.checked(value))
-                except InputError as error:
-                    raise InputError(f"{name_of(path)}, line {number}: {error}") from None
-                line = line[end:]
+            rest = line.lstrip(_PADDING)
+            while rest:
+                value, length = _first_value(rest)
+                if value is None and self._could_begin_an_entry(rest[:length]):
+                    torn.append(number)
+                else:
+                    entries.append(self._entry(value, f"{name_of(path)}, line {number}"))
+                rest = rest[length:].lstrip(_PADDING)
         return entries, torn
+
+    def _could_begin_an_entry(self, text: str) -> bool:
+        return self.opening.startswith(text.rstrip(_PADDING)[: len(self.opening)])
+
+    def _entry(self, value: Any, place: str) -> T:
+        try:
+            return self.checked(value)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
 
     @contextlib.contextmanager
     def appending(self, path: StrPath) -> Iterator[Callable[[object], None]]:
         """Yield a function that adds an entry by a single write. Read the log first."""
-        target, separators = Path(path), (", ", ": ") if ": " in self.opening else (",", ":")
+        target = Path(path)
+        separators = (", ", ": ") if ": " in self.opening else (",", ":")
         if os.fspath(path) == "-" or target.suffix[1:].lower() in COMPRESSIONS:
             raise InputError(f"cannot append to {path}: name a plain file, such as runs.jsonl")
         with writing(path):
@@ -70,11 +76,27 @@ class Log(Generic[T]):
                 while data:
                     data = data[stream.write(data) :]
 
+        def append(entry: object) -> None:
+            write(json.dumps(entry, separators=separators).encode() + b"\n")
+
         with stream:
-            if size := os.fstat(stream.fileno()).st_size:
-                head = os.pread(stream.fileno(), 1 << 20, 0).strip(b"\0 \t\r\n")
-                if b'"format"' not in head and not _START.encode().startswith(head):
-                    raise InputError(f"cannot append to {path}: save it as plain UTF-8 first")
-                if os.pread(stream.fileno(), 1, size - 1) != b"\n":
-                    write(b"\n")
-            yield lambda entry: write(json.dumps(entry, separators=separators).encode() + b"\n")
+            handle = stream.fileno()
+            size = os.fstat(handle).st_size
+            head = os.pread(handle, _HEAD_BYTES, 0).strip(b"\0 \t\r\n")
+            is_utf_8 = b'"format"' in head or _START.encode().startswith(head)
+            if not is_utf_8:
+                raise InputError(f"cannot append to {path}: save it as plain UTF-8 first")
+            if size and os.pread(handle, 1, size - 1) != b"\n":
+                write(b"\n")
+            yield append
+
+
+def _first_value(text: str) -> tuple[Any, int]:
+    """Return the JSON value that a text starts with, and its length.
+
+    If it is no JSON, the value is ``None``, and reaches to the start of the next entry.
+    """
+    try:
+        return _decode(text)
+    except (ValueError, RecursionError):
+        return None, (text + _START).find(_START, 1)

@@ -10,7 +10,7 @@ from typing import Any
 from tilesat.errors import InputError
 
 
-def pickled(work: object, foreign: bool = True) -> bytes:
+def pickled(work: object, *, foreign: bool = True) -> bytes:
     """Pickle some work. If it is ``foreign``, it may hold a user's classes and functions."""
     try:
         return _with_code(work) if foreign else pickle.dumps(work)

@@ -15,11 +15,17 @@ from typing import Any
 
 from tilesat.errors import Declined, InputError
 from tilesat.runtime import clock
+from tilesat.runtime.events import StepEnded
+from tilesat.runtime.messages import Receipt
 from tilesat.runtime.run import Run
-from tilesat.runtime.worker import Worker
+from tilesat.runtime.usage import own_cpu_of
+from tilesat.runtime.worker import CLOCK_EVENTS, Worker
 
-#: Turns grow with the race, since every change of turn empties the caches.
-_SHORTEST_TURN, _TURN_GROWTH = 0.05, 0.1
+_SHORTEST_TURN = 0.05
+#: A turn is this share of the time so far, since every change of turn empties the caches.
+_TURN_GROWTH = 0.1
+#: After these errors the race goes on without the entrant.
+_DROPPING_OUT = (Declined, InputError, MemoryError)
 
 
 class NeedsWorker(Exception):
@@ -48,76 +54,97 @@ class Entrant:
         """The seconds that it has had."""
         return self.worker.elapsed if self.worker else 0.0
 
+    @property
+    def place_in_line(self) -> float:
+        """The entrant for which this is least has the next turn."""
+        return self.delay + self.elapsed / self.share
+
     def proceed(self, run: Run) -> Worker:
         """Start or thaw it."""
         if self.worker is None:
             self.prepare()
-            self.worker = Worker([lambda send: self.task(replace(run, send=send))])
+            self.worker = Worker([lambda report: self.task(replace(run, report=report))])
             self.worker.begin(0)
         self.worker.signal(signal.SIGCONT)
-        self.worker.mark(running=True)
+        self.worker.start_clock()
         return self.worker
 
 
 def race(entrants: Sequence[Entrant], run: Run) -> tuple[str, Any]:
     """Return the name and answer of the first to finish. Those who decline or run out drop out."""
-    if not run.may_fork:
+    if not run.executor.may_fork:
         raise NeedsWorker
-    left = list(entrants)
-    own = replace(run, jobs=max(1, run.jobs // len(left)), memory=run.memory / 2)
-    trouble: Exception = Declined("no method applies")
     try:
-        while left:
-            left.sort(key=lambda each: each.delay + each.elapsed / each.share)
-            running = {
-                each.proceed(replace(own, jobs=run.jobs) if each.parallel else own): each
-                for each in left[: 1 if left[0].parallel else run.jobs]
-            }
-            turn = max(_SHORTEST_TURN, _TURN_GROWTH * left[0].elapsed)
-            if ended := _turn(list(running), turn, run):
-                worker, event, value = ended
-                entrant = running[worker]
-                if event == "done":
-                    entrant.outcome = "answered"
-                    return entrant.name, value
-                if not isinstance(value, Declined | InputError | MemoryError):
-                    raise value
-                entrant.outcome, trouble = str(value) or "out of memory", value
-                worker.stop()
-                left.remove(entrant)
-        raise trouble
+        return _winner(list(entrants), run)
     finally:
-        for each in entrants:
-            if each.worker:
-                each.worker.stop()
-                run.send("step", (each.name, round(each.elapsed, 6), each.outcome))
+        for entrant in entrants:
+            if entrant.worker:
+                entrant.worker.kill()
+                run.report(StepEnded(entrant.name, entrant.elapsed, entrant.outcome))
 
 
-def _turn(workers: list[Worker], seconds: float, run: Run) -> tuple[Worker, str, Any] | None:
-    """Let some workers run for a turn. If one ends, return it with its last event."""
+def _winner(left: list[Entrant], run: Run) -> tuple[str, Any]:
+    with_all_cores = run.with_memory(run.memory / 2)
+    with_own_cores = with_all_cores.with_jobs(max(1, run.jobs // len(left)))
+    last_trouble: Exception = Declined("no method applies")
+    while left:
+        left.sort(key=lambda entrant: entrant.place_in_line)
+        in_turn = left[:1] if left[0].parallel else left[: run.jobs]
+        by_worker = {
+            entrant.proceed(with_all_cores if entrant.parallel else with_own_cores): entrant
+            for entrant in in_turn
+        }
+        seconds = max(_SHORTEST_TURN, _TURN_GROWTH * left[0].elapsed)
+        ended = _turn(list(by_worker), seconds, run)
+        if ended is None:
+            continue
+
+        worker, receipt = ended
+        entrant = by_worker[worker]
+        outcome = pickle.loads(receipt.outcome)
+        if not receipt.has_failed:
+            entrant.outcome = "answered"
+            return entrant.name, outcome
+        if not isinstance(outcome, _DROPPING_OUT):
+            raise outcome
+        entrant.outcome = str(outcome) or "out of memory"
+        last_trouble = outcome
+        worker.kill()
+        left.remove(entrant)
+    raise last_trouble
+
+
+def _turn(workers: list[Worker], seconds: float, run: Run) -> tuple[Worker, Receipt] | None:
+    """Let some workers run for a turn. If one ends, return it with its receipt."""
     until = clock.now() + seconds
     try:
         while (remaining := until - clock.now()) > 0:
-            idle = all(worker.starting_up for worker in workers)
-            with _starting_up(workers) if idle else contextlib.nullcontext():
-                ready = wait([worker.connection for worker in workers], remaining)
-            for worker in (worker for worker in workers if worker.connection in ready):
-                event, value = worker.receive()
-                if event in ("done", "error"):
-                    return worker, event, pickle.loads(value.value)
-                if event not in ("pause", "resume"):
-                    run.send(event, pickle.loads(value))
+            for worker in _with_news(workers, remaining):
+                message = worker.receive()
+                if isinstance(message, Receipt):
+                    return worker, message
+                if message.kind not in CLOCK_EVENTS:
+                    run.report(message.opened())
         return None
     finally:
         for worker in workers:
             worker.signal(signal.SIGSTOP)
-            worker.mark(running=False)
+            worker.stop_clock()
+
+
+def _with_news(workers: list[Worker], seconds: float) -> list[Worker]:
+    """Wait so long for a message, and return the workers that have one."""
+    all_are_starting = all(worker.is_starting_up for worker in workers)
+    with _off_the_clock(workers) if all_are_starting else contextlib.nullcontext():
+        ready = wait([worker.connection for worker in workers], seconds)
+    return [worker for worker in workers if worker.connection in ready]
 
 
 @contextlib.contextmanager
-def _starting_up(workers: list[Worker]) -> Iterator[None]:
-    """Keep a wait for the entrants' start-up off both clocks."""
+def _off_the_clock(workers: list[Worker]) -> Iterator[None]:
+    """Keep a wait for the entrants' start-up out of the wall time and the CPU time."""
     with clock.startup():
-        before = sum(worker.own_cpu() for worker in workers)
+        before = sum(own_cpu_of(worker.pid) for worker in workers)
         yield
-        clock.discount(sum(worker.own_cpu() for worker in workers) - before)
+        after = sum(own_cpu_of(worker.pid) for worker in workers)
+        clock.discount(after - before)

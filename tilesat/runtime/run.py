@@ -1,94 +1,106 @@
-"""A run's options, and its channel for progress and statistics."""
+"""What a solver is handed: its limits, a listener for its events, and an executor."""
 
 from __future__ import annotations
 
 import contextlib
-import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
-from tilesat import limits
-from tilesat.arguments import of_type, positive, switch, text, whole
-from tilesat.runtime import clock
+from tilesat.runtime import clock, events
+from tilesat.runtime.events import Event, Listener
+from tilesat.runtime.executor import Executor
+from tilesat.runtime.limits import Limits
+
+E = TypeVar("E", bound=Event)
 
 #: Told what is going on, and the share that is done if that is known.
 Progress = Callable[[str, float | None], None]
 
 COMPILING = "compiling a kernel; this happens once, and later runs load it from the cache"
+#: The least seconds between two reports of progress.
 _PROGRESS_INTERVAL = 0.1
 
 
 @dataclass
-class Note:
-    """Lets a step say how it ended."""
+class OpenStep:
+    """A step that is under way. The solver may say how it ends."""
 
     outcome: str = "done"
 
 
 @dataclass
 class Run:
-    """One run of a solver: every option that it has, from the public function to the kernel.
+    """One run of a solver. Its methods are short ways to `report` the usual events."""
 
-    Whatever is reported here is sent at once, so it survives the run being killed.
-    """
-
-    jobs: int = 1
+    limits: Limits = field(default_factory=Limits)
+    executor: Executor = field(default_factory=Executor)
+    report: Listener = events.ignore
     seed: int = 0
-    #: Bytes that may be used.
-    memory: float = math.inf
-    #: A file in which a long search keeps its finished parts.
-    checkpoint: str | None = None
-    #: The address of a Dask scheduler that takes those parts.
-    scheduler: str | None = None
-    send: clock.Send = clock.ignore
-    _: KW_ONLY
-    #: Seconds that may be used: by the wall clock, or ``by_cpu``.
-    timeout: float = math.inf
-    by_cpu: bool = False
-    #: The run is cut off once it has recorded more ``conflicts`` than this.
-    conflicts: int | None = None
-    presolve: bool = True
-    #: Shows the progress, in the caller's process.
-    show: Progress | None = None
-    #: False in the caller's process, where a race must not be held.
-    may_fork: bool = True
-    _shown_at: float = field(default=0.0, init=False, repr=False)
+    _progress_shown_at: float = field(default=0.0, init=False, repr=False)
 
-    def __post_init__(self) -> None:
-        self.jobs, self.seed = whole(self.jobs, "jobs", least=1), whole(self.seed, "seed", least=0)
-        limits.enforce("jobs", self.jobs, "the number of jobs")
-        self.timeout, self.memory = (
-            positive(self.timeout, "timeout"),
-            positive(self.memory, "memory"),
-        )
-        self.presolve = switch(self.presolve, "presolve")
-        for name in ("checkpoint", "scheduler"):
-            text(getattr(self, name) or "", name)
-        for name, function in ("send", self.send), ("progress", self.show):
-            of_type(function, Callable | None, name, "a function")
+    @property
+    def jobs(self) -> int:
+        """The cores that the solver may use."""
+        return self.executor.jobs
+
+    @property
+    def memory(self) -> float:
+        """The bytes that the solver may use."""
+        return self.limits.memory
+
+    @property
+    def conflicts(self) -> int | None:
+        """The experiment's budget of conflicts, if it has one."""
+        return self.limits.conflicts
+
+    def with_jobs(self, jobs: int) -> Run:
+        """Return the run on another number of cores."""
+        return replace(self, executor=replace(self.executor, jobs=jobs))
+
+    def with_memory(self, memory: float) -> Run:
+        """Return the run with another limit on its bytes."""
+        return replace(self, limits=replace(self.limits, memory=memory))
+
+    def without(self, *kinds: type[Event]) -> Run:
+        """Return a run for a part of the work, whose events of some kinds are dropped."""
+
+        def report(event: Event) -> None:
+            if not isinstance(event, kinds):
+                self.report(event)
+
+        return replace(self, report=report)
+
+    def restating(self, kind: type[E], for_the_whole: Callable[[E], E]) -> Run:
+        """Return a run for a part of the work, whose events of one kind are changed."""
+
+        def report(event: Event) -> None:
+            self.report(for_the_whole(event) if isinstance(event, kind) else event)
+
+        return replace(self, report=report)
 
     def progress(self, text: str, done: float | None = None) -> None:
         """Say what is going on. It is cheap enough to call in a loop."""
-        if self._due():
-            self.send("progress", (text, done))
+        if self._is_progress_due():
+            self.report(events.Progressed(text, done))
 
-    def _due(self) -> bool:
-        due = clock.now() - self._shown_at > _PROGRESS_INTERVAL
-        if due:
-            self._shown_at = clock.now()
-        return due
+    def _is_progress_due(self) -> bool:
+        now = clock.now()
+        if now - self._progress_shown_at <= _PROGRESS_INTERVAL:
+            return False
+        self._progress_shown_at = now
+        return True
 
     def record(self, **stats: float) -> None:
         """Add to the run's statistics. Names that start with ``peak`` keep their greatest value."""
-        self.send("stats", stats)
+        self.report(events.Measured(stats))
 
     def found(self, count: int, done: float | None = None) -> None:
         """Report a lower bound on the count. It is cheap enough to call for every solution."""
-        if count == 1 or self._due():
-            self.send("at_least", count)
-            self.send("progress", (f"{count:,} found", done))
+        if count == 1 or self._is_progress_due():
+            self.report(events.Found(count))
+            self.report(events.Progressed(f"{count:,} found", done))
 
     def count(self, solutions: Iterable[object]) -> int:
         """Count solutions one by one, reporting the total on the way."""
@@ -98,57 +110,51 @@ class Run:
             self.found(total)
         return total
 
-    def improved(self, fill: object) -> None:
+    def improved(self, solution: object) -> None:
         """Report the best solution so far."""
-        self.send("best", fill)
+        self.report(events.Improved(solution))
 
     def bounded(self, cost: int) -> None:
         """Report that no solution costs less than ``cost``."""
-        self.send("bound", cost)
-
-    def relaying(self, **changes: Callable[[Any], Any] | None) -> Run:
-        """Return a run for a part of the work, whose events are changed, or dropped by ``None``."""
-
-        def send(event: str, value: Any) -> None:
-            if event not in changes:
-                self.send(event, value)
-            elif change := changes[event]:
-                self.send(event, change(value))
-
-        return replace(self, send=send)
+        self.report(events.Bounded(cost))
 
     @contextlib.contextmanager
-    def step(self, name: str) -> Iterator[Note]:
+    def step(self, name: str) -> Iterator[OpenStep]:
         """Time a block as one step of the plan that ``--explain`` shows."""
-        note, began = Note(), clock.now()
-        self.send("begin", name)
+        step = OpenStep()
+        began = clock.now()
+        self.report(events.StepBegan(name))
         try:
-            yield note
+            yield step
         except Exception as error:
-            note.outcome = str(error)
+            step.outcome = str(error)
             raise
         finally:
-            self.send("step", (name, round(clock.now() - began, 6), note.outcome))
+            self.report(events.StepEnded(name, clock.now() - began, step.outcome))
 
     @contextlib.contextmanager
     def metering(self, name: str, total: Callable[[], int]) -> Iterator[None]:
         """Record a statistic as it grows, during a block that may never return to Python."""
-        sent, over = total(), threading.Event()
+        recorded = total()
+        block_has_ended = threading.Event()
 
         def update() -> None:
-            nonlocal sent
-            before, sent = sent, total()
-            self.record(**{name: sent - before})
+            nonlocal recorded
+            now = total()
+            growth = now - recorded
+            recorded = now
+            self.record(**{name: growth})
 
         def follow() -> None:
-            while not over.wait(_PROGRESS_INTERVAL):
+            while not block_has_ended.wait(_PROGRESS_INTERVAL):
                 update()
 
-        (thread := threading.Thread(target=follow, daemon=True)).start()
+        thread = threading.Thread(target=follow, daemon=True)
+        thread.start()
         try:
             yield
         finally:
-            over.set()
+            block_has_ended.set()
             thread.join()
             update()
 

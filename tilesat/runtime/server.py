@@ -1,226 +1,144 @@
-"""The server: a process with one thread, which runs tasks in a worker and enforces limits.
+"""The server: a process with one thread, which forks workers for a caller and supervises them.
 
-It passes events on without unpickling them, so none of a user's code runs here. It repeats its
-workers' start-up, so that the next fork finds libraries and kernels loaded. It watches its owner:
-it freezes the work while the owner is stopped, as by Ctrl-Z, and ends it when the owner is gone.
+It repeats its workers' start-up, so that the next fork finds libraries and kernels loaded. It also
+watches its caller: it freezes the work while that is stopped, and ends it when that is gone.
 """
 
 import contextlib
 import gc
 import math
 import os
-import pickle
-import select
 import signal
 import sys
 import time
 from collections.abc import Sequence
 from importlib import import_module
 from multiprocessing.connection import Connection
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
-from tilesat.errors import Declined, LimitReached
-from tilesat.runtime.usage import Resource, Usage
-from tilesat.runtime.worker import Report, Work, Worker
+from tilesat.runtime.events import WorkerStarted
+from tilesat.runtime.messages import Context, Envelope, Order, Work
+from tilesat.runtime.supervision import POLL_SECONDS, Supervision, repeat_loads
+from tilesat.runtime.worker import Worker
 
-_POLL_SECONDS = 0.05
 _IDLE_POLL_SECONDS = 1.0
-#: Work whose CPU time is limited is cut off too if it uses none for this long, beyond that limit.
-_ASLEEP_SECONDS = 2.0
-#: A process may hide its usage for so many polls, as it does on macOS while it starts or ends.
-_MOST_DENIALS = 5
-
-#: Pickled functions that repeat the start-up of earlier workers.
-warm_ups: list[bytes] = []
+_STDIN, _STDOUT, _STDERR = 0, 1, 2
 
 
-class Terms(NamedTuple):
-    """The conditions under which some work is done."""
-
-    timeout: float = math.inf
-    #: Resident bytes.
-    memory: float = math.inf
-    #: Whether the work holds a user's code, which may leave anything behind in its process.
-    foreign: bool = False
-    #: Whether it is measured, and so needs a worker that has done nothing else.
-    measured: bool = False
-    #: Seconds after which it ends even if they went on loading libraries, unless a kernel compiles.
-    deadline: float = math.inf
-    #: Seconds for which the server then waits for more work.
-    linger: float = 600.0
-    #: Whether ``timeout`` counts CPU time.
-    by_cpu: bool = False
-    #: Whether the user has asked for ``memory``, which is otherwise only a safety net.
-    strict_memory: bool = False
-
-    def unenforceable(self, usage: Usage) -> Resource | None:
-        """Return a resource that is to be limited, and that the system does not let us read."""
-        if self.by_cpu and "CPU time" in usage.denied:
-            return "CPU time"
-        return "memory" if self.strict_memory and "memory" in usage.denied else None
-
-
-class Order(NamedTuple):
-    """Some work from ``module``, and the caller's folder, import path and environment."""
-
-    work: int | bytes
-    module: str
-    terms: Terms
-    context: tuple[str, list[str], dict[str, str]]
-
-
-def warm_up() -> None:
-    """Load what earlier workers had to."""
-    while warm_ups:
-        with contextlib.suppress(Exception):  # A worker will meet the error again, and report it.
-            pickle.loads(warm_ups.pop(0))()
-
-
-def serve(connection: Connection, owner: int, inherited: Sequence[Work] = ()) -> NoReturn:
-    """Be a server. However it ends, it kills its worker, and never returns to its owner's code."""
-    server = _Server(connection, owner, inherited)
+def serve(connection: Connection, caller: int, inherited: Sequence[Work] = ()) -> NoReturn:
+    """Be a server. However it ends, it kills its worker, and never returns to the caller's code."""
+    server = _Server(connection, caller, inherited)
     try:
-        os.setpgid(0, 0)  # Ctrl-C and Ctrl-Z are for the owner.
+        os.setpgid(0, 0)  # Ctrl-C and Ctrl-Z are for the caller.
         signal.signal(signal.SIGTERM, lambda *_: server.leave())
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         os.register_at_fork(after_in_child=connection.close)
-        gc.freeze()  # The owner's objects are the owner's to finalise.
-        # A server that outlasts the call must not keep the owner's pipes and sockets open.
-        unwanted = {0} if inherited else {*map(int, os.listdir("/dev/fd"))}  # noqa: PTH208
-        nothing = os.open(os.devnull, os.O_RDWR)
-        for handle in unwanted - {2, nothing, connection.fileno()}:
-            os.dup2(nothing, handle, inheritable=handle < 2)
-        os.dup2(2, 1)  # Libraries chatter, and standard output is kept for results.
+        gc.freeze()  # The caller's objects are the caller's to finalise.
+        _let_go_of_files(connection, outlasts_the_call=not inherited)
         server.run()
     finally:
         server.leave()
 
 
+def _let_go_of_files(connection: Connection, *, outlasts_the_call: bool) -> None:
+    """Give up standard input and output. A lasting server keeps no other file of the caller's."""
+    unwanted = {_STDIN}
+    if outlasts_the_call:
+        unwanted = set(map(int, os.listdir("/dev/fd")))  # noqa: PTH208
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for handle in unwanted - {_STDERR, nothing, connection.fileno()}:
+        os.dup2(nothing, handle, inheritable=handle in (_STDIN, _STDOUT))
+    os.dup2(_STDERR, _STDOUT)  # Libraries chatter, and standard output is kept for results.
+
+
 class _Server:
-    def __init__(self, connection: Connection, owner: int, inherited: Sequence[Work]) -> None:
-        self.connection, self.owner, self.inherited = connection, owner, inherited
+    def __init__(self, connection: Connection, caller: int, inherited: Sequence[Work]) -> None:
+        self.connection = connection
+        self.caller = caller
+        self.inherited = inherited
         self.worker: Worker | None = None
-        self.context: object = None
+        self.context: Context | None = None
 
     def run(self) -> None:
-        until = math.inf
-        while os.getppid() == self.owner and time.monotonic() < until:
-            # A request to cancel is None, and may come just after the work has ended.
-            if self.connection.poll(_IDLE_POLL_SECONDS) and (order := self.connection.recv()):
-                worker = self._worker_for(order)
-                worker.begin(order.work, trusted=not order.terms.foreign)
-                event, report = self._supervise(worker, order.terms)
-                if order.terms.foreign or order.terms.measured or not report.reusable:
-                    self.dismiss()
-                self.connection.send((event, report, worker.elapsed))
-                until = time.monotonic() + order.terms.linger + _IDLE_POLL_SECONDS
+        idle_until = math.inf
+        while os.getppid() == self.caller and time.monotonic() < idle_until:
+            if not self.connection.poll(_IDLE_POLL_SECONDS):
+                continue
+            order = self.connection.recv()
+            if order is None:  # A request to cancel came just after the work had ended.
+                continue
+            self._fill(order)
+            idle_until = time.monotonic() + order.terms.linger + _IDLE_POLL_SECONDS
 
     def leave(self) -> NoReturn:
         try:
-            self.dismiss()
+            self._dismiss_worker()
         finally:
             os._exit(0)
 
-    def dismiss(self) -> None:
+    def _fill(self, order: Order) -> None:
+        terms = order.terms
+        worker = self._worker_for(order)
+        worker.begin(order.work, is_foreign=terms.foreign)
+        watch = Supervision(worker, terms, self.connection, lambda: self._wait_for_caller(worker))
+        receipt = watch.receipt()
+        if terms.foreign or terms.measured or not receipt.reusable:
+            self._dismiss_worker()
+        self.connection.send((receipt, worker.elapsed))
+
+    def _dismiss_worker(self) -> None:
         if self.worker:
-            self.worker.stop()
+            self.worker.kill()
         self.worker = None
 
     def _worker_for(self, order: Order) -> Worker:
         if order.context != self.context:
-            self.dismiss()
-            folder, sys.path[:], environment = self.context = order.context
-            os.environ.clear()
-            os.environ.update(environment, OPENBLAS_NUM_THREADS="1")  # A server has one thread.
-            with contextlib.suppress(OSError):
-                os.chdir(folder)
-        if order.terms.measured or (self.worker and self.worker.connection.poll()):
-            self.dismiss()  # An idle worker has nothing to say, unless it was killed.
+            self._dismiss_worker()
+            self._adopt(order.context)
+        # An idle worker has nothing to say, unless it was killed.
+        has_died = self.worker is not None and self.worker.connection.poll()
+        if has_died or order.terms.measured:
+            self._dismiss_worker()
         if self.worker is None:
             import_module(order.module)
-            warm_up()
+            repeat_loads()
             self.worker = Worker(self.inherited)
-            self.connection.send(("worker", pickle.dumps(self.worker.pid), 0.0))
+            self.connection.send((Envelope.of(WorkerStarted(self.worker.pid)), 0.0))
         return self.worker
 
-    def _supervise(self, worker: Worker, terms: Terms) -> tuple[str, Report]:
-        """Pass the worker's events on, and return its last one."""
-        began, frozen, deadline = time.monotonic(), 0.0, terms.deadline
-        next_poll, cause, due = began + _POLL_SECONDS, None, terms.timeout
-        due += _ASLEEP_SECONDS * terms.by_cpu
-        denials = 0
-        watched = select.poll()
-        for connection in self.connection, worker.connection:
-            watched.register(connection, select.POLLIN)
-        while cause is None:
-            left = math.inf if worker.starting_up else due - worker.elapsed
-            wait = max(0.0, min(left, next_poll - time.monotonic()))
-            ready = dict(watched.poll(1000 * wait))
-            if self.connection.fileno() in ready:
-                cause = self.connection.recv() or "cancel"
-            elif ready:
-                event, value = worker.receive()
-                if event in ("done", "error"):
-                    peak = max(value.peak_memory, worker.peak_memory)
-                    return event, value._replace(seconds=value.seconds - frozen, peak_memory=peak)
-                if event == "compile":
-                    deadline = math.inf
-                if event == "warm":
-                    warm_ups.append(value)
-                if event not in ("pause", "resume"):
-                    self.connection.send((event, value, worker.elapsed))
-            if worker.elapsed >= due or time.monotonic() - began - frozen > deadline:
-                cause = "time"
-            elif time.monotonic() >= next_poll:
-                frozen, used = frozen + self._follow_owner(worker), worker.cpu_seconds
-                usage = worker.measure()
-                cause = "memory" if usage.memory > terms.memory else cause
-                denials = denials + 1 if terms.unenforceable(usage) else 0
-                if denials > _MOST_DENIALS:
-                    return _ended(worker, _refusal(terms.unenforceable(usage)))
-                if terms.by_cpu and worker.cpu_seconds > used:
-                    due = worker.elapsed + terms.timeout + _ASLEEP_SECONDS
-                    cause = "time" if worker.cpu_seconds >= terms.timeout else cause
-                next_poll = time.monotonic() + _POLL_SECONDS
-        for event, value in worker.cut_off(patient=terms.measured) if cause == "time" else ():
-            if event in ("stats", "best", "bound"):
-                self.connection.send((event, value, worker.elapsed))
-        return _ended(worker, LimitReached(cause))
+    def _adopt(self, context: Context) -> None:
+        self.context = context
+        sys.path[:] = context.import_path
+        os.environ.clear()
+        os.environ.update(context.environment, OPENBLAS_NUM_THREADS="1")  # A server has one thread.
+        with contextlib.suppress(OSError):
+            os.chdir(context.folder)
 
-    def _follow_owner(self, worker: Worker) -> float:
-        """Freeze the work for as long as the owner is stopped, and return how long that was."""
+    def _wait_for_caller(self, worker: Worker) -> float:
+        """Freeze the work while the caller is stopped. Return the seconds that this cost it."""
         import psutil
 
         def is_stopped(process: psutil.Process) -> bool:
-            if os.getppid() != self.owner:
+            if os.getppid() != self.caller:
                 self.leave()
             return process.status() == psutil.STATUS_STOPPED
 
-        if not is_stopped(owner := psutil.Process(self.owner)):
+        caller = psutil.Process(self.caller)
+        if not is_stopped(caller):
             return 0.0
-        began, running = time.monotonic(), []
-        worker.mark(running=False)
+        began = time.monotonic()
+        worker.stop_clock()
+        frozen = []
         for process in psutil.Process().children(recursive=True):  # Parents come first.
             with contextlib.suppress(psutil.Error):
                 if not is_stopped(process):  # Those who wait for their turn in a race stay so.
                     process.suspend()
-                    running.append(process)
-        while is_stopped(owner):
-            time.sleep(_POLL_SECONDS)
-        for process in reversed(running):
+                    frozen.append(process)
+        while is_stopped(caller):
+            time.sleep(POLL_SECONDS)
+        for process in reversed(frozen):
             with contextlib.suppress(psutil.Error):
                 process.resume()
-        worker.mark(running=True)
-        return (time.monotonic() - began) * (not worker.starting_up)
-
-
-def _ended(worker: Worker, error: Exception) -> tuple[str, Report]:
-    """Kill a worker, and return the event that ends its work with an error."""
-    worker.stop()
-    usage = worker.elapsed, worker.cpu_seconds, worker.peak_memory
-    return "error", Report(pickle.dumps(error), *usage, reusable=False)
-
-
-def _refusal(resource: Resource | None) -> Declined:
-    return Declined(f"the system hides the solver's {resource}, so its limit cannot be kept")
+        worker.start_clock()
+        return 0.0 if worker.is_starting_up else time.monotonic() - began

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import resource
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -26,11 +29,11 @@ def usage_of(pid: int) -> Usage:
 
     denied: set[Resource] = set()
 
-    def read(reading: Callable[[], float], resource: Resource) -> float:
+    def read(reading: Callable[[], float], of: Resource) -> float:
         try:
             return reading()
         except psutil.AccessDenied:
-            denied.add(resource)
+            denied.add(of)
         except psutil.NoSuchProcess:
             pass
         return 0
@@ -48,9 +51,30 @@ def usage_of(pid: int) -> Usage:
     return Usage(int(memory), cpu_seconds, frozenset(denied))
 
 
+def own_cpu_of(pid: int) -> float:
+    """Return the CPU seconds of a process without its descendants, or 0 if they are hidden."""
+    import psutil
+
+    with suppress(psutil.Error):
+        times = psutil.Process(pid).cpu_times()
+        return float(times.user + times.system)
+    return 0.0
+
+
+def own_peak() -> int:
+    """Return the most resident bytes that this process has had."""
+    return peak_of(resource.getrusage(resource.RUSAGE_SELF))
+
+
+def peak_of(usage: resource.struct_rusage) -> int:
+    """Return the peak in bytes. macOS gives it so, and Linux in kilobytes."""
+    return usage.ru_maxrss if sys.platform == "darwin" else 1024 * usage.ru_maxrss
+
+
 def _cpu(process: Process) -> float:
     """Return the CPU seconds of a process, with those of the children that it has waited for."""
-    return float(sum(process.cpu_times()[:4]))
+    times = process.cpu_times()
+    return float(times.user + times.system + times.children_user + times.children_system)
 
 
 def _own_memory(process: Process) -> int:

@@ -1,38 +1,36 @@
-"""What a solver is."""
+"""What a solver is: what it declares, how it declines, and how it is asked."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from importlib import import_module
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar, cast
 
+from tilesat.cover.named_cover import Problem
+from tilesat.encodings.recipe import Recipe
 from tilesat.errors import Declined, InputError
 from tilesat.model import (
     Count,
+    CountByLength,
+    CountRoutes,
+    Counts,
     Enumerate,
+    FindRoute,
     Instance,
     Optimize,
+    Prove,
     Question,
+    Route,
     Sample,
+    Series,
     Solve,
     Tiling,
     Untileable,
 )
-from tilesat.plugins import PlugIn, Registry, modules_of
+from tilesat.plugins import PlugIn
 from tilesat.runtime.run import Run
 from tilesat.settings import COMMON, Setting, spelled
-from tilesat.solvers import libraries, native, programs
+from tilesat.solvers.catalogue import REGISTRY
 
-Counts = int | Mapping[int, int]
-
-
-def _built_in() -> dict[str, Callable[[], Any]]:
-    found = {"auto": lambda: import_module("tilesat.solvers.planner.auto").SOLVER}
-    for package in native, libraries, programs:
-        found |= modules_of(package, "SOLVER")
-    return found
-
-
-REGISTRY = Registry("solver", "tilesat.solvers", _built_in)
+Answer = TypeVar("Answer")
 
 
 class Solver(PlugIn):
@@ -43,38 +41,42 @@ class Solver(PlugIn):
     """
 
     _registry = REGISTRY
+
     #: One line for ``tilesat solvers``.
     summary: ClassVar[str] = ""
     #: The kinds of question that it answers, each by the method of that name.
     questions: ClassVar[frozenset[str]] = frozenset({"solve", "count", "tilings"})
     #: Which of weighted, maximal, distinct and by a count may ask for.
     features: ClassVar[frozenset[str]] = frozenset()
-    #: The kinds of rule that it keeps, and ``bare`` if it takes an exact cover without a board.
+    #: The kinds of rule that it keeps.
     honours: ClassVar[frozenset[str]] = frozenset()
-    #: The settings: each a `Setting`, or a bare default. Once the class is made, it holds the bare
+    #: False if it takes an exact cover that lies on no board, as a `CoverSolver` does.
+    needs_board: ClassVar[bool] = True
+    #: The kinds of question that it cuts into parts for a cluster. A count takes a checkpoint too.
+    splits: ClassVar[frozenset[str]] = frozenset()
+    #: True for a built-in solver whose work can be measured, and limited, in conflicts.
+    counts_conflicts: ClassVar[bool] = False
+    #: True for a solver that only chooses others, which are then credited with the answer.
+    delegates: ClassVar[bool] = False
+
+    #: The settings: each a `Setting`, or only its default. Once the class is made, this holds the
     #: defaults, and ``declared`` holds a `Setting` for each.
     defaults: ClassVar[Mapping[str, Any]] = {}
     declared: ClassVar[Mapping[str, Setting]] = {}
-    #: The setting that a bare word gives: in ``sat:glucose4``, the back end.
+    #: The setting that a word without a key gives: in ``sat:glucose4``, the back end.
     main_setting: ClassVar[str | None] = None
-    #: True for a solver whose counts honour ``run.checkpoint`` and ``run.scheduler``.
-    shards: ClassVar[bool] = False
-    #: True for a solver whose `solve` honours ``run.scheduler``.
-    cubes: ClassVar[bool] = False
-    #: True for a built-in solver whose work can be measured, and limited, in conflicts.
-    counts_conflicts: ClassVar[bool] = False
-    #: True for a solver that only chooses others, which then sign the result themselves.
-    delegates: ClassVar[bool] = False
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        cls.declared = {
-            key: value
-            if isinstance(value, Setting)
-            else replace(cls.declared.get(key, Setting(None)), default=value)
-            for key, value in cls.defaults.items()
-        }
-        cls.defaults = {key: setting.default for key, setting in cls.declared.items()}
+        inherited = cls.declared
+        declared = {}
+        for key, given in cls.defaults.items():
+            if isinstance(given, Setting):
+                declared[key] = given
+            else:
+                declared[key] = replace(inherited.get(key, Setting(None)), default=given)
+        cls.declared = declared
+        cls.defaults = {key: setting.default for key, setting in declared.items()}
 
     def __init__(self, **settings: Any) -> None:
         self.settings = dict(self.defaults)
@@ -86,52 +88,14 @@ class Solver(PlugIn):
         if key not in self.defaults:
             known = ", ".join([*self.defaults, *COMMON])
             raise InputError(f"solver {self.name} has no setting {key!r}; it has {known}")
-        return self.declared.get(key, Setting(self.defaults[key])).read(
-            f"{self.name}: {key}", value
-        )
+        setting = self.declared.get(key, Setting(self.defaults[key]))
+        return setting.read(f"{self.name}: {key}", value)
 
-    @property
-    def _code(self) -> list[object]:
-        """The objects whose classes do the work."""
-        return [self]
-
-    def unsupported(self, instance: Instance, question: Question) -> str | None:
-        """Return why the declaration rules a question out, or ``None``."""
-        if question.kind not in self.questions:
-            return f"it does not {question.verb}"
-        if missing := question.features - self.features:
-            return f"it does not count with --{min(missing)}"
-        if "bare" in (missing := instance.demands - self.honours):
-            return "it needs a board"
-        if missing:
-            return f"it does not honour the rule {min(missing)}".replace(
-                "the rule custom", "a user's rule"
-            )
+    def why_not(self, instance: Instance, question: Question[Any]) -> str | None:
+        """Return why it declines a question that it declares, or ``None``. It must be quick."""
         return None
 
-    def refusal(self, instance: Instance, question: Question) -> str | None:
-        """Return why this solver declines, by its declaration or by `why_not`, or ``None``."""
-        return self.unsupported(instance, question) or self.why_not(instance, question)
-
-    def why_not(self, instance: Instance, question: Question) -> str | None:
-        """Return why this instance is out of the solver's reach, or ``None``. It must be quick."""
-        return None
-
-    def why_no_budget(self) -> str | None:
-        """Return why the solver would run on past a budget of conflicts, or ``None``."""
-        return None
-
-    def versions(self) -> dict[str, str]:
-        """Return what tells apart the versions of any program that it runs on this machine."""
-        return {}
-
-    def needs_worker(self, instance: Instance, question: Question) -> bool:
-        """Return false for a small job that heeds Ctrl-C and ``run.memory`` by itself."""
-        return True
-
-    def wants_presolve(self, instance: Instance, question: Question) -> bool:
-        """Return false where this solver is quicker than presolve itself."""
-        return True
+    # One method for each kind of question.
 
     def tilings(self, instance: Instance, question: Enumerate, run: Run) -> Iterator[Tiling]:
         """Yield every tiling once."""
@@ -142,6 +106,10 @@ class Solver(PlugIn):
         for tiling in self.tilings(instance, Enumerate(limit=1), run):
             return tiling
         return self.exhausted()
+
+    def prove(self, instance: Instance, question: Prove, run: Run) -> Tiling | Untileable:
+        """Return a tiling, or a refutation whose certificate is a DRAT proof."""
+        raise NotImplementedError
 
     def count(self, instance: Instance, question: Count, run: Run) -> Counts:
         """Return the number of tilings, or any number that equals it modulo ``question.mod``.
@@ -158,27 +126,125 @@ class Solver(PlugIn):
         """Return a packing of least cost, or say why there is none."""
         raise NotImplementedError
 
+    def series(self, instance: Instance, question: CountByLength, run: Run) -> Series:
+        """Return the counts for each length along the last axis."""
+        raise NotImplementedError
+
+    def paths(self, instance: Instance, question: CountRoutes, run: Run) -> int:
+        """Return the number of routes, or a number that equals it modulo ``question.mod``."""
+        raise NotImplementedError
+
+    def find_path(self, instance: Instance, question: FindRoute, run: Run) -> Route | None:
+        """Return a route, if there is one."""
+        raise NotImplementedError
+
+    def answer(self, problem: Problem, question: Question[Answer], run: Run) -> Answer:
+        """Call the method for a question. Only `ask` does so, once the solver has not declined."""
+        instance = cast(
+            Instance, problem
+        )  # Or else it is a `CoverSolver`, whose methods take both.
+        found: object
+        match question:
+            case Solve():
+                found = self.solve(instance, question, run)
+            case Prove():
+                found = self.prove(instance, question, run)
+            case Count():
+                found = self.count(instance, question, run)
+            case Enumerate():
+                found = self.tilings(instance, question, run)
+            case Sample():
+                found = self.sample(instance, question, run)
+            case Optimize():
+                found = self.optimize(instance, question, run)
+            case CountByLength():
+                found = self.series(instance, question, run)
+            case CountRoutes():
+                found = self.paths(instance, question, run)
+            case FindRoute():
+                found = self.find_path(instance, question, run)
+            case _:
+                raise NotImplementedError(f"Solver.answer has no case for {question.kind}")
+        return cast(Answer, found)
+
     def exhausted(self) -> Untileable:
         """Return the answer for a complete search that found nothing."""
         return Untileable(f"A complete search by {self.name} found no way to place the pieces.")
 
+    # What the pipeline and experiments may ask. The defaults suit any solver.
 
-def ask(solver: Solver, instance: Instance, question: Question, run: Run) -> Any:
+    def needs_worker(self, problem: Problem, question: Question[Any]) -> bool:
+        """Return false for a small job that heeds Ctrl-C and ``run.memory`` by itself."""
+        return True
+
+    def wants_presolve(self, instance: Instance, question: Question[Any]) -> bool:
+        """Return false where this solver is quicker than presolve itself."""
+        return True
+
+    def formula_recipe(self) -> Recipe | None:
+        """Return how it makes its CNF, if it has one. Its refutations are proved about that."""
+        return None
+
+    def budget_obstacle(self) -> str | None:
+        """Return why the solver would run on past a budget of conflicts, or ``None``."""
+        return None
+
+    def versions(self) -> dict[str, str]:
+        """Return what tells apart the versions of any program that it runs on this machine."""
+        return {}
+
+    def code_objects(self) -> list[object]:
+        """Return the objects whose classes do the work, of which some may be a user's."""
+        return [self]
+
+
+def ask(solver: Solver, problem: Problem, question: Question[Answer], run: Run) -> Answer:
     """Return a solver's answer, or raise `Declined` with its reason."""
-    if reason := solver.refusal(instance, question):
+    if reason := refusal(solver, problem, question):
         raise Declined(reason)
-    return getattr(solver, question.kind)(instance, question, run)
+    return solver.answer(problem, question, run)
 
 
-def cost_bound(instance: Instance, question: Optimize) -> int:
-    """Return a bound on the size of any packing's cost."""
+def refusal(solver: Solver, problem: Problem, question: Question[Any]) -> str | None:
+    """Return why a solver declines: by what it has not declared, or else by its `why_not`."""
+    return undeclared(solver, problem, question) or solver.why_not(
+        cast(Instance, problem), question
+    )
+
+
+def undeclared(solver: Solver, problem: Problem, question: Question[Any]) -> str | None:
+    """Return what a question needs that the solver's class does not declare, or ``None``."""
+    if question.kind not in solver.questions:
+        return f"it does not {question.verb}"
+    if missing_features := question.features - solver.features:
+        return f"it does not count with --{min(missing_features)}"
+    if not isinstance(problem, Instance):
+        return "it needs a board" if solver.needs_board else None
+    if missing_rules := problem.rule_kinds - solver.honours:
+        rule = min(missing_rules)
+        return "it does not honour " + ("a user's rule" if rule == "custom" else f"the rule {rule}")
+    return None
+
+
+def cost_bound(instance: Problem, question: Question[Any]) -> int:
+    """Return a bound on the size of any packing's cost. It is 0 unless there is a goal."""
+    if not isinstance(instance, Instance) or not isinstance(question, Optimize):
+        return 0
     dearest = max((abs(question.cost(piece)) for piece in instance.pieces), default=0)
     return dearest * instance.board.area
 
 
 def spelling(solver: Solver, **common: object) -> str:
     """Return the text that names a solver, with the settings that differ from its defaults."""
-    own = {k: v for k, v in sorted(solver.settings.items()) if v != solver.defaults.get(k, ...)}
-    parts = [str(own.pop(solver.main_setting))] if solver.main_setting in own else []
-    parts += [f"{key}={spelled(v)}" for key, v in (own | common).items() if v is not None]
-    return solver.name + (":" + ",".join(parts) if parts else "")
+    changed = {
+        key: value
+        for key, value in sorted(solver.settings.items())
+        if key not in solver.defaults or value != solver.defaults[key]
+    }
+    parts = []
+    if solver.main_setting in changed:
+        parts.append(str(changed.pop(solver.main_setting)))
+    for key, value in (changed | common).items():
+        if value is not None:
+            parts.append(f"{key}={spelled(value)}")
+    return f"{solver.name}:{','.join(parts)}" if parts else solver.name

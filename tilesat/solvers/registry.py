@@ -1,7 +1,8 @@
-"""Find solvers by name: the modules in `methods`, plug-ins, and the entry points."""
+"""Find solvers by name: the built-in ones, plug-ins, and the entry points."""
 
 from tilesat.runtime import clock
-from tilesat.solvers.contract import REGISTRY, Solver
+from tilesat.solvers.catalogue import REGISTRY
+from tilesat.solvers.contract import Solver
 
 _loaded: dict[str, type[Solver]] = {}
 

@@ -12,11 +12,14 @@ from typing import Any
 
 from tilesat.arguments import check_fields, of_type
 from tilesat.errors import InputError
+from tilesat.runtime.run import Run
 from tilesat.settings import COMMON
-from tilesat.solvers import Run, registry
+from tilesat.solvers import registry
 from tilesat.solvers.contract import Solver, spelling
 
 _LARGEST_GRID = 100_000
+_SPACES_IN_BRACES = re.compile(r"(?<=[{,])\s+|\s+(?=[,}])")
+_ONE_CHOICE = re.compile(r"\{((?:(?!\.\.)[^{},])*)\}")
 
 
 @dataclass(frozen=True)
@@ -48,26 +51,23 @@ class Strategy:
             return source if isinstance(source, Strategy) else cls(source)
         name, *rest = re.split("[:,]", source.strip(), maxsplit=1)
         kind = registry.find(name)
-        for part in re.split(r",|:(?=\w+=)", rest[0]) if rest else ():
+        parts = re.split(r",|:(?=\w+=)", rest[0]) if rest else []
+        for part in parts:
             pair = re.fullmatch(r"\s*(\w+)=(.*)", part)
-            key, value = pair.groups() if pair else (kind.main_setting, part)
-            if key is None or not value.strip():
+            key = pair[1] if pair else kind.main_setting
+            value = (pair[2] if pair else part).strip()
+            if key is None or not value:
                 raise InputError(f"in solver {source!r}, {part!r} should be KEY=VALUE")
-            if settings.setdefault(key, value.strip()) != value.strip():
+            if settings.setdefault(key, value) != value:
                 raise InputError(f"in solver {source!r}, {key} is given twice")
-        common = {
-            key: s.read(key, settings.pop(key)) for key, s in COMMON.items() if key in settings
-        }
-        return cls(kind(**settings), **common)
+        common = {key: COMMON[key].read(key, settings[key]) for key in COMMON if key in settings}
+        own = {key: value for key, value in settings.items() if key not in COMMON}
+        return cls(kind(**own), **common)
 
     def applied_to(self, run: Run) -> Run:
-        """Return a run with the choices that the strategy makes. Its seed is added to the run's."""
-        return replace(
-            run,
-            presolve=run.presolve if self.presolve is None else self.presolve,
-            seed=(run.seed + (self.seed or 0)) % 2**31,
-            jobs=self.threads or run.jobs,
-        )
+        """Return a run with the strategy's threads, and with its seed added to the run's."""
+        seeded = replace(run, seed=(run.seed + (self.seed or 0)) % 2**31)
+        return seeded.with_jobs(self.threads) if self.threads else seeded
 
     def __str__(self) -> str:
         """Return the string that `of` reads, with defaults left out and keys in order."""
@@ -83,9 +83,10 @@ def grid(pattern: str) -> list[str]:
     import bracex
 
     # Unlike a shell, take "{a, b}" for "{a,b}", and "{a}" for "a".
-    tight = re.sub(r"\{[^{}]*\}", lambda m: re.sub(r"(?<=[{,])\s+|\s+(?=[,}])", "", m[0]), pattern)
+    # Braces as the shell has them, but with spaces allowed inside, and with {x} standing for x.
+    tight = re.sub(r"\{[^{}]*\}", lambda braces: _SPACES_IN_BRACES.sub("", braces[0]), pattern)
+    plain = _ONE_CHOICE.sub(r"\1", tight)
     try:
-        plain = re.sub(r"\{((?:(?!\.\.)[^{},])*)\}", r"\1", tight)
         found = bracex.expand(plain, keep_escapes=True, limit=_LARGEST_GRID)
     except bracex.ExpansionLimitException:
         raise InputError(

@@ -16,7 +16,9 @@ from tilesat.model.piece import Piece
 from tilesat.model.questions import Count, Solve
 from tilesat.model.results import Untileable
 from tilesat.pipeline.journal import Journal
+from tilesat.runtime.limits import Limits
 from tilesat.runtime.run import Run
+from tilesat.solvers.contract import refusal
 from tilesat.solvers.native.belief import Belief
 
 PIECES = [*(named(name)[0] for name in ("I2", "I3", "L3", "T4")), Piece("gap", [(0, 0), (0, 2)])]
@@ -100,7 +102,7 @@ def test_the_seed_decides_the_tiling():
 def test_gives_up_after_its_sweeps_without_claiming_anything():
     journal = Journal()
     with pytest.raises(Declined, match="1,234 iterations"):
-        solve(generate("mutilated", 12), sweeps=1234, send=journal.receive)
+        solve(generate("mutilated", 12), sweeps=1234, report=journal.receive)
     assert journal.stats["sweeps"] == 1234
 
 
@@ -111,10 +113,10 @@ def test_names_a_cell_that_nothing_covers():
 
 def test_declines_what_it_cannot_do():
     bars = named("I3")
-    assert "counts" in Belief().refusal(load("6x10", "pentominoes:1"), Solve())
-    assert "glued" in Belief().refusal(Instance(Board((3, 6), wrap=(1,)), bars), Solve())
-    assert "count" in Belief().refusal(load("6x6", "I3"), Count())
+    assert "counts" in refusal(Belief(), load("6x10", "pentominoes:1"), Solve())
+    assert "glued" in refusal(Belief(), Instance(Board((3, 6), wrap=(1,)), bars), Solve())
+    assert "count" in refusal(Belief(), load("6x6", "I3"), Count())
     with pytest.raises(Declined, match="memory"):
-        solve(load("30x30", "I3"), memory=1000)
+        solve(load("30x30", "I3"), limits=Limits(memory=1000))
     with pytest.raises(InputError, match="at least 0"):
         Belief(sweeps=-1)

@@ -8,17 +8,18 @@ import pytest
 import reference
 from hypothesis import given
 from hypothesis import strategies as st
+from instances_for_tests import run_on
 
 from tilesat import Board, Instance, Piece, load
 from tilesat.model.questions import Count
-from tilesat.runtime.run import Run
+from tilesat.solvers.contract import refusal
 from tilesat.solvers.native.determinant import DeterminantSolver
 
 
 def count(instance, jobs=1, **asked):
     question = Count(**asked)
-    assert DeterminantSolver().refusal(instance, question) is None
-    return question.reduced(DeterminantSolver().count(instance, question, Run(jobs=jobs)))
+    assert refusal(DeterminantSolver(), instance, question) is None
+    return question.reduced(DeterminantSolver().count(instance, question, run_on(jobs)))
 
 
 def dominoes(flat, upright):
@@ -99,4 +100,4 @@ def test_aztec_diamond_and_square(jobs):
     ],
 )
 def test_refusals(instance, reason):
-    assert reason in DeterminantSolver().refusal(instance, Count())
+    assert reason in refusal(DeterminantSolver(), instance, Count())

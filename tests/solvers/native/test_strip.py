@@ -14,6 +14,7 @@ from tilesat import Board, Declined, Instance, Piece, load
 from tilesat.algorithms.frontier.transfer import circuit, powers
 from tilesat.model.questions import Count
 from tilesat.runtime.run import Run
+from tilesat.solvers.contract import refusal
 from tilesat.solvers.native.strip import StripSolver
 
 MODULI = [None, 1, 2, 12, 10**6, 10**9 + 7, 2**32, 10**18, 10**18 + 9, 2**127 - 1, 3**50 * 35]
@@ -21,7 +22,7 @@ MODULI = [None, 1, 2, 12, 10**6, 10**9 + 7, 2**32, 10**18, 10**18 + 9, 2**127 - 
 
 def count(instance, mod=None, weighted=False):
     question = Count(mod=mod, weighted=weighted)
-    if reason := StripSolver().refusal(instance, question):
+    if reason := refusal(StripSolver(), instance, question):
         raise Declined(reason)
     return question.reduced(StripSolver().count(instance, question, Run()))
 

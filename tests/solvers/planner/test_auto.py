@@ -4,7 +4,7 @@ from instances_for_tests import ask
 import tilesat
 from tilesat import Board, Declined
 from tilesat.model.questions import Count
-from tilesat.solvers.planner import plans
+from tilesat.solvers.planner import counting
 
 
 @pytest.mark.parametrize(
@@ -41,8 +41,8 @@ def test_it_answers_without_its_favourites():
 
 
 def test_a_vast_count_is_never_left_to_enumeration(monkeypatch):
-    monkeypatch.setattr(plans, "_FIRST_STATES", 1000)
-    monkeypatch.setattr(plans, "_LAST_STATES", 1000)
+    monkeypatch.setattr(counting, "_FIRST_STATES", 1000)
+    monkeypatch.setattr(counting, "_LAST_STATES", 1000)
     with pytest.raises(Declined, match=r"too many tilings.*frontier of \d+ bits"):
         ask(tilesat.load("60x60", "I3"), Count(), presolve=True)
     assert ask(tilesat.load("9x9", "I3"), Count()).count == 37160

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tilesat.algorithms.jit import kernel
-from tilesat.cover.exact_cover import Placements
 from tilesat.cover.gaps import NONE, StrictCover
+from tilesat.cover.placements import Placements
 from tilesat.errors import Declined
 from tilesat.model.arrays import Array, owners
 

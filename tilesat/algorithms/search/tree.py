@@ -6,7 +6,6 @@ top of the tree, and needs to know nothing of the others.
 """
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,21 +13,25 @@ import numpy as np
 from tilesat.cover.gaps import StrictCover
 from tilesat.model.arrays import Array
 
-#: The entries of a kernel's ``control`` array. ``LEVEL`` is -1 before the first call, and after
-#: a pause the number of options chosen. With ``PAUSE`` set, the kernel returns at each solution.
+#: The entries of a kernel's ``control`` array.
+#:
+#: - ``DEPTH``, ``SHARD`` and ``SHARDS`` say which shard to walk. A depth of -1 is the whole tree.
+#: - With ``PAUSE`` set, the kernel returns at each solution.
+#: - It adds its solutions to ``FOUND``, its nodes to ``NODES``, and those at ``DEPTH`` to ``SEEN``.
+#: - ``LEVEL`` is -1 before the first call, and after a pause the number of options chosen.
 LEVEL, FOUND, NODES, SEEN, DEPTH, SHARD, SHARDS, PAUSE = range(8)
 
 
-def control_for(depth: int = -1, shard: int = 0, shards: int = 1, pause: bool = False) -> Array:
+def control_for(depth: int = -1, shard: int = 0, shards: int = 1) -> Array:
     """Return the ``control`` array that starts a search."""
     padding = [0] * 16  # Keeps two threads' arrays out of one cache line.
-    return np.array([-1, 0, 0, 0, depth, shard, shards, pause, *padding], np.int64)
+    return np.array([-1, 0, 0, 0, depth, shard, shards, False, *padding], np.int64)
 
 
 class Tree:
     """The fixed tables of a search. Many threads may walk it at once, each with its own state."""
 
-    #: Names the search in checkpoints. Change it only when the order of the search changes.
+    #: Part of the stored names of its shards. Change it only when the order of the search changes.
     revision: ClassVar[str]
     #: The options that the search takes as chosen.
     start: Sequence[int] = ()
@@ -41,10 +44,14 @@ class Tree:
         return not options
 
     def starting_from(self, options: Sequence[int]) -> Self:
-        """Return that search. It only counts, and only on this machine and without a checkpoint."""
-        tree = copy(self)
-        tree.start = options
+        """Return that search, which shares these tables. It only counts."""
+        tree = object.__new__(type(self))
+        vars(tree).update(vars(self), start=options)
         return tree
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the cover alone, since the tables are far larger and are soon made again."""
+        return type(self), (self.cover,), {"start": self.start}
 
     def new_state(self) -> Any:
         """Return the arrays that the kernel changes."""
@@ -60,7 +67,8 @@ class Tree:
 
     def solutions(self, control: Array) -> Iterator[Array]:
         """Yield each solution, as options of the original cover."""
-        state, control[PAUSE] = self.new_state(), True
+        state = self.new_state()
+        control[PAUSE] = True
         while self.walk(state, control):
             yield self.cover.real(self.chosen(state, int(control[LEVEL])))
 

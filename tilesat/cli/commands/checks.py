@@ -42,7 +42,7 @@ def crosscheck(instance: Instance, out: Output, solvers: tuple[str, ...], **aske
 
 @click.command()
 @options.board_options
-@click.argument("answer", type=options.FILE)
+@click.argument("answer", type=options.INPUT_FILE)
 @options.output_options(explain=False, picture=False)
 def verify(instance: Instance, out: Output, answer: str) -> None:
     """Check a tiling or a certificate.

@@ -22,7 +22,7 @@ _LOG = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 @click.command()
 @click.argument(
-    "instances", metavar="FILE_OR_FOLDER...", nargs=-1, required=True, type=options.FILE
+    "instances", metavar="FILE_OR_FOLDER...", nargs=-1, required=True, type=options.INPUT_FILE
 )
 @click.option(
     "--solver",
@@ -47,13 +47,14 @@ _LOG = click.Path(dir_okay=False, readable=False, path_type=Path)
     type=click.Choice(["solve", "count", "optimize"]),
     default="solve",
     show_default=True,
+    help="What each solver is asked. optimize needs --goal.",
 )
 @click.option("--goal", type=click.Choice(options.GOALS), help="What to optimize.")
 @click.option("--seeds", default=1, metavar="N", help="Run with the solver seeds 0 to N - 1.")
 @click.option("--pieces", "-p", multiple=True, metavar="SPECS", help="Use these on every board.")
 @options.rule_option
 @click.option("--cell-chars", metavar="CHARS", help="The characters that are cells in pictures.")
-@options.sweep_options
+@options.many_runs_options
 @click.option("--cold", is_flag=True, help="Start Python anew for each run, and time that too.")
 @click.option("--retry", is_flag=True, help="Redo the runs that crashed or were declined.")
 @options.json_option
@@ -75,12 +76,12 @@ def bench(pieces: tuple[str, ...], as_json: bool, **experiment: Any) -> None:
 
 
 @click.command()
-@click.argument("logs", metavar="RUNS.jsonl...", nargs=-1, required=True, type=options.FILE)
+@click.argument("logs", metavar="RUNS.jsonl...", nargs=-1, required=True, type=options.INPUT_FILE)
 @click.option(
     "--output",
     "-o",
     "targets",
-    type=options.TARGET,
+    type=options.OUTPUT_FILE,
     multiple=True,
     help="Write the page (.html), a table (.csv .tex .md) or a plot (.svg .pdf .png). Repeat it.",
 )

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     type=click.Choice(["dimacs", "opb", "dlx", "wcnf", "lp"]),
     default="dimacs",
     show_default=True,
+    help="The format to write.",
 )
 @click.option("--goal", type=click.Choice(options.GOALS), help="What opb, wcnf or lp optimises.")
 @click.option("--formulation", metavar="NAME", help="The variables and clauses. [default: cover]")
@@ -38,7 +39,11 @@ if TYPE_CHECKING:
 @click.option("--short-header", is_flag=True, help="Write the OPB header that clasp 3.3 needs.")
 @click.option("--no-header", is_flag=True, help="Write the WCNF of 2022, with h for hard clauses.")
 @click.option(
-    "--output", "-o", type=options.OUTPUT, default="-", help="A file; .gz and .xz are compressed."
+    "--output",
+    "-o",
+    type=options.OUTPUT_OR_STDOUT,
+    default="-",
+    help="A file; .gz and .xz are compressed.",
 )
 def export(instance: Instance, output: str, **settings: Any) -> None:
     """Write the instance, not presolved, for another program."""
@@ -51,7 +56,7 @@ def export(instance: Instance, output: str, **settings: Any) -> None:
 
 @click.command("read-model")
 @options.board_options
-@click.argument("model", type=options.FILE)
+@click.argument("model", type=options.INPUT_FILE)
 @click.option("--shuffle", type=int, metavar="SEED", help="The seed that `export` was given.")
 @options.output_options(explain=False)
 def read_model(instance: Instance, out: Output, model: str, shuffle: int | None) -> None:

@@ -30,7 +30,11 @@ _TRIAL_CELLS = 20_000
 @click.option("--seed", default="0", metavar="S", help="Or a range, as 1-10. [default: 0]")
 @click.option("--tiling", is_flag=True, help="Save the planted tiling as NAME.tiling.json.")
 @click.option(
-    "--output", "-o", type=options.OUTPUT, default="-", help="A file; for ranges, a folder."
+    "--output",
+    "-o",
+    type=options.OUTPUT_OR_STDOUT,
+    default="-",
+    help="A file; for ranges, a folder.",
 )
 @options.json_option
 def generate(
@@ -163,9 +167,11 @@ def families(as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("formula", type=options.FILE)
+@click.argument("formula", type=options.INPUT_FILE)
 @click.option("--exactly-one", is_flag=True, help="Each clause needs exactly one true literal.")
-@click.option("--output", "-o", type=options.OUTPUT, default="-", help="The instance file.")
+@click.option(
+    "--output", "-o", type=options.OUTPUT_OR_STDOUT, default="-", help="The instance file."
+)
 @options.json_option
 def reduce(formula: str, exactly_one: bool, output: str, as_json: bool) -> None:
     """Turn a CNF into a region with one tiling for each model.
@@ -176,8 +182,8 @@ def reduce(formula: str, exactly_one: bool, output: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("region", type=options.FILE)
-@click.argument("answer", type=options.FILE)
+@click.argument("region", type=options.INPUT_FILE)
+@click.argument("answer", type=options.INPUT_FILE)
 @options.json_option
 def decode(region: str, answer: str, as_json: bool) -> None:
     """Turn a tiling back into a model of the formula.
@@ -187,13 +193,14 @@ def decode(region: str, answer: str, as_json: bool) -> None:
     """
     from tilesat.files import name_of
     from tilesat.formats.answers import read_answer, tiling_from_json
+    from tilesat.formats.load import load_instance
 
-    instance = tilesat.load(region)
+    instance = load_instance(region, to="stand for a formula")
     solved = read_answer(answer)
     if "tiling" not in solved:
         why = f": its status is {solved['status']}" if "status" in solved else ""
         raise InputError(f"{name_of(answer)} holds no tiling{why}")
-    model = tilesat.generators.decode(instance, tiling_from_json(solved["tiling"]))
+    model = tilesat.decode(instance, tiling_from_json(solved["tiling"]))
     if as_json:
         say(json.dumps({"status": "satisfiable", "model": model}))
     else:

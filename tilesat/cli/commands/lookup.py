@@ -38,7 +38,7 @@ A spec is NAME[:COUNT][/TURN], as in W:2 or L3:0-3/rotate. `tilesat pieces SPECS
 
 @click.command()
 @options.board_options
-@click.argument("answer", type=options.FILE, required=False)
+@click.argument("answer", type=options.INPUT_FILE, required=False)
 @options.output_options(explain=False)
 def show(instance: Instance, out: Output, answer: str | None) -> None:
     """Draw a board as it is read, or a saved tiling.
@@ -168,6 +168,7 @@ def _solver_json(name: str) -> dict[str, Any]:
         "questions": commands + other_questions,
         "features": sorted(solver.features),
         "honours": sorted(solver.honours),
+        "needs_board": solver.needs_board,
         "settings": dict(solver.defaults),
         "declared": _settings_json(solver.declared),
     }
@@ -197,6 +198,8 @@ def _description(solver: dict[str, Any]) -> str:
     if "unavailable" in solver:
         return f"unavailable: {solver['unavailable']}"
     answers = f"  answers: {', '.join(solver['questions'])}"
+    if not solver["needs_board"]:
+        answers += "; also for .dlx files"
     if solver["features"]:
         flags = " ".join(f"--{feature}" for feature in solver["features"])
         answers += f"; counts {flags}"

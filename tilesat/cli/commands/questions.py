@@ -11,7 +11,6 @@ import tilesat
 from tilesat.cli import options
 from tilesat.cli.output import Output, remark
 from tilesat.cli.progress import Progress
-from tilesat.files import write_file
 
 if TYPE_CHECKING:
     from tilesat import Instance, Untileable
@@ -22,13 +21,13 @@ if TYPE_CHECKING:
 @click.option("--certify", is_flag=True, help="Add to an untileable answer what `verify` checks.")
 @click.option(
     "--proof",
-    type=options.TARGET,
+    type=options.OUTPUT_FILE,
     help="If there is no tiling, write a DRAT proof about the CNF of `export --to dimacs`.",
 )
 @click.option("--core", is_flag=True, help="Add a minimal set of cells that cannot all be covered.")
 @click.option(
     "--answer",
-    type=options.TARGET,
+    type=options.OUTPUT_FILE,
     help="Write the answer to this JSON file, and a large proof to a compressed file beside it.",
 )
 @options.solver_options
@@ -51,39 +50,18 @@ def solve(
         kept = f", in {answer}" if answer else "; --answer FILE or --json keeps it"
         out.text(f"certificate: {certificate['kind']}{kept} for `verify`")
     if proof and isinstance(result, tilesat.Untileable):
-        _write_proof(instance, result, proof, asked)
+        _write_proof(result, proof, asked)
     elif proof:
         remark(f"note: {proof} is not written, as there is a tiling")
 
 
-def _write_proof(
-    instance: Instance,
-    refutation: Untileable,
-    path: Path,
-    asked: dict[str, Any],
-) -> None:
-    """Write a DRAT proof. A certificate is a shorter argument if it can be, so may not hold one."""
-    certificate, solver = refutation.certificate or {}, tilesat.Strategy.of(asked["solver"]).solver
-    kept = {
-        key: solver.settings[key] for key in solver.settings.keys() & {"formulation", "dominance"}
-    }
-    formulation = "height" if solver.name == "height" else kept.get("formulation", "cover")
-    if certificate.get("kind") != "drat" or certificate.get("formulation", "cover") != formulation:
-        with Progress() as progress:
-            progress("making a DRAT proof")
-            prover = solver if solver.name == "height" else tilesat.Strategy.of("sat", **kept)
-            limits = {key: asked[key] for key in ("timeout", "memory")}
-            proved = tilesat.prove(instance, solver=prover, **limits)
-        if isinstance(proved, tilesat.Unknown):
-            raise tilesat.LimitReached(proved.cause)
-        if not isinstance(proved, tilesat.Untileable):
-            raise tilesat.WrongAnswer("the instance was called untileable, but CaDiCaL tiles it")
-        certificate = proved.certificate or {}
-    write_file(path, "".join(f"{line}\n" for line in certificate["proof"]))
-    flags = [
-        f"--{key} {certificate[key]}" for key in ("encoding", "formulation") if key in certificate
-    ]
-    flags += ["--dominance"] * ("dominance" in certificate)
+def _write_proof(refutation: Untileable, path: Path, asked: dict[str, Any]) -> None:
+    from tilesat.api.proofs import write_proof
+
+    with Progress() as progress:
+        progress("making a DRAT proof")
+        limits = {"timeout": asked["timeout"], "memory": asked["memory"]}
+        flags = write_proof(refutation, path, asked["solver"], **limits)
     remark(f"wrote {path}, for `export --to dimacs {' '.join(flags)}`")
 
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @click.option("--no-recurrence", is_flag=True, help="Give the terms alone, as for a wide strip.")
 @click.option(
     "--b-file",
-    type=options.TARGET,
+    type=options.OUTPUT_FILE,
     help="Write the terms to an OEIS b-file, and leave them out of the text.",
 )
 @options.timeout_option

@@ -29,7 +29,7 @@ _BAND = re.compile(r"\s*(?P<low>[0-9]{1,18})\s*(?:-|\.\.)\s*(?P<high>[0-9]{1,18}
 @click.option("--timeout", type=float, required=True, metavar="SECONDS", help="Limit each run.")
 @options.solver_option
 @click.option("--all", "every", is_flag=True, help="Find evidence for the known answers too.")
-@options.sweep_options
+@options.many_runs_options
 @options.json_option
 def label(folder: Path, every: bool, as_json: bool, **asked: Any) -> None:
     """Settle a folder's open instances, and keep the evidence.
@@ -69,7 +69,7 @@ def label(folder: Path, every: bool, as_json: bool, **asked: Any) -> None:
 @click.option("--seed", default=0, metavar="S", help="The first seed.  [default: 0]")
 @click.option("--tries", type=int, metavar="N", help="Give up after so many candidates.")
 @click.option("--timeout", default=600.0, metavar="SECONDS", help="Limit each run.  [default: 600]")
-@options.sweep_options
+@options.many_runs_options
 @options.json_option
 def curate(
     family: str, flags: Flags, size: str, conflicts: str, as_json: bool, **asked: Any

@@ -7,7 +7,7 @@ for a cell. The manual builds this formulation as its example.
 
 from collections import defaultdict
 
-from tilesat.cover.exact_cover import Placements
+from tilesat.cover.placements import Placements
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.formulation import Formulation
 from tilesat.model import Cell, Instance

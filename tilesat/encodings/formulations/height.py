@@ -1,6 +1,7 @@
 """The height formulation for two bars: the exact cover, and the links between the `Heights`."""
 
-from tilesat.cover.exact_cover import ExactCover, Placements
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.cover.placements import Placements
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.formulations.cover import Cover
 from tilesat.encodings.heights import Heights

@@ -6,9 +6,9 @@ import operator
 from collections.abc import Iterable
 from contextlib import closing, nullcontext
 from dataclasses import replace
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
-from tilesat.api.options import run_with
+from tilesat.api.options import limits_of
 from tilesat.arguments import one_of, whole
 from tilesat.errors import InputError, note, printable
 from tilesat.experiments.running.judging import judged
@@ -22,7 +22,9 @@ from tilesat.formats.load import BoardLike, PiecesLike
 from tilesat.model import Count, Goal, Optimize, Question, Solve
 from tilesat.model.named_rules import RulesLike
 from tilesat.plugins import fingerprint, is_foreign
-from tilesat.runtime.run import Progress, Run
+from tilesat.runtime.executor import checked_jobs
+from tilesat.runtime.limits import Limits
+from tilesat.runtime.run import Progress
 from tilesat.solvers.contract import Solver
 from tilesat.solvers.strategy import Strategy, grid
 
@@ -73,7 +75,8 @@ def bench(
     if timeout is None and budget is None:
         raise InputError("an experiment needs a limit: give --timeout, or --conflicts")
     conflicts_only = timeout is None
-    limits = limits_of(BACKSTOP_SECONDS if timeout is None else timeout, memory, jobs)
+    limits = finite_limits(BACKSTOP_SECONDS if timeout is None else timeout, memory)
+    jobs = checked_jobs(jobs)
     limits = replace(limits, by_cpu=by_cpu, conflicts=budget)
     asked, strategies, chosen_seeds = (
         _question(question, goal),
@@ -84,7 +87,7 @@ def bench(
         for label, strategy in strategies.items():
             _check_budget(label, strategy.solver, conflicts_only)
     subjects = gather(instances, pieces, cell_chars, rules)
-    plan = trials_of(subjects, asked, strategies, limits, scheduler, chosen_seeds, cold)
+    plan = trials_of(subjects, asked, strategies, limits, jobs, scheduler, chosen_seeds, cold)
     plan = [replace(trial, conflicts_only=conflicts_only) for trial in plan]
     codes = {trial.key[1]: trial.code for trial in plan}
 
@@ -116,9 +119,9 @@ def bench(
     return [chosen[key] for key in known]
 
 
-def limits_of(timeout: float, memory: float | None, jobs: int) -> Run:
+def finite_limits(timeout: float, memory: float | None) -> Limits:
     """Return the limits of an experiment."""
-    limits = run_with(timeout, memory, jobs)
+    limits = limits_of(timeout, memory)
     if not math.isfinite(limits.timeout + (memory or 0)):
         raise InputError("the limits of an experiment must be finite")
     return limits
@@ -126,33 +129,33 @@ def limits_of(timeout: float, memory: float | None, jobs: int) -> Run:
 
 def trials_of(
     subjects: Iterable[Subject],
-    question: Question,
+    question: Question[Any],
     strategies: dict[str, Strategy],
-    limits: Run,
+    limits: Limits,
+    jobs: int,
     scheduler: str | None,
     seeds: Iterable[int] = (0,),
     cold: bool = False,
 ) -> list[Trial]:
     """Return every trial of an experiment, in the order in which they are made."""
-    codes = {name: fingerprint(*each.solver._code) for name, each in strategies.items()}
-    runs = [replace(limits, jobs=1, seed=seed) for seed in seeds]
+    codes = {name: fingerprint(*each.solver.code_objects()) for name, each in strategies.items()}
     plan = [
-        Trial(subject, question, name, strategy, run, cold, codes[name])
-        for subject, run, (name, strategy) in itertools.product(subjects, runs, strategies.items())
+        Trial(subject, question, name, strategies[name], limits, seed, cold, codes[name])
+        for subject, seed, name in itertools.product(subjects, seeds, strategies)
     ]
-    return plan if scheduler else [trial.sharing_memory(limits.jobs) for trial in plan]
+    return plan if scheduler else [trial.sharing_memory(jobs) for trial in plan]
 
 
 def _check_budget(label: str, solver: Solver, is_only_limit: bool) -> None:
     """Refuse a budget of conflicts that would not end a solver's runs."""
-    if reason := solver.why_no_budget():
+    if reason := solver.budget_obstacle():
         raise InputError(f"solver {label} cannot be held to --conflicts: {reason}")
     may_count = solver.counts_conflicts or is_foreign(solver)
     if is_only_limit and not may_count:
         raise InputError(f"solver {label} counts no conflicts, so it needs a --timeout")
 
 
-def _question(kind: str, goal: Goal | None) -> Question:
+def _question(kind: str, goal: Goal | None) -> Question[Any]:
     if kind not in ("solve", "count", "optimize"):
         raise InputError(f"question must be solve or count, or optimize with a goal, not {kind!r}")
     if (kind == "optimize") == (goal is None):

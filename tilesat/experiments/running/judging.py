@@ -120,7 +120,9 @@ def _claim(run: Record) -> str:
 
 
 def _listed(run: Record) -> str | None:
-    if run["goal"] and Optimize(run["goal"]).partial:  # That there is no tiling says nothing here.
+    if (
+        run["goal"] and Optimize(run["goal"]).allows_gaps
+    ):  # That there is no tiling says nothing here.
         return None
     count = run["expected_count"]
     return "untileable" if count == "0" else count or run["expected_status"]

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+from tilesat.cover.named_cover import Problem
 from tilesat.errors import InputError, note
 from tilesat.experiments.running.records import number
 from tilesat.formats.load import BoardLike, PiecesLike, load
@@ -17,12 +18,19 @@ from tilesat.model.named_rules import RulesLike
 class Subject(NamedTuple):
     """An instance, and what its manifest or its construction says about it."""
 
-    instance: Instance
+    instance: Problem
     name: str
     family: str
     expected_status: str | None = None
     expected_count: str | None = None
     expected_by: str | None = None
+
+    @property
+    def cells(self) -> int:
+        """The number of cells, or of an exact cover's items."""
+        if isinstance(self.instance, Instance):
+            return self.instance.board.area
+        return len(self.instance.named_items)
 
     @property
     def expected(self) -> dict[str, Any]:
@@ -32,7 +40,7 @@ class Subject(NamedTuple):
     @property
     def origin(self) -> dict[str, Any]:
         """The fields of a record that say how the instance was generated, for plots."""
-        size, given = map(self.instance.meta.get, ("size", "parameters"))
+        size, given = map(meta_of(self.instance).get, ("size", "parameters"))
         values = given.items() if isinstance(given, Mapping) else ()
         # Two equal bar lengths are one number.
         flat = {k: v[0] if isinstance(v, list) and v[1:] == v[:1] != [] else v for k, v in values}
@@ -60,11 +68,11 @@ def gather(
     for source, name in _expanded(cast(Iterable[BoardLike], sources)):
         instance = load(source, pieces, cell_chars=cell_chars, rules=rules)
         listed = manifest(source.parent).get(source.name) if isinstance(source, Path) else None
-        family = (listed and listed.family) or str(instance.meta.get("family", ""))
+        family = (listed and listed.family) or str(meta_of(instance).get("family", ""))
         if listed and listed.digest != instance.digest:
             note(f"{name} is not the instance that its manifest lists, whose answer is ignored")
             listed = None
-        name = name or instance.name or f"{instance.board.label}-{instance.digest[:6]}"
+        name = name or instance.name or _made_up_name(instance)
         subject = Subject(instance, name, family, *_expected(instance, listed, name))
         if (first := subjects.setdefault(instance.digest, subject)).name != name:
             note(f"{name} is the same instance as {first.name}, and is run once")
@@ -77,14 +85,24 @@ def gather(
     return list(subjects.values())
 
 
+def meta_of(problem: Problem) -> Mapping[str, Any]:
+    """Return an instance's ``meta``. An exact cover has none."""
+    return problem.meta if isinstance(problem, Instance) else {}
+
+
+def _made_up_name(problem: Problem) -> str:
+    label = problem.board.label if isinstance(problem, Instance) else "cover"
+    return f"{label}-{problem.digest[:6]}"
+
+
 def _expected(
-    instance: Instance, listed: Entry | None, name: str
+    instance: Problem, listed: Entry | None, name: str
 ) -> tuple[str | None, str | None, str | None]:
     """Return the status and the count that are known, and what says so."""
     if listed and (listed.status != "open" or listed.count is not None):
         count = None if listed.count is None else digits(listed.count)
         return None if listed.status == "open" else listed.status, count, "manifest"
-    if "family" in instance.meta:
+    if isinstance(instance, Instance) and "family" in instance.meta:
         from tilesat.generators.families import constructed_status
 
         if (status := constructed_status(instance)) != "open":

@@ -28,9 +28,12 @@ from tilesat.model import (
     Untileable,
     digits,
 )
-from tilesat.pipeline.request import Request, perform_all
+from tilesat.pipeline.performing import perform_all
+from tilesat.pipeline.request import Request
 from tilesat.runtime import cluster
+from tilesat.runtime.limits import Limits
 from tilesat.runtime.memory import default_memory
+from tilesat.runtime.messages import Terms
 from tilesat.runtime.run import Run
 from tilesat.solvers.strategy import Strategy
 
@@ -47,13 +50,14 @@ class Made(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
-    """One instance for one strategy, which is called ``label``. ``run`` has the limits and seed."""
+    """One instance for one strategy, which is called ``label``."""
 
     subject: Subject
-    question: Question
+    question: Question[Any]
     label: str
     strategy: Strategy
-    run: Run
+    limits: Limits
+    seed: int
     cold: bool
     code: str | None
     conflicts_only: bool = False
@@ -61,7 +65,7 @@ class Trial:
     @property
     def key(self) -> Key:
         """What identifies the run in a log."""
-        task = self.subject.instance.digest, self._goal or self.question.kind, self.run.seed
+        task = self.subject.instance.digest, self._goal or self.question.kind, self.seed
         return task, str(self.strategy)
 
     @property
@@ -71,30 +75,36 @@ class Trial:
     @property
     def request(self) -> Request:
         """What is asked of the pipeline."""
-        run = self.strategy.applied_to(self.run)
-        return Request(self.subject.instance, self.question, self.strategy.solver, run, True)
+        return Request(
+            self.subject.instance,
+            self.question,
+            self.strategy.solver,
+            self.strategy.applied_to(Run(self.limits, seed=self.seed)),
+            presolve=bool(self.strategy.presolve),
+            in_experiment=True,
+        )
 
     def is_due(self, earlier: Record | None, retry: bool = False) -> bool:
         """Say whether to run it, given the run that the log holds for it."""
         if earlier is None:
             return True
         if earlier["outcome"] == "timeout":
-            fairer = self.run.by_cpu and earlier["limit_by"] != "cpu"
-            return earlier["timeout"] < self.run.timeout or (
-                fairer and earlier["timeout"] == self.run.timeout
+            fairer = self.limits.by_cpu and earlier["limit_by"] != "cpu"
+            return earlier["timeout"] < self.limits.timeout or (
+                fairer and earlier["timeout"] == self.limits.timeout
             )
         if earlier["outcome"] == "budget":
-            return (earlier["conflict_limit"] or math.inf) < (self.run.conflicts or math.inf)
+            return (earlier["conflict_limit"] or math.inf) < (self.limits.conflicts or math.inf)
         if earlier["outcome"] == "memout":
-            return (earlier["memory"] or 0) < self.run.memory / 1e9 < math.inf
+            return (earlier["memory"] or 0) < self.limits.memory / 1e9 < math.inf
         return retry and earlier["outcome"] in ("crash", "declined")
 
     def sharing_memory(self, ways: int) -> Trial:
         """Return the trial with its share of this machine's memory, unless it has a limit."""
         share = round(default_memory(), -8) / ways
         return (
-            replace(self, run=replace(self.run, memory=share))
-            if self.run.memory == math.inf
+            replace(self, limits=replace(self.limits, memory=share))
+            if self.limits.memory == math.inf
             else self
         )
 
@@ -105,19 +115,19 @@ class Trial:
             "instance": self.subject.name,
             "digest": self.subject.instance.digest,
             "family": self.subject.family,
-            "cells": self.subject.instance.board.area,
+            "cells": self.subject.cells,
             **self.subject.origin,
             "question": self.question.kind,
             "goal": self._goal,
             "solver": self.label,
             "strategy": str(self.strategy),
             "code": self.code,
-            "seed": self.run.seed,
-            "timeout": self.run.timeout,
-            "limit_by": "cpu" if self.run.by_cpu else "wall",
-            "conflict_limit": self.run.conflicts,
+            "seed": self.seed,
+            "timeout": self.limits.timeout,
+            "limit_by": "cpu" if self.limits.by_cpu else "wall",
+            "conflict_limit": self.limits.conflicts,
             "conflicts_only": self.conflicts_only,
-            "memory": self.run.memory / 1e9,
+            "memory": self.limits.memory / 1e9,
             "cold": self.cold,
             **self.subject.expected,
             "seconds": round(elapsed, 6),
@@ -139,7 +149,7 @@ def run_locally(
     **launching: Any,
 ) -> Generator[Made, None, None]:
     """Yield the runs that are admitted, as they end. Closing the generator ends those under way."""
-    requests, terms = [trial.request for trial in trials], {"measured": True, "linger": linger}
+    requests, terms = [trial.request for trial in trials], Terms(measured=True, linger=linger)
     launching |= {"at_once": at_once, "cold": trials[0].cold, "admit": lambda n: admit(trials[n])}
     with closing(perform_all(requests, terms, **launching)) as ended:
         for number, result, elapsed in ended:

@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, cast
 from tilesat.arguments import check_fields, one_of, whole, wholes
 from tilesat.errors import Declined, InputError
 from tilesat.experiments.analysis.scores import statistic
-from tilesat.experiments.running.benchmarking import SolverLike, bench, limits_of
+from tilesat.experiments.running.benchmarking import SolverLike, bench, finite_limits
 from tilesat.experiments.running.records import Record
 from tilesat.experiments.sets.labelling import one_strategy, settle
 from tilesat.files import StrPath
@@ -91,7 +91,7 @@ def curate(
     are tileable and half are not, unless one ``answer`` is asked for. A parameter of the family may
     be a list of values. Seeds go up from ``seed``, until there have been so many ``tries``.
     """
-    limits = limits_of(timeout, memory, jobs)
+    limits = finite_limits(timeout, memory)
     strategies = one_strategy(solver)
     [(solver_name, strategy)] = strategies.items()
     band = _band(conflicts)
@@ -135,7 +135,7 @@ def curate(
         for entry, (instance, _) in zip(entries, selection.taken, strict=True)
         if not entry.has_evidence
     ]
-    settle(folder, without_evidence, strategies, limits, scheduler, progress)
+    settle(folder, without_evidence, strategies, limits, jobs, scheduler, progress)
     settled = {entry.path: entry for entry in read_manifest(folder)}
     entries = [settled[entry.path] for entry in entries]
     shortfall = _shortfall(selection, entries)

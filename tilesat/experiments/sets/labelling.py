@@ -8,8 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
+from tilesat.cover.named_cover import Problem
 from tilesat.errors import InputError, note, printable
-from tilesat.experiments.running.benchmarking import SolverLike, limits_of, strategies_of, trials_of
+from tilesat.experiments.running.benchmarking import (
+    SolverLike,
+    finite_limits,
+    strategies_of,
+    trials_of,
+)
 from tilesat.experiments.running.log import opened
 from tilesat.experiments.running.records import CUT_OFF, standing
 from tilesat.experiments.running.subjects import Subject, is_instance
@@ -21,7 +27,9 @@ from tilesat.generators.families import constructed_status
 from tilesat.generators.family import Status
 from tilesat.generators.manifest import EVIDENCE, Entry, read_manifest, update_manifest
 from tilesat.model import Instance, Result, Solve
-from tilesat.runtime.run import Progress, Run
+from tilesat.runtime.executor import checked_jobs
+from tilesat.runtime.limits import Limits
+from tilesat.runtime.run import Progress
 from tilesat.solvers.strategy import Strategy
 
 #: It lets a later call skip the instances on which no more time would be spent.
@@ -46,7 +54,9 @@ def label(
     too. The limits are those of `bench`. An instance that was cut off is tried again only under a
     higher one.
     """
-    limits, strategy = limits_of(timeout, memory, jobs), one_strategy(solver)
+    limits = finite_limits(timeout, memory)
+    jobs = checked_jobs(jobs)
+    strategy = one_strategy(solver)
     if not Path(folder).is_dir():
         raise InputError(f"there is no folder {folder}")
     listed = {entry.path: entry for entry in read_manifest(folder)}
@@ -62,7 +72,7 @@ def label(
         or entry.evidence in contested
         or ((every or entry.evidence) and not entry.has_evidence)
     ]
-    settle(Path(folder), wanted, strategy, limits, scheduler, progress)
+    settle(Path(folder), wanted, strategy, limits, jobs, scheduler, progress)
     return read_manifest(folder)
 
 
@@ -75,9 +85,10 @@ def one_strategy(solver: SolverLike) -> dict[str, Strategy]:
 
 def settle(
     folder: Path,
-    wanted: Iterable[tuple[Entry, Instance]],
+    wanted: Iterable[tuple[Entry, Problem]],
     strategy: dict[str, Strategy],
-    limits: Run,
+    limits: Limits,
+    jobs: int,
     scheduler: str | None,
     progress: Progress | None,
 ) -> None:
@@ -86,14 +97,16 @@ def settle(
     for entry, instance in wanted:
         subjects.setdefault(entry.digest, Subject(instance, entry.path.name, entry.family))
         entries.setdefault(entry.digest, []).append(entry)
-    if not (plan := trials_of(subjects.values(), Solve(certify=True), strategy, limits, scheduler)):
+    if not (
+        plan := trials_of(subjects.values(), Solve(certify=True), strategy, limits, jobs, scheduler)
+    ):
         return
     files = _evidence_files(read_manifest(folder))
     with opened(folder / _LOG) as log:
         failed = standing([run for run in log.earlier if run["outcome"] in CUT_OFF], cold=False)
         to_do = [trial for trial in plan if trial.is_due(failed.get(trial.key))]
         show = meter(progress, len(plan), len(plan) - len(to_do))
-        with closing(Sweep(to_do, log).runs(limits.jobs, scheduler)) as sweep:
+        with closing(Sweep(to_do, log).runs(jobs, scheduler)) as sweep:
             for made in sweep:
                 run, evidence = made
                 if evidence:
@@ -104,13 +117,15 @@ def settle(
                 show(made)
 
 
-def _entry(path: Path, instance: Instance, listed: Entry | None) -> Entry:
+def _entry(path: Path, instance: Problem, listed: Entry | None) -> Entry:
     if listed and listed.digest == instance.digest:
         return listed
     if listed:
         note(f"{path.name} is not the instance that its manifest listed, and is labelled anew")
+    if not isinstance(instance, Instance):
+        return Entry(path, instance.digest, "", "open", "")
     status = constructed_status(instance)
-    known_by = "its construction" * (status != "open")
+    known_by = "" if status == "open" else "its construction"
     return Entry(path, instance.digest, str(instance.meta.get("family", "")), status, known_by)
 
 

@@ -1,19 +1,21 @@
 """The base of the solvers that work on a CNF."""
 
-from typing import Any, ClassVar
+from copy import copy
+from typing import Any, ClassVar, Self
 
 from tilesat.cover.exact_cover import ExactCover
+from tilesat.cover.named_cover import Problem
 from tilesat.encodings.cardinality import ENCODINGS, NATIVE
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.dominance import why_no_dominance
 from tilesat.encodings.recipe import Recipe, formulation_of
-from tilesat.model import Instance, Question
-from tilesat.solvers import Run, Setting
-from tilesat.solvers.bases.cover import ANY_COVER, CoverSolver
+from tilesat.model import Prove, Question, Solve
+from tilesat.runtime.run import Run
+from tilesat.settings import Setting
+from tilesat.solvers.bases.cover import CoverSolver
 
 
-def cnf_settings(native: bool = False) -> dict[str, Setting]:
-    """Return the settings that make a `Recipe`."""
+def cnf_settings(*, native: bool = False) -> dict[str, Setting]:
+    """Return the settings that make a `Recipe`. Only a back end takes ``native`` constraints."""
     encodings = (*ENCODINGS, NATIVE) if native else ENCODINGS
     return {
         "formulation": Setting("cover", "the variables and clauses; see `tilesat formulations`"),
@@ -28,37 +30,47 @@ def cnf_settings(native: bool = False) -> dict[str, Setting]:
 
 
 class CnfSolver(CoverSolver):
-    """Its settings make a ``recipe``. A user's own formula may be ``given`` in place of that."""
+    """A `CoverSolver` whose settings choose a formula, which `cnf` makes of a cover.
 
-    honours = ANY_COVER
+    Variable ``j + 1`` chooses option ``j``. A subclass that writes `why_not` calls this one's too.
+    """
+
     defaults: ClassVar = cnf_settings()
-    given: Cnf | None = None
 
     def __init__(self, **settings: Any) -> None:
         # The settings keep the name, and the recipe the object, which goes with it to a worker.
         formulation = formulation_of(settings.get("formulation", self.defaults["formulation"]))
         super().__init__(**settings | {"formulation": str(formulation)})
-        choices = (self.settings[key] for key in ("encoding", "count_encoding", "dominance"))
-        self.recipe = Recipe(formulation, *choices)
-        self.folds = self.recipe.is_cover
+        self.recipe = Recipe(
+            formulation,
+            encoding=self.settings["encoding"],
+            count_encoding=self.settings["count_encoding"],
+            dominance=self.settings["dominance"],
+        )
+        self.may_fold = self.recipe.is_cover
+        #: A user's formula, which takes the place of the recipe's.
+        self.own_formula: Cnf | None = None
 
-    @property
-    def _code(self) -> list[object]:
-        return [self, self.recipe.formulation]
-
-    def unsupported(self, instance: Instance, question: Question) -> str | None:
-        if self.recipe.dominance and question.kind not in ("solve", "prove"):
-            return "dominance clauses drop tilings, so they serve only to find one"
-        if self.recipe.dominance and (reason := why_no_dominance(instance)):
-            return reason
-        return super().unsupported(instance, question)
-
-    def refusal(self, instance: Instance, question: Question) -> str | None:
-        return super().refusal(instance, question) or self.recipe.why_not(instance)
+    def with_formula(self, formula: Cnf) -> Self:
+        """Return a solver that works on a user's formula for the same placements."""
+        solver = copy(self)
+        solver.own_formula = formula
+        return solver
 
     def cnf(self, cover: ExactCover, run: Run) -> Cnf:
         """Return the formula, and record its size."""
         with run.encoding():
-            cnf = self.given or self.recipe.cnf(cover)
+            cnf = self.own_formula or self.recipe.cnf(cover)
         run.record(variables=cnf.n_variables, clauses=cnf.n_clauses)
         return cnf
+
+    def why_not(self, instance: Problem, question: Question[Any]) -> str | None:
+        if self.recipe.dominance and not isinstance(question, Solve | Prove):
+            return "dominance clauses drop tilings, so they serve only to find one"
+        return self.recipe.why_not(instance)
+
+    def formula_recipe(self) -> Recipe:
+        return self.recipe
+
+    def code_objects(self) -> list[object]:
+        return [self, self.recipe.formulation]

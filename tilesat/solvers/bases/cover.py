@@ -1,52 +1,109 @@
-"""The base of the solvers that see an instance only as an exact cover."""
+"""The base of the solvers that need no geometry, and see every problem as an exact cover."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any, cast
 
-from tilesat.cover.exact_cover import ExactCover, Placements
-from tilesat.cover.folding import cover_for
+from tilesat.cover.asking import Decodable, cover_for
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.cover.named_cover import Problem
+from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
-from tilesat.model import RULES, Array, Count, Enumerate, Instance, Tiling
-from tilesat.solvers import Run, Solver
-from tilesat.solvers.contract import Counts
-
-#: What a solver honours if it reads a cover's constraints.
-ANY_COVER = RULES | {"bare"}
+from tilesat.model import (
+    RULES,
+    Array,
+    Count,
+    Counts,
+    Enumerate,
+    Instance,
+    Optimize,
+    Question,
+    Solve,
+    Tiling,
+    Untileable,
+)
+from tilesat.runtime.events import Improved
+from tilesat.runtime.run import Run
+from tilesat.solvers.contract import Solver
 
 
 class CoverSolver(Solver):
-    """Subclasses write `solutions`, and may count faster than by walking through them."""
+    """A solver of exact covers. It is handed an `ExactCover`, and answers with arrays of options.
+
+    Writing `solutions` is enough to solve, count and list. They must keep to the cover's
+    ``multiplicities`` and ``constraints``, unless `why_not` and ``honours`` rule those out.
+    """
 
     features = frozenset({"weighted", "distinct", "by"})
-    #: Whether a symmetric count may have a folded cover, which lies on no board.
-    folds = True
-
-    def cover(self, instance: Instance) -> Placements:
-        """Return the placements, with the cells in the order that suits the method."""
-        return placements(instance)
+    honours = RULES
+    needs_board = False
+    #: Whether a symmetric count may be of a folded cover, which lies on no board.
+    may_fold = True
 
     def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:
         """Yield the options of each solution."""
         raise NotImplementedError
 
+    def solution(self, cover: ExactCover, run: Run) -> Array | Untileable:
+        """Return one solution, or say why there is none.
+
+        A solver that declares ``optimize`` returns a cheapest one if the cover has ``costs``, and
+        may pass better and better ones to ``run.improved`` on the way.
+        """
+        for options in self.solutions(cover, run):
+            return options
+        return self.exhausted()
+
     def count_solutions(self, cover: ExactCover, run: Run) -> int:
         """Return the number of solutions."""
         return run.count(self.solutions(cover, run))
 
-    def tilings(self, instance: Instance, question: Enumerate, run: Run) -> Iterator[Tiling]:
+    def place(self, instance: Instance) -> Placements:
+        """Return an instance's placements, with the cells in the order that suits the method."""
+        return placements(instance)
+
+    def why_not(self, instance: Problem, question: Question[Any]) -> str | None:
+        return None
+
+    # The questions of the contract, answered by those methods.
+
+    def cover_of(self, problem: Problem, run: Run) -> Decodable:
+        """Return a problem as an exact cover."""
+        if not isinstance(problem, Instance):
+            return problem
         with run.encoding():
-            cover = self.cover(instance)
+            return self.place(problem)
+
+    def tilings(self, instance: Problem, question: Enumerate, run: Run) -> Iterator[Tiling]:
+        cover = self.cover_of(instance, run)
         return map(cover.tiling, self.solutions(cover, run))
 
-    def count(self, instance: Instance, question: Count, run: Run) -> Counts:
+    def solve(self, instance: Problem, question: Solve, run: Run) -> Tiling | Untileable:
+        cover = self.cover_of(instance, run)
+        found = self.solution(cover, run)
+        return found if isinstance(found, Untileable) else cover.tiling(found)
+
+    def optimize(self, instance: Instance, question: Optimize, run: Run) -> Tiling | Untileable:
+        cover = self.cover_of(instance, run)
         with run.encoding():
-            cover = cover_for(self.cover(instance), question, self.folds)
+            with_costs = cover_for(cover, question)
+
+        def as_tiling(event: Improved) -> Improved:
+            return Improved(cover.tiling(cast(Array, event.solution)))
+
+        found = self.solution(with_costs, run.restating(Improved, as_tiling))
+        return found if isinstance(found, Untileable) else cover.tiling(found)
+
+    def count(self, instance: Problem, question: Count, run: Run) -> Counts:
+        whole = self.cover_of(instance, run)
+        with run.encoding():
+            cover = cover_for(whole, question, may_fold=self.may_fold)
         if cover.marks is not None:
-            counts: dict[int, int] = defaultdict(int)
-            for chosen in self.solutions(cover, run):
-                weight = cover.weight_of(chosen) if question.weighted else 1
-                counts[int(cover.marks[chosen].sum())] += weight
-            return counts
+            by_copies: dict[int, int] = defaultdict(int)
+            for options in self.solutions(cover, run):
+                copies = int(cover.marks[options].sum())
+                by_copies[copies] += cover.weight_of(options) if question.weighted else 1
+            return by_copies
         if question.weighted:
             return sum(map(cover.weight_of, self.solutions(cover, run)))
         return self.count_solutions(cover, run)

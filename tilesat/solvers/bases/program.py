@@ -11,20 +11,24 @@ import re
 import shlex
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ClassVar, NamedTuple
 
-from tilesat.cover.exact_cover import Placements
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.cover.named_cover import Problem
 from tilesat.encodings.shuffling import Shuffle
 from tilesat.errors import BudgetSpent, InputError, LimitReached, SolverError
 from tilesat.files import decode
-from tilesat.formats.dimacs import read_solver_output
-from tilesat.model import Instance, Optimize, Question, Tiling, Untileable
-from tilesat.runtime.worker import die_with_parent, when_cut_off
-from tilesat.solvers import Run, Setting, Solver
+from tilesat.formats.dimacs import SolverOutput, read_solver_output
+from tilesat.model import Array, Question, Untileable
+from tilesat.runtime.events import MadeScratch
+from tilesat.runtime.run import Run
+from tilesat.runtime.working import die_with_parent, when_cut_off
+from tilesat.settings import Setting
+from tilesat.solvers.bases.cover import CoverSolver
 from tilesat.solvers.contract import cost_bound
 
 PROGRAM_SETTINGS = {
@@ -38,9 +42,9 @@ _STATISTIC = re.compile(
 )
 #: The exit statuses of the competitions. Some solvers exit with 0 whatever they found, and 30 says
 #: that a model is the best or the only one.
-_EXITS = {True: (0, 10, 30), False: (0, 20)}
-#: What ``%conflicts`` stands for if there is no budget: the most that a C ``int`` holds.
-_NO_BUDGET = 2**31 - 1
+_EXITS_WITH_A_MODEL = (0, 10, 30)
+_EXITS_WITHOUT = (0, 20)
+_LARGEST_C_INT = 2**31 - 1
 
 
 class ProgramOutput(NamedTuple):
@@ -51,19 +55,25 @@ class ProgramOutput(NamedTuple):
     answer: str
 
 
-class ProgramSolver(Solver):
-    """It runs ``PROGRAM ARGS INPUT``, unless the arguments say where ``%input`` goes."""
+class ProgramSolver(CoverSolver):
+    """A `CoverSolver` that writes a cover as text, and has `call` run a program on it.
+
+    That runs ``PROGRAM ARGS INPUT``, unless the arguments say where ``%input`` goes.
+    """
 
     features = frozenset()
     counts_conflicts = True
+    defaults: ClassVar = PROGRAM_SETTINGS
     main_setting = "program"
-    #: How the input file's name ends, and a program that reads it.
-    suffix: ClassVar[str]
-    example: ClassVar[str]
+    #: How the input file's name ends.
+    suffix: ClassVar[str] = ".txt"
+    #: A program that reads such a file, to be named in a message.
+    example: ClassVar[str] = "PROGRAM"
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         self.program = os.path.expanduser(self.settings["program"])  # noqa: PTH111 (keeps ./)
+        self.program_name = Path(self.program).name
         self.arguments = self.words("args")
 
     def words(self, setting: str) -> list[str]:
@@ -73,16 +83,20 @@ class ProgramSolver(Solver):
         except ValueError as error:
             raise InputError(f"{self.name}: cannot read {setting}: {error}") from None
 
-    def why_not(self, instance: Instance, question: Question) -> str | None:
+    def why_not(self, instance: Problem, question: Question[Any]) -> str | None:
         if not self.program:
             return f"it needs the name of a program, as in {self.name}:{self.example}"
         if not shutil.which(self.program):
             return f"there is no program {self.program} that can be run"
-        if isinstance(question, Optimize) and cost_bound(instance, question) > self.greatest_cost:
-            return f"the weights are too large for {Path(self.program).name}"
-        return None
+        if cost_bound(instance, question) > self.greatest_cost():
+            return f"the weights are too large for {self.program_name}"
+        return super().why_not(instance, question)
 
-    def why_no_budget(self) -> str | None:
+    def greatest_cost(self) -> float:
+        """Return the cost that the program is known not to manage beyond."""
+        return _LARGEST_C_INT if self.program_name.startswith("clasp") else math.inf
+
+    def budget_obstacle(self) -> str | None:
         if "%conflicts" in self.settings["args"]:
             return None
         return "its args must pass the budget on, as in dimacs:cadical,args=-c %conflicts"
@@ -97,11 +111,6 @@ class ProgramSolver(Solver):
         """Return the order in which to write a problem, for a program that is given no seed."""
         return Shuffle(n_variables, 0 if "%seed" in self.settings["args"] else run.seed)
 
-    @property
-    def greatest_cost(self) -> float:
-        """The cost that the program is known not to manage beyond."""
-        return 2**31 - 1 if Path(self.program).name.startswith("clasp") else math.inf
-
     def call(
         self, text: Iterable[str], run: Run, last: Iterable[str] = ("%input",), options: str = ""
     ) -> ProgramOutput:
@@ -110,74 +119,94 @@ class ProgramSolver(Solver):
         The words of ``last`` are added, except for placeholders that the arguments already have.
         ``%options`` stands for a file that holds the ``options``.
         """
-        given = " ".join(self.arguments)
-        words = [*self.arguments, *(w for w in last if not (w.startswith("%") and w in given))]
-        with TemporaryDirectory(prefix="tilesat-") as folder:
-            run.send("scratch", folder)
-            problem, result, log = (Path(folder, name) for name in ("input", "output", "log"))
-            problem = problem.with_suffix(self.suffix)
-            with run.encoding(), problem.open("w") as stream:
+        words = list(self.arguments)
+        for word in last:
+            is_given_already = word.startswith("%") and word in self.settings["args"]
+            if not is_given_already:
+                words.append(word)
+        with TemporaryDirectory(prefix="tilesat-") as scratch:
+            run.report(MadeScratch(scratch))
+            files = {name: Path(scratch, name) for name in ("output", "options")}
+            files["input"] = Path(scratch, "input" + self.suffix)
+            log = Path(scratch, "log")
+            with run.encoding(), files["input"].open("w") as stream:
                 stream.writelines(text)
-            values = {"seed": run.seed, "conflicts": run.conflicts or _NO_BUDGET}
-            places = values | {
-                "input": problem,
-                "output": result,
-                "options": Path(folder, "options"),
-            }
-            Path(folder, "options").write_text(options)
-            filled = [
-                re.sub(f"%({'|'.join(places)})", lambda m: str(places[m[1]]), w) for w in words
-            ]
-            result.touch()
-            status = _call([self.program, *filled], problem, log)
+            files["options"].write_text(_filled(options, files))
+            files["output"].touch()
+
+            numbers = {"seed": run.seed, "conflicts": run.conflicts or _LARGEST_C_INT}
+            arguments = [_filled(word, {**files, **numbers}) for word in words]
+            status = _run([self.program, *arguments], files["input"], log)
+
             printed = decode(log.read_bytes())
-            answer = decode(result.read_bytes()) if "%output" in " ".join(words) else printed
-        stats = {name.lower(): int(number) for name, number in _STATISTIC.findall(printed)}
-        run.record(**{name.replace("choices", "decisions"): n for name, n in stats.items()})
+            answers_in_a_file = any("%output" in word for word in words)
+            answer = decode(files["output"].read_bytes()) if answers_in_a_file else printed
+        run.record(**_statistics(printed))
         return ProgramOutput(status, printed, answer)
 
     def failure(self, output: ProgramOutput, run: Run) -> SolverError | BudgetSpent:
         """Return the error for a program that gave no answer."""
-        status = output.status
-        if run.conflicts and "%conflicts" in self.settings["args"] and status == 0:
+        had_a_budget = run.conflicts and "%conflicts" in self.settings["args"]
+        if had_a_budget and output.status == 0:
             return BudgetSpent(f"undecided after {run.conflicts:,} conflicts")
-        how = f"by signal {-status}" if status < 0 else f"with status {status}"
+        how = f"by signal {-output.status}" if output.status < 0 else f"with status {output.status}"
+        message = f"{self.program} ended {how} and without a clear answer"
         lines = output.printed.strip().splitlines()
         telling = [line for line in lines if "error" in line.lower()] or lines
-        last = "".join(f": {line[:200]}" for line in telling[-1:])
-        return SolverError(f"{self.program} ended {how} and without a clear answer{last}")
+        return SolverError(f"{message}: {telling[-1][:200]}" if telling else message)
 
     def refutation(self) -> Untileable:
         """Return the program's word that there is no solution."""
-        return Untileable(f"{Path(self.program).name} found the formula unsatisfiable.")
+        return Untileable(f"{self.program_name} found the formula unsatisfiable.")
 
-    def packing(
-        self,
-        output: ProgramOutput,
-        cover: Placements,
-        shuffle: Shuffle,
-        run: Run,
-        best: bool = False,
-    ) -> Tiling | Untileable:
+    def solution_in(
+        self, output: ProgramOutput, cover: ExactCover, shuffle: Shuffle, run: Run, *, best: bool
+    ) -> Array | Untileable:
         """Read an answer in the form of the competitions. A ``best`` one must be called optimal."""
+        satisfiable, model = self._verdict_and_model(output, improving=best)
+        options = None if model is None else cover.options_in(shuffle.restored(model))
+        if best and options is not None:
+            run.improved(options)
+        is_unproved = best and satisfiable and "OPTIMUM FOUND" not in output.answer
+        usual_exits = _EXITS_WITH_A_MODEL if satisfiable else _EXITS_WITHOUT
+        if satisfiable is None or is_unproved or output.status not in usual_exits:
+            raise self.failure(output, run)
+        if not satisfiable:
+            return self.refutation()
+        if options is None:
+            advice = "; does it need result_file=on?" if "result_file" in self.settings else ""
+            raise SolverError(f"{self.program} gave no model{advice}")
+        return options
+
+    def _verdict_and_model(self, output: ProgramOutput, *, improving: bool) -> SolverOutput:
         source = f"the output of {self.program}"
         try:
-            satisfiable, model = read_solver_output(output.answer, source, improving=best)
-            if satisfiable is None:  # Glucose prints its verdict, and files only the literals.
-                satisfiable, printed_model = read_solver_output(output.printed, source, best)
-                model = printed_model if model is None else model
+            filed = read_solver_output(output.answer, source, improving=improving)
+            if filed.satisfiable is not None:
+                return filed
+            # Glucose prints its verdict, and files only the literals.
+            printed = read_solver_output(output.printed, source, improving=improving)
         except InputError as error:
             raise SolverError(str(error)) from None
-        found = None if model is None else tiling_of(shuffle.restored(model), cover)
-        if best and found is not None:
-            run.improved(found)
-        unproved = best and satisfiable and "OPTIMUM FOUND" not in output.answer
-        if satisfiable is None or unproved or output.status not in _EXITS[satisfiable]:
-            raise self.failure(output, run)
-        if satisfiable and found is None:
-            advice = "; does it need result_file=on?" * ("result_file" in self.settings)
-            raise SolverError(f"{self.program} gave no model{advice}")
-        return found if satisfiable and found is not None else self.refutation()
+        return printed if filed.model is None else printed._replace(model=filed.model)
+
+
+def gave_up() -> LimitReached:
+    """Return the ending of a program that stopped at a limit of its own. What it found stands."""
+    return LimitReached("budget")
+
+
+def _filled(word: str, values: Mapping[str, object]) -> str:
+    """Return an argument with its placeholders, such as ``%seed``, filled in."""
+    placeholder = re.compile(f"%({'|'.join(values)})")
+    return placeholder.sub(lambda match: str(values[match[1]]), word)
+
+
+def _statistics(printed: str) -> dict[str, int]:
+    stats = {name.lower(): int(number) for name, number in _STATISTIC.findall(printed)}
+    if "choices" in stats:  # That is clasp's word.
+        stats["decisions"] = stats.pop("choices")
+    return stats
 
 
 @cache
@@ -186,17 +215,7 @@ def _hash_of(path: str, changed_at: int) -> str:
         return "sha256:" + hashlib.file_digest(program, "sha256").hexdigest()[:12]
 
 
-def gave_up() -> LimitReached:
-    """Return the ending of a program that stopped at a limit of its own. What it found stands."""
-    return LimitReached("budget")
-
-
-def tiling_of(model: Iterable[int], cover: Placements) -> Tiling:
-    """Return the placements whose variables are true."""
-    return cover.tiling(sorted({x - 1 for x in model if 0 < x <= cover.n_options}))
-
-
-def _call(command: list[str], problem: Path, log: Path) -> int:
+def _run(command: list[str], problem: Path, log: Path) -> int:
     with problem.open() as reading, log.open("w") as writing, when_cut_off(lambda: None):
         try:
             return subprocess.call(

@@ -5,12 +5,15 @@ Ganak keys its component cache by hashes alone, so a count is right with high pr
 with certainty. It is slow to find that there is no model, so a SAT solver is asked that first.
 """
 
+from typing import Any
+
 from pysat.solvers import Cadical195
 
 from tilesat.cover.exact_cover import ExactCover
+from tilesat.cover.named_cover import Problem
 from tilesat.errors import missing_extra
-from tilesat.model import Instance, Question
-from tilesat.solvers import Run
+from tilesat.model import Question
+from tilesat.runtime.run import Run
 from tilesat.solvers.bases.cnf import CnfSolver
 
 try:
@@ -20,15 +23,17 @@ except ImportError:
 
 
 class Ganak(CnfSolver):
-    """It declines unless the package pyganak is installed."""
+    """Counts with Ganak, if the package pyganak is installed."""
 
     name = "ganak"
     summary = "projected model counting by Ganak (probabilistic hashing; needs the extra ganak)"
     questions = frozenset({"count"})
     features = frozenset({"distinct", "maximal"})
 
-    def why_not(self, instance: Instance, question: Question) -> str | None:
-        return None if pyganak else str(missing_extra("pyganak", "ganak"))
+    def why_not(self, instance: Problem, question: Question[Any]) -> str | None:
+        if pyganak is None:
+            return str(missing_extra("pyganak", "ganak"))
+        return super().why_not(instance, question)
 
     def count_solutions(self, cover: ExactCover, run: Run) -> int:
         cnf = self.cnf(cover, run)

@@ -6,21 +6,26 @@ Then it sets them free, but keeps variables only near the centre, which is where
 them. That last formula has a model exactly if there is a tiling.
 """
 
-from typing import ClassVar
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 
-from tilesat.algorithms.cubes import decide, loaded
-from tilesat.checking.make import of_proof
-from tilesat.cover.exact_cover import Placements
+from tilesat.algorithms.cubes.conquer import decide
+from tilesat.algorithms.cubes.searcher import loaded
+from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.formulations.height import Height
-from tilesat.encodings.heights import Heights, Window
+from tilesat.encodings.heights import Heights
 from tilesat.encodings.recipe import Recipe
+from tilesat.formats.certificates import of_proof
 from tilesat.model import Array, Instance, Prove, Question, Solve, Tiling, Untileable, two_bars
 from tilesat.presolve.centre import centre
-from tilesat.solvers import Run, Setting, Solver
+from tilesat.runtime.run import OpenStep, Run
+from tilesat.settings import Setting
+from tilesat.solvers.contract import Solver
 
 #: Each window takes two or three times as long to exhaust as the one before.
 _WINDOWS = (0.8, 1.0, 1.2, 1.4)
@@ -29,7 +34,7 @@ _NO_MODEL = "Glucose found that no height function belongs to a tiling."
 
 
 class HeightSolver(Solver):
-    """It is complete, and spreads one search over ``jobs`` cores or over a cluster."""
+    """Tiles or refutes two bars, and spreads that search over cores or over a cluster."""
 
     name = "height"
     summary = "two bars with holes: CDCL on the height function, near its centre; the best refuter"
@@ -38,57 +43,92 @@ class HeightSolver(Solver):
         "width": Setting(2.0, "how far from the centre the heights have variables", least=0),
         "windows": Setting(True, "first look for a tiling in narrow windows round the centre"),
     }
-    cubes = True
+    splits = frozenset({"solve"})
     counts_conflicts = True
 
-    def why_not(self, instance: Instance, question: Question) -> str | None:
+    def why_not(self, instance: Instance, question: Question[Any]) -> str | None:
         if two_bars(instance) is None:
             return Heights.why_not(instance) or "it does not take piece counts"
         return None
+
+    def formula_recipe(self) -> Recipe:
+        return Recipe(Height())
 
     def solve(self, instance: Instance, question: Solve, run: Run) -> Tiling | Untileable:
         with run.encoding():
             cover = placements(instance)
             amounts, refutation = centre(cover, run.memory)
-            if refutation or not (heights := Heights.of(cover)):
-                return refutation or Untileable(_NO_HEIGHTS)
-            middle = heights.under(amounts)
-        narrow = _WINDOWS if self.settings["windows"] else ()
+            if refutation:
+                return refutation
+            heights = Heights.of(cover)
+            if heights is None:
+                return Untileable(_NO_HEIGHTS)
+            formulas = _Formulas(cover, heights, heights.under(amounts), run)
+
+        windows = _WINDOWS if self.settings["windows"] else ()
         # A window is soon exhausted, so spare cores take one each and do not split it.
-        aside = narrow if run.jobs > 1 and not run.scheduler else ()
-        guesses = (_formula(cover, heights, heights.around(middle, w), True, run) for w in aside)
-        stages = [(width, True) for width in narrow if not aside]
-        for width, confine in [*stages, (self.settings["width"], False)]:
-            with run.step(f"heights {'within' if confine else 'seen to'} {width:g}") as note:
-                cnf = _formula(cover, heights, heights.around(middle, width), confine, run)
-                pivots = range(cover.n_options + 1, cnf.n_variables + 1)
-                model = decide(cnf, pivots, run, guesses)
-                note.outcome = "no tiling" if model is None else "a tiling"
-            if model is not None:
-                return _tiling(cover, model)
-        return Untileable(_NO_MODEL)
+        has_spare_cores = run.jobs > 1 and not run.executor.is_remote
+        if not has_spare_cores:
+            for width in windows:
+                with run.step(f"heights within {width:g}") as step:
+                    model = formulas.decided(formulas.confined(width), step)
+                if model is not None:
+                    return _tiling(cover, model)
+        guesses = map(formulas.confined, windows if has_spare_cores else ())
+        width = self.settings["width"]
+        with run.step(f"heights seen to {width:g}") as step:
+            model = formulas.decided(formulas.free(width), step, guesses)
+        return Untileable(_NO_MODEL) if model is None else _tiling(cover, model)
 
     def prove(self, instance: Instance, question: Prove, run: Run) -> Tiling | Untileable:
         """Return a tiling, or a DRAT proof about the whole of the formulation ``height``."""
-        cover, recipe = placements(instance), Recipe(Height())
-        if not (heights := Heights.of(cover)):
-            return Untileable(_NO_HEIGHTS, of_proof(recipe, []))
-        middle = heights.under(centre(cover, run.memory)[0])
-        window = heights.around(middle, self.settings["width"])
-        with loaded(_formula(cover, heights, window, False, run), run.seed, True) as glucose:
+        cover = placements(instance)
+        heights = Heights.of(cover)
+        if heights is None:
+            return Untileable(_NO_HEIGHTS, of_proof(self.formula_recipe(), []))
+        amounts, _ = centre(cover, run.memory)
+        formulas = _Formulas(cover, heights, heights.under(amounts), run)
+        width = self.settings["width"]
+        with loaded(formulas.free(width), run.seed, with_proof=True) as glucose:
             if glucose.solve():
                 return _tiling(cover, np.array(glucose.get_model(), np.int64))
             proof = glucose.get_proof()
-        own = cover.n_options + heights.bounds.position(*window.thresholds())
-        return Untileable(_NO_MODEL, of_proof(recipe, _renumbered(proof, cover.n_options + 1, own)))
+        window = heights.around(formulas.middle, width)
+        in_the_whole = cover.n_options + heights.bounds.position(*window.thresholds())
+        proof = _renumbered(proof, cover.n_options + 1, in_the_whole)
+        return Untileable(_NO_MODEL, of_proof(self.formula_recipe(), proof))
 
 
-def _formula(cover: Placements, heights: Heights, window: Window, confine: bool, run: Run) -> Cnf:
-    with run.encoding():
-        cnf = Recipe().cnf(cover)
-        heights.encode(cnf, window, confine)
-    run.record(peak_variables=cnf.n_variables, peak_clauses=cnf.n_clauses)
-    return cnf
+@dataclass
+class _Formulas:
+    """The formulas with variables for the heights within some width of the ``middle``."""
+
+    cover: Placements
+    heights: Heights
+    middle: Array
+    run: Run
+
+    def confined(self, width: float) -> Cnf:
+        """Return the formula in which no height may leave its window."""
+        return self._formula(width, confine=True)
+
+    def free(self, width: float) -> Cnf:
+        """Return the formula that has a model exactly if there is a tiling."""
+        return self._formula(width, confine=False)
+
+    def _formula(self, width: float, *, confine: bool) -> Cnf:
+        with self.run.encoding():
+            cnf = Recipe().cnf(self.cover)
+            self.heights.encode(cnf, self.heights.around(self.middle, width), confine=confine)
+        self.run.record(peak_variables=cnf.n_variables, peak_clauses=cnf.n_clauses)
+        return cnf
+
+    def decided(self, cnf: Cnf, step: OpenStep, guesses: Iterable[Cnf] = ()) -> Array | None:
+        """Return a model if there is one, and note on the step which it is."""
+        height_variables = range(self.cover.n_options + 1, cnf.n_variables + 1)
+        model = decide(cnf, height_variables, self.run, guesses)
+        step.outcome = "no tiling" if model is None else "a tiling"
+        return model
 
 
 def _tiling(cover: Placements, model: Array) -> Tiling:

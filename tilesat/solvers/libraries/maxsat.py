@@ -6,11 +6,12 @@ from typing import ClassVar
 from pysat.examples.rc2 import RC2, RC2Stratified
 from pysat.formula import WCNF
 
-from tilesat.cover.folding import cover_for
-from tilesat.encodings.linear import weighted
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.encodings.linear import Weighted, weighted
 from tilesat.encodings.shuffling import Shuffle
-from tilesat.model import Instance, Optimize, Question, Tiling, Untileable
-from tilesat.solvers import Run, Setting
+from tilesat.model import Array, Untileable
+from tilesat.runtime.run import Run
+from tilesat.settings import Setting
 from tilesat.solvers.bases.cnf import CnfSolver, cnf_settings
 from tilesat.solvers.libraries.sat.backends import Recorder
 
@@ -30,38 +31,42 @@ class MaxSat(CnfSolver):
         "minimize": Setting(True, "shrink each core"),
     }
 
-    def optimize(self, instance: Instance, question: Question, run: Run) -> Tiling | Untileable:
-        with run.encoding():
-            cover = self.cover(instance)
-            asked = cover_for(cover, question)
-        goal = question if isinstance(question, Optimize) else None
-        plain = weighted(self.cnf(asked, run), asked, goal)
-        shuffle = Shuffle(plain.hard.n_variables, run.seed)
-        hard, soft, offset = shuffle.weighted(plain)
-        if hard.has_empty_clause:
+    def solution(self, cover: ExactCover, run: Run) -> Array | Untileable:
+        in_order = weighted(self.cnf(cover, run), cover)
+        if in_order.hard.has_empty_clause:
             return self.exhausted()
-        formula = WCNF()
-        formula.hard, formula.nv = list(hard.clauses()), hard.n_variables
-        for clause, weight in soft:
-            formula.append(clause, weight)
+        shuffle = Shuffle(in_order.hard.n_variables, run.seed)
+        formula = _for_pysat(shuffle.weighted(in_order))
+        has_unequal_weights = len(set(formula.wght)) > 1
+        base = RC2Stratified if has_unequal_weights else RC2
 
-        class Reporting(RC2Stratified if len(set(formula.wght)) > 1 else RC2):  # type: ignore[misc]
+        class Reporting(base):  # type: ignore[misc, valid-type]
             def process_core(self) -> None:
                 super().process_core()
-                run.bounded(offset + self.cost)
+                run.bounded(in_order.offset + self.cost)
                 recorder.solved()
 
-        tuning = {key: self.settings[key] for key in ("adapt", "exhaust")}
-        with (
-            Reporting(formula, solver="g4", minz=self.settings["minimize"], **tuning) as rc2,
-            closing(Recorder(rc2.oracle, run)) as recorder,
-        ):
+        rc2 = Reporting(
+            formula,
+            solver="g4",
+            adapt=self.settings["adapt"],
+            exhaust=self.settings["exhaust"],
+            minz=self.settings["minimize"],
+        )
+        with rc2, closing(Recorder(rc2.oracle, run)) as recorder:
             model = rc2.compute()
         if model is None:
             return self.exhausted()
-        return cover.tiling([x - 1 for x in shuffle.restored(model) if 0 < x <= cover.n_options])
+        return cover.options_in(shuffle.restored(model))
 
-    solve = optimize
+
+def _for_pysat(formula: Weighted) -> WCNF:
+    wcnf = WCNF()
+    wcnf.hard = list(formula.hard.clauses())
+    wcnf.nv = formula.hard.n_variables
+    for clause, weight in formula.soft:
+        wcnf.append(clause, weight)
+    return wcnf
 
 
 SOLVER = MaxSat

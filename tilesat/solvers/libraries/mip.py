@@ -8,39 +8,40 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import csr_array
 
-from tilesat.cover.folding import cover_for
-from tilesat.cover.placing import placements
-from tilesat.encodings.linear import Row, costs_of, linear_program
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.encodings.linear import Row, linear_program
 from tilesat.encodings.shuffling import Shuffle
 from tilesat.errors import Declined
-from tilesat.model import Instance, Optimize, Question, Tiling, Untileable
+from tilesat.model import Array, Untileable
 from tilesat.model.arrays import starts_of
+from tilesat.runtime.run import Run
 from tilesat.runtime.threads import in_own_thread
-from tilesat.solvers import Run, Setting, Solver
-from tilesat.solvers.bases.cover import ANY_COVER
+from tilesat.settings import Setting
+from tilesat.solvers.bases.cover import CoverSolver
 
 #: HiGHS takes a variable for whole within 1e-6, so a dearer option could hide a whole unit of cost.
 _DEAREST = 10**5
-_OPTIMAL, _INFEASIBLE = 0, 2
+#: Two of SciPy's statuses.
+_OPTIMAL = 0
+_INFEASIBLE = 2
 
 
-class Mip(Solver):
+class Mip(CoverSolver):
     """Its packings are checked. That one is best, or that none exists, rests on floating point."""
 
     name = "mip"
     summary = "branch and cut (HiGHS) on the 0-1 linear program, in floating point"
     questions = frozenset({"solve", "optimize"})
-    honours = ANY_COVER
+    features = frozenset()
     defaults: ClassVar = {"simplify": Setting(True, "use the presolve of HiGHS")}
 
-    def optimize(self, instance: Instance, question: Question, run: Run) -> Tiling | Untileable:
+    def solution(self, cover: ExactCover, run: Run) -> Array | Untileable:
         with run.encoding():
-            cover = placements(instance)
-            program = linear_program(cover_for(cover, question))
+            program = linear_program(cover)
             shuffle = Shuffle(program.n_variables, run.seed)
             n, rows = shuffle.program(program)
         run.record(variables=n, constraints=len(rows))
-        costs = costs_of(cover, question) if isinstance(question, Optimize) else []
+        costs = cover.costs
         unit = math.gcd(*costs) or 1
         if max(map(abs, costs), default=0) > _DEAREST * unit:
             raise Declined("the weights are too large for its floating-point arithmetic")
@@ -62,9 +63,7 @@ class Mip(Solver):
             raise Declined(f"HiGHS stopped early: {result.message}")
         run.record(nodes=result.mip_node_count)
         values = result.x[shuffle.number[1 : cover.n_options + 1]]
-        return cover.tiling(np.flatnonzero(values > 0.5))
-
-    solve = optimize
+        return np.flatnonzero(values > 0.5)
 
 
 def _constraints(rows: list[Row], width: int) -> LinearConstraint:

@@ -14,18 +14,19 @@ from scipy import ndimage
 from tilesat.algorithms.peeling import Peeled, peel
 from tilesat.algorithms.search.backtracking import Search, Stop
 from tilesat.checking.arguments import areas
-from tilesat.cover.exact_cover import ExactCover, Placements
 from tilesat.cover.gaps import strict
 from tilesat.cover.orders import along_short_side
+from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
-from tilesat.model import Instance, Solve, Tiling, Untileable, two_bars
+from tilesat.model import Count, Enumerate, Instance, Solve, Tiling, Untileable, two_bars
 from tilesat.model.arrays import Array, transpose
-from tilesat.solvers import Run, Setting
-from tilesat.solvers.bases.cover import CoverSolver
+from tilesat.runtime.run import Run
+from tilesat.settings import Setting
+from tilesat.solvers.contract import Solver
 from tilesat.solvers.native.kenyon import Kenyon
 
 
-class Backtrack(CoverSolver):
+class Backtrack(Solver):
     """The baseline against which the cleverer searches are measured."""
 
     name = "backtrack"
@@ -36,18 +37,21 @@ class Backtrack(CoverSolver):
         "kenyon": Setting(True, "once the last hole is behind, ask kenyon about the rest"),
     }
 
-    def cover(self, instance: Instance) -> Placements:
-        return along_short_side(placements(instance))
+    def tilings(self, instance: Instance, question: Enumerate, run: Run) -> Iterator[Tiling]:
+        cover = _placed(instance, run)
+        for search in self._stops(cover, run, {Stop.SOLUTION}):
+            yield cover.tiling(search.chosen())
 
-    def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:
-        return (search.chosen() for search in self._stops(cover, run, {Stop.SOLUTION}))
-
-    def count_solutions(self, cover: ExactCover, run: Run) -> int:
+    def count(self, instance: Instance, question: Count, run: Run) -> int:
+        cover = _placed(instance, run)
+        if question.weighted:
+            stops = self._stops(cover, run, {Stop.SOLUTION})
+            return sum(cover.weight_of(search.chosen()) for search in stops)
         [search] = self._stops(cover, run, {Stop.END})
         return search.found
 
     def solve(self, instance: Instance, question: Solve, run: Run) -> Tiling | Untileable:
-        cover = self.cover(instance)
+        cover = _placed(instance, run)
         for search in self._stops(cover, run, {Stop.SOLUTION, Stop.HOLES_PASSED}):
             start = cover.tiling(search.chosen())
             if search.stop == Stop.SOLUTION:
@@ -57,9 +61,8 @@ class Backtrack(CoverSolver):
             return Tiling.join([start, rest])
         return self.exhausted()
 
-    def _stops(self, cover: ExactCover, run: Run, wanted: set[Stop]) -> Iterator[Search]:
+    def _stops(self, cover: Placements, run: Run, wanted: set[Stop]) -> Iterator[Search]:
         """Yield the search at each stop that is wanted, and not cut off by an exit."""
-        assert isinstance(cover, Placements)
         bars = two_bars(cover.instance) if self.settings["kenyon"] else None
         with run.encoding():
             exit_on = self.settings["early_exit"]
@@ -77,11 +80,17 @@ class Backtrack(CoverSolver):
                 run.found(search.found)
                 if bars and search.stop == Stop.HOLES_PASSED:
                     grid[tuple(cover.cells.T)] = search.free()
-                    if peel(grid, bars.across, bars.down)[0] in (Peeled.OPEN_WORD, Peeled.STUCK):
+                    peeled, _ = peel(grid, bars.across, bars.down)
+                    if peeled in (Peeled.OPEN_WORD, Peeled.STUCK):
                         search.abandon()
                         continue
                 if search.stop in wanted:
                     yield search
+
+
+def _placed(instance: Instance, run: Run) -> Placements:
+    with run.encoding():
+        return along_short_side(placements(instance))
 
 
 def _makeable(cover: Placements) -> Array:

@@ -15,13 +15,15 @@ import numpy as np
 from tilesat.algorithms.beam.search import bytes_per_place, sweep
 from tilesat.algorithms.beam.tables import Tables, tables_of
 from tilesat.checking.arguments import areas
-from tilesat.cover.exact_cover import Placements
 from tilesat.cover.gaps import StrictCover, strict
 from tilesat.cover.orders import along_diagonals, narrowest_reading
+from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
 from tilesat.errors import BudgetSpent
 from tilesat.model import Array, Instance, Piece, Solve, Tiling, Untileable
-from tilesat.solvers import Run, Setting, Solver
+from tilesat.runtime.run import Run
+from tilesat.settings import Setting
+from tilesat.solvers.contract import Solver
 
 #: Scores are like logarithms of the number of ways to finish. These are the cost of an edge between
 #: a piece and the free cells, and of a gap; and a piece's worth for each edge of its perimeter, and

@@ -7,7 +7,7 @@ The search goes from one to the other, over and over, until it freezes without a
 import itertools
 import math
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -16,7 +16,9 @@ from tilesat.algorithms.belief.messages import Network
 from tilesat.cover.placing import placements
 from tilesat.errors import BudgetSpent
 from tilesat.model import Array, Instance, Question, Solve, Tiling, Untileable
-from tilesat.solvers import Run, Setting, Solver
+from tilesat.runtime.run import Run
+from tilesat.settings import Setting
+from tilesat.solvers.contract import Solver
 
 #: The strength of reinforcement at which every round starts.
 _MELTED = 0.02
@@ -37,7 +39,7 @@ class Belief(Solver):
         )
     }
 
-    def why_not(self, instance: Instance, question: Question) -> str | None:
+    def why_not(self, instance: Instance, question: Question[Any]) -> str | None:
         if not all(piece.unlimited for piece in instance.pieces):
             return "it does not take piece counts"
         if instance.board.wrap:

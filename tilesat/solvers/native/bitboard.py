@@ -4,24 +4,24 @@ In space that leaves too many dead ends, so there it branches on the item with t
 To count, it breaks the symmetry with `pins`.
 """
 
-from contextlib import suppress
 from functools import cache, partial
 
 import numpy as np
 
 from tilesat.algorithms.search.bitboards import Tables
 from tilesat.algorithms.search.bitsets import Fewest, suits
-from tilesat.algorithms.search.shards import are_begun
+from tilesat.algorithms.search.shards import WeightedTree
 from tilesat.algorithms.search.tree import Tree
-from tilesat.cover.exact_cover import ExactCover, Placements
+from tilesat.cover.exact_cover import ExactCover
 from tilesat.cover.gaps import StrictCover, strict
 from tilesat.cover.orders import along_short_side
 from tilesat.cover.pins import pins_of
+from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
 from tilesat.errors import Declined
 from tilesat.model import Instance
-from tilesat.solvers import Run
-from tilesat.solvers.bases.search import SearchSolver
+from tilesat.runtime.executor import Executor
+from tilesat.solvers.bases.search import SearchSolver, are_begun
 
 #: Searches with tables of their own cost some milliseconds each, so there are at most so many.
 _MOST_APART = 200
@@ -33,41 +33,60 @@ class Bitboard(SearchSolver):
     name = "bitboard"
     summary = "search on bitboards, with symmetry broken; for piece puzzles"
 
-    def cover(self, instance: Instance) -> Placements:
+    def place(self, instance: Instance) -> Placements:
         return along_short_side(placements(instance))
 
     def tree(self, cover: ExactCover) -> Tree:
         return _search(strict(cover), cover)
 
-    def trees(self, cover: ExactCover, run: Run) -> list[tuple[Tree, int]]:
-        if not isinstance(cover, Placements):
-            return super().trees(cover, run)
-        whole = strict(cover)
-        place = np.argsort(whole.origin)[len(whole.origin) - cover.n_options :]
+    def trees(self, cover: ExactCover, executor: Executor) -> list[WeightedTree]:
+        if not isinstance(cover, Placements):  # Only a board has symmetries to break.
+            return super().trees(cover, executor)
+        pinned = _PinnedSearches(cover)
+        if not executor.parts_travel:
+            return pinned.sharing_tables() or pinned.with_own_tables(_MOST_APART)
+        one_pin_each = cache(partial(pinned.with_own_tables, 0))
+        if are_begun(one_pin_each, executor):  # A stored count may have been cut up so.
+            return one_pin_each()
+        return pinned.with_own_tables(_MOST_APART)
 
-        @cache
-        def apart(most: int) -> list[tuple[Tree, int]]:
-            pins = pins_of(cover, most)
-            return [(_search(whole.after(place[[*p.options]]), cover), p.factor) for p in pins]
 
-        if run.checkpoint or run.scheduler:  # A checkpoint may hold searches with one pin each.
-            return apart(0 if are_begun(partial(apart, 0), run) else _MOST_APART)
-        pins = pins_of(cover, cover.n_items**2 // 2)
-        starts = [place[[*p.options]].tolist() for p in pins]
-        with suppress(Declined):
-            if all(map((tree := _search(whole, cover)).can_start_from, starts)):
-                return [
-                    (tree.starting_from(s), p.factor) for s, p in zip(starts, pins, strict=True)
-                ]
-        return apart(_MOST_APART)
+class _PinnedSearches:
+    """One search for each set of pins, made in either of two ways."""
+
+    def __init__(self, cover: Placements) -> None:
+        self.cover = cover
+        self.whole = strict(cover)
+        gaps = len(self.whole.origin) - cover.n_options
+        #: Each placement's number among the options of the strict cover.
+        self.strict_option = np.argsort(self.whole.origin)[gaps:]
+
+    def with_own_tables(self, most: int) -> list[WeightedTree]:
+        """Return searches of what is left once the pins are laid."""
+        trees = []
+        for pins in pins_of(self.cover, most):
+            rest = self.whole.after(self.strict_option[list(pins.options)])
+            trees.append(WeightedTree(_search(rest, self.cover), pins.factor))
+        return trees
+
+    def sharing_tables(self) -> list[WeightedTree] | None:
+        """Return searches that start from the pins in one set of tables, if that can be done."""
+        every = pins_of(self.cover, self.cover.n_items**2 // 2)
+        starts = [self.strict_option[list(pins.options)].tolist() for pins in every]
+        try:
+            tree = _search(self.whole, self.cover)
+        except Declined:
+            return None
+        if not all(map(tree.can_start_from, starts)):
+            return None
+        pairs = zip(starts, every, strict=True)
+        return [WeightedTree(tree.starting_from(start), pins.factor) for start, pins in pairs]
 
 
 def _search(rest: StrictCover, cover: ExactCover) -> Tree:
-    solid = (
-        isinstance(cover, Placements)
-        and np.count_nonzero(np.array(cover.instance.board.size) > 1) > 2
-    )
-    return Fewest(rest) if solid and suits(rest) else Tables(rest)
+    sides = cover.instance.board.size if isinstance(cover, Placements) else ()
+    is_solid = sum(side > 1 for side in sides) > 2
+    return Fewest(rest) if is_solid and suits(rest) else Tables(rest)
 
 
 SOLVER = Bitboard

@@ -6,14 +6,16 @@ far edge. A small one is swept at once.
 
 import itertools
 import math
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from tilesat.errors import Declined
 from tilesat.model import Board, Instance, Question, Solve, Tiling
 from tilesat.model.arrays import starts_of
-from tilesat.solvers import Run, Setting, Solver
+from tilesat.runtime.run import Run
+from tilesat.settings import Setting
+from tilesat.solvers.contract import Solver
 from tilesat.solvers.native.profile import Profile
 
 
@@ -28,7 +30,7 @@ class Blocks(Solver):
         "max_states": Setting(500_000, "what the profile DP may spend on each block", least=1),
     }
 
-    def why_not(self, instance: Instance, question: Question) -> str | None:
+    def why_not(self, instance: Instance, question: Question[Any]) -> str | None:
         if not all(piece.unlimited for piece in instance.pieces):
             return "it does not take piece counts"
         if not 0 < instance.board.required_area == math.prod(instance.board.size):

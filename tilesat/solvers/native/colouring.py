@@ -4,7 +4,8 @@ from tilesat.cover.placing import placements
 from tilesat.errors import Declined
 from tilesat.model import Instance, Solve, Untileable
 from tilesat.presolve.colouring import by_colouring
-from tilesat.solvers import Run, Solver
+from tilesat.runtime.run import Run
+from tilesat.solvers.contract import Solver
 
 
 class Colouring(Solver):

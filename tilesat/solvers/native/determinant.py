@@ -1,11 +1,13 @@
 """Count the domino tilings of a flat region by Kasteleyn's determinant."""
 
 import math
+from typing import Any
 
 from tilesat import limits
 from tilesat.algorithms.kasteleyn import count_matchings
 from tilesat.model import HOLE, Count, Instance, Question
-from tilesat.solvers import Run, Solver
+from tilesat.runtime.run import Run
+from tilesat.solvers.contract import Solver
 
 _DOMINOES = ((0, 0), (0, 1)), ((0, 0), (1, 0))
 
@@ -18,7 +20,7 @@ class DeterminantSolver(Solver):
     questions = frozenset({"count"})
     features = frozenset({"weighted"})
 
-    def why_not(self, instance: Instance, question: Question) -> str | None:
+    def why_not(self, instance: Instance, question: Question[Any]) -> str | None:
         board = instance.board
         if board.ndim != 2 or board.wrap:
             return "it needs a flat board that is not wrapped"

@@ -1,12 +1,15 @@
 """Regions without holes, by two kinds of bar, in linear time."""
 
+from typing import Any
+
 import numpy as np
 
 from tilesat.algorithms.peeling import Peeled, peel
 from tilesat.errors import Declined
 from tilesat.model import Instance, Question, Solve, Tiling, Untileable, two_bars
 from tilesat.model.arrays import starts_of
-from tilesat.solvers import Run, Solver
+from tilesat.runtime.run import Run
+from tilesat.solvers.contract import Solver
 
 _REASONS = {
     Peeled.OPEN_WORD: (
@@ -27,7 +30,7 @@ class Kenyon(Solver):
     summary = "bars of two lengths on a region without holes, in linear time"
     questions = frozenset({"solve"})
 
-    def why_not(self, instance: Instance, question: Question) -> str | None:
+    def why_not(self, instance: Instance, question: Question[Any]) -> str | None:
         if two_bars(instance) is None:
             return (
                 "it takes one horizontal and one vertical bar in unlimited supply, "

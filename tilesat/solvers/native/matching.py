@@ -4,13 +4,16 @@ If there is none, the cells that alternating paths reach from an unmatched one v
 condition: they have fewer neighbours than they are many.
 """
 
+from typing import Any
+
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
 from tilesat.checking.arguments import argument
 from tilesat.cover.placing import placements
 from tilesat.model import Array, Instance, Question, Solve, Tiling, Untileable
-from tilesat.solvers import Run, Solver
+from tilesat.runtime.run import Run
+from tilesat.solvers.contract import Solver
 
 
 class Matching(Solver):
@@ -20,7 +23,7 @@ class Matching(Solver):
     summary = "dominoes by maximum flow; refutes with a Hall set"
     questions = frozenset({"solve"})
 
-    def why_not(self, instance: Instance, question: Question) -> str | None:
+    def why_not(self, instance: Instance, question: Question[Any]) -> str | None:
         board = instance.board
         if not all(piece.is_domino and piece.unlimited for piece in instance.pieces):
             return "it takes only dominoes, in unlimited supply"

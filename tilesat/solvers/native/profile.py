@@ -9,7 +9,7 @@ import math
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import ClassVar, cast
+from typing import Any, ClassVar, cast
 
 from tilesat.algorithms.frontier.profile.counting import Counting
 from tilesat.algorithms.frontier.profile.halves import Halves, by_symmetry
@@ -17,45 +17,49 @@ from tilesat.algorithms.frontier.profile.program import Program
 from tilesat.algorithms.frontier.profile.sweep import Sweep
 from tilesat.algorithms.frontier.profile.trace import Trace
 from tilesat.algorithms.frontier.profile.values import Costs, Residues, Values
-from tilesat.cover.exact_cover import Placements
-from tilesat.cover.folding import cover_for
+from tilesat.cover.asking import Decodable, cover_for
 from tilesat.cover.gaps import NONE
+from tilesat.cover.named_cover import Problem
 from tilesat.cover.orders import frontier
-from tilesat.cover.sweep_placing import ORDERS, effort, laid_out
+from tilesat.cover.sweep_placing import ORDERS, effort, forwards_or_backwards, laid_out
 from tilesat.errors import Declined
 from tilesat.model import (
     Board,
     Count,
     CountByLength,
+    Counts,
     Enumerate,
     Instance,
     Optimize,
     Question,
     Sample,
     Series,
+    Solve,
     Tiling,
     Untileable,
 )
-from tilesat.model.symmetry import symmetries
-from tilesat.solvers import Run, Setting, Solver
-from tilesat.solvers.bases.cover import ANY_COVER
-from tilesat.solvers.contract import Counts
+from tilesat.model.symmetry_group import symmetries
+from tilesat.runtime.run import Run
+from tilesat.settings import Setting
+from tilesat.solvers.bases.cover import CoverSolver
 
 _WIDEST_FRONTIER = 1024
 _LARGEST_BATCH = 4096
 _SMALL_AREA = 300
 #: A smaller count is over before its symmetry has been worked out.
-_SYMMETRIC_AREA, _SYMMETRIC_EFFORT = 60, 22
+_SYMMETRIC_AREA = 60
+_SYMMETRIC_EFFORT = 22
+#: Folding and halving keep a state in one word.
+_WORD_BITS = 64
 
 
-class Profile(Solver):
-    """It makes its own placements, so that it is an oracle for the others."""
+class Profile(CoverSolver):
+    """Answers by a sweep. It makes its own placements, so that it is an oracle for the others."""
 
     name = "profile"
     summary = "broken-profile DP, compiled; exponential in the board's width alone"
     questions = frozenset({"solve", "count", "tilings", "sample", "optimize", "series"})
     features = frozenset({"weighted", "maximal", "distinct", "by"})
-    honours = ANY_COVER
     defaults: ClassVar = {
         "order": Setting(
             "best",
@@ -72,49 +76,56 @@ class Profile(Solver):
         "save_every": Setting(60.0, "the seconds between two layers of a checkpoint", least=0),
     }
     main_setting = "order"
-    shards = True
+    splits = frozenset({"count"})
 
-    def needs_worker(self, instance: Instance, question: Question) -> bool:
-        return not isinstance(question, Count) or instance.board.area > _SMALL_AREA
+    def needs_worker(self, problem: Problem, question: Question[Any]) -> bool:
+        is_small = isinstance(problem, Instance) and problem.board.area <= _SMALL_AREA
+        return not (is_small and isinstance(question, Count))
 
-    def count(self, instance: Instance, question: Count, run: Run) -> Counts:
-        if run.scheduler:
+    def count(self, instance: Problem, question: Count, run: Run) -> Counts:
+        if run.executor.is_remote:
             raise Declined("it keeps to one machine; dlx and bitboard take a scheduler")
-        plan = self._symmetric(instance, question, run) or self._compile(instance, question, run)[1]
+        plan = None
+        if isinstance(instance, Instance) and self._may_use_symmetry(instance, question):
+            plan = self._symmetric_plan(instance, run)
+        if plan is None:
+            _, plan = self._compile(instance, question, run)
         program = plan.near if isinstance(plan, Halves) else plan
-        mod = question.mod and question.mod * (2 if isinstance(plan, Halves) else 1)
-        values = Values(program)
-        if question.weighted:
-            origins = program.cover.origin.tolist()
-            weights = [1 if j == NONE else program.source.weight_of([j]) for j in origins]
-            values = Residues(program, weights, mod)
-        elif mod and mod < 2**63:
-            values = Residues(program, None, mod)
-        counting = Counting(plan, values, run, self._budget, self.settings["save_every"])
-        if question.by is None:
+        values = _values_to_count(program, question, in_halves=isinstance(plan, Halves))
+        counting = Counting(plan, values, run, self._budget)
+        if question.by is not None:
+            last = counting.last(program)
+            copies = (last.key(at) // program.mark for at in range(len(last.values)))
+            return dict(zip(copies, map(values.read, last.values), strict=True))
+        checkpoint = run.executor.checkpoint
+        if checkpoint is None:
             return counting.total()
-        last = counting.last(program)
-        return {
-            last.key(at) // program.mark: values.read(row) for at, row in enumerate(last.values)
-        }
+        interval = self.settings["save_every"]
+        return checkpoint.count_once(counting.fingerprint(), interval, counting.total)
 
-    def _symmetric(self, instance: Instance, question: Count, run: Run) -> Halves | Program | None:
+    def _may_use_symmetry(self, instance: Instance, question: Count) -> bool:
+        wish = self.settings["symmetry"]
+        if wish == "off" or (wish == "auto" and instance.board.area < _SYMMETRIC_AREA):
+            return False
+        is_plain_count = not question.features and not instance.rules
+        return is_plain_count and all(piece.unlimited for piece in instance.pieces)
+
+    def _symmetric_plan(self, instance: Instance, run: Run) -> Halves | Program | None:
         """Plan a plain count on a symmetric board: by that symmetry, where it pays."""
-        wish, free = self.settings["symmetry"], all(p.unlimited for p in instance.pieces)
-        small = wish == "auto" and instance.board.area < _SYMMETRIC_AREA
-        if wish == "off" or small or question.features or instance.demands or not free:
-            return None
+        wish = self.settings["symmetry"]
         with run.encoding():
             if len(symmetries(instance)) == 1:
                 return None
-            widths = frontier(cover := laid_out(instance, self.settings["order"], straight=True))
-            if widths.max(initial=0) >= 64:
+            cover = laid_out(instance, self.settings["order"], straight=True)
+            widths = frontier(cover)
+            widest = int(widths.max(initial=0))
+            if widest >= _WORD_BITS:
                 return None
             if wish == "auto" and effort(widths) < _SYMMETRIC_EFFORT:
                 program = Program(cover)  # So narrow a board is laid out alike without symmetry.
                 run.record(peak_frontier_bits=program.width)
                 return program
-            run.record(peak_frontier_bits=int(widths.max(initial=0)))
+            run.record(peak_frontier_bits=widest)
             return by_symmetry(cover, meeting=wish != "fold")
 
     @property
@@ -123,52 +134,72 @@ class Profile(Solver):
 
     def series(self, instance: Instance, question: CountByLength, run: Run) -> Series:
         """Sweep each length afresh. That gives the terms alone, but under rules too."""
-        board, counts = instance.board, []
-        if len(instance.placed) or instance.demands & {"among", "custom"}:
+        board = instance.board
+        counts = []
+        if len(instance.placed) or instance.rule_kinds & {"among", "custom"}:
             raise Declined("placed pieces and rules on placements belong to one length alone")
         for length in range(question.step, board.size[-1] + 1, question.step):
             start = replace(instance, board=Board.from_grid(board.grid[..., :length], board.wrap))
             counts.append(cast(int, self.count(start, Count(weighted=question.weighted), run)))
         return Series(tuple(counts), None)
 
-    def tilings(self, instance: Instance, question: Enumerate, run: Run) -> Iterator[Tiling]:
+    def solve(self, instance: Problem, question: Solve, run: Run) -> Tiling | Untileable:
+        first = next(self.tilings(instance, Enumerate(limit=1), run), None)
+        return self.exhausted() if first is None else first
+
+    def tilings(self, instance: Problem, question: Enumerate, run: Run) -> Iterator[Tiling]:
         cover, trace = self._trace(instance, question, run)
         total = trace.result or 0
         numbers = range(total if question.limit is None else min(total, question.limit))
         return _unranked(cover, trace, iter(numbers))
 
-    def sample(self, instance: Instance, question: Sample, run: Run) -> Iterator[Tiling]:
+    def sample(self, instance: Problem, question: Sample, run: Run) -> Iterator[Tiling]:
         cover, trace = self._trace(instance, question, run)
-        source, total = random.Random(str(question.seed)), trace.result or 0
-        numbers = (source.randrange(total) for _ in range(question.n if total else 0))
+        if not trace.result:
+            return iter(())
+        source = random.Random(str(question.seed))
+        numbers = (source.randrange(trace.result) for _ in range(question.n))
         return _unranked(cover, trace, numbers)
 
     def optimize(self, instance: Instance, question: Optimize, run: Run) -> Tiling | Untileable:
         """Sweep with a rising cap on the waste: a tight cap leaves very few states."""
         cover, program = self._compile(instance, question, run)
-        costs = Costs(program, [question.cost(piece) for piece in instance.pieces])
+        costs = Costs(
+            program,
+            [question.cost(piece) for piece in instance.pieces],
+            [piece.area for piece in instance.pieces],
+        )
         sweep = self._sweep(program, costs, run)
-        target, stride, previous = costs.cost(0), 1, 0
+        target = costs.cost(0)
+        stride = 1
+        previous_work = 0
         while True:
             run.bounded(target - stride + 1)
             costs.cap = min(costs.waste(target), costs.most)
-            before, trace = sweep.states, Trace(sweep)
+            before = sweep.states
+            trace = Trace(sweep)
             if trace.result is not None:
                 return cover.tiling(trace.packings([trace.result])[0])
             if costs.cap == costs.most:
                 return self.exhausted()
             # Lengthen the stride unless the work is growing fast enough to pay for the repeats.
             work = sweep.states - before
-            stride = 1 if work > max(2 * previous, 10_000) else 2 * stride
-            target, previous = target + stride, work
+            stride = 1 if work > max(2 * previous_work, 10_000) else 2 * stride
+            target += stride
+            previous_work = work
 
     def _compile(
-        self, instance: Instance, question: Question, run: Run
-    ) -> tuple[Placements, Program]:
+        self, problem: Problem, question: Question[Any], run: Run
+    ) -> tuple[Decodable, Program]:
         with run.encoding():
-            cover = laid_out(instance, self.settings["order"])
+            cover: Decodable
+            if isinstance(problem, Instance):
+                cover = laid_out(problem, self.settings["order"])
+            else:
+                cover = forwards_or_backwards(problem)
             asked = cover_for(cover, question)
-            if (width := frontier(asked).max(initial=0)) > _WIDEST_FRONTIER:
+            width = frontier(asked).max(initial=0)
+            if width > _WIDEST_FRONTIER:
                 raise Declined(f"the frontier is {width} cells wide, far too wide to sweep")
             program = Program(asked)
         run.record(peak_frontier_bits=program.width)
@@ -177,15 +208,31 @@ class Profile(Solver):
     def _sweep(self, program: Program, values: Values, run: Run) -> Sweep:
         return Sweep(program, values, run, self._budget)
 
-    def _trace(self, instance: Instance, question: Question, run: Run) -> tuple[Placements, Trace]:
-        cover, program = self._compile(instance, question, run)
+    def _trace(
+        self, problem: Problem, question: Question[Any], run: Run
+    ) -> tuple[Decodable, Trace]:
+        cover, program = self._compile(problem, question, run)
         sweep = self._sweep(program, Values(program), run)
         trace = Trace(sweep)
         sweep.budget = math.inf
         return cover, trace
 
 
-def _unranked(cover: Placements, trace: Trace, numbers: Iterator[int]) -> Iterator[Tiling]:
+def _values_to_count(program: Program, question: Count, *, in_halves: bool) -> Values:
+    """Return what the states carry: whole numbers, or residues where those are quicker."""
+    modulus = question.mod
+    if modulus and in_halves:  # The halves meet in twice the count.
+        modulus *= 2
+    if question.weighted:
+        origins = program.cover.origin.tolist()
+        weights = [1 if j == NONE else program.source.weight_of([j]) for j in origins]
+        return Residues(program, weights, modulus)
+    if modulus and modulus < 2**63:
+        return Residues(program, None, modulus)
+    return Values(program)
+
+
+def _unranked(cover: Decodable, trace: Trace, numbers: Iterator[int]) -> Iterator[Tiling]:
     """Yield the tilings with these numbers, in batches that share one walk back."""
     size = 64
     while batch := list(itertools.islice(numbers, size)):

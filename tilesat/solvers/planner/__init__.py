@@ -1,1 +1,1 @@
-"""What ``auto`` decides by: a `survey` of the instance, and the `plans` that follow from it."""
+"""The solver ``auto``: a survey of the problem, a plan chosen by it, and the following of that."""

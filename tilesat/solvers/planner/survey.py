@@ -1,107 +1,126 @@
-"""What the planner looks at. None of it loads a solver."""
+"""What the planner knows about an instance. Each fact is worked out once, when it is first used."""
 
-import itertools
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
 from tilesat.cover.orders import along_axes, along_diagonals, frontier
 from tilesat.cover.placing import placements
-from tilesat.model import BareCover, Board, Cell, Instance, Question, Solve, Tiling
+from tilesat.model import Instance, two_bars
+from tilesat.model.boxes import copies, why_not_boxes
 
-#: A lower bound takes patches of this side, each counted in a millisecond, and at most so many.
-_BLOCK, _MOST_BLOCKS = 6, 400
 #: A puzzle has so many single pieces, on this share of the board. Fewer leave no symmetry to break
 #: and no small tables, which is what the bitboard search gains by.
-_PUZZLE_PIECES, _PUZZLE_SHARE = 5, 0.75
+_PUZZLE_PIECES = 5
+_PUZZLE_SHARE = 0.75
 #: Touching pairs for each cell: a wire has one, and an open region two.
 _THIN = 1.6
-#: The worst of these, such as the mutilated chessboard, take CaDiCaL some hundredths of a second.
-_EASY_AREA, _EASY_CLAUSES = 64, 5_000
+#: The worst instances within these, such as the mutilated chessboard, take CaDiCaL hundredths of a
+#: second.
+_EASY_AREA = 64
+_EASY_CLAUSES = 5_000
+#: CP-SAT compares every pair of rectangles.
+_MOST_BOXES = 100
+#: On a larger board, merely writing the sweep's program takes long.
+_SWEEPABLE_AREA = 50_000
 
 
-def is_dominoes(instance: Instance) -> bool:
-    """Say whether the pieces are all dominoes, in unlimited supply."""
-    return bool(instance.pieces) and all(p.is_domino and p.unlimited for p in instance.pieces)
+class Survey:
+    """The facts about one instance. None of them loads a solver."""
 
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
+        self.board = instance.board
+        self.area = instance.board.area
+        self.has_rules = bool(instance.rules)
+        *across, longest = sorted(instance.board.size)
+        #: The longest side of the box.
+        self.length = longest
+        #: The places in a slice across that side.
+        self.breadth = math.prod(across)
 
-def is_puzzle(instance: Instance) -> bool:
-    """Say whether pieces that are each used once make up most of the board."""
-    once = [piece.area for piece in instance.pieces if piece.most == 1]
-    return len(once) >= _PUZZLE_PIECES and sum(once) >= _PUZZLE_SHARE * instance.board.required_area
+    @cached_property
+    def has_counts(self) -> bool:
+        """Whether some piece's count might bind."""
+        for piece in self.instance.pieces:
+            may_run_out = piece.most is not None and piece.most < self.area // piece.area
+            if piece.least or may_run_out:
+                return True
+        return False
 
+    @cached_property
+    def area_owed(self) -> int:
+        """The area of the pieces that must be used."""
+        return sum(piece.least * piece.area for piece in self.instance.pieces)
 
-def has_multiplicities(instance: Instance) -> bool:
-    """Say whether some piece count might bind."""
-    area = instance.board.area
-    return any(p.least or (p.most is not None and p.most < area // p.area) for p in instance.pieces)
+    @cached_property
+    def is_dominoes(self) -> bool:
+        """Whether the pieces are all dominoes, in unlimited supply."""
+        pieces = self.instance.pieces
+        return bool(pieces) and all(piece.is_domino and piece.unlimited for piece in pieces)
 
+    @cached_property
+    def is_two_bars(self) -> bool:
+        """Whether one kind of bar lies across and one down, on a plain flat board."""
+        return two_bars(self.instance) is not None
 
-def length_and_breadth(instance: Instance) -> tuple[int, int]:
-    """Return the longest side of the box, and the cells in a slice across it."""
-    *across, length = sorted(instance.board.size)
-    return length, math.prod(across)
+    @cached_property
+    def is_puzzle(self) -> bool:
+        """Whether pieces that are each used once make up most of the board."""
+        single = [piece.area for piece in self.instance.pieces if piece.most == 1]
+        fill_most = sum(single) >= _PUZZLE_SHARE * self.board.required_area
+        return len(single) >= _PUZZLE_PIECES and fill_most
 
+    @cached_property
+    def is_few_boxes(self) -> bool:
+        """Whether the pieces are rectangles with counts, and few enough for CP-SAT's intervals."""
+        are_few = self.has_counts and copies(self.instance) <= _MOST_BOXES
+        return are_few and not why_not_boxes(self.instance)
 
-def clause_estimate(instance: Instance) -> int:
-    """Return a bound on the pairwise CNF's clauses."""
-    if isinstance(instance, BareCover):
-        return sum(n * n for n in Counter(itertools.chain(*instance.options)).values()) // 2
-    ndim = instance.board.ndim
-    degree = sum(piece.area * len(piece.orientations(ndim)) for piece in instance.pieces)
-    return instance.board.area * degree * degree // 2
+    @cached_property
+    def clauses(self) -> int:
+        """A bound on the clauses of the pairwise CNF."""
+        ndim = self.board.ndim
+        placements_on_a_cell = sum(
+            piece.area * len(piece.orientations(ndim)) for piece in self.instance.pieces
+        )
+        return self.area * placements_on_a_cell**2 // 2
 
+    @property
+    def is_easy(self) -> bool:
+        """Whether CaDiCaL is sure to find a tiling, or that there is none, at once."""
+        is_small = self.area <= _EASY_AREA and self.clauses <= _EASY_CLAUSES
+        return is_small and not self.has_rules and not self.has_counts
 
-def is_easy(instance: Instance, question: Question) -> bool:
-    """Say whether CaDiCaL is sure to settle a question at once, so that it needs no worker."""
-    small = instance.board.area <= _EASY_AREA and clause_estimate(instance) <= _EASY_CLAUSES
-    return question == Solve() and small and not (instance.demands or has_multiplicities(instance))
+    @cached_property
+    def frontier(self) -> int:
+        """The frontier of the narrowest sweep."""
+        cover = placements(self.instance)
+        orders = along_axes(cover.cells) + along_diagonals(cover.cells)
+        return min(int(frontier(cover, order).max(initial=0)) for order in orders)
 
+    def sweeps_within(self, width: int) -> bool:
+        """Say whether a sweep is worth writing, and has a frontier of at most so many cells."""
+        return self.area < _SWEEPABLE_AREA and self.frontier <= width
 
-def frontier_width(instance: Instance) -> int:
-    """Return the frontier of the narrowest sweep."""
-    cover = placements(instance)
-    orders = along_axes(cover.cells) + along_diagonals(cover.cells)
-    return min(int(frontier(cover, order).max(initial=0)) for order in orders)
+    @cached_property
+    def is_thin(self) -> bool:
+        """Whether the board is mostly wires, along which unit propagation does the work."""
+        return self._touching_pairs < _THIN * self.area
 
+    @cached_property
+    def looks_hole_free(self) -> bool:
+        """Whether two bars lie on a board with more regions than holes, by Euler's formula."""
+        if not self.is_two_bars:
+            return False
+        is_cell = self.board.grid > 0
+        pairs_in_rows = is_cell[:, 1:] & is_cell[:, :-1]
+        squares = np.count_nonzero(pairs_in_rows[1:] & pairs_in_rows[:-1])
+        return bool(self.area - self._touching_pairs + squares >= 1)
 
-def count_at_least(
-    instance: Instance, tiling: Tiling, count: Callable[[Instance], int], enough: int
-) -> int:
-    """Return a lower bound on the tilings: cut one into small patches, and tile each afresh."""
-    patches: dict[Cell, list[Cell]] = defaultdict(list)
-    for tile in tiling:
-        patches[tuple(x // _BLOCK for x in tile.cells[0])] += tile.cells
-    total = 1
-    for cells in list(patches.values())[:_MOST_BLOCKS]:
-        if total >= enough:
-            break
-        relative = np.array(cells) - np.min(cells, axis=0)
-        grid = np.zeros(relative.max(axis=0) + 1, bool)
-        grid[tuple(relative.T)] = True
-        total *= max(1, count(Instance(Board.from_grid(grid), instance.pieces)))
-    return total
-
-
-def euler_number(board: Board) -> int:
-    """Return the connected regions of a flat board, less its holes.
-
-    >>> euler_number(Board((5, 5), holes=[(1, 1), (3, 3)]))
-    -1
-    """
-    cells = board.grid > 0
-    across = cells[:, 1:] & cells[:, :-1]
-    return int(board.area - _touching_pairs(board) + np.count_nonzero(across[1:] & across[:-1]))
-
-
-def is_thin(board: Board) -> bool:
-    """Say whether the board is mostly wires, along which unit propagation does the work."""
-    return _touching_pairs(board) < _THIN * board.area
-
-
-def _touching_pairs(board: Board) -> int:
-    cells = board.grid > 0
-    views = (np.moveaxis(cells, axis, 0) for axis in range(board.ndim))
-    return sum(int(np.count_nonzero(view[1:] & view[:-1])) for view in views)
+    @cached_property
+    def _touching_pairs(self) -> int:
+        is_cell = self.board.grid > 0
+        views = (np.moveaxis(is_cell, axis, 0) for axis in range(self.board.ndim))
+        return sum(int(np.count_nonzero(view[1:] & view[:-1])) for view in views)

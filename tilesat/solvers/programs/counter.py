@@ -9,7 +9,8 @@ from typing import ClassVar
 from tilesat.cover.exact_cover import ExactCover
 from tilesat.errors import Declined
 from tilesat.formats.dimacs import clause_lines, header_line
-from tilesat.solvers import Run, Setting
+from tilesat.runtime.run import Run
+from tilesat.settings import Setting
 from tilesat.solvers.bases.cnf import CnfSolver, cnf_settings
 from tilesat.solvers.bases.program import PROGRAM_SETTINGS, ProgramSolver
 
@@ -30,7 +31,8 @@ class Counter(ProgramSolver, CnfSolver):
     summary = "an outside model counter that reads DIMACS, such as counter:ganak"
     questions = frozenset({"count"})
     features = frozenset({"distinct", "maximal"})
-    suffix, example = ".cnf", "ganak"
+    suffix = ".cnf"
+    example = "ganak"
     defaults: ClassVar = {
         **PROGRAM_SETTINGS,
         **cnf_settings(),
@@ -45,7 +47,7 @@ class Counter(ProgramSolver, CnfSolver):
             if self._count([_PROBE], Run()) != 2:
                 raise Declined(f"{self.program} does not project, and this formula needs that")
             shown = sorted(shuffle.literals(range(1, cover.n_options + 1)))
-            head = ["c t pmc\n", head[1], " ".join(map(str, ["c p show", *shown, "0\n"]))]
+            head = ["c t pmc\n", header_line(cnf), " ".join(map(str, ["c p show", *shown, "0\n"]))]
         return self._count(chain(head, clause_lines(shuffle.cnf(cnf))), run)
 
     def _count(self, text: Iterable[str], run: Run) -> int:

@@ -1,13 +1,13 @@
 """Any SAT solver that is a program: ``dimacs:cadical``, ``dimacs:/opt/mine,args=--seed=%seed``."""
 
 from itertools import chain
-from pathlib import Path
 from typing import ClassVar
 
-from tilesat.cover.placing import placements
+from tilesat.cover.exact_cover import ExactCover
 from tilesat.formats.dimacs import clause_lines, header_line
-from tilesat.model import Instance, Solve, Tiling, Untileable
-from tilesat.solvers import Run, Setting
+from tilesat.model import Array, Untileable
+from tilesat.runtime.run import Run
+from tilesat.settings import Setting
 from tilesat.solvers.bases.cnf import CnfSolver, cnf_settings
 from tilesat.solvers.bases.program import PROGRAM_SETTINGS, ProgramSolver
 
@@ -18,7 +18,8 @@ class DimacsSolver(ProgramSolver, CnfSolver):
     name = "dimacs"
     summary = "an outside SAT solver that reads DIMACS, such as dimacs:cadical"
     questions = frozenset({"solve"})
-    suffix, example = ".cnf", "cadical"
+    suffix = ".cnf"
+    example = "cadical"
     defaults: ClassVar = {
         **PROGRAM_SETTINGS,
         **cnf_settings(),
@@ -31,16 +32,16 @@ class DimacsSolver(ProgramSolver, CnfSolver):
         ),
     }
 
-    def solve(self, instance: Instance, question: Solve, run: Run) -> Tiling | Untileable:
-        with run.encoding():
-            cover = placements(instance)
+    def solution(self, cover: ExactCover, run: Run) -> Array | Untileable:
         cnf = self.cnf(cover, run)
         shuffle = self.shuffle(cnf.n_variables, run)
         text = chain([header_line(cnf)], clause_lines(shuffle.cnf(cnf)))
-        return self.packing(self.call(text, run, self._usual_arguments()), cover, shuffle, run)
+        output = self.call(text, run, self._usual_arguments())
+        return self.solution_in(output, cover, shuffle, run, best=False)
 
     def _usual_arguments(self) -> list[str]:
-        program, choice = Path(self.program).name.lower(), self.settings["result_file"]
+        program = self.program_name.lower()
+        choice = self.settings["result_file"]
         if choice == "auto" and program.startswith("glucose-syrup"):  # It writes no result file.
             return ["-model", "%input"]
         wants_file = choice == "auto" and program.startswith(("minisat", "glucose"))

@@ -1,14 +1,16 @@
 """Any exact-cover program that behaves as Knuth's do: ``dlxfile:dlx1``, ``dlxfile:ssxcc``."""
 
 import re
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, cast
 
-from tilesat.cover.exact_cover import Placements
-from tilesat.cover.placing import placements
-from tilesat.formats.dlx import Problem, dlx_problem, dlx_text
-from tilesat.model import Count, Instance, Solve, Tiling, Untileable
-from tilesat.solvers import Run, Setting
-from tilesat.solvers.bases.cover import ANY_COVER
+import numpy as np
+
+from tilesat.cover.asking import Decodable
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.formats.dlx import DlxProblem, dlx_problem, dlx_text
+from tilesat.model import Array, Untileable
+from tilesat.runtime.run import Run
+from tilesat.settings import Setting
 from tilesat.solvers.bases.program import PROGRAM_SETTINGS, ProgramSolver, gave_up
 
 _TOTAL = re.compile(r"^Altogether ([0-9]{1,30}) solution.*", re.MULTILINE)
@@ -32,37 +34,37 @@ class DlxFile(ProgramSolver):
     name = "dlxfile"
     summary = "an outside exact-cover program that reads Knuth's DLX text, such as dlxfile:dlx1"
     questions = frozenset({"solve", "count"})
-    honours = ANY_COVER
-    suffix, example = ".dlx", "dlx1"
+    suffix = ".dlx"
+    example = "dlx1"
     defaults: ClassVar = {
         **PROGRAM_SETTINGS,
         "first": Setting("m1 t1", "the arguments that make it print one solution and stop"),
     }
 
-    def solve(self, instance: Instance, question: Solve, run: Run) -> Tiling | Untileable:
-        cover = placements(instance)
-        search = self._search(cover, run, self.words("first"))
+    def solution(self, cover: ExactCover, run: Run) -> Array | Untileable:
+        problem = dlx_problem(cast(Decodable, cover))  # No question that it declares folds a cover.
+        search = self._search(problem, run, self.words("first"))
         if not search.solutions:
             if not search.is_complete:
                 raise gave_up()
             return Untileable(f"{self.program} found no exact cover.")
-        options = dlx_problem(cover).options[: cover.n_options]
-        number = {frozenset(items): at for at, items in enumerate(options) if items}
-        chosen = (frozenset(line.split()) for line in _OPTION.findall(search.printed))
-        return cover.tiling([number[items] for items in chosen if items in number])
+        own_options = problem.options[: cover.n_options]
+        option_with = {frozenset(items): at for at, items in enumerate(own_options) if items}
+        printed = (frozenset(line.split()) for line in _OPTION.findall(search.printed))
+        return np.array([option_with[items] for items in printed if items in option_with], np.int64)
 
-    def count(self, instance: Instance, question: Count, run: Run) -> int:
-        search = self._search(placements(instance), run, [])
+    def count_solutions(self, cover: ExactCover, run: Run) -> int:
+        search = self._search(dlx_problem(cast(Decodable, cover)), run, [])
         if not search.is_complete:
             run.found(search.solutions)
             raise gave_up()
         return search.solutions
 
-    def _search(self, cover: Placements, run: Run, more: list[str]) -> _Search:
+    def _search(self, problem: DlxProblem, run: Run, more: list[str]) -> _Search:
         shuffle = self.shuffle(0, run)  # Items have names, so only their order changes.
-        primary, secondary, options = dlx_problem(cover)
-        problem = Problem(shuffle.reordered(primary), secondary, shuffle.reordered(options))
-        output = self.call([dlx_text(problem)], run, more)
+        primary, secondary, options = problem
+        shuffled = DlxProblem(shuffle.reordered(primary), secondary, shuffle.reordered(options))
+        output = self.call([dlx_text(shuffled)], run, more)
         total = _TOTAL.search(output.answer)
         # Knuth's programs return nothing from main, so in C89 any status but a signal is normal.
         if output.status < 0 or total is None:

@@ -2,22 +2,16 @@
 
 import math
 import re
-from pathlib import Path
-from typing import ClassVar
 
-from tilesat.cover.folding import cover_for
-from tilesat.cover.placing import placements
-from tilesat.encodings.linear import costs_of, linear_program
+from tilesat.cover.exact_cover import ExactCover
+from tilesat.encodings.linear import linear_program
 from tilesat.formats.lp import lp_text
-from tilesat.model import Instance, Optimize, Question, Tiling, Untileable
-from tilesat.solvers import Run
-from tilesat.solvers.bases.cover import ANY_COVER
+from tilesat.model import Array, Untileable
+from tilesat.runtime.run import Run
 from tilesat.solvers.bases.program import (
-    PROGRAM_SETTINGS,
     ProgramOutput,
     ProgramSolver,
     gave_up,
-    tiling_of,
 )
 
 #: How to make each known program write its solution.
@@ -26,8 +20,9 @@ _ARGUMENTS = {
     "cbc": "%input solve solution %output",
     "highs": "%input --solution_file %output",
 }
-#: Unless it is told otherwise, HiGHS calls a value optimal that is within 0.01% of its bound.
-_HIGHS_OPTIONS = "mip_rel_gap = 0\n"
+#: Unless it is told otherwise, HiGHS calls a value optimal that is within 0.01% of its bound,
+#: and writes a log into the user's folder.
+_HIGHS_OPTIONS = "mip_rel_gap = 0\nlog_file = %options.log\n"
 
 # What the solution files say. Each pattern has the words of GLPK, then CBC, then HiGHS.
 _PROVED_BEST = re.compile(r"^Status: +INTEGER OPTIMAL|^Optimal - objective", re.MULTILINE)
@@ -48,6 +43,8 @@ _CBC_TIME_LIMIT = re.compile(
     r"(?:^|\s)-{0,2}(?:sec(?:o|on|ond|onds)?|timel\w*)[ =](?:was|[0-9.])", re.I
 )
 _TOLERANCE = 1e-3
+#: Their tolerances are relative, and hide a difference of 1 in a larger cost.
+_GREATEST_COST = 10**6
 
 
 class LpFile(ProgramSolver):
@@ -56,42 +53,42 @@ class LpFile(ProgramSolver):
     name = "lpfile"
     summary = "an outside MIP solver that reads the LP format: lpfile:glpsol, cbc or highs"
     questions = frozenset({"solve", "optimize"})
-    honours = ANY_COVER
-    suffix, example = ".lp", "glpsol"
-    defaults: ClassVar = PROGRAM_SETTINGS
-    #: Their tolerances are relative, and hide a difference of 1 in a larger cost.
-    greatest_cost = 10**6
+    suffix = ".lp"
+    example = "glpsol"
 
-    def optimize(self, instance: Instance, question: Question, run: Run) -> Tiling | Untileable:
+    def greatest_cost(self) -> float:
+        return _GREATEST_COST
+
+    def solution(self, cover: ExactCover, run: Run) -> Array | Untileable:
         with run.encoding():
-            cover = placements(instance)
-            costs = costs_of(cover, question) if isinstance(question, Optimize) else []
-            program = linear_program(cover_for(cover, question))
+            program = linear_program(cover)
             shuffle = self.shuffle(program.n_variables, run)
-            objective = shuffle.terms(dict(enumerate(costs, 1)))
-            text = lp_text(shuffle.program(program), objective, 0, False, ())
+            objective = shuffle.terms(dict(enumerate(cover.costs, 1)))
+            text = lp_text(shuffle.program(program), objective, 0, maximize=False, comments=())
         output = self.call([text], run, self._usual_arguments(), options=_HIGHS_OPTIONS)
+
         values = _VALUE.findall(output.answer)
-        has_solution = _FEASIBLE.search(output.answer) and (values or not any(costs))
+        any_solution_will_do = not any(cover.costs)
+        has_solution = _FEASIBLE.search(output.answer) and (values or any_solution_will_do)
         is_proved_best = _PROVED_BEST.search(output.answer) is not None
         if output.status < 0 or not (has_solution or is_proved_best):
             return self._without_solution(output, run)
-        chosen = shuffle.restored(int(x) for x, value in values if float(value) > 0.5)
-        packing = tiling_of(chosen, cover)
-        if not isinstance(question, Optimize) or not any(costs) or is_proved_best:
-            return packing
-        run.improved(packing)
+        true_variables = (int(variable) for variable, value in values if float(value) > 0.5)
+        options = cover.options_in(shuffle.restored(true_variables))
+        if any_solution_will_do or is_proved_best:
+            return options
+
+        run.improved(options)
         if bound := _HIGHS_BOUND.search(output.printed):
             least = math.ceil(float(bound[1]) - _TOLERANCE)  # Every cost is a whole number.
-            if least >= question.total(instance, packing):
-                return packing
+            if least >= sum(cover.costs[option] for option in options):
+                return options
             run.bounded(least)
         raise gave_up()
 
-    solve = optimize
-
     def _usual_arguments(self) -> list[str]:
-        program, given = Path(self.program).name, self.settings["args"]
+        program = self.program_name
+        given = self.settings["args"]
         usual = [] if "%output" in given else _ARGUMENTS.get(program, "%input %output").split()
         if program == "highs" and "--options_file" not in given:
             usual += ["--options_file", "%options"]

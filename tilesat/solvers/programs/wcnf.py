@@ -2,12 +2,12 @@
 
 from typing import ClassVar
 
-from tilesat.cover.folding import cover_for
-from tilesat.cover.placing import placements
+from tilesat.cover.exact_cover import ExactCover
 from tilesat.encodings.linear import weighted
 from tilesat.formats.wcnf import wcnf_text
-from tilesat.model import Instance, Optimize, Question, Tiling, Untileable
-from tilesat.solvers import Run, Setting
+from tilesat.model import Array, Untileable
+from tilesat.runtime.run import Run
+from tilesat.settings import Setting
 from tilesat.solvers.bases.cnf import CnfSolver, cnf_settings
 from tilesat.solvers.bases.program import PROGRAM_SETTINGS, ProgramSolver
 
@@ -18,27 +18,23 @@ class WcnfSolver(ProgramSolver, CnfSolver):
     name = "wcnf"
     summary = "an outside MaxSAT solver that reads WCNF, such as wcnf:clasp"
     questions = frozenset({"solve", "optimize"})
-    suffix, example = ".wcnf", "clasp"
+    suffix = ".wcnf"
+    example = "clasp"
     defaults: ClassVar = {
         **PROGRAM_SETTINGS,
         **cnf_settings(),
         "header": Setting(True, "write the line p wcnf; off gives the form of 2022"),
     }
 
-    def optimize(self, instance: Instance, question: Question, run: Run) -> Tiling | Untileable:
-        with run.encoding():
-            cover = placements(instance)
-            asked = cover_for(cover, question)
-        goal = question if isinstance(question, Optimize) else None
-        formula = weighted(self.cnf(asked, run), asked, goal)
+    def solution(self, cover: ExactCover, run: Run) -> Array | Untileable:
+        formula = weighted(self.cnf(cover, run), cover)
         if formula.hard.has_empty_clause:
             return self.exhausted()
         run.bounded(formula.offset)
         shuffle = self.shuffle(formula.hard.n_variables, run)
-        text = wcnf_text(shuffle.weighted(formula), (), self.settings["header"])
-        return self.packing(self.call([text], run), cover, shuffle, run, best=bool(formula.soft))
-
-    solve = optimize
+        text = wcnf_text(shuffle.weighted(formula), (), header=self.settings["header"])
+        output = self.call([text], run)
+        return self.solution_in(output, cover, shuffle, run, best=bool(formula.soft))
 
 
 SOLVER = WcnfSolver

@@ -7,67 +7,62 @@ import hashlib
 from collections.abc import Callable
 from functools import cache
 
-from tilesat.algorithms.checkpoint import checkpoint
 from tilesat.algorithms.frontier.profile.halves import Halves
 from tilesat.algorithms.frontier.profile.layer import Layer
 from tilesat.algorithms.frontier.profile.mirrors import BitMap, twice_joined
 from tilesat.algorithms.frontier.profile.program import Program
-from tilesat.algorithms.frontier.profile.snapshots import Snapshots
 from tilesat.algorithms.frontier.profile.sweep import Sweep
 from tilesat.algorithms.frontier.profile.values import Values
+from tilesat.runtime.checkpoints import Snapshots
 from tilesat.runtime.run import Run
 
+#: Returns the layer at which a leg starts, and the number of steps before it.
 _Start = Callable[[], tuple[Layer, int]]
 
 
 class Counting:
-    """It declines once all its legs have seen more than ``budget`` states."""
+    """One count. It declines once all its legs have seen more than ``budget`` states."""
 
-    def __init__(
-        self, plan: Halves | Program, values: Values, run: Run, budget: float, interval: float
-    ) -> None:
-        self._plan, self._values, self._run, self._budget = plan, values, run, budget
-        self._search = self._fingerprint() if run.checkpoint else ""
-        self._snapshots = Snapshots(run.checkpoint, self._search, interval)
+    def __init__(self, plan: Halves | Program, values: Values, run: Run, budget: float) -> None:
+        self._plan = plan
+        self._values = values
+        self._run = run
+        self._budget = budget
+        self._snapshots: Snapshots | None = None
 
-    def total(self) -> int:
+    def total(self, snapshots: Snapshots | None = None) -> int:
         """Return the count. For halves, a modulus must be twice the one that is wanted."""
-        with checkpoint(self._run.checkpoint) as (known, add):
-            if (total := known.get((self._search, 0))) is None:
-                if isinstance(self._plan, Halves):
-                    total = self._met(self._plan) // 2
-                else:
-                    last = self.last(self._plan)
-                    total = self._values.read(last.values[0]) if last.size else 0
-                add(self._search, 0, total)
-        self._snapshots.clear()
-        return total
+        self._snapshots = snapshots
+        if isinstance(self._plan, Halves):
+            return self._twice_the_count(self._plan) // 2
+        last = self.last(self._plan)
+        return self._values.read(last.values[0]) if last.size else 0
 
     def last(self, program: Program) -> Layer:
         """Return the layer with which a whole sweep ends."""
         return self._leg("whole", program, len(program.steps))
 
-    def _met(self, halves: Halves) -> int:
+    def _twice_the_count(self, halves: Halves) -> int:
         near, far = halves.near, halves.far
         if near is far:
-            here = there = self._leg("near", near, len(near.steps), mirror=halves.near_mirror)
+            here = self._leg("near", near, len(near.steps), mirror=halves.near_mirror)
+            there = here
         else:
-            pairs = enumerate(zip(near.steps, far.steps, strict=False))
-            fork = next(
-                (at for at, (a, b) in pairs if a != b), min(len(near.steps), len(far.steps))
-            )
-            trunk = cache(lambda: self._leg("trunk", near, fork))
+            shared = _shared_steps(near, far)
+            trunk = cache(lambda: self._leg("trunk", near, shared))
 
-            def copied() -> tuple[Layer, int]:
-                return trunk().copy(), fork
+            def from_a_copy() -> tuple[Layer, int]:
+                return trunk().copy(), shared
 
-            def spent() -> tuple[Layer, int]:
+            def from_the_trunk_itself() -> tuple[Layer, int]:
                 start = trunk()
                 trunk.cache_clear()
-                return start, fork
+                return start, shared
 
-            there = self._leg("far", far, len(far.steps), copied, halves.far_mirror)
-            here = self._leg("near", near, len(near.steps), spent, halves.near_mirror)
+            there = self._leg("far", far, len(far.steps), from_a_copy, halves.far_mirror)
+            here = self._leg(
+                "near", near, len(near.steps), from_the_trunk_itself, halves.near_mirror
+            )
         with self._run.step("meet in the middle"):
             return twice_joined(here, there, halves.across, halves.far_mirror)
 
@@ -81,22 +76,44 @@ class Counting:
     ) -> Layer:
         """Return the layer after ``end`` steps, folded, in no more memory than it needs."""
         sweep = Sweep(program, self._values, self._run, self._budget)
-        layer, done = self._snapshots.load(name) or (start() if start else (sweep.origin, 0))
+        layer, done = self._resumed(name) or (start() if start else (sweep.origin, 0))
         for layer, step in sweep.strides(layer, done, end):  # noqa: B020
-            self._snapshots.offer(name, layer, step, last=step == end)
+            if self._snapshots:
+                self._snapshots.offer(name, layer._asdict(), step, is_last=step == end)
         self._budget -= sweep.states
-        if layer.size and any(old != new for old, new in mirror):
+        mirror_moves_a_bit = any(old != new for old, new in mirror)
+        if layer.size and mirror_moves_a_bit:
             layer = sweep.folded(layer, mirror)
-        del sweep
+        del sweep  # Its tables are freed before the copy is made.
         return layer.copy()
 
-    def _fingerprint(self) -> str:
-        """Return a name that depends on every step, and on the arithmetic."""
+    def _resumed(self, leg: str) -> tuple[Layer, int] | None:
+        saved = self._snapshots.load(leg, Layer._fields) if self._snapshots else None
+        if saved is None:
+            return None
+        arrays, step = saved
+        return Layer(*arrays), step
+
+    def fingerprint(self) -> str:
+        """Return a name that depends on every step, and on the arithmetic. Stored files hold it."""
         programs = self._plan[:2] if isinstance(self._plan, Halves) else [self._plan]
-        moduli = self._values.moduli
-        content = hashlib.sha256(f"profile {moduli is not None and moduli.tolist()}".encode())
-        for moves, vetoes, _, mirror in (step for each in programs for step in each.steps):
-            rows = [move[:3] for move in moves], [(*v[:2], *v.blocked) for v in vetoes], [*mirror]
-            content.update(repr(rows).encode())
-        content.update(repr(self._plan[2:] if isinstance(self._plan, Halves) else ()).encode())
+        how_halves_meet = self._plan[2:] if isinstance(self._plan, Halves) else ()
+        moduli = False if self._values.moduli is None else self._values.moduli.tolist()
+        content = hashlib.sha256(f"profile {moduli}".encode())
+        for program in programs:
+            for moves, vetoes, _, mirror in program.steps:
+                move_rows = [move[:3] for move in moves]
+                veto_rows = [(*veto[:2], *veto.blocked) for veto in vetoes]
+                content.update(repr((move_rows, veto_rows, list(mirror))).encode())
+        content.update(repr(how_halves_meet).encode())
         return content.hexdigest()[:32]
+
+
+def _shared_steps(near: Program, far: Program) -> int:
+    """Return the number of steps with which two programs start alike."""
+    shared = 0
+    for one, other in zip(near.steps, far.steps, strict=False):
+        if one != other:
+            break
+        shared += 1
+    return shared

@@ -14,11 +14,11 @@ import numpy as np
 
 from tilesat.algorithms.frontier.profile.mirrors import BitMap
 from tilesat.algorithms.frontier.profile.program import Mirror, Program
-from tilesat.cover.exact_cover import Placements
 from tilesat.cover.folding import item_images
 from tilesat.cover.gaps import strict
+from tilesat.cover.placements import Placements
 from tilesat.model.arrays import Array
-from tilesat.model.symmetry import symmetries
+from tilesat.model.symmetry_group import symmetries
 
 
 class Halves(NamedTuple):

@@ -104,7 +104,7 @@ class Program:
 
     def _make_counters(self) -> Iterator[_Counter]:
         cover = self.cover
-        supplies = [self.source.pieces[kind].most for kind, _, _ in self.source.multiplicities]
+        supplies = [self.source.supplies[kind].most for kind, _, _ in self.source.multiplicities]
         supplies.append(None)  # The gaps may be a multiplicity too.
         bounds = zip(cover.least.tolist(), cover.most.tolist(), strict=True)
         for number, (least, most) in enumerate(bounds):
@@ -113,7 +113,7 @@ class Program:
             width = 1 if most <= 1 else (most + largest_amount).bit_length()
             unit = self._bits.field(width)
             may_run_out = least < most and most == supplies[number]
-            used_up = self._bits.field(1) if self.source.to_block and may_run_out else 0
+            used_up = self._bits.field(1) if self.source.spares and may_run_out else 0
             yield _Counter(unit, field_mask(unit, width), least, most, used_up)
 
     def _make_mark(self) -> int:
@@ -234,10 +234,10 @@ class Program:
             for multiplicity, counter in zip(source.multiplicities, self._counters, strict=False)
         }
         blocked_at: dict[int, list[_Blocked]] = defaultdict(list)
-        for kind, items, barring_rules in source.to_block:
-            if barring_rules:
+        for kind, items, forbidden_by in source.spares:
+            if forbidden_by:
                 raise Declined("it cannot tell whether a rule is what makes a packing maximal")
-            always_used_up = source.pieces[kind].least == source.pieces[kind].most
+            always_used_up = source.supplies[kind].least == source.supplies[kind].most
             if not always_used_up:
                 blocked_at[max(items)].append(_Blocked(items, used_up.get(kind, 0)))
         return blocked_at

@@ -91,12 +91,13 @@ class Costs(Values):
     cheapest = True
     start = np.zeros((1, 1), np.uint64)
 
-    def __init__(self, program: Program, costs: Sequence[int]) -> None:
+    def __init__(self, program: Program, costs: Sequence[int], areas: Sequence[int]) -> None:
+        """Take the cost and the area of each kind of option."""
         cover = program.cover
         # A gap is of the kind NONE, which is -1. So it comes last, as a free piece of one cell.
         kinds = np.append(program.source.kind, NONE)[cover.origin].tolist()
         costs = [*costs, 0]
-        areas = [*(piece.area for piece in program.source.pieces), 1]
+        areas = [*areas, 1]
         rates = (Fraction(costs[kind], areas[kind]) for kind in set(kinds))
         #: The least that a cell can cost. Waste is counted in units of one over its denominator.
         self.rate = min(rates, default=Fraction(0))

@@ -7,22 +7,32 @@ import queue
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, ClassVar
+from copy import copy
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from ortools.sat.python import cp_model
 
 from tilesat.cover.exact_cover import ExactCover
-from tilesat.cover.folding import cover_for
-from tilesat.cover.placing import placements
+from tilesat.cover.named_cover import Problem
 from tilesat.encodings import intervals
 from tilesat.encodings.cpsat import model_of
 from tilesat.errors import BudgetSpent, Declined, InputError
-from tilesat.model import Array, Instance, Optimize, Question, Solve, Tiling, Untileable
+from tilesat.model import (
+    Array,
+    Count,
+    Enumerate,
+    Instance,
+    Question,
+    Solve,
+    Tiling,
+    Untileable,
+)
 from tilesat.model.boxes import copies, why_not_boxes
-from tilesat.runtime.worker import when_cut_off
-from tilesat.solvers import Run, Setting
-from tilesat.solvers.bases.cover import ANY_COVER, CoverSolver
+from tilesat.runtime.run import Run
+from tilesat.runtime.working import when_cut_off
+from tilesat.settings import Setting
+from tilesat.solvers.bases.cover import CoverSolver
 from tilesat.solvers.contract import cost_bound
 from tilesat.solvers.libraries.cpsat.parameters import SET_BY_TILESAT, SOUND_FOR_COUNTS
 
@@ -43,16 +53,15 @@ def _chosen(source: _Callback | cp_model.CpSolver, cover: ExactCover) -> Array:
 
 
 class CpSat(CoverSolver):
-    """It uses ``--jobs`` workers to solve and optimise, but one to count: several miscount."""
+    """Solves and optimises on ``--jobs`` workers, and counts on one, since several miscount."""
 
     name = "cpsat"
     summary = "OR-Tools CP-SAT; takes its parameters, as in cpsat:linearization_level=2"
     questions = CoverSolver.questions | {"optimize"}
     features = CoverSolver.features | {"maximal"}
-    honours = ANY_COVER
     counts_conflicts = True
-    #: A user's own model, as text, to be solved in place of the instance's.
-    given: str | None = None
+    #: A user's model, as text, which takes the place of the cover's.
+    own_model: str | None = None
     defaults: ClassVar = {
         "formulation": Setting(
             "cover",
@@ -77,116 +86,121 @@ class CpSat(CoverSolver):
             raise InputError(f"CP-SAT's parameter {key} cannot be {value!r}")
         return text
 
-    def why_not(self, instance: Instance, question: Question) -> str | None:
+    def with_model(self, text: str) -> Self:
+        """Return a solver that works on a user's model for the same placements."""
+        solver = copy(self)
+        solver.own_model = text
+        return solver
+
+    def why_not(self, instance: Problem, question: Question[Any]) -> str | None:
+        if isinstance(question, Count | Enumerate) and (reason := self._why_no_enumeration()):
+            return reason
+        if self.settings["formulation"] == "intervals":
+            return self._why_no_intervals(instance, question)
+        if cost_bound(instance, question) >= 2**53:
+            return "the weights are too large for its arithmetic"
+        return None
+
+    def _why_no_enumeration(self) -> str | None:
         workers = {self.settings.get(key, "1") for key in ("num_workers", "num_search_workers")}
-        if question.kind in ("count", "tilings") and workers != {"1"}:
+        if workers != {"1"}:
             return "CP-SAT miscounts on more than one worker"
-        if question.kind in ("count", "tilings") and (doubtful := self._not_known_to_count()):
+        if doubtful := self._not_known_to_count():
             return (
                 f"the parameter {doubtful[0]} is not known to keep every solution, "
                 "so it serves only to solve and optimize"
             )
-        if self.settings["formulation"] == "intervals":
-            if question.kind != "solve" or self.given:
-                return "the formulation intervals only finds one tiling of an instance"
-            if need := why_not_boxes(instance):
-                return f"the formulation intervals needs {need}"
-            if copies(instance) > _MOST_BOXES:
-                return f"the formulation intervals takes up to {_MOST_BOXES:,} pieces"
-        if isinstance(question, Optimize) and cost_bound(instance, question) >= 2**53:
-            return "the weights are too large for its arithmetic"
+        return None
+
+    def _why_no_intervals(self, problem: Problem, question: Question[Any]) -> str | None:
+        if not isinstance(question, Solve) or self.own_model or not isinstance(problem, Instance):
+            return "the formulation intervals only finds one tiling of an instance"
+        if need := why_not_boxes(problem):
+            return f"the formulation intervals needs {need}"
+        if copies(problem) > _MOST_BOXES:
+            return f"the formulation intervals takes up to {_MOST_BOXES:,} pieces"
         return None
 
     def _not_known_to_count(self) -> list[str]:
         """Return the parameters that have been changed, and that might drop or repeat solutions."""
-        usual, changed = cp_model.CpSolver().parameters, cp_model.CpSolver().parameters
+        usual = cp_model.CpSolver().parameters
+        changed = cp_model.CpSolver().parameters
         given = [key for key in self.settings if key not in self.defaults]
         for key in given:
             changed.merge_text_format(f"{key}: {self.settings[key]}")
         unlisted = [key for key in given if key not in SOUND_FOR_COUNTS]
         return [key for key in unlisted if getattr(changed, key) != getattr(usual, key)]
 
-    def solve(self, instance: Instance, question: Solve, run: Run) -> Tiling | Untileable:
-        solver = self._solver(run, run.jobs)
-        if self.settings["formulation"] == "intervals":
-            with run.encoding():
-                model, boxes = intervals.model_of(instance)
-            run.record(
-                variables=len(model.proto.variables), constraints=len(model.proto.constraints)
-            )
-            found = _search(solver, model, run)
-            return intervals.tiling_of(boxes, solver.value) if found else self.exhausted()
+    def solve(self, instance: Problem, question: Solve, run: Run) -> Tiling | Untileable:
+        if self.settings["formulation"] != "intervals" or not isinstance(instance, Instance):
+            return super().solve(instance, question, run)
         with run.encoding():
-            cover = placements(instance)
-        if not _search(solver, self._model(cover, run)[0], run):
+            model, boxes = intervals.model_of(instance)
+        _record_size(model, run)
+        solver = self._solver(run, enumerates=False)
+        if not _search(solver, model, run):
             return self.exhausted()
-        return cover.tiling(_chosen(solver, cover))
+        return intervals.tiling_of(boxes, solver.value)
 
-    def optimize(self, instance: Instance, question: Optimize, run: Run) -> Tiling | Untileable:
-        with run.encoding():
-            cover = placements(instance)
-        model, chosen = self._model(cover_for(cover, question), run)
-        costs = [question.cost(cover.pieces[kind]) for kind in cover.kind]
-        model.minimize(cp_model.LinearExpr.weighted_sum(chosen, costs))
-        solver = self._solver(run, run.jobs)
-        solver.best_bound_callback = lambda bound: run.bounded(math.ceil(bound - 1e-6))
-        report = _Callback(lambda found: run.improved(cover.tiling(_chosen(found, cover))))
-        if not _search(solver, model, run, report):
+    def solution(self, cover: ExactCover, run: Run) -> Array | Untileable:
+        model, booleans = self._model(cover, run)
+        solver = self._solver(run, enumerates=False)
+        on_solution = None
+        if cover.costs:
+            model.minimize(cp_model.LinearExpr.weighted_sum(booleans, list(cover.costs)))
+            solver.best_bound_callback = lambda bound: run.bounded(math.ceil(bound - 1e-6))
+            on_solution = _Callback(lambda found: run.improved(_chosen(found, cover)))
+        if not _search(solver, model, run, on_solution):
             return self.exhausted()
-        return cover.tiling(_chosen(solver, cover))
+        return _chosen(solver, cover)
 
     def count_solutions(self, cover: ExactCover, run: Run) -> int:
-        if self.given:
+        if self.own_model:  # Its solutions may repeat a tiling.
             return super().count_solutions(cover, run)
         total = 0
 
-        def note(_: _Callback) -> None:
+        def tally(_: _Callback) -> None:
             nonlocal total
             total += 1
             run.found(total)
 
-        _search(self._solver(run, None), self._model(cover, run)[0], run, _Callback(note))
+        model, _ = self._model(cover, run)
+        _search(self._solver(run, enumerates=True), model, run, _Callback(tally))
         return total
 
     def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:
-        # CP-SAT calls back, and a generator must be pulled: a thread turns one into the other.
-        channel: queue.Queue[Array | BaseException | None] = queue.Queue(maxsize=16)
-        model, solver = self._model(cover, run)[0], self._solver(run, None)
+        model, _ = self._model(cover, run)
         model.clear_objective()
-
-        def produce() -> None:
-            try:
-                _search(solver, model, run, _Callback(lambda s: channel.put(_chosen(s, cover))))
-                channel.put(None)
-            except Exception as error:
-                channel.put(error)
-
-        threading.Thread(target=produce, daemon=True).start()
-        seen = set()
-        while (item := channel.get()) is not None:
-            if isinstance(item, BaseException):
-                raise item
-            if (key := item.tobytes()) not in seen:
-                yield item
-            if self.given and len(model.proto.variables) > cover.n_options:
-                seen.add(key)  # A user's own variables may be free, and repeat a tiling.
+        found = _enumerated(self._solver(run, enumerates=True), model, cover, run)
+        has_users_variables = self.own_model and len(model.proto.variables) > cover.n_options
+        if not has_users_variables:
+            yield from found
+            return
+        seen = set()  # Those variables may be free, and so repeat a tiling.
+        for options in found:
+            if options.tobytes() not in seen:
+                seen.add(options.tobytes())
+                yield options
 
     def _model(self, cover: ExactCover, run: Run) -> tuple[cp_model.CpModel, list[cp_model.IntVar]]:
+        """Return the model, and the options' Booleans unless it is a user's."""
+        booleans: list[cp_model.IntVar] = []
         with run.encoding():
-            model, chosen = (cp_model.CpModel(), []) if self.given else model_of(cover)
-            if self.given:
-                model.proto.parse_text_format(self.given)
-        run.record(variables=len(model.proto.variables), constraints=len(model.proto.constraints))
-        return model, chosen
+            if self.own_model:
+                model = cp_model.CpModel()
+                model.proto.parse_text_format(self.own_model)
+            else:
+                model, booleans = model_of(cover)
+        _record_size(model, run)
+        return model, booleans
 
-    def _solver(self, run: Run, workers: int | None) -> cp_model.CpSolver:
-        """Return a solver for one answer on some ``workers``, or for all answers if ``None``."""
+    def _solver(self, run: Run, *, enumerates: bool) -> cp_model.CpSolver:
         solver = cp_model.CpSolver()
         parameters = solver.parameters
         parameters.catch_sigint_signal = False
-        parameters.enumerate_all_solutions = workers is None
+        parameters.enumerate_all_solutions = enumerates
         if "num_search_workers" not in self.settings:
-            parameters.num_workers = workers or 1
+            parameters.num_workers = 1 if enumerates else run.jobs
         if run.seed:
             parameters.random_seed = run.seed
         if run.conflicts:
@@ -195,6 +209,30 @@ class CpSat(CoverSolver):
             if key not in self.defaults:
                 parameters.merge_text_format(f"{key}: {text}")
         return solver
+
+
+def _record_size(model: cp_model.CpModel, run: Run) -> None:
+    run.record(variables=len(model.proto.variables), constraints=len(model.proto.constraints))
+
+
+def _enumerated(
+    solver: cp_model.CpSolver, model: cp_model.CpModel, cover: ExactCover, run: Run
+) -> Iterator[Array]:
+    """Yield the solutions. CP-SAT calls back, and a generator is pulled: a thread joins the two."""
+    channel: queue.Queue[Array | Exception | None] = queue.Queue(maxsize=16)
+
+    def produce() -> None:
+        try:
+            _search(solver, model, run, _Callback(lambda found: channel.put(_chosen(found, cover))))
+            channel.put(None)
+        except Exception as error:
+            channel.put(error)
+
+    threading.Thread(target=produce, daemon=True).start()
+    while (item := channel.get()) is not None:
+        if isinstance(item, Exception):
+            raise item
+        yield item
 
 
 def _search(

@@ -17,30 +17,32 @@ from pysat.formula import IDPool
 from pysat.solvers import Solver as Backend
 from pysat.solvers import SolverNames
 
-from tilesat.checking.make import by_drat
 from tilesat.cover.exact_cover import ExactCover
+from tilesat.cover.named_cover import Problem
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.shuffling import Shuffle
 from tilesat.errors import BudgetSpent, Declined, InputError, WrongAnswer, missing_extra
-from tilesat.model import Instance, Prove, Question, Tiling, Untileable
+from tilesat.formats.certificates import of_proof
+from tilesat.model import Instance, Prove, Question, Solve, Tiling, Untileable
 from tilesat.model.arrays import Array, owners
 from tilesat.plugins import is_foreign
-from tilesat.settings import COMMON
-from tilesat.solvers import Run, Setting
+from tilesat.runtime.run import Run
+from tilesat.settings import COMMON, Setting
 from tilesat.solvers.bases.cnf import CnfSolver, cnf_settings
 from tilesat.solvers.libraries.sat.backends import BACKENDS, WITH_CARDINALITY, Recorder, options_of
-from tilesat.solvers.planner.survey import is_easy
+from tilesat.solvers.planner.survey import Survey
 
 #: The back ends keep a budget of conflicts in a C ``int``, so a larger one is given in slices.
 _LARGEST_BUDGET = 2**31 - 1
 #: CaDiCaL tells its statistics only between calls, so a long search is given in slices too.
 _FIRST_SLICE = 1_000
+_UNLIMITED = 0
 #: PySAT asks for the value of every variable, and CaDiCaL aborts at one of its own.
 _NO_MODEL = "PySAT cannot read a model once factor has added variables, so it serves only to refute"
 
 
 class Sat(CnfSolver):
-    """Any option of the back end is a setting. It writes DRAT proofs too, with CaDiCaL."""
+    """Solves, counts and proves with PySAT. Any option of the back end is a setting."""
 
     name = "sat"
     summary = "CDCL (PySAT), with the back end's options, as in sat:phase=0; counts by blocking"
@@ -56,46 +58,61 @@ class Sat(CnfSolver):
     counts_conflicts = True
 
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**{key: settings[key] for key in settings if key in self.defaults})
-        backend = self.settings["backend"]
+        super().__init__(**{key: value for key, value in settings.items() if key in self.defaults})
+        self.backend = self.settings["backend"]
         #: What the back end itself is told.
-        self.options = {key: settings[key] for key in settings if key not in self.defaults}
-        for key, value in self.options.items():
-            if key not in options_of(backend):
-                known = [*self.defaults, *COMMON]
-                close = difflib.get_close_matches(key, options_of(backend), 1)
-                raise InputError(
-                    f"solver sat has no setting {key!r}; it has {', '.join(known)}"
-                    + f", and the options of {backend}" * bool(options_of(backend))
-                    + "".join(f", such as {name}" for name in close)
-                )
-            self.options[key] = options_of(backend)[key].read(f"{backend}: {key}", value)
+        self.options = {
+            key: self._read_option(key, value)
+            for key, value in settings.items()
+            if key not in self.defaults
+        }
         self.settings |= self.options
 
-    def why_not(self, instance: Instance, question: Question) -> str | None:
+    def _read_option(self, key: str, value: Any) -> Any:
+        options = options_of(self.backend)
+        if key in options:
+            return options[key].read(f"{self.backend}: {key}", value)
+        known = ", ".join([*self.defaults, *COMMON])
+        if options:
+            known += f", and the options of {self.backend}"
+        for closest in difflib.get_close_matches(key, options, n=1):
+            known += f", such as {closest}"
+        raise InputError(f"solver sat has no setting {key!r}; it has {known}")
+
+    def why_not(self, instance: Problem, question: Question[Any]) -> str | None:
         changed = {key for key, value in self.settings.items() if value != self.defaults.get(key)}
         if isinstance(question, Prove) and changed - {"formulation", "encoding", "dominance"}:
             return (
                 "a proof comes from cadical195, and takes no setting but the formulation, the "
                 "encoding and dominance"
             )
-        if self.recipe.is_native and self.settings["backend"] not in WITH_CARDINALITY:
+        if self.recipe.is_native and self.backend not in WITH_CARDINALITY:
             return f"native cardinality constraints need one of {', '.join(WITH_CARDINALITY)}"
-        if self.settings["backend"].startswith("kissat") and question.kind != "solve":
+        if self.backend.startswith("kissat") and not isinstance(question, Solve):
             return "Kissat is not incremental, so it can find one tiling only"
-        if self.options.get("factor") and question.kind != "solve":
+        if self.options.get("factor") and not isinstance(question, Solve):
             return _NO_MODEL
-        if self.settings["backend"] == "cryptosat" and not find_spec("pycryptosat"):
+        if self.backend == "cryptosat" and not find_spec("pycryptosat"):
             return str(missing_extra("pycryptosat", "cms"))
-        return None
+        return super().why_not(instance, question)
 
-    def needs_worker(self, instance: Instance, question: Question) -> bool:
-        plain = self.settings["backend"] == "cadical195" and not self.options and not self.given
-        return not (plain and is_easy(instance, question))
+    def needs_worker(self, problem: Problem, question: Question[Any]) -> bool:
+        is_as_usual = self.backend == "cadical195" and not self.options and not self.own_formula
+        if not is_as_usual or question != Solve() or not isinstance(problem, Instance):
+            return True
+        return not Survey(problem).is_easy
 
-    def prove(self, instance: Instance, question: Prove, run: Run) -> Tiling | Untileable:
-        """Return a tiling, or a refutation whose certificate is a DRAT proof."""
-        return by_drat(instance, self.recipe)
+    def prove(self, instance: Problem, question: Prove, run: Run) -> Tiling | Untileable:
+        cover = self.cover_of(instance, run)
+        cnf = self.recipe.cnf(cover)
+        proof = []
+        if not cnf.has_empty_clause:
+            with Backend(name="cadical195", with_proof=True) as cadical:
+                cadical.append_formula(cnf.clauses())
+                if cadical.solve():
+                    return cover.tiling(cover.options_in(cadical.get_model()))
+                proof = cadical.get_proof()
+        return Untileable("CaDiCaL found the formula unsatisfiable.", of_proof(self.recipe, proof))
 
     def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:
         cnf = self.cnf(cover, run)
@@ -103,65 +120,84 @@ class Sat(CnfSolver):
             return
         if not cnf.n_clauses:  # MapleSAT crashes if it has met no variable.
             cnf.add([cnf.new_variable()])
-        trusted = not (self.given or is_foreign(self.recipe.formulation))
-        with Backend(name=getattr(SolverNames, self.settings["backend"])[0]) as backend:
-            for key, value in self.options.items():  # Glucose reads one option a call.
-                backend.configure({key.replace("_", "-"): value})
-            if self.options.get("factor"):  # It must number its own variables after all of ours.
-                backend.solver.attach_vpool(IDPool(start_from=cnf.n_variables + 1))
+        is_users_formula = self.own_formula is not None or is_foreign(self.recipe.formulation)
+        # An option on a required item clashes with every solution that lacks it. Only the others
+        # could be added to a solution, so only they need to be named when they are absent.
+        could_be_added = np.ones(cover.n_options, bool)
+        could_be_added[owners(cover.start)[cover.required[cover.items]]] = False
+
+        with self._configured_backend(cnf) as backend:
             with run.encoding():
                 variable = _load(backend, cnf, run.seed)[: cover.n_options]
-            # A placement on a required cell clashes with every tiling that lacks it. Only the
-            # others can be added to a tiling, so only they need to be named when absent.
-            loose = np.ones(cover.n_options, bool)
-            loose[owners(cover.start)[cover.required[cover.items]]] = False
             recorder = Recorder(backend, run)
             while self._satisfiable(backend, recorder, run):
-                if self.options.get("factor") and backend.nof_vars() > cnf.n_variables:
-                    raise Declined(_NO_MODEL)
-                model = np.array(backend.get_model() or (), np.int64)
-                truth = np.zeros(cnf.n_variables + 1, bool)
-                truth[model[model > 0]] = True
-                chosen = truth[variable]
-                if not (trusted or cover.is_solved_by(np.flatnonzero(chosen))):
+                is_chosen = self._truth(backend, cnf)[variable]
+                options = np.flatnonzero(is_chosen)
+                if is_users_formula and not cover.is_solved_by(options):
                     raise WrongAnswer("the formula has a model whose placements are no tiling")
-                yield np.flatnonzero(chosen)
-                blocking = np.append(-variable[chosen], variable[loose & ~chosen]).tolist()
-                if not blocking:
+                yield options
+                blocking = np.append(-variable[is_chosen], variable[could_be_added & ~is_chosen])
+                if not len(blocking):
                     break
-                backend.add_clause(blocking)
+                backend.add_clause(blocking.tolist())
+
+    def _configured_backend(self, cnf: Cnf) -> Backend:
+        backend = Backend(name=getattr(SolverNames, self.backend)[0])
+        for key, value in self.options.items():  # Glucose reads one option a call.
+            backend.configure({key.replace("_", "-"): value})
+        if self.options.get("factor"):  # It must number its own variables after all of ours.
+            backend.solver.attach_vpool(IDPool(start_from=cnf.n_variables + 1))
+        return backend
+
+    def _truth(self, backend: Backend, cnf: Cnf) -> Array:
+        """Return the value of each variable in the back end's model."""
+        if self.options.get("factor") and backend.nof_vars() > cnf.n_variables:
+            raise Declined(_NO_MODEL)
+        model = np.array(backend.get_model() or (), np.int64)
+        truth = np.zeros(cnf.n_variables + 1, bool)
+        truth[model[model > 0]] = True
+        return truth
 
     def _satisfiable(self, backend: Backend, recorder: Recorder, run: Run) -> bool:
-        own, cadical = self.settings["max_conflicts"], "cadical" in self.settings["backend"]
-        left = run.conflicts and max(1, run.conflicts - recorder.sent.get("conflicts", 0))
-        budget = min(filter(None, (own, left)), default=0)
-        for conflicts in _slices(budget, cadical and self.settings["slices"]):
+        own_budget = self.settings["max_conflicts"]
+        budgets = [own_budget] if own_budget else []
+        if run.conflicts:
+            budgets.append(max(1, run.conflicts - recorder.sent.get("conflicts", 0)))
+        budget = min(budgets, default=_UNLIMITED)
+        is_cadical = "cadical" in self.backend
+        for conflicts in _slices(budget, short=is_cadical and self.settings["slices"]):
             try:
-                answer = _within(backend, conflicts, strictly=bool(own))
+                answer = _within(backend, conflicts, strictly=bool(own_budget))
             except Exception:
-                if not cadical:  # It would abort, if it was interrupted.
+                if not is_cadical:  # It would abort, if it was interrupted.
                     recorder.close()
                 raise
-            recorder.solved() if answer else recorder.close()
+            if answer:
+                recorder.solved()
+            else:
+                recorder.close()
             if answer is not None:
                 return answer
         raise BudgetSpent(f"undecided after {budget:,} conflicts")
 
 
-def _slices(budget: int, short: bool) -> Iterator[int]:
+def _slices(budget: int, *, short: bool) -> Iterator[int]:
     """Yield the conflicts for each call, where 0 is no limit. Short ones grow by a quarter.
 
     >>> list(_slices(7000, short=True)), next(_slices(0, short=False))
     ([1000, 1000, 1000, 1000, 1000, 1250, 750], 0)
     """
     done = 0
-    while not budget or done < budget:
-        most = max(_FIRST_SLICE, done // 4) if short else budget
-        yield (conflicts := min(most, _LARGEST_BUDGET, budget - done if budget else most))
+    while budget == _UNLIMITED or done < budget:
+        conflicts = max(_FIRST_SLICE, done // 4) if short else budget
+        if budget != _UNLIMITED:
+            conflicts = min(conflicts, budget - done)
+        conflicts = min(conflicts, _LARGEST_BUDGET)
+        yield conflicts
         done += conflicts
 
 
-def _within(backend: Backend, conflicts: int, strictly: bool) -> bool | None:
+def _within(backend: Backend, conflicts: int, *, strictly: bool) -> bool | None:
     """Return whether there is a model, or ``None`` if so many conflicts do not tell."""
     try:
         if conflicts:
@@ -179,9 +215,9 @@ def _load(backend: Backend, cnf: Cnf, seed: int) -> Array:
     Few back ends take a seed, so a seed other than 0 shuffles variables and clauses instead.
     """
     shuffle = Shuffle(cnf.n_variables, seed)
-    variable, clauses = shuffle.number[1:], shuffle.cnf(cnf).clauses()
+    variable = shuffle.number[1:]
     add = backend.solver.add_clause
-    for clause in clauses:
+    for clause in shuffle.cnf(cnf).clauses():
         add(clause)
     for groups, bound in cnf.natives:
         for literals in (np.sign(groups) * variable[np.abs(groups) - 1]).tolist():

@@ -37,13 +37,14 @@ def options_of(backend: str) -> dict[str, Setting]:
     """
     if backend == "glucose42":
         return _GLUCOSE
-    sections = Path(__file__).with_name("cadical-options.txt").read_text().split("\n[")[1:]
-    return {
-        name: Setting(0, least=int(float(least)), most=int(float(most)))
-        for section in sections
-        if backend in section.partition("]")[0].split()
-        for name, least, most in re.findall(r"(\w+)=(\S+)\.\.(\S+)", section)
-    }
+    _, *sections = Path(__file__).with_name("cadical-options.txt").read_text().split("\n[")
+    options = {}
+    for section in sections:
+        backends, _, ranges = section.partition("]")
+        if backend in backends.split():
+            for name, least, most in re.findall(r"(\w+)=(\S+)\.\.(\S+)", ranges):
+                options[name] = Setting(0, least=int(float(least)), most=int(float(most)))
+    return options
 
 
 class Recorder:
@@ -53,7 +54,9 @@ class Recorder:
     """
 
     def __init__(self, backend: Backend, run: Run) -> None:
-        self.backend, self.run, self.solves = backend, run, 0
+        self.backend = backend
+        self.run = run
+        self.solves = 0
         self.sent: dict[str, int] = {}
 
     def solved(self) -> None:
@@ -65,5 +68,6 @@ class Recorder:
     def close(self) -> None:
         """Report what has not been reported yet."""
         with contextlib.suppress(NotImplementedError):
-            before, self.sent = self.sent, self.backend.accum_stats() or {}
+            before = self.sent
+            self.sent = self.backend.accum_stats() or {}
             self.run.record(**{key: n - before.get(key, 0) for key, n in self.sent.items()})

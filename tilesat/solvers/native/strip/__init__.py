@@ -17,7 +17,8 @@ from tilesat.algorithms.frontier.transfer.machine import Machine
 from tilesat.algorithms.frontier.transfer.powers import Powers, check_growth
 from tilesat.errors import Declined
 from tilesat.model import OPTIONAL, Count, CountByLength, Instance, Question, Series
-from tilesat.solvers import Run, Solver
+from tilesat.runtime.run import Run
+from tilesat.solvers.contract import Solver
 from tilesat.solvers.native.strip.columns import Columns, is_empty, long_axis, repeating, unfit
 
 #: A run this short is not worth wiring a circuit for.
@@ -33,7 +34,7 @@ class StripSolver(Solver):
     questions = frozenset({"count", "series"})
     features = frozenset({"weighted"})
 
-    def why_not(self, instance: Instance, question: Question) -> str | None:
+    def why_not(self, instance: Instance, question: Question[Any]) -> str | None:
         if isinstance(question, CountByLength):
             return None
         board = instance.board
@@ -47,7 +48,7 @@ class StripSolver(Solver):
                 return f"a wrapped strip must be over {2 * reach} long for these pieces"
         return None
 
-    def wants_presolve(self, instance: Instance, question: Question) -> bool:
+    def wants_presolve(self, instance: Instance, question: Question[Any]) -> bool:
         return False
 
     def series(self, instance: Instance, question: CountByLength, run: Run) -> Series:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from instances_for_tests import instances
 
 from tilesat import Tiling, load
-from tilesat.model.check import fault_in
+from tilesat.checking.tilings import fault_in
 
 ROW = [(0, 0), (0, 1)]
 BELOW = [(1, 0), (1, 1)]
@@ -33,7 +33,7 @@ def test_each_kind_of_fault_is_named(pieces, tiles, fault):
 
 def test_partial_and_maximal_fills():
     instance, half = load("2x2", "I2"), Tiling([("I2", ROW)])
-    assert fault_in(instance, half, partial=True) is None
+    assert fault_in(instance, half, gaps=True) is None
     assert "one more I2 fits" in fault_in(instance, half, maximal=True)
     assert fault_in(load("2x2", "I2:0-1"), half, maximal=True) is None
 
@@ -46,5 +46,5 @@ def test_a_tile_passes_exactly_if_it_is_a_placement(instance, data):
     allowed = reference.placements(instance)
     others = data.draw(st.lists(st.permutations(cells), min_size=10, max_size=10))
     for tile in [sorted(own) for _, own in allowed] + [each[: piece.area] for each in others]:
-        fault = fault_in(instance, Tiling([(piece.name, tile)]), partial=True)
+        fault = fault_in(instance, Tiling([(piece.name, tile)]), gaps=True)
         assert (fault is None) == ((piece.name, frozenset(tile)) in allowed)

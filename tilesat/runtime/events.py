@@ -1,0 +1,141 @@
+"""What a run reports while it works.
+
+An event leaves its process at once, so whatever has been reported survives the run being killed.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+
+@dataclass(frozen=True)
+class Event:
+    """Base of the events."""
+
+    #: Whether it is still wanted in the moment of grace after a time limit.
+    counts_after_limit: ClassVar[bool] = False
+
+
+Listener = Callable[[Event], None]
+
+
+def ignore(event: Event) -> None:
+    """Drop an event."""
+
+
+# How the work goes.
+
+
+@dataclass(frozen=True)
+class Progressed(Event):
+    """What is going on, and the share that is done if that is known."""
+
+    text: str
+    done: float | None = None
+
+
+@dataclass(frozen=True)
+class Measured(Event):
+    """Amounts to add to the statistics. A name that starts with ``peak`` keeps its greatest."""
+
+    counts_after_limit = True
+    stats: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class StepBegan(Event):
+    """A timed part of the run has begun."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class StepEnded(Event):
+    """A timed part of the run has ended."""
+
+    name: str
+    seconds: float
+    outcome: str
+
+
+@dataclass(frozen=True)
+class Credited(Event):
+    """A solver has a part in the answer."""
+
+    solver: str
+
+
+# What has been found so far.
+
+
+@dataclass(frozen=True)
+class Found(Event):
+    """There are at least so many solutions."""
+
+    count: int
+
+
+@dataclass(frozen=True)
+class Improved(Event):
+    """The best solution so far."""
+
+    counts_after_limit = True
+    solution: object
+
+
+@dataclass(frozen=True)
+class Bounded(Event):
+    """No solution costs less than this."""
+
+    counts_after_limit = True
+    cost: int
+
+
+@dataclass(frozen=True)
+class Streamed(Event):
+    """The next solution of a stream."""
+
+    solution: object
+
+
+# What happens to the process.
+
+
+@dataclass(frozen=True)
+class StartUpBegan(Event):
+    """The clock stands still. So many CPU seconds have been left out before."""
+
+    cpu_left_out: float
+
+
+@dataclass(frozen=True)
+class StartUpEnded(Event):
+    """The clock goes on. So many CPU seconds have been left out by now."""
+
+    cpu_left_out: float
+
+
+@dataclass(frozen=True)
+class Compiling(Event):
+    """A kernel is not in the cache, and is being compiled."""
+
+
+@dataclass(frozen=True)
+class Loaded(Event):
+    """A library or a kernel has been loaded. ``again`` does so in a process that will fork."""
+
+    again: Callable[[], object]
+
+
+@dataclass(frozen=True)
+class MadeScratch(Event):
+    """The work has made a folder, which it cannot remove if it is killed."""
+
+    folder: str
+
+
+@dataclass(frozen=True)
+class WorkerStarted(Event):
+    """A server has forked a worker."""
+
+    pid: int

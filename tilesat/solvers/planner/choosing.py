@@ -1,0 +1,101 @@
+"""Which plan a question gets. For an instance it follows from a `Survey`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tilesat.cover.named_cover import NamedCover, Problem
+from tilesat.model import (
+    Count,
+    CountByLength,
+    CountRoutes,
+    Enumerate,
+    FindRoute,
+    Instance,
+    Optimize,
+    Prove,
+    Question,
+    Sample,
+    Solve,
+)
+from tilesat.runtime.run import Run
+from tilesat.solvers import registry
+from tilesat.solvers.contract import refusal
+from tilesat.solvers.planner import counting, solving
+from tilesat.solvers.planner.attempts import PROBE_CLAUSES, SAT_PROBE, cpsat_with_lp, sat_for
+from tilesat.solvers.planner.plan import Attempt, ExistenceCheck, Plan, Race, alone, race
+from tilesat.solvers.planner.survey import Survey
+
+
+def plan_for(problem: Problem, question: Question[Any], run: Run) -> Plan:
+    """Return the stages to try, in order.
+
+    >>> from tilesat import load
+    >>> first, *_ = plan_for(load("40x40", "I2"), Count(), Run())
+    >>> first == alone("determinant")
+    True
+    """
+    if isinstance(problem, NamedCover):
+        return _for_a_cover(problem, question, run)
+    survey = Survey(problem)
+    match question:
+        case Solve() if run.executor.is_remote:
+            return solving.to_solve_on_a_cluster(survey)
+        case Solve():
+            return solving.to_solve(survey)
+        case Prove():
+            return solving.to_prove(survey, any_formulation=question.any_formulation)
+        case Optimize():
+            return solving.to_optimize()
+        case Count() if run.executor.parts_travel:
+            may_sweep = not run.executor.is_remote and not _is_begun_by_dlx(problem, question, run)
+            return counting.to_count_in_parts(survey, may_sweep=may_sweep)
+        case Count():
+            return counting.to_count(survey, question)
+        case Enumerate():
+            return counting.to_list(survey)
+        case Sample():
+            return [alone("profile")]
+        case CountByLength():
+            return [alone("profile" if survey.has_rules else "strip")]
+        case CountRoutes() | FindRoute():
+            return [alone("plug")]
+    raise NotImplementedError(f"plan_for has no case for {question.kind}")
+
+
+def _for_a_cover(cover: NamedCover, question: Question[Any], run: Run) -> Plan:
+    match question:
+        case Solve() if run.executor.is_remote:
+            return [alone("height")]  # No other search spreads, and this one says why it cannot.
+        case Solve():
+            return _to_solve_a_cover(cover)
+        case Prove():
+            return [alone("sat")]
+        case Sample():
+            return [alone("profile")]
+        case Count() if not run.executor.parts_travel:
+            others = Attempt("bitboard", delay=0.2), Attempt("profile", delay=0.2)
+            return [
+                ExistenceCheck(_to_solve_a_cover(cover), bounds_the_count=False),
+                race(Attempt("dlx", share=2), *others),
+            ]
+    return [alone("dlx")]
+
+
+def _to_solve_a_cover(cover: NamedCover) -> Iterator[Race]:
+    options_on_an_item = np.bincount(cover.items)
+    clauses = int((options_on_an_item**2).sum()) // 2
+    if clauses <= PROBE_CLAUSES:
+        yield SAT_PROBE
+    yield race(
+        Attempt("dlx", share=4),
+        sat_for(clauses, cover.n_items, share=4, delay=0.2),
+        cpsat_with_lp(share=2, delay=0.5),
+    )
+
+
+def _is_begun_by_dlx(instance: Instance, question: Count, run: Run) -> bool:
+    """Say whether a count should keep to a search, of which some parts are finished."""
+    dlx: Any = registry.find("dlx")()  # Its class is not imported here, since that loads numba.
+    return not refusal(dlx, instance, question) and bool(dlx.has_begun(instance, question, run))

@@ -1,0 +1,124 @@
+"""Follow a plan, stage by stage, until one answers."""
+
+import itertools
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tilesat.cover.named_cover import Problem
+from tilesat.errors import Declined
+from tilesat.model import Board, Cell, Count, Instance, Question, Solve, Tiling, Untileable
+from tilesat.runtime.events import Found
+from tilesat.runtime.race import Entrant, race
+from tilesat.runtime.run import Run
+from tilesat.solvers import registry
+from tilesat.solvers.contract import ask
+from tilesat.solvers.planner.plan import Attempt, ExistenceCheck, Plan
+from tilesat.solvers.strategy import Strategy
+
+#: Counting more tilings than this one by one would take days.
+_TOO_MANY = 10**11
+#: A lower bound takes patches of this side, each counted in a millisecond, and at most so many.
+_PATCH_SIDE = 6
+_MOST_PATCHES = 400
+
+
+class Winner(NamedTuple):
+    """The solver that answered, and its answer."""
+
+    solver: str
+    answer: Any
+
+
+def follow(
+    plan: Plan, problem: Problem, question: Question[Any], run: Run, without: Collection[str]
+) -> Winner:
+    """Return the first answer of a plan, with some solvers left out. Decline if all stages do."""
+    reason = "no method is left in its plan"
+    tilings_are = "few"
+    for stage in plan:
+        if isinstance(stage, ExistenceCheck):
+            solver, found = follow(stage.plan, problem, Solve(), run, without)
+            if isinstance(found, Untileable):
+                return Winner(solver, 0)
+            if stage.bounds_the_count and isinstance(problem, Instance):
+                at_least = _count_at_least(problem, found)
+                run.report(Found(at_least))
+                tilings_are = "many" if at_least >= _TOO_MANY else "few"
+            continue
+        attempts = [attempt for attempt in stage.attempts if attempt.solver not in without]
+        if not attempts or stage.only_for not in (None, tilings_are):
+            continue
+        try:
+            return _first_to_answer(attempts, problem, question, run)
+        except Declined as refusal:
+            reason = f"{attempts[0].solver}: {refusal}"
+            if stage.only_for:
+                reason = (
+                    f"too many tilings to count one by one, and too many states for {reason}; "
+                    "`--solver profile` goes on until its memory is full"
+                )
+    raise Declined(reason)
+
+
+def _first_to_answer(
+    attempts: list[Attempt], problem: Problem, question: Question[Any], run: Run
+) -> Winner:
+    if len(attempts) == 1:
+        [attempt] = attempts
+        with run.step(attempt.solver) as step:
+            answer = _try(attempt, problem, question, run)
+            step.outcome = "answered"
+        return Winner(attempt.solver, answer)
+    entrants = [
+        Entrant(
+            attempt.solver,
+            task=partial(_try, attempt, problem, question),
+            share=attempt.share,
+            delay=attempt.delay,
+            prepare=partial(_load, attempt.solver),
+            parallel=attempt.parallel,
+        )
+        for attempt in attempts
+    ]
+    with run.step("race of " + ", ".join(attempt.solver for attempt in attempts)):
+        return Winner(*race(entrants, run))
+
+
+def _load(name: str) -> None:
+    """Load a solver in the process that holds a race, so that its entrants share the libraries."""
+    registry.find(name)
+    jit = sys.modules.get("tilesat.algorithms.jit")
+    if jit is not None:  # The solver has kernels.
+        jit.prepare()
+
+
+def _try(attempt: Attempt, problem: Problem, question: Question[Any], run: Run) -> Any:
+    solver = registry.find(attempt.solver)(**attempt.settings)
+    answer = ask(solver, problem, question, Strategy(solver, seed=attempt.seed).applied_to(run))
+    if not isinstance(answer, Iterator):
+        return answer
+    head = list(itertools.islice(answer, 1))  # A stream declines, if it does, before its first.
+    return itertools.chain(head, answer)
+
+
+def _count_at_least(instance: Instance, tiling: Tiling) -> int:
+    """Return a lower bound on the tilings: cut one into small patches, and tile each afresh."""
+    patches: dict[Cell, list[Cell]] = defaultdict(list)
+    for tile in tiling:
+        block = tuple(coordinate // _PATCH_SIDE for coordinate in tile.cells[0])
+        patches[block] += tile.cells
+    total = 1
+    for cells in itertools.islice(patches.values(), _MOST_PATCHES):
+        if total >= _TOO_MANY:
+            break
+        relative = np.array(cells) - np.min(cells, axis=0)
+        grid = np.zeros(relative.max(axis=0) + 1, bool)
+        grid[tuple(relative.T)] = True
+        patch = Instance(Board.from_grid(grid), instance.pieces)
+        total *= max(1, _try(Attempt("profile"), patch, Count(), Run()))
+    return total
