@@ -69,7 +69,7 @@ class Automaton(Generic[State]):
     def series(self, n: int = 20, *, recurrence: bool = True) -> Series:
         """Return the exact counts for the lengths 1 to ``n``, and their minimal recurrence."""
         n = whole(n, "n", least=0)
-        return Series(*self._machine.series(n, stride=1, proved=recurrence, run=Run()))
+        return Series(*self._machine.series(n, stride=1, run=Run(), with_recurrence=recurrence))
 
 
 def _hashable(value: State) -> State:

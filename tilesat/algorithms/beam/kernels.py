@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.algorithms.beam.tables import FREE, IMBALANCE, OWED, REACH, SPREAD, Tables
+from tilesat.algorithms.beam.tables import FREE, IMBALANCE, OWED, REACH, SPREAD, BeamTables
 from tilesat.algorithms.jit import bare_kernel, inline, popcount, trailing_zeros
 from tilesat.model.arrays import Array
 
@@ -36,7 +36,9 @@ class Moves(NamedTuple):
 
 
 @bare_kernel
-def extend(tables: Tables, worth: Array, edge: float, beam: Beam, size: int, moves: Moves) -> int:
+def extend(
+    tables: BeamTables, worth: Array, edge: float, beam: Beam, size: int, moves: Moves
+) -> int:
     """List the options that fit at each packing's first free cell, and return their number.
 
     An option adds its ``worth`` to the score, less ``edge`` for each of its edges on a free cell.
@@ -79,7 +81,7 @@ def _is_new(seen: Array, key: int) -> bool:
 
 
 @inline
-def _cuts_off(tables: Tables, window: Array, base: int, rim: Array, scratch: Array) -> bool:
+def _cuts_off(tables: BeamTables, window: Array, base: int, rim: Array, scratch: Array) -> bool:
     """Say whether a free cell of the ``rim`` lies in a region of an area that cannot be made.
 
     ``marks`` holds the number of the last flood that reached each cell. A flood ends when it is too
@@ -112,7 +114,13 @@ def _cuts_off(tables: Tables, window: Array, base: int, rim: Array, scratch: Arr
 
 @bare_kernel
 def admit(
-    tables: Tables, old: Beam, moves: Moves, order: Array, seen: Array, scratch: Array, new: Beam
+    tables: BeamTables,
+    old: Beam,
+    moves: Moves,
+    order: Array,
+    seen: Array,
+    scratch: Array,
+    new: Beam,
 ) -> int:
     """Make the moves in ``order`` until ``new`` is full, or has a tiling in its last row.
 

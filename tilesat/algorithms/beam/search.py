@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tilesat.algorithms.beam.kernels import Beam, Moves, admit, extend
-from tilesat.algorithms.beam.tables import Tables
+from tilesat.algorithms.beam.tables import BeamTables
 from tilesat.model.arrays import Array
 
 #: So many moves are sorted for each place in the beam, since some are repeats or dead ends.
@@ -23,7 +23,7 @@ class BeamResult(NamedTuple):
     exhaustive: bool
 
 
-def bytes_per_place(tables: Tables) -> int:
+def bytes_per_place(tables: BeamTables) -> int:
     """Return the memory that a pass may need for each unit of its width."""
     words = tables.masks.shape[2] + len(tables.account) + 3
     packing = 8 * words + int(tables.supply.nbytes)
@@ -32,7 +32,7 @@ def bytes_per_place(tables: Tables) -> int:
     return int(2 * packing + moves + history)
 
 
-def sweep(tables: Tables, worth: Array, edge: float, width: int) -> BeamResult:
+def beam_pass(tables: BeamTables, worth: Array, edge: float, width: int) -> BeamResult:
     """Pass over the board, and keep the ``width`` most promising packings of each length.
 
     `extend` says how ``worth`` and ``edge`` score a packing.
@@ -66,12 +66,12 @@ def sweep(tables: Tables, worth: Array, edge: float, width: int) -> BeamResult:
     return BeamResult(options, nodes, exhaustive)
 
 
-def _most_options(tables: Tables) -> int:
+def _most_options(tables: BeamTables) -> int:
     """Return the most options that begin at any one cell."""
     return int(np.diff(tables.first).max())
 
 
-def _empty_beam(tables: Tables, width: int) -> Beam:
+def _empty_beam(tables: BeamTables, width: int) -> Beam:
     return Beam(
         cell=np.zeros(width, np.int64),
         window=np.zeros((width, tables.masks.shape[2]), np.uint64),

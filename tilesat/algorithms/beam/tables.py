@@ -17,7 +17,7 @@ from tilesat.model.arrays import Array, owners
 FREE, OWED, IMBALANCE, REACH, SPREAD = range(5)
 
 
-class Tables(NamedTuple):
+class BeamTables(NamedTuple):
     """Cell ``i`` has the options ``first[i]`` to ``first[i + 1]``, and some ``neighbours``."""
 
     first: Array
@@ -39,14 +39,14 @@ class Tables(NamedTuple):
     account: Array
 
 
-def tables_of(board: Placements, cover: StrictCover, areas: Array, memory: float) -> Tables:
+def tables_of(board: Placements, cover: StrictCover, areas: Array, memory: float) -> BeamTables:
     """Return the tables of a cover whose cells are in the order in which they are filled."""
     neighbours = _neighbours(board)
     multiplicity = np.where(cover.multiplicity == NONE, len(cover.most), cover.multiplicity)
     colours = np.where(board.cells.sum(axis=1) % 2 == 0, 1, -1)
     changes, account = _accounts(cover, multiplicity, colours)
     plenty = cover.n_items + 1
-    return Tables(
+    return BeamTables(
         first=cover.first,
         masks=_masks(cover, neighbours, memory),
         multiplicity=multiplicity,
@@ -93,7 +93,7 @@ def _neighbours(cover: Placements) -> Array:
 
 
 def _masks(cover: StrictCover, neighbours: Array, memory: float) -> Array:
-    """Return `Tables.masks`, in windows just wide enough for every option and its neighbours."""
+    """Return `BeamTables.masks`, in windows just wide enough for any option and its neighbours."""
     first_cells = cover.items[cover.start[:-1]]
     n_options = len(first_cells)
     window_starts = first_cells // 64 * 64

@@ -87,19 +87,19 @@ def _log2(x: f32) -> f32:
 
 
 @kernel
-def _send(first: Array, bare: Array, message: Array, belief: Array) -> None:
+def _send(first: Array, uncovered: Array, message: Array, belief: Array) -> None:
     """Renew the messages from the sites of one colour.
 
     Invariant: a belief is its field plus its messages. Odds are summed relative to the ``top`` ones
     at each site, so nothing overflows.
     """
-    n, top, total = len(bare), bare.copy(), np.empty_like(bare)
+    n, top, total = len(uncovered), uncovered.copy(), np.empty_like(uncovered)
     for role, at in enumerate(first):
         beliefs, sent = belief[at : at + n], message[role]
         for i in range(n):
             top[i] = max(top[i], beliefs[i] - sent[i])
     for i in range(n):
-        total[i] = _exp2(bare[i] - top[i])
+        total[i] = _exp2(uncovered[i] - top[i])
     for role, at in enumerate(first):
         beliefs, sent = belief[at : at + n], message[role]
         for i in range(n):
@@ -125,9 +125,9 @@ def _reinforce(field: Array, belief: Array, bias: Array, strength: f32, salt: in
 
 
 @kernel
-def _faults(first: Array, bare: Array, belief: Array) -> int:
-    """Count the sites that placements of positive belief cover twice, or wrongly leave bare."""
-    faults, n = 0, bare.shape[1]
+def _faults(first: Array, uncovered: Array, belief: Array) -> int:
+    """Count the sites that placements of positive belief cover twice, or wrongly miss."""
+    faults, n = 0, uncovered.shape[1]
     for colour in range(len(first)):
         covers = np.zeros(n, np.int32)
         for at in first[colour]:
@@ -135,14 +135,14 @@ def _faults(first: Array, bare: Array, belief: Array) -> int:
             for i in range(n):
                 covers[i] += beliefs[i] > 0
         for i in range(n):
-            faults += (covers[i] > 1) | ((covers[i] == 0) & (bare[colour, i] < 0))
+            faults += (covers[i] > 1) | ((covers[i] == 0) & (uncovered[colour, i] < 0))
     return faults
 
 
 @kernel
 def _iterate(
     first: Array,
-    bare: Array,
+    uncovered: Array,
     message: Array,
     field: Array,
     belief: Array,
@@ -151,13 +151,13 @@ def _iterate(
     salts: Array,
 ) -> tuple[int, int]:
     """Do `Network.iterate`. If it reports no faults, the beliefs are left as they were counted."""
-    fewest = bare.size
+    fewest = uncovered.size
     for done in range(1, len(strengths) + 1):
         for colour in range(len(first)):
-            _send(first[colour], bare[colour], message[colour], belief)
+            _send(first[colour], uncovered[colour], message[colour], belief)
         _reinforce(field, belief, bias, strengths[done - 1], salts[done - 1])
         if done % _ITERATIONS_PER_CHECK == 0 or done == len(strengths):
-            fewest = min(fewest, _faults(first, bare, belief))
+            fewest = min(fewest, _faults(first, uncovered, belief))
             if fewest == 0:
                 return done, 0
     return len(strengths), fewest

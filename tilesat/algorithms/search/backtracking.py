@@ -38,6 +38,7 @@ class Search:
         links: tuple[Array, Array],
         makeable: Array,
         past_holes: int,
+        *,
         pause: bool,
     ) -> None:
         self.cover = cover

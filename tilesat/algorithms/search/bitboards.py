@@ -72,10 +72,10 @@ class State(NamedTuple):
     path: Array
 
 
-class Tables(Tree):
+class Bitboards(Tree):
     """The kernel's option ``k = 64 * block + bit`` is the cover's option ``slots[k]``."""
 
-    revision = "Tables 1"
+    revision = "Tables 1"  # Checkpoints hold this text, so it does not follow the class's name.
 
     def __init__(self, cover: StrictCover) -> None:
         super().__init__(cover)

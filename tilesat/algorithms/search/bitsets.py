@@ -55,13 +55,13 @@ class State(NamedTuple):
     frames: Array
 
 
-class Fewest(Tree):
+class Bitsets(Tree):
     """The items are the cells, and then the pieces that must be used.
 
     ``sets[word, item]`` holds the item's options, and ``clashes[option, word]`` those in its way.
     """
 
-    revision = "Fewest 1"
+    revision = "Fewest 1"  # Checkpoints hold this text, so it does not follow the class's name.
 
     def __init__(self, cover: StrictCover) -> None:
         super().__init__(cover)

@@ -12,8 +12,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from tilesat.algorithms.beam.search import bytes_per_place, sweep
-from tilesat.algorithms.beam.tables import Tables, tables_of
+from tilesat.algorithms.beam.search import beam_pass, bytes_per_place
+from tilesat.algorithms.beam.tables import BeamTables, tables_of
 from tilesat.checking.arguments import areas
 from tilesat.cover.gaps import StrictCover, strict
 from tilesat.cover.orders import along_diagonals, narrowest_reading
@@ -64,7 +64,7 @@ class BeamSolver(Solver):
             run.progress(f"a beam of {width:,} packings")
             kinds = np.append(cover.kind, len(cover.pieces))[rest.origin]
             shaken = worth + random.normal(0, _NOISE, len(worth))
-            options, nodes, whole = sweep(tables, shaken[kinds], _EDGE, width)
+            options, nodes, whole = beam_pass(tables, shaken[kinds], _EDGE, width)
             run.record(nodes=nodes, peak_width=width)
             if options is not None:
                 return cover.tiling(rest.real(options))
@@ -92,7 +92,7 @@ def _orders(cover: Placements) -> list[Array]:
 
 def _prepared(
     cover: Placements, orders: list[Array], run: Run, number: int
-) -> tuple[StrictCover, Tables]:
+) -> tuple[StrictCover, BeamTables]:
     with run.encoding():
         rest = strict(ordered := cover.reordered(orders[number]))
         return rest, tables_of(ordered, rest, _makeable(cover), run.memory)

@@ -8,8 +8,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from tilesat.algorithms.search.bitboards import Tables
-from tilesat.algorithms.search.bitsets import Fewest, suits
+from tilesat.algorithms.search.bitboards import Bitboards
+from tilesat.algorithms.search.bitsets import Bitsets, suits
 from tilesat.algorithms.search.shards import WeightedTree
 from tilesat.algorithms.search.tree import Tree
 from tilesat.cover.exact_cover import ExactCover
@@ -86,7 +86,7 @@ class _PinnedSearches:
 def _search(rest: StrictCover, cover: ExactCover) -> Tree:
     sides = cover.instance.board.size if isinstance(cover, Placements) else ()
     is_solid = sum(side > 1 for side in sides) > 2
-    return Fewest(rest) if is_solid and suits(rest) else Tables(rest)
+    return Bitsets(rest) if is_solid and suits(rest) else Bitboards(rest)
 
 
 SOLVER = Bitboard

@@ -35,7 +35,7 @@ class Halves(NamedTuple):
     far_mirror: BitMap
 
 
-def by_symmetry(cover: Placements, meeting: bool) -> Halves | Program | None:
+def by_symmetry(cover: Placements, *, meeting: bool) -> Halves | Program | None:
     """Return the halves of a plain count; or else a program that folds; or ``None``.
 
     Halves are sought only with ``meeting``. Either way a state must fit in one word.

@@ -39,22 +39,22 @@ class Machine:
         return total if mod is None else total % mod
 
     def series(
-        self, terms: int, stride: int, proved: bool, run: Run
+        self, terms: int, stride: int, run: Run, *, with_recurrence: bool
     ) -> tuple[tuple[int, ...], Recurrence | None]:
         """Return the counts for 1 to ``terms`` times ``stride`` columns, and their recurrence.
 
-        The recurrence is sought only if ``proved``. By Cayley and Hamilton, it is no longer than
-        the number of states.
+        The recurrence is sought only ``with_recurrence``. By Cayley and Hamilton, it is no longer
+        than the number of states.
         """
         powers, vector, weights = self._build(None, run)
 
         def counts() -> Iterator[int]:
             vectors = itertools.islice(powers.orbit(vector), 0, None, stride)
             for n, later in enumerate(vectors):
-                run.progress(f"term {n:,}", None if proved else n / max(terms, 1))
+                run.progress(f"term {n:,}", None if with_recurrence else n / max(terms, 1))
                 yield dot(weights, later)
 
-        if not proved:
+        if not with_recurrence:
             return tuple(itertools.islice(counts(), 1, terms + 1)), None
         for_proof, known = itertools.tee(counts())
         with run.step("recurrence") as note:

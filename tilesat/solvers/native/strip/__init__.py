@@ -57,7 +57,9 @@ class StripSolver(Solver):
             instance.board.size[-1] // question.step,
             repeating(instance, question.weighted),
         )
-        return Series(*machine.series(terms, question.step, question.recurrence, run))
+        return Series(
+            *machine.series(terms, question.step, run, with_recurrence=question.recurrence)
+        )
 
     def count(self, instance: Instance, question: Count, run: Run) -> int:
         board = instance.board
