@@ -17,8 +17,15 @@ from tilesat.settings import COMMON
 from tilesat.solvers import registry
 from tilesat.solvers.contract import Solver, spelling
 
+#: The most strategies that one pattern may stand for.
 _LARGEST_GRID = 100_000
+#: What parts two settings: a comma, or a colon that a key follows. A value may hold other colons.
+_SEPARATOR = re.compile(r",|:(?=\w+=)")
+_KEY_AND_VALUE = re.compile(r"\s*(\w+)=(.*)")
+_INNERMOST_BRACES = re.compile(r"\{[^{}]*\}")
+#: Spaces next to a brace or a comma.
 _SPACES_IN_BRACES = re.compile(r"(?<=[{,])\s+|\s+(?=[,}])")
+#: Braces that hold neither a comma nor a range.
 _ONE_CHOICE = re.compile(r"\{((?:(?!\.\.)[^{},])*)\}")
 
 
@@ -45,24 +52,27 @@ class Strategy:
     @classmethod
     def of(cls, source: str | Solver | Strategy, **settings: Any) -> Strategy:
         """Read a strategy. ``settings`` are added to a string's own, and must not clash."""
-        if not isinstance(source, str):
-            if settings:
-                raise InputError(f"give {', '.join(settings)} to the solver object itself")
-            return source if isinstance(source, Strategy) else cls(source)
-        name, *rest = re.split("[:,]", source.strip(), maxsplit=1)
-        kind = registry.find(name)
-        parts = re.split(r",|:(?=\w+=)", rest[0]) if rest else []
+        if isinstance(source, str):
+            return cls._from_text(source, settings)
+        if settings:
+            raise InputError(f"give {', '.join(settings)} to the solver object itself")
+        return source if isinstance(source, Strategy) else cls(source)
+
+    @classmethod
+    def _from_text(cls, text: str, given: dict[str, Any]) -> Strategy:
+        name, parts = _name_and_parts(text)
+        solver_class = registry.find(name)
+        settings = dict(given)
         for part in parts:
-            pair = re.fullmatch(r"\s*(\w+)=(.*)", part)
-            key = pair[1] if pair else kind.main_setting
-            value = (pair[2] if pair else part).strip()
+            key, value = _key_and_value(part, solver_class.main_setting)
             if key is None or not value:
-                raise InputError(f"in solver {source!r}, {part!r} should be KEY=VALUE")
-            if settings.setdefault(key, value) != value:
-                raise InputError(f"in solver {source!r}, {key} is given twice")
+                raise InputError(f"in solver {text!r}, {part!r} should be KEY=VALUE")
+            if key in settings and settings[key] != value:
+                raise InputError(f"in solver {text!r}, {key} is given twice")
+            settings[key] = value
         common = {key: COMMON[key].read(key, settings[key]) for key in COMMON if key in settings}
         own = {key: value for key, value in settings.items() if key not in COMMON}
-        return cls(kind(**own), **common)
+        return cls(solver_class(**own), **common)
 
     def applied_to(self, run: Run) -> Run:
         """Return a run with the strategy's threads, and with its seed added to the run's."""
@@ -74,6 +84,21 @@ class Strategy:
         return spelling(self.solver, **{key: getattr(self, key) for key in COMMON})
 
 
+def _name_and_parts(text: str) -> tuple[str, list[str]]:
+    """Split a strategy into the solver's name and the text of each setting."""
+    name, *rest = re.split("[:,]", text.strip(), maxsplit=1)
+    if not rest:
+        return name, []
+    return name, _SEPARATOR.split(rest[0])
+
+
+def _key_and_value(part: str, main_setting: str | None) -> tuple[str | None, str]:
+    """Read ``KEY=VALUE``, or a word without a key, which gives the solver's main setting."""
+    if pair := _KEY_AND_VALUE.fullmatch(part):
+        return pair[1], pair[2].strip()
+    return main_setting, part.strip()
+
+
 def grid(pattern: str) -> list[str]:
     """Expand every ``{a,b}`` and ``{1..3}`` in a strategy.
 
@@ -83,8 +108,7 @@ def grid(pattern: str) -> list[str]:
     import bracex
 
     # Unlike a shell, take "{a, b}" for "{a,b}", and "{a}" for "a".
-    # Braces as the shell has them, but with spaces allowed inside, and with {x} standing for x.
-    tight = re.sub(r"\{[^{}]*\}", lambda braces: _SPACES_IN_BRACES.sub("", braces[0]), pattern)
+    tight = _INNERMOST_BRACES.sub(lambda braces: _SPACES_IN_BRACES.sub("", braces[0]), pattern)
     plain = _ONE_CHOICE.sub(r"\1", tight)
     try:
         found = bracex.expand(plain, keep_escapes=True, limit=_LARGEST_GRID)
