@@ -27,7 +27,7 @@ from tilesat.solvers.native.kenyon import Kenyon
 
 
 class Backtrack(Solver):
-    """The baseline against which the cleverer searches are measured."""
+    """Solves, counts and lists by backtracking: the baseline for the cleverer searches."""
 
     name = "backtrack"
     summary = "bitfield backtracking from the first free cell, with early exits"
@@ -64,13 +64,15 @@ class Backtrack(Solver):
     def _stops(self, cover: Placements, run: Run, wanted: set[Stop]) -> Iterator[Search]:
         """Yield the search at each stop that is wanted, and not cut off by an exit."""
         bars = two_bars(cover.instance) if self.settings["kenyon"] else None
+        # Where cells are optional, a region of any area can be left.
+        checks_areas = self.settings["early_exit"] and cover.required.all()
+        never_reached = cover.n_items + 1
         with run.encoding():
-            exit_on = self.settings["early_exit"]
             search = Search(
                 strict(cover),
-                _links(cover),
-                _makeable(cover) if exit_on else np.zeros(0, bool),
-                _past_holes(cover) if bars else cover.n_items + 1,
+                links=_links(cover),
+                makeable=_makeable(cover) if checks_areas else np.zeros(0, bool),
+                past_holes=_past_holes(cover) if bars else never_reached,
                 pause=Stop.SOLUTION in wanted,
             )
         grid = np.zeros(cover.instance.board.size, bool)
@@ -94,30 +96,32 @@ def _placed(instance: Instance, run: Run) -> Placements:
 
 
 def _makeable(cover: Placements) -> Array:
-    """Say for each area whether the pieces can make it. Any can be left if cells are optional."""
+    """Say for each area whether the pieces can make it."""
     n = cover.n_items
-    if not cover.required.all():
-        return np.zeros(0, bool)
-    reachable = areas([piece.at_most() for piece in cover.pieces], n).to_bytes(n // 8 + 1, "little")
-    return np.unpackbits(np.frombuffer(reachable, np.uint8), bitorder="little").astype(bool)
+    bits = areas([piece.at_most() for piece in cover.pieces], n)
+    packed = np.frombuffer(bits.to_bytes(n // 8 + 1, "little"), np.uint8)
+    return np.unpackbits(packed, bitorder="little").astype(bool)
 
 
 def _links(cover: Placements) -> tuple[Array, Array]:
     """List each cell's neighbours: enough pairs from each placement to hold it together."""
-    lengths, n = np.diff(cover.start), cover.n_items
-    pairs = [np.zeros(0, np.int64)]
+    n = cover.n_items
+    lengths = np.diff(cover.start)
+    pairs = [np.zeros(0, np.int64)]  # The pair (a, b) is the number a * n + b.
     for length in np.unique(lengths).tolist():
-        items = cover.items[cover.start[:-1][lengths == length, None] + np.arange(length)]
-        cells, rows = cover.cells[items], np.arange(len(items))
+        starts = cover.start[:-1][lengths == length]
+        items = cover.items[starts[:, None] + np.arange(length)]  # A row for each placement.
+        cells = cover.cells[items]
+        rows = np.arange(len(items))
         for at in range(1, length):  # Tie each cell to the nearest of those before it.
-            nearest = np.abs(cells[:, :at] - cells[:, at : at + 1]).sum(axis=2).argmin(axis=1)
-            pairs += [
-                items[:, at] * n + items[rows, nearest],
-                items[rows, nearest] * n + items[:, at],
-            ]
-    one, other = np.divmod(np.unique(np.concatenate(pairs)), max(1, n))
-    start, pair = transpose(np.arange(len(one) + 1), one, n)
-    return start, other[pair]
+            distances = np.abs(cells[:, :at] - cells[:, at : at + 1]).sum(axis=2)
+            nearest = items[rows, distances.argmin(axis=1)]
+            pairs.append(items[:, at] * n + nearest)
+            pairs.append(nearest * n + items[:, at])
+    distinct_pairs = np.unique(np.concatenate(pairs))
+    cell, neighbour = np.divmod(distinct_pairs, max(1, n))
+    start, pairs_by_cell = transpose(np.arange(len(cell) + 1), cell, n)
+    return start, neighbour[pairs_by_cell]
 
 
 def _past_holes(cover: Placements) -> int:
@@ -128,9 +132,11 @@ def _past_holes(cover: Placements) -> int:
     """
     number = np.full(cover.instance.board.size, -1)
     number[tuple(cover.cells.T)] = np.arange(cover.n_items)
-    gaps = ndimage.label(np.pad(number < 0, 1, constant_values=True), np.ones((3, 3)))[0]
-    in_hole, before = gaps[2:-1, 2:-1] > 1, number[:-1, :-1]  # The outside has the label 1.
-    return int(before[in_hole].max(initial=-1)) + 1
+    is_off_board = np.pad(number < 0, 1, constant_values=True)
+    labels, _ = ndimage.label(is_off_board, np.ones((3, 3)))
+    in_hole = labels[2:-1, 2:-1] > 1  # The outside has the label 1.
+    diagonally_before = number[:-1, :-1]
+    return int(diagonally_before[in_hole].max(initial=-1)) + 1
 
 
 SOLVER = Backtrack

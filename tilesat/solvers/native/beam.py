@@ -7,7 +7,7 @@ direction, and other noise on how awkward the pieces are thought to be.
 
 import itertools
 import math
-from functools import cache, partial
+from functools import cache
 from typing import ClassVar
 
 import numpy as np
@@ -25,18 +25,30 @@ from tilesat.runtime.run import Run
 from tilesat.settings import Setting
 from tilesat.solvers.contract import Solver
 
-#: Scores are like logarithms of the number of ways to finish. These are the cost of an edge between
-#: a piece and the free cells, and of a gap; and a piece's worth for each edge of its perimeter, and
-#: for each factor of e in its orientations.
-_EDGE, _GAP, _PERIMETER, _ORIENTATIONS = 0.75, 2.5, 1.25, -0.6
+# Scores are like logarithms of the number of ways to finish.
+
+#: The cost of an edge between a piece and the free cells.
+_EDGE = 0.75
+#: The cost of a gap.
+_GAP = 2.5
+#: A piece's worth for each edge of its perimeter.
+_PERIMETER = 1.25
+#: A piece's worth for each factor of e in its orientations.
+_ORIENTATIONS = -0.6
+#: The standard deviation of what a restart adds to each piece's worth.
 _NOISE = 0.25
-_FIRST_WIDTH, _WIDENING = 100, 1.5
-#: A cut-off region is measured up to this many times the largest piece, and this area.
-_REGION_PIECES, _REGION_AREA = 2, 64
+#: The packings in the first beam.
+_FIRST_WIDTH = 100
+#: Each beam is so many times wider than the last.
+_WIDENING = 1.5
+#: A cut-off region is measured up to this many times the largest piece.
+_REGION_PIECES = 2
+#: No region is measured beyond this area.
+_REGION_AREA = 64
 
 
 class BeamSolver(Solver):
-    """It finds a tiling, or declines."""
+    """Packs sets of pieces that are too large for a complete search. It may give up."""
 
     name = "beam"
     summary = "beam search, awkward pieces first: packs large sets of pieces, but may give up"
@@ -50,25 +62,41 @@ class BeamSolver(Solver):
             cover = placements(instance)
         if any(least > most for _, least, most in cover.multiplicities):
             return Untileable("Some piece cannot be laid as often as it must be.")
-        if not (cover.required.any() or any(piece.least for piece in cover.pieces)):
+        needs_a_piece = cover.required.any() or any(piece.least for piece in cover.pieces)
+        if not needs_a_piece:
             return Tiling()
         if not cover.n_options:
             return Untileable("No piece fits anywhere.")
-        orders, random = _orders(cover), np.random.default_rng(run.seed)
-        prepared = cache(partial(_prepared, cover, orders, run))
-        worth = np.array([*(_worth(piece, instance.board.ndim) for piece in cover.pieces), -_GAP])
+        return self._search_with_restarts(cover, run)
+
+    def _search_with_restarts(self, cover: Placements, run: Run) -> Tiling:
+        """Pass ever wider beams over the board until one finds a tiling, or raise `BudgetSpent`."""
+        orders = _orders(cover)
+        random = np.random.default_rng(run.seed)
+
+        @cache
+        def prepared(order: int) -> tuple[StrictCover, BeamTables]:
+            with run.encoding():
+                ordered = cover.reordered(orders[order])
+                strict_cover = strict(ordered)
+                return strict_cover, tables_of(ordered, strict_cover, _makeable(cover), run.memory)
+
+        # A gap counts as one more kind of piece, after the others.
+        ndim = cover.instance.board.ndim
+        worth = np.array([*(_worth(piece, ndim) for piece in cover.pieces), -_GAP])
+        gap_kind = len(cover.pieces)
         for restart in itertools.count():
-            rest, tables = prepared(restart % len(orders))
-            most = min(self.settings["max_width"], run.memory / 2 / bytes_per_place(tables))
-            width = max(1, int(min(most, _FIRST_WIDTH * _WIDENING**restart)))
+            strict_cover, tables = prepared(restart % len(orders))
+            widest = min(self.settings["max_width"], run.memory / 2 / bytes_per_place(tables))
+            width = max(1, int(min(widest, _FIRST_WIDTH * _WIDENING**restart)))
             run.progress(f"a beam of {width:,} packings")
-            kinds = np.append(cover.kind, len(cover.pieces))[rest.origin]
-            shaken = worth + random.normal(0, _NOISE, len(worth))
-            options, nodes, whole = beam_pass(tables, shaken[kinds], _EDGE, width)
-            run.record(nodes=nodes, peak_width=width)
-            if options is not None:
-                return cover.tiling(rest.real(options))
-            if whole or width >= int(most):
+            kinds = np.append(cover.kind, gap_kind)[strict_cover.origin]
+            noisy_worth = worth + random.normal(0, _NOISE, len(worth))
+            result = beam_pass(tables, noisy_worth[kinds], _EDGE, width)
+            run.record(nodes=result.nodes, peak_width=width)
+            if result.options is not None:
+                return cover.tiling(strict_cover.real(result.options))
+            if result.exhaustive or width >= int(widest):
                 break
         raise BudgetSpent(
             f"beam found no tiling at a width of {width:,}, and cannot show that there is none: "
@@ -77,34 +105,36 @@ class BeamSolver(Solver):
 
 
 def _worth(piece: Piece, ndim: int) -> float:
+    """Return what a packing gains by using a piece: the more awkward the piece, the more."""
     cells = set(piece.shape_in(ndim))
-    joints = sum((*c[:a], c[a] + 1, *c[a + 1 :]) in cells for c in cells for a in range(ndim))
+    joints = 0
+    for cell in cells:
+        for axis in range(ndim):
+            neighbour = (*cell[:axis], cell[axis] + 1, *cell[axis + 1 :])
+            if neighbour in cells:
+                joints += 1
     perimeter = 2 * (ndim * piece.area - joints)
     return _PERIMETER * perimeter + _ORIENTATIONS * math.log(len(piece.orientations(ndim)))
 
 
 def _orders(cover: Placements) -> list[Array]:
-    """Diagonals end in a corner, which is the easiest to fill. Rows have the shortest frontier."""
+    """Return the orders of the cells that the restarts take in turn.
+
+    Diagonals end in a corner, which is the easiest to fill. Rows have the shortest frontier.
+    """
     rows = narrowest_reading(cover)
     down, up = along_diagonals(cover.cells)
     return [down, rows, up, down[::-1], rows[::-1], up[::-1]]
 
 
-def _prepared(
-    cover: Placements, orders: list[Array], run: Run, number: int
-) -> tuple[StrictCover, BeamTables]:
-    with run.encoding():
-        rest = strict(ordered := cover.reordered(orders[number]))
-        return rest, tables_of(ordered, rest, _makeable(cover), run.memory)
-
-
 def _makeable(cover: Placements) -> Array:
     """Return which areas a region may have. Gaps, and pieces that reach across, allow any."""
-    if not (cover.required.all() and all(piece.connected for piece in cover.pieces)):
+    allows_gaps = not cover.required.all()
+    if allows_gaps or not all(piece.connected for piece in cover.pieces):
         return np.ones(2, bool)
     limit = min(_REGION_PIECES * max(piece.area for piece in cover.pieces), _REGION_AREA)
     made = areas((piece.at_most() for piece in cover.pieces), limit)
-    return np.array([made >> area & 1 for area in range(limit + 1)], bool)
+    return np.array([(made >> area) & 1 for area in range(limit + 1)], bool)
 
 
 SOLVER = BeamSolver

@@ -28,7 +28,7 @@ _ROUNDS = ((0.2, 1.0), (0.13, 0.0), (0.16, 0.7), (0.13, 0.0), (0.3, 0.7), (0.16,
 
 
 class Belief(Solver):
-    """It finds a tiling, or declines."""
+    """Tiles large hard regions with pieces in unlimited supply. It may give up."""
 
     name = "belief"
     summary = "reinforced belief propagation: tiles large hard regions, but may give up"
@@ -52,10 +52,12 @@ class Belief(Solver):
             if not cover.required.any():
                 return Tiling()
             reached = np.bincount(cover.items, minlength=cover.n_items) > 0
-            if len(stranded := cover.cells[cover.required & ~reached]):
+            stranded = cover.cells[cover.required & ~reached]
+            if len(stranded):
                 return Untileable(f"No piece fits over cell {stranded[0].tolist()}.")
             network = Network(lay_out(cover, run.memory), cover.required, run.seed)
-        budget, fewest = self.settings["sweeps"] or 10_000 + cover.n_items**2, cover.n_items
+        budget = self.settings["sweeps"] or (10_000 + cover.n_items**2)
+        fewest = cover.n_items
         for strengths, scatter in _rounds(cover.n_items, budget):
             iterations, faults = network.iterate(strengths, scatter)
             run.record(sweeps=iterations)
@@ -73,8 +75,11 @@ def _rounds(area: int, budget: int) -> Iterator[tuple[Array, float]]:
     """Yield the arguments of `Network.iterate` for each round, up to ``budget`` iterations."""
     length = max(1200, 25 * math.isqrt(area))  # News needs time to cross a wide board.
     largeness = min(1, area / 10_000)
-    for spent, (frozen, scatter) in zip(range(0, budget, length), itertools.cycle(_ROUNDS)):
-        yield np.linspace(_MELTED, frozen, min(length, budget - spent)), scatter * largeness
+    schedule = itertools.cycle(_ROUNDS)
+    for spent in range(0, budget, length):
+        frozen, scatter = next(schedule)
+        iterations = min(length, budget - spent)
+        yield np.linspace(_MELTED, frozen, iterations), scatter * largeness
 
 
 SOLVER = Belief

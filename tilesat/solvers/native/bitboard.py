@@ -1,7 +1,7 @@
 """Piece puzzles by bitboards: fill the first free cell, along the board's short side.
 
-In space that leaves too many dead ends, so there it branches on the item with the `fewest` options.
-To count, it breaks the symmetry with `pins`.
+In space that leaves too many dead ends, so there it branches on the item with the fewest options,
+by `Bitsets`. To count, it breaks the symmetry with `pins`.
 """
 
 from functools import cache, partial
@@ -45,7 +45,7 @@ class Bitboard(SearchSolver):
         pinned = _PinnedSearches(cover)
         if not executor.parts_travel:
             return pinned.sharing_tables() or pinned.with_own_tables(_MOST_APART)
-        one_pin_each = cache(partial(pinned.with_own_tables, 0))
+        one_pin_each = cache(partial(pinned.with_own_tables, most=0))
         if are_begun(one_pin_each, executor):  # A stored count may have been cut up so.
             return one_pin_each()
         return pinned.with_own_tables(_MOST_APART)
@@ -62,7 +62,7 @@ class _PinnedSearches:
         self.strict_option = np.argsort(self.whole.origin)[gaps:]
 
     def with_own_tables(self, most: int) -> list[WeightedTree]:
-        """Return searches of what is left once the pins are laid."""
+        """Return searches of what is left once the pins are laid. `pins_of` explains ``most``."""
         trees = []
         for pins in pins_of(self.cover, most):
             rest = self.whole.after(self.strict_option[list(pins.options)])
@@ -71,19 +71,20 @@ class _PinnedSearches:
 
     def sharing_tables(self) -> list[WeightedTree] | None:
         """Return searches that start from the pins in one set of tables, if that can be done."""
-        every = pins_of(self.cover, self.cover.n_items**2 // 2)
-        starts = [self.strict_option[list(pins.options)].tolist() for pins in every]
+        pin_sets = pins_of(self.cover, self.cover.n_items**2 // 2)
+        starts = [self.strict_option[list(pins.options)].tolist() for pins in pin_sets]
         try:
             tree = _search(self.whole, self.cover)
         except Declined:
             return None
         if not all(map(tree.can_start_from, starts)):
             return None
-        pairs = zip(starts, every, strict=True)
+        pairs = zip(starts, pin_sets, strict=True)
         return [WeightedTree(tree.starting_from(start), pins.factor) for start, pins in pairs]
 
 
 def _search(rest: StrictCover, cover: ExactCover) -> Tree:
+    """Return the search that suits ``rest``, which is all or part of ``cover``."""
     sides = cover.instance.board.size if isinstance(cover, Placements) else ()
     is_solid = sum(side > 1 for side in sides) > 2
     return Bitsets(rest) if is_solid and suits(rest) else Bitboards(rest)

@@ -9,7 +9,7 @@ from tilesat.solvers.contract import Solver
 
 
 class Colouring(Solver):
-    """It refutes, or declines."""
+    """Shows by a colouring that there is no tiling, or declines. It never finds one."""
 
     name = "colouring"
     summary = "refutes by colouring the diagonals"

@@ -9,11 +9,12 @@ from tilesat.model import HOLE, Count, Instance, Question
 from tilesat.runtime.run import Run
 from tilesat.solvers.contract import Solver
 
+#: The flat domino, and the upright one.
 _DOMINOES = ((0, 0), (0, 1)), ((0, 0), (1, 0))
 
 
 class DeterminantSolver(Solver):
-    """Kasteleyn's method."""
+    """Counts the domino tilings of a flat region, holes and all, in polynomial time."""
 
     name = "determinant"
     summary = "Kasteleyn's determinant: counts dominoes on flat regions in polynomial time"
@@ -35,14 +36,13 @@ class DeterminantSolver(Solver):
         return None
 
     def count(self, instance: Instance, question: Count, run: Run) -> int:
-        weights = [
-            sum(
-                piece.weight if question.weighted else 1
-                for piece in instance.pieces
-                if shape in piece.orientations(2)
-            )
-            for shape in _DOMINOES
-        ]
+        weights = []
+        for domino in _DOMINOES:
+            pieces = [piece for piece in instance.pieces if domino in piece.orientations(2)]
+            if question.weighted:
+                weights.append(sum(piece.weight for piece in pieces))
+            else:
+                weights.append(len(pieces))
         return count_matchings(instance.board.grid != HOLE, weights, question.mod, run)
 
 

@@ -7,7 +7,7 @@ from tilesat.solvers.bases.search import SearchSolver
 
 
 class Dlx(SearchSolver):
-    """Good wherever some cell or piece is much more constrained than the others."""
+    """Searches an exact cover. Good where some cell or piece is much the most constrained."""
 
     name = "dlx"
     summary = "Algorithm X on dancing links, compiled; fewest options first"

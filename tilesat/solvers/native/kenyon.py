@@ -7,10 +7,12 @@ import numpy as np
 from tilesat.algorithms.peeling import Peeled, peel
 from tilesat.errors import Declined
 from tilesat.model import Instance, Question, Solve, Tiling, Untileable, two_bars
-from tilesat.model.arrays import starts_of
+from tilesat.model.arrays import Array, starts_of
+from tilesat.model.bars import Bars
 from tilesat.runtime.run import Run
 from tilesat.solvers.contract import Solver
 
+#: Why there is no tiling, with places for the lengths of the two bars.
 _REASONS = {
     Peeled.OPEN_WORD: (
         "Walk round the region, writing a for a step along a row and b for one along a column. "
@@ -24,7 +26,10 @@ _REASONS = {
 
 
 class Kenyon(Solver):
-    """Several separate regions are fine, as long as none has a hole."""
+    """Tiles a region with one horizontal and one vertical bar, or shows that it cannot be done.
+
+    Several separate regions are fine, as long as none has a hole.
+    """
 
     name = "kenyon"
     summary = "bars of two lengths on a region without holes, in linear time"
@@ -46,14 +51,26 @@ class Kenyon(Solver):
             raise Declined("the region has a hole")
         if outcome != Peeled.TILED:
             return Untileable(_REASONS[outcome].format(bars.across, bars.down))
-        corner, upright = laid[:, :2], laid[:, 2]
-        lengths = np.where(upright, bars.down, bars.across)
-        start = starts_of(lengths)
-        cells = np.repeat(corner, lengths, axis=0)
-        along = np.arange(start[-1]) - np.repeat(start[:-1], lengths)
-        cells[np.arange(len(cells)), 1 - np.repeat(upright, lengths)] += along
-        names = list(dict.fromkeys(bars.names))
-        return Tiling.from_arrays(names, upright * (len(names) - 1), start, cells)
+        return _tiling(bars, laid)
+
+
+def _tiling(bars: Bars, laid: Array) -> Tiling:
+    """Return the tiling that has a bar for each (row, column, upright) in ``laid``."""
+    corners = laid[:, :2]
+    upright = laid[:, 2]
+    lengths = np.where(upright, bars.down, bars.across)
+    start = starts_of(lengths)
+
+    # Each cell begins at the corner of its bar, and moves some steps along the bar's axis.
+    cells = np.repeat(corners, lengths, axis=0)
+    steps = np.arange(start[-1]) - np.repeat(start[:-1], lengths)
+    axes = np.repeat(1 - upright, lengths)
+    cells[np.arange(len(cells)), axes] += steps
+
+    horizontal, vertical = bars.names
+    if horizontal == vertical:  # One piece lies both ways.
+        return Tiling.from_arrays([horizontal], np.zeros_like(upright), start, cells)
+    return Tiling.from_arrays([horizontal, vertical], upright.copy(), start, cells)
 
 
 SOLVER = Kenyon

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array
 
 from tilesat.checking.arguments import argument
+from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
 from tilesat.model import Array, Instance, Question, Solve, Tiling, Untileable
 from tilesat.runtime.run import Run
@@ -17,7 +18,10 @@ from tilesat.solvers.contract import Solver
 
 
 class Matching(Solver):
-    """Any holes, any number of dimensions, and wrapped sides of even length."""
+    """Tiles a region with dominoes, or refutes it with a Hall set, in polynomial time.
+
+    It takes any holes, any number of dimensions, and wrapped sides of even length.
+    """
 
     name = "matching"
     summary = "dominoes by maximum flow; refutes with a Hall set"
@@ -27,35 +31,49 @@ class Matching(Solver):
         board = instance.board
         if not all(piece.is_domino and piece.unlimited for piece in instance.pieces):
             return "it takes only dominoes, in unlimited supply"
-        if len(board.optional_array) or any(board.size[axis] % 2 for axis in board.wrap):
+        wraps_odd_side = any(board.size[axis] % 2 == 1 for axis in board.wrap)
+        if len(board.optional_array) or wraps_odd_side:
             return "it takes neither optional cells nor a wrapped side of odd length"
         return None
 
     def solve(self, instance: Instance, question: Solve, run: Run) -> Tiling | Untileable:
         with run.encoding():
             cover = placements(instance)
-            n, white = cover.n_items, cover.cells.sum(axis=1) % 2 == 1
+            white = cover.cells.sum(axis=1) % 2 == 1
+            # Each placement is an arc from its black cell, the tail, to its white one, the head.
             ends = cover.items.reshape(-1, 2)
-            tails, heads = np.where(white[ends[:, :1]], ends[:, ::-1], ends).T
+            starts_white = white[ends[:, :1]]
+            tails, heads = np.where(starts_white, ends[:, ::-1], ends).T
         partner = _matching(white, tails, heads)
         if (partner >= 0).all():
             used = np.flatnonzero(partner[tails] == heads)
-            return cover.tiling(used[np.unique(tails[used], return_index=True)[1]])
+            # Several placements may join the same two cells.
+            _, one_for_each_tail = np.unique(tails[used], return_index=True)
+            return cover.tiling(used[one_for_each_tail])
 
-        lonely = int(np.argmin(partner))
-        if white[lonely]:
+        unmatched = int(np.argmin(partner))
+        if white[unmatched]:
             tails, heads = heads, tails
-        # Every neighbour of a reached cell is matched, or the matching could be made larger.
-        matched = partner[heads] >= 0
-        onwards = _graph(n, tails[matched], partner[heads[matched]])
-        crowd = csgraph.breadth_first_order(onwards, lonely, return_predecessors=False)
-        weights = np.zeros(n, np.int64)
-        weights[crowd], weights[partner[crowd[1:]]] = -1, 1
-        reason = (
-            f"There are {len(crowd)} cells of one chessboard colour with only {len(crowd) - 1} "
-            "neighbours between them, and each needs one of its own."
-        )
-        return argument("hall", reason, cover.cells, weights)
+        return _by_hall_set(cover, partner, unmatched, tails, heads)
+
+
+def _by_hall_set(
+    cover: Placements, partner: Array, unmatched: int, tails: Array, heads: Array
+) -> Untileable:
+    """Refute by the cells that alternating paths reach from one that has the tails' colour."""
+    # Every neighbour of a reached cell is matched, or the matching could be made larger.
+    matched = partner[heads] >= 0
+    onwards = _graph(cover.n_items, tails[matched], partner[heads[matched]])
+    hall_set = csgraph.breadth_first_order(onwards, unmatched, return_predecessors=False)
+    neighbours = partner[hall_set[1:]]  # The first is the unmatched cell.
+    weights = np.zeros(cover.n_items, np.int64)
+    weights[hall_set] = -1
+    weights[neighbours] = 1
+    reason = (
+        f"There are {len(hall_set)} cells of one chessboard colour with only {len(neighbours)} "
+        "neighbours between them, and each needs one of its own."
+    )
+    return argument("hall", reason, cover.cells, weights)
 
 
 def _graph(nodes: int, tails: Array, heads: Array) -> csr_array:
@@ -66,7 +84,10 @@ def _graph(nodes: int, tails: Array, heads: Array) -> csr_array:
 def _matching(white: Array, tails: Array, heads: Array) -> Array:
     """Return each cell's partner in a maximum matching, or -1."""
     n = len(white)
-    source, sink, cells = n, n + 1, np.arange(n)
+    cells = np.arange(n)
+    source = n
+    sink = n + 1
+    # Add an arc from the source to each black cell, and from each white cell to the sink.
     network = _graph(
         n + 2,
         np.append(tails, np.where(white, cells, source)),

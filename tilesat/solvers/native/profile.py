@@ -43,18 +43,27 @@ from tilesat.runtime.run import Run
 from tilesat.settings import Setting
 from tilesat.solvers.bases.cover import CoverSolver
 
+#: A frontier of more cells is declined.
 _WIDEST_FRONTIER = 1024
+#: The tilings that the first walk back finds. Later batches grow.
+_FIRST_BATCH = 64
+#: The most tilings that one walk back finds.
 _LARGEST_BATCH = 4096
+#: A count on a board of no more cells needs no worker.
 _SMALL_AREA = 300
 #: A smaller count is over before its symmetry has been worked out.
 _SYMMETRIC_AREA = 60
+#: Below this `effort`, symmetry does not pay.
 _SYMMETRIC_EFFORT = 22
 #: Folding and halving keep a state in one word.
 _WORD_BITS = 64
 
 
 class Profile(CoverSolver):
-    """Answers by a sweep. It makes its own placements, so that it is an oracle for the others."""
+    """Counts, lists, samples and optimises on narrow boards, by a sweep.
+
+    It makes its own placements, so that it is an oracle for the others.
+    """
 
     name = "profile"
     summary = "broken-profile DP, compiled; exponential in the board's width alone"
@@ -95,8 +104,11 @@ class Profile(CoverSolver):
         counting = Counting(plan, values, run, self._budget)
         if question.by is not None:
             last = counting.last(program)
-            copies = (last.key(at) // program.mark for at in range(len(last.values)))
-            return dict(zip(copies, map(values.read, last.values), strict=True))
+            by_copies = {}
+            for state, value in enumerate(last.values):
+                copies = last.key(state) // program.mark
+                by_copies[copies] = values.read(value)
+            return by_copies
         checkpoint = run.executor.checkpoint
         if checkpoint is None:
             return counting.total()
@@ -135,12 +147,14 @@ class Profile(CoverSolver):
     def series(self, instance: Instance, question: CountByLength, run: Run) -> Series:
         """Sweep each length afresh. That gives the terms alone, but under rules too."""
         board = instance.board
-        counts = []
         if len(instance.placed) or instance.rule_kinds & {"among", "custom"}:
             raise Declined("placed pieces and rules on placements belong to one length alone")
+        each_count = Count(weighted=question.weighted)
+        counts = []
         for length in range(question.step, board.size[-1] + 1, question.step):
-            start = replace(instance, board=Board.from_grid(board.grid[..., :length], board.wrap))
-            counts.append(cast(int, self.count(start, Count(weighted=question.weighted), run)))
+            shorter = Board.from_grid(board.grid[..., :length], board.wrap)
+            count = self.count(replace(instance, board=shorter), each_count, run)
+            counts.append(cast(int, count))
         return Series(tuple(counts), None)
 
     def solve(self, instance: Problem, question: Solve, run: Run) -> Tiling | Untileable:
@@ -150,8 +164,8 @@ class Profile(CoverSolver):
     def tilings(self, instance: Problem, question: Enumerate, run: Run) -> Iterator[Tiling]:
         cover, trace = self._trace(instance, question, run)
         total = trace.result or 0
-        numbers = range(total if question.limit is None else min(total, question.limit))
-        return _unranked(cover, trace, iter(numbers))
+        wanted = total if question.limit is None else min(total, question.limit)
+        return _unranked(cover, trace, iter(range(wanted)))
 
     def sample(self, instance: Problem, question: Sample, run: Run) -> Iterator[Tiling]:
         cover, trace = self._trace(instance, question, run)
@@ -184,13 +198,15 @@ class Profile(CoverSolver):
                 return self.exhausted()
             # Lengthen the stride unless the work is growing fast enough to pay for the repeats.
             work = sweep.states - before
-            stride = 1 if work > max(2 * previous_work, 10_000) else 2 * stride
+            is_growing_fast = work > max(2 * previous_work, 10_000)
+            stride = 1 if is_growing_fast else 2 * stride
             target += stride
             previous_work = work
 
     def _compile(
         self, problem: Problem, question: Question[Any], run: Run
     ) -> tuple[Decodable, Program]:
+        """Return the cover in the order of the sweep, and the program that sweeps it."""
         with run.encoding():
             cover: Decodable
             if isinstance(problem, Instance):
@@ -211,10 +227,11 @@ class Profile(CoverSolver):
     def _trace(
         self, problem: Problem, question: Question[Any], run: Run
     ) -> tuple[Decodable, Trace]:
+        """Count the tilings by a sweep that can be walked back, to find any one by its number."""
         cover, program = self._compile(problem, question, run)
         sweep = self._sweep(program, Values(program), run)
         trace = Trace(sweep)
-        sweep.budget = math.inf
+        sweep.budget = math.inf  # The limit is on the count, and not on the walks back.
         return cover, trace
 
 
@@ -234,7 +251,7 @@ def _values_to_count(program: Program, question: Count, *, in_halves: bool) -> V
 
 def _unranked(cover: Decodable, trace: Trace, numbers: Iterator[int]) -> Iterator[Tiling]:
     """Yield the tilings with these numbers, in batches that share one walk back."""
-    size = 64
+    size = _FIRST_BATCH
     while batch := list(itertools.islice(numbers, size)):
         yield from map(cover.tiling, trace.packings(batch))
         size = min(8 * size, _LARGEST_BATCH)

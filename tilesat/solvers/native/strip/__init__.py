@@ -6,7 +6,7 @@ tiling is a walk that comes back to its first state, so the count is the trace o
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -23,11 +23,12 @@ from tilesat.solvers.native.strip.columns import Columns, is_empty, long_axis, r
 
 #: A run this short is not worth wiring a circuit for.
 _SHORT_RUN = 3
+#: A wrapped strip multiplies dense matrices, which may have at most so many rows.
 _MOST_RING_STATES = 1024
 
 
 class StripSolver(Solver):
-    """The transfer-matrix method."""
+    """Counts the tilings of a narrow board of any length, by a transfer matrix."""
 
     name = "strip"
     summary = "transfer matrix: counts narrow boards of any length, such as 5 x 10^18"
@@ -42,8 +43,7 @@ class StripSolver(Solver):
         if reason := unfit(instance, axis):
             return reason
         if axis in board.wrap and board.area:
-            shapes = [s for piece in instance.pieces for s in piece.orientations(board.ndim)]
-            reach = max((cell[axis] for shape in shapes for cell in shape), default=0)
+            reach = _reach(instance, axis)
             if board.size[axis] <= 2 * reach:
                 return f"a wrapped strip must be over {2 * reach} long for these pieces"
         return None
@@ -53,29 +53,46 @@ class StripSolver(Solver):
 
     def series(self, instance: Instance, question: CountByLength, run: Run) -> Series:
         """Return the counts for each length along the last axis."""
-        terms, machine = (
-            instance.board.size[-1] // question.step,
-            repeating(instance, question.weighted),
+        terms = instance.board.size[-1] // question.step
+        machine = repeating(instance, weighted=question.weighted)
+        counts, recurrence = machine.series(
+            terms, question.step, run, with_recurrence=question.recurrence
         )
-        return Series(
-            *machine.series(terms, question.step, run, with_recurrence=question.recurrence)
-        )
+        return Series(counts, recurrence)
 
     def count(self, instance: Instance, question: Count, run: Run) -> int:
         board = instance.board
         if not board.area:
             return 1
-        unit = math.gcd(*(piece.area for piece in instance.pieces)) or board.area + 1
-        if question.mod == 1 or board.area // unit * unit < board.required_area:
+        if question.mod == 1 or _coverable_area(instance) < board.required_area:
             return 0
         axis = long_axis(board)
-        columns = Columns(instance, axis, question.weighted)
-        method = _ring if axis in board.wrap else _line
-        return method(columns, board.size[axis], question.mod, run)
+        columns = Columns(instance, axis, weighted=question.weighted)
+        if axis in board.wrap:
+            return _count_ring(columns, board.size[axis], question.mod, run)
+        return _count_line(columns, board.size[axis], question.mod, run)
+
+
+def _reach(instance: Instance, axis: int) -> int:
+    """Return the most columns by which a piece can stick out beyond its first."""
+    ndim = instance.board.ndim
+    shapes = [shape for piece in instance.pieces for shape in piece.orientations(ndim)]
+    return max((cell[axis] for shape in shapes for cell in shape), default=0)
+
+
+def _coverable_area(instance: Instance) -> int:
+    """Return a bound on the area of a packing: it is a multiple of what divides every piece's."""
+    unit = math.gcd(*(piece.area for piece in instance.pieces))
+    if unit == 0:  # There are no pieces.
+        return 0
+    return instance.board.area // unit * unit
 
 
 def _runs(columns: Columns, length: int) -> Iterator[tuple[int, Mapping[int, int]]]:
-    """Yield the length of each plain run, with the marks of the column after it: last, none."""
+    """Yield the length of each run of plain columns, with the marks of the column after it.
+
+    The last run has no column after it, and so no marks.
+    """
     done = 0
     for column, marks in columns.marks().items():
         yield column - done, marks
@@ -83,27 +100,31 @@ def _runs(columns: Columns, length: int) -> Iterator[tuple[int, Mapping[int, int
     yield length - done, {}
 
 
-def _line(columns: Columns, length: int, mod: int | None, run: Run) -> int:
+def _count_line(columns: Columns, length: int, mod: int | None, run: Run) -> int:
+    """Count the tilings of a strip that has two ends."""
     counts: Counts = {0: 1}
     powers: Powers | None = None
-    *runs, (last, _) = _runs(columns, length)
-    for done, (plain, marks) in enumerate(runs):
-        run.progress("crossing the columns with holes", done / len(runs))
-        if plain <= _SHORT_RUN:
-            for _ in range(plain):
+    *inner_runs, (last_length, _) = _runs(columns, length)
+    for done, (run_length, marks) in enumerate(inner_runs):
+        run.progress("crossing the columns with holes", done / len(inner_runs))
+        if run_length <= _SHORT_RUN:
+            for _ in range(run_length):
                 counts = cross(columns.plain, counts, mod)
         else:
+            # A circuit serves until a run begins with a state that it has not met.
             met = powers.circuit.met if powers else frozenset()
             if powers is None or not met.issuperset(counts):
                 powers = Powers(Circuit(columns.plain, met.union(counts), mod), run)
-            counts = powers.circuit.counts(powers.advance(powers.circuit.vector(counts), plain))
+            vector = powers.advance(powers.circuit.vector(counts), run_length)
+            counts = powers.circuit.counts(vector)
         counts = cross(columns.stages(marks), counts, mod)
-    if not last:
+    if last_length == 0:
         return counts.get(0, 0)
-    return Machine(counts, columns.plain, is_empty).count(last, mod, run)
+    return Machine(counts, columns.plain, is_empty).count(last_length, mod, run)
 
 
-def _ring(columns: Columns, length: int, mod: int | None, run: Run) -> int:
+def _count_ring(columns: Columns, length: int, mod: int | None, run: Run) -> int:
+    """Count the tilings of a strip whose ends are glued."""
     # Any packing may stick out over the seam, even one that no tiling of a plain strip begins with.
     anything = columns.stages(dict.fromkeys(range(columns.width), OPTIONAL))
     states = list(explore(anything, [0])[0])
@@ -111,35 +132,39 @@ def _ring(columns: Columns, length: int, mod: int | None, run: Run) -> int:
         raise Declined(
             f"a column has {len(states):,} states; a wrapped strip takes {_MOST_RING_STATES:,}"
         )
-    ring: Callable[[Any], Any] = fmpz_mat
-    if mod is not None:
-        context = fmpz_mod_ctx(mod)
-        ring = lambda rows: fmpz_mod_mat(rows, context)  # noqa: E731
+    context = None if mod is None else fmpz_mod_ctx(mod)
+    no_marks: frozenset[tuple[int, int]] = frozenset()
 
     @cache
-    def matrix(marks: frozenset[tuple[int, int]]) -> Any:
+    def column_matrix(marks: frozenset[tuple[int, int]]) -> Any:
+        """Return the ways across one column, from each state to each."""
         stages = columns.stages(dict(marks))
-        rows = (cross(stages, {state: 1}, mod) for state in states)
-        return ring([[row.get(state, 0) for state in states] for row in rows])
+        rows = []
+        for before in states:
+            ways = cross(stages, {before: 1}, mod)
+            rows.append([ways.get(after, 0) for after in states])
+        return fmpz_mat(rows) if context is None else fmpz_mod_mat(rows, context)
 
     @cache
-    def square(times: int) -> Any:
-        if not times:
-            return matrix(frozenset())
-        result = square(times - 1) * square(times - 1)
+    def squared(times: int) -> Any:
+        """Return the matrix of ``2**times`` plain columns."""
+        if times == 0:
+            return column_matrix(no_marks)
+        half = squared(times - 1)
+        result = half * half
         run.progress("squaring the matrix", times / length.bit_length())
         if mod is None:
             bits = max(entry.bit_length() for entry in result.entries())
             check_growth(bits, 1 << times, length, len(states) ** 2)
         return result
 
-    product = matrix(frozenset()) ** 0
-    for plain, marks in _runs(columns, length):
-        for times in reversed(range(plain.bit_length())):
-            if plain >> times & 1:
-                product *= square(times)
+    product = column_matrix(no_marks) ** 0  # The identity.
+    for run_length, marks in _runs(columns, length):
+        for times in reversed(range(run_length.bit_length())):
+            if (run_length >> times) & 1:
+                product *= squared(times)
         if marks:
-            product *= matrix(frozenset(marks.items()))
+            product *= column_matrix(frozenset(marks.items()))
     return sum(int(product[i, i]) for i in range(len(states)))
 
 

@@ -25,10 +25,13 @@ _WIDEST_GAP = 1_000
 
 def long_axis(board: Board) -> int:
     """Return the axis to sweep along: the longest, a wrapped one counting for less."""
-    rank = [
-        (side / 2 if axis in board.wrap else side, axis) for axis, side in enumerate(board.size)
-    ]
-    return max(rank)[1]
+
+    def rank(axis: int) -> tuple[float, int]:
+        side = board.size[axis]
+        length = side / 2 if axis in board.wrap else side
+        return length, axis  # Of equal sides, the last is taken.
+
+    return max(range(board.ndim), key=rank)
 
 
 def without(items: Cell, axis: int) -> Cell:
@@ -40,10 +43,12 @@ def unfit(instance: Instance, axis: int) -> str | None:
     """Return why an instance is no strip along an axis, or ``None``."""
     if limited := [piece.name for piece in instance.pieces if not piece.unlimited]:
         return f"a strip needs every piece in unlimited supply, and {limited[0]} is not"
-    if (cells := math.prod(without(instance.board.size, axis))) > MOST_CELLS:
+    cells = math.prod(without(instance.board.size, axis))
+    if cells > MOST_CELLS:
         return f"the frontier is {cells:,} cells wide, and a strip's is at most {MOST_CELLS}"
     for piece in instance.pieces:
-        gap = max(map(max, piece.cells)) - piece.area
+        furthest = max(max(cell) for cell in piece.cells)
+        gap = furthest - piece.area
         if gap > _WIDEST_GAP:
             return f"the parts of {piece.name} are over {_WIDEST_GAP:,} cells apart"
     return None
@@ -52,18 +57,21 @@ def unfit(instance: Instance, axis: int) -> str | None:
 class Columns:
     """The columns of an instance along an axis. Their number plays no part."""
 
-    def __init__(self, instance: Instance, axis: int, weighted: bool) -> None:
+    def __init__(self, instance: Instance, axis: int, *, weighted: bool) -> None:
         board = instance.board
-        self._board, self._axis = board, axis
+        self._board = board
+        self._axis = axis
         section = itertools.product(*map(range, without(board.size, axis)))
         self._places = {cell: place for place, cell in enumerate(section)}
         #: For each place in a column, the weight of each set of cells that can be covered from it.
         self._moves: list[Counter[int]] = [Counter() for _ in self._places]
         for piece in instance.pieces:
-            shapes = piece.orientations(board.ndim)
-            for cells in {cells for shape in shapes for cells in self._placements(shape)}:
+            placements: set[frozenset[int]] = set()
+            for shape in piece.orientations(board.ndim):
+                placements.update(self._placements(shape))
+            for cells in placements:
                 first = min(cells)
-                mask = sum(1 << cell - first for cell in cells)
+                mask = sum(1 << (cell - first) for cell in cells)
                 self._moves[first][mask] += piece.weight if weighted else 1
         #: The stages of a column of required cells.
         self.plain = self.stages({})
@@ -75,39 +83,48 @@ class Columns:
 
     def _placements(self, shape: tuple[Cell, ...]) -> Iterator[frozenset[int]]:
         """Yield the numbers of a shape's cells, wherever it fits with its first in column 0."""
-        board, axis = self._board, self._axis
-        if len(shape) > self.width * (1 + max(cell[axis] for cell in shape)):
+        axis = self._axis
+        columns_spanned = 1 + max(cell[axis] for cell in shape)
+        if len(shape) > self.width * columns_spanned:
             return
         for corner in self._places:
             origin = (*corner[:axis], 0, *corner[axis:])
             cells = set()
             for offset in shape:
-                cell = tuple(
-                    (o + x) % board.size[i] if i in board.wrap and i != axis else o + x
-                    for i, (o, x) in enumerate(zip(origin, offset, strict=True))
-                )
-                if without(cell, axis) in self._places:
-                    cells.add(cell[axis] * self.width + self._places[without(cell, axis)])
+                cell = self._moved(origin, offset)
+                place = self._places.get(without(cell, axis))
+                if place is not None:
+                    cells.add(cell[axis] * self.width + place)
             if len(cells) == len(shape):
                 yield frozenset(cells)
+
+    def _moved(self, origin: Cell, offset: Cell) -> Cell:
+        """Return the cell at an offset, wrapped round every glued axis but the long one."""
+        cell = [start + step for start, step in zip(origin, offset, strict=True)]
+        for axis in self._board.wrap:
+            if axis != self._axis:
+                cell[axis] %= self._board.size[axis]
+        return tuple(cell)
 
     def marks(self) -> dict[int, dict[int, int]]:
         """Return, in order, the columns that are not plain, each with the kind of its odd cells."""
         marks: dict[int, dict[int, int]] = defaultdict(dict)
         for kind, cells in ((HOLE, self._board.holes), (OPTIONAL, self._board.optional)):
             for cell in cells:
-                marks[cell[self._axis]][self._places[without(cell, self._axis)]] = kind
+                column = cell[self._axis]
+                place = self._places[without(cell, self._axis)]
+                marks[column][place] = kind
         return dict(sorted(marks.items()))
 
     def stages(self, marks: Mapping[int, int]) -> list[Stage]:
         """Return the stages of a column, one a cell, given its holes and optional cells."""
         return [
-            partial(_cell, marks.get(place, REQUIRED), list(moves.items()))
+            partial(_cross_cell, marks.get(place, REQUIRED), list(moves.items()))
             for place, moves in enumerate(self._moves)
         ]
 
 
-def repeating(instance: Instance, weighted: bool) -> Machine:
+def repeating(instance: Instance, *, weighted: bool) -> Machine:
     """Return the strip that continues a board along its last axis, or raise `Declined`."""
     board = instance.board
     axis = board.ndim - 1
@@ -117,7 +134,7 @@ def repeating(instance: Instance, weighted: bool) -> Machine:
         raise Declined("a series can neither wrap its last axis nor have pieces placed beforehand")
     if not board.area:
         raise Declined("a series needs a board with cells")
-    columns = Columns(instance, axis, weighted)
+    columns = Columns(instance, axis, weighted=weighted)
     marks = columns.marks()
     first = marks.get(0, {})
     for column in range(board.size[axis]):
@@ -126,13 +143,17 @@ def repeating(instance: Instance, weighted: bool) -> Machine:
     return Machine({0: 1}, columns.stages(first), is_empty)
 
 
-def _cell(kind: int, moves: list[tuple[int, int]], state: int) -> list[tuple[int, int]]:
+def _cross_cell(kind: int, moves: list[tuple[int, int]], state: int) -> list[tuple[int, int]]:
+    """Return the states that can follow one cell, each with its number of ways."""
+    is_covered = state & 1
     if kind == HOLE:
-        return [] if state & 1 else [(state >> 1, 1)]
-    if state & 1:
+        return [] if is_covered else [(state >> 1, 1)]
+    if is_covered:
         return [(state >> 1, 1)]
-    placed = [((state | mask) >> 1, ways) for mask, ways in moves if not state & mask]
-    return [*placed, (state >> 1, 1)] if kind == OPTIONAL else placed
+    following = [((state | mask) >> 1, ways) for mask, ways in moves if not state & mask]
+    if kind == OPTIONAL:
+        following.append((state >> 1, 1))
+    return following
 
 
 def is_empty(state: int) -> int:
