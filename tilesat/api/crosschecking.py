@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from tilesat.api.options import RunOptions, check_keywords, limits_of, progress_in
+from tilesat.cover.named_cover import Problem
 from tilesat.errors import Declined, InputError, SolverError, TilesatError
 from tilesat.formats.load import BoardLike, PiecesLike, load
 from tilesat.model import (
@@ -30,7 +31,8 @@ from tilesat.solvers import registry
 from tilesat.solvers.contract import Solver
 from tilesat.solvers.strategy import Strategy
 
-_CROSSCHECK_SECONDS = 10.0
+#: The time limit of each solver, unless one is given.
+_DEFAULT_SECONDS = 10.0
 
 
 def crosscheck(
@@ -56,31 +58,48 @@ def crosscheck(
     """
     check_keywords(options, RunOptions)
     problem = load(board, pieces, rules=rules)
-    question: Question[Any] = Count(mod, weighted=weighted, maximal=maximal, distinct=distinct)
-    if goal is not None:
-        if question != Count():
-            raise InputError("a goal cannot be combined with mod, distinct, maximal or weighted")
-        question = Optimize(goal)
-    timeout = options.get("timeout")
-    limits = limits_of(_CROSSCHECK_SECONDS if timeout is None else timeout, options.get("memory"))
-    run = Run(limits, Executor(options.get("jobs", 1)))
-    strategies = {str(each): each for each in map(Strategy.of, solvers or _able(question))}
-    requests = [
-        Request(problem, question, each.solver, each.applied_to(run), presolve=bool(each.presolve))
-        for each in strategies.values()
-    ]
+    count = Count(mod, weighted=weighted, maximal=maximal, distinct=distinct)
+    if goal is not None and count != Count():
+        raise InputError("a goal cannot be combined with mod, distinct, maximal or weighted")
+    question: Question[Any] = count if goal is None else Optimize(goal)
+    run = _run(options)
+
+    chosen = [Strategy.of(solver) for solver in solvers or _independent_solvers(question)]
+    strategies = {str(strategy): strategy for strategy in chosen}
+    requests = [_request(problem, question, strategy, run) for strategy in strategies.values()]
+    # They are done one at a time, so they end in order.
     performed = perform_all(requests, Terms(), progress_in(options))
-    outcomes = dict(zip(strategies, (each.outcome for each in performed), strict=True))
+    outcomes = {name: done.outcome for name, done in zip(strategies, performed, strict=True)}
     return replace(_compared(outcomes), instance=problem)
 
 
-def _able(question: Question[Any]) -> list[str]:
-    """Return the solvers that answer a question by themselves."""
-    classes = {name: registry.find(name) for name in registry.names()}
-    return [name for name, c in classes.items() if question.kind in c.questions and not c.delegates]
+def _run(options: RunOptions) -> Run:
+    """Return the limits and the cores that each solver is given."""
+    timeout = options.get("timeout")
+    if timeout is None:
+        timeout = _DEFAULT_SECONDS
+    limits = limits_of(timeout, options.get("memory"))
+    return Run(limits, Executor(options.get("jobs", 1)))
+
+
+def _request(problem: Problem, question: Question[Any], strategy: Strategy, run: Run) -> Request:
+    """Return what is asked of one strategy. It has presolve only if it says so."""
+    presolve = bool(strategy.presolve)
+    return Request(problem, question, strategy.solver, strategy.applied_to(run), presolve=presolve)
+
+
+def _independent_solvers(question: Question[Any]) -> list[str]:
+    """Return the solvers that answer a question without calling on other solvers."""
+    names = []
+    for name in registry.names():
+        solver = registry.find(name)
+        if question.kind in solver.questions and not solver.delegates:
+            names.append(name)
+    return names
 
 
 def _compared(outcomes: Mapping[str, Result | TilesatError]) -> Crosscheck:
+    """Sort the solvers into those that answered, declined, were cut off or failed."""
     counts: dict[str, int | None] = {}
     declined = {}
     cut_off = {}
@@ -96,16 +115,22 @@ def _compared(outcomes: Mapping[str, Result | TilesatError]) -> Crosscheck:
             case Unknown():
                 cut_off[name] = f"the {outcome.cause} limit"
             case _:
-                counts[name] = _figure(outcome)
-    results = {name: each for name, each in outcomes.items() if isinstance(each, Result)}
-    steps = tuple(Step(name, result.seconds, result.status) for name, result in results.items())
+                counts[name] = _count_or_optimum(outcome)
+    steps = tuple(
+        Step(name, outcome.seconds, outcome.status)
+        for name, outcome in outcomes.items()
+        if isinstance(outcome, Result)
+    )
     seconds = sum(step.seconds for step in steps)
     return Crosscheck(
         counts, declined, cut_off, failed, solver="crosscheck", seconds=seconds, steps=steps
     )
 
 
-def _figure(result: Result) -> int | None:
+def _count_or_optimum(result: Result) -> int | None:
+    """Return the number that is compared, or ``None`` if there is no packing to have a value."""
     if isinstance(result, Counted):
         return result.count
-    return result.value if isinstance(result, Optimal) else None
+    if isinstance(result, Optimal):
+        return result.value
+    return None

@@ -12,12 +12,7 @@ from tilesat.errors import InputError
 from tilesat.files import StrPath
 from tilesat.formats.answers import read_answer, tiling_from_json, with_proof
 from tilesat.formats.load import BoardLike, PiecesLike, load, load_instance
-from tilesat.model import (
-    Optimize,
-    Result,
-    Tiling,
-    Verdict,
-)
+from tilesat.model import Optimize, Result, Tiling, Verdict
 from tilesat.model.named_rules import RulesLike
 from tilesat.runtime import clock
 
@@ -39,54 +34,74 @@ def verify(
     'valid'
     """
     problem = load(board, pieces, rules=rules)
-    folder = Path()
-    if isinstance(answer, Tiling):
-        answer = {"tiling": answer.to_json()}
-    elif isinstance(answer, Result):
-        answer = answer.to_json()
-    elif not isinstance(answer, Mapping):
-        folder = Path(answer).parent
-        answer = read_answer(answer)
+    document, folder = _as_json(answer)
     began = clock.now()
-    if _is_certificate(answer):
-        verdict = _on_certificate(problem, answer, folder)
-    elif _is_refutation(answer):
-        verdict = _on_certificate(problem, answer.get("certificate"), folder)
-    elif "tiling" in answer:
-        verdict = _on_tiling(problem, answer)
-    else:
-        raise InputError("the answer holds neither a tiling nor a certificate")
+    verdict = _check(problem, document, folder)
     return replace(verdict, solver="verify", seconds=clock.now() - began, instance=problem)
 
 
+def _as_json(
+    answer: Result | Tiling | Mapping[str, Any] | StrPath,
+) -> tuple[Mapping[str, Any], Path]:
+    """Return an answer as parsed JSON, and the folder in which any proof's file is looked for."""
+    if isinstance(answer, Tiling):
+        return {"tiling": answer.to_json()}, Path()
+    if isinstance(answer, Result):
+        return answer.to_json(), Path()
+    if isinstance(answer, Mapping):
+        return answer, Path()
+    folder = Path(answer).parent
+    return read_answer(answer), folder
+
+
+def _check(problem: Problem, answer: Mapping[str, Any], folder: Path) -> Verdict:
+    if _is_certificate(answer):
+        return _check_certificate(problem, answer, folder)
+    if _is_refutation(answer):
+        return _check_certificate(problem, answer.get("certificate"), folder)
+    if "tiling" not in answer:
+        raise InputError("the answer holds neither a tiling nor a certificate")
+    if "goal" in answer:
+        return _check_packing(problem, answer)
+    return _check_tiling(problem, answer)
+
+
 def _is_certificate(answer: Mapping[str, Any]) -> bool:
+    """Say whether an answer is a certificate by itself, with no result around it."""
     return "kind" in answer and "status" not in answer and "tiling" not in answer
 
 
 def _is_refutation(answer: Mapping[str, Any]) -> bool:
+    """Say whether an answer claims that there is no tiling."""
     if "status" in answer:
         return bool(answer["status"] == "untileable")
     return "certificate" in answer
 
 
 def _verdict(fault: str | None, claim: str) -> Verdict:
+    """Return a verdict that gives the fault, or else the claim that has been confirmed."""
     return Verdict(valid=not fault, reason=fault or claim)
 
 
-def _on_certificate(problem: Problem, certificate: object, folder: Path) -> Verdict:
+def _check_certificate(problem: Problem, certificate: object, folder: Path) -> Verdict:
     if not isinstance(certificate, Mapping):
         reason = "there is no certificate to check; `solve --certify` gives one"
         return Verdict(valid=False, reason=reason)
     claim = f"the {certificate.get('kind')} certificate shows that there is no tiling"
     if "formulation" in certificate:
         claim += f", if formulation {certificate['formulation']} is right"
-    return _verdict(flaw_in(problem, with_proof(certificate, folder)), claim)
+    flaw = flaw_in(problem, with_proof(certificate, folder))
+    return _verdict(flaw, claim)
 
 
-def _on_tiling(problem: Problem, answer: Mapping[str, Any]) -> Verdict:
+def _check_tiling(problem: Problem, answer: Mapping[str, Any]) -> Verdict:
     tiling = tiling_from_json(answer["tiling"])
-    if "goal" not in answer:
-        return _verdict(fault_in(problem, tiling), f"the {len(tiling)} pieces tile the board")
+    return _verdict(fault_in(problem, tiling), f"the {len(tiling)} pieces tile the board")
+
+
+def _check_packing(problem: Problem, answer: Mapping[str, Any]) -> Verdict:
+    """Check that an optimisation's packing is proper, and has the value that it states."""
+    tiling = tiling_from_json(answer["tiling"])
     goal = Optimize(answer["goal"])
     instance = load_instance(problem, to=goal.verb)
     fault = fault_in(instance, tiling, gaps=goal.allows_gaps, maximal=goal.wants_maximal)
