@@ -4,7 +4,7 @@ The gap of a run is the relative distance from its best packing to its own bound
 that to the best packing that any run found. Both are 1 for a run without a packing.
 """
 
-from tilesat.experiments.running.judging import costs
+from tilesat.experiments.running.judging import objective_bounds
 from tilesat.experiments.running.records import CUT_OFF, Record
 
 #: An instance's digest, and a goal.
@@ -17,7 +17,7 @@ def gaps_of(runs: list[Record]) -> tuple[list[float], list[float]]:
     gaps = []
     primal_gaps = []
     for run in runs:
-        bound, found = costs(run) if run["outcome"] in CUT_OFF else (None, None)
+        bound, found = objective_bounds(run) if run["outcome"] in CUT_OFF else (None, None)
         gaps.append(_relative_distance(bound, found))
         primal_gaps.append(_relative_distance(best_found.get(_problem(run)), found))
     return gaps, primal_gaps
@@ -26,7 +26,7 @@ def gaps_of(runs: list[Record]) -> tuple[list[float], list[float]]:
 def _best_found(runs: list[Record]) -> dict[_Problem, int]:
     best: dict[_Problem, int] = {}
     for run in runs:
-        _, found = costs(run)
+        _, found = objective_bounds(run)
         if found is not None:
             problem = _problem(run)
             best[problem] = min(found, best.get(problem, found))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tilesat.arguments import of_type, text
 from tilesat.errors import InputError, printable
 from tilesat.experiments.running.judging import Disagreement, judged
-from tilesat.experiments.running.records import Record, outdated, standing
+from tilesat.experiments.running.records import Record, is_outdated, runs_that_count
 
 
 class Selection(NamedTuple):
@@ -27,10 +27,11 @@ def select(runs: list[Record], *, cold: bool) -> Selection:
     """
     by_time = sorted(runs, key=lambda run: run["finished"])
     newest_code = {run["strategy"]: run["code"] for run in by_time if run["code"]}
-    current = [run for run in runs if not outdated(run, newest_code)]
-    left_out = Counter(run["solver"] for run in runs if outdated(run, newest_code))
+    current = [run for run in runs if not is_outdated(run, newest_code)]
+    left_out = Counter(run["solver"] for run in runs if is_outdated(run, newest_code))
     marked, disagreements = judged(current)
-    return Selection(list(standing(marked, cold=cold).values()), disagreements, left_out)
+    chosen = runs_that_count(marked, cold=cold)
+    return Selection(list(chosen.values()), disagreements, left_out)
 
 
 def relabel(runs: list[Record], labels: Mapping[str, str]) -> None:

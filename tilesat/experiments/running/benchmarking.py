@@ -1,34 +1,41 @@
 """`bench`: every instance, with every strategy and seed, less what the log already holds."""
 
-import itertools
-import math
-import operator
 from collections.abc import Iterable
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from typing import Any, Literal, cast
 
-from tilesat.api.options import limits_of
 from tilesat.arguments import one_of, whole
 from tilesat.errors import InputError, note, printable
+from tilesat.experiments.running.backlog import Backlog, RunCounter
+from tilesat.experiments.running.gathering import gather
 from tilesat.experiments.running.judging import judged
-from tilesat.experiments.running.log import opened
-from tilesat.experiments.running.records import BACKSTOP_SECONDS, Record, key_of, outdated, standing
-from tilesat.experiments.running.subjects import Subject, gather
-from tilesat.experiments.running.sweeping import Sweep, meter
+from tilesat.experiments.running.log import SharedLog, open_log
+from tilesat.experiments.running.records import (
+    BACKSTOP_SECONDS,
+    Key,
+    Record,
+    is_outdated,
+    key_of,
+    runs_that_count,
+)
+from tilesat.experiments.running.setting_up import (
+    Setup,
+    SolverLike,
+    finite_limits,
+    seeds_of,
+    strategies_of,
+)
 from tilesat.experiments.running.trials import Trial
+from tilesat.experiments.running.workers import Workers
 from tilesat.files import StrPath
 from tilesat.formats.load import BoardLike, PiecesLike
 from tilesat.model import Count, Goal, Optimize, Question, Solve
 from tilesat.model.named_rules import RulesLike
-from tilesat.plugins import fingerprint, is_foreign
+from tilesat.plugins import is_foreign
 from tilesat.runtime.executor import checked_jobs
 from tilesat.runtime.limits import Limits
 from tilesat.runtime.run import Progress
-from tilesat.solvers.contract import Solver
-from tilesat.solvers.strategy import Strategy, grid
-
-SolverLike = str | Solver | Strategy
 
 
 def bench(
@@ -70,131 +77,97 @@ def bench(
     >>> [(run["solver"], run["count"]) for run in runs]
     [('dlx', '11'), ('sat', '11'), ('dlx', '36'), ('sat', '36')]
     """
-    by_cpu = one_of(limit_by, "limit_by", ("wall", "cpu")) == "cpu"
-    budget = None if conflicts is None else whole(conflicts, "conflicts", least=1)
-    if timeout is None and budget is None:
-        raise InputError("an experiment needs a limit: give --timeout, or --conflicts")
-    conflicts_only = timeout is None
-    limits = finite_limits(BACKSTOP_SECONDS if timeout is None else timeout, memory)
-    jobs = checked_jobs(jobs)
-    limits = replace(limits, by_cpu=by_cpu, conflicts=budget)
-    asked, strategies, chosen_seeds = (
-        _question(question, goal),
+    limits = _limits(timeout, memory, limit_by, conflicts)
+    workers = Workers(checked_jobs(jobs), scheduler)
+    asked = _question(question, goal)
+    setup = Setup(
         strategies_of(solvers),
-        _seeds(seeds),
+        limits,
+        workers,
+        seeds=seeds_of(seeds),
+        cold=cold,
+        conflicts_only=timeout is None,
     )
-    if budget is not None:
-        for label, strategy in strategies.items():
-            _check_budget(label, strategy.solver, conflicts_only)
-    subjects = gather(instances, pieces, cell_chars, rules)
-    plan = trials_of(subjects, asked, strategies, limits, jobs, scheduler, chosen_seeds, cold)
-    plan = [replace(trial, conflicts_only=conflicts_only) for trial in plan]
-    codes = {trial.key[1]: trial.code for trial in plan}
+    _check_conflict_budget(setup)
+    trials = setup.trials(gather(instances, pieces, cell_chars, rules), asked)
 
-    with opened(output) if output else nullcontext() as log:
-        runs = log.earlier if log else []
-        for changed in sorted({run["solver"] for run in runs if outdated(run, codes)}):
-            note(f"the log has runs of {printable(changed)} by other code, which do not count")
-        runs = [run for run in runs if run["cold"] == cold and not outdated(run, codes)]
-        earlier = standing(runs, cold)
-        to_do = [trial for trial in plan if trial.is_due(earlier.get(trial.key), retry)]
-        show = meter(progress, len(plan), len(plan) - len(to_do))
-        with closing(Sweep(to_do, log).runs(jobs, scheduler)) as sweep:
-            for made in sweep:
-                runs.append(made.run)
-                show(made)
-
-    # Runs from the log may have been made before their instance's answer was known.
-    known = {
-        trial.key: trial.subject.origin
-        | (trial.subject.expected if trial.subject.expected_by else {})
-        for trial in plan
-    }
-    marked, disagreements = judged(
-        cast(Record, run | known[key_of(run)]) for run in runs if key_of(run) in known
-    )
-    for disagreement in disagreements:
-        note(f"DISAGREEMENT on {printable(str(disagreement))}")
-    chosen = standing(marked, cold)
-    return [chosen[key] for key in known]
+    with open_log(output) if output else nullcontext() as log:
+        runs = _reusable_runs(log, trials, cold=cold) if log else []
+        earlier = runs_that_count(runs, cold=cold)
+        due = [trial for trial in trials if trial.is_due(earlier.get(trial.key), retry=retry)]
+        counter = RunCounter(progress, total=len(trials), due=len(due))
+        with closing(Backlog(due, log).work_off(workers)) as finished_runs:
+            for run, _ in finished_runs:
+                runs.append(run)
+                counter.add(run)
+    return _judged_run_of_each(trials, runs, cold=cold)
 
 
-def finite_limits(timeout: float, memory: float | None) -> Limits:
-    """Return the limits of an experiment."""
-    limits = limits_of(timeout, memory)
-    if not math.isfinite(limits.timeout + (memory or 0)):
-        raise InputError("the limits of an experiment must be finite")
-    return limits
-
-
-def trials_of(
-    subjects: Iterable[Subject],
-    question: Question[Any],
-    strategies: dict[str, Strategy],
-    limits: Limits,
-    jobs: int,
-    scheduler: str | None,
-    seeds: Iterable[int] = (0,),
-    cold: bool = False,
-) -> list[Trial]:
-    """Return every trial of an experiment, in the order in which they are made."""
-    codes = {name: fingerprint(*each.solver.code_objects()) for name, each in strategies.items()}
-    plan = [
-        Trial(subject, question, name, strategies[name], limits, seed, cold, codes[name])
-        for subject, seed, name in itertools.product(subjects, seeds, strategies)
-    ]
-    return plan if scheduler else [trial.sharing_memory(jobs) for trial in plan]
-
-
-def _check_budget(label: str, solver: Solver, is_only_limit: bool) -> None:
-    """Refuse a budget of conflicts that would not end a solver's runs."""
-    if reason := solver.budget_obstacle():
-        raise InputError(f"solver {label} cannot be held to --conflicts: {reason}")
-    may_count = solver.counts_conflicts or is_foreign(solver)
-    if is_only_limit and not may_count:
-        raise InputError(f"solver {label} counts no conflicts, so it needs a --timeout")
+def _limits(
+    timeout: float | None, memory: float | None, limit_by: str, conflicts: int | None
+) -> Limits:
+    by_cpu = one_of(limit_by, "limit_by", ("wall", "cpu")) == "cpu"
+    if conflicts is not None:
+        conflicts = whole(conflicts, "conflicts", least=1)
+    if timeout is None:
+        if conflicts is None:
+            raise InputError("an experiment needs a limit: give --timeout, or --conflicts")
+        timeout = BACKSTOP_SECONDS
+    return replace(finite_limits(timeout, memory), by_cpu=by_cpu, conflicts=conflicts)
 
 
 def _question(kind: str, goal: Goal | None) -> Question[Any]:
     if kind not in ("solve", "count", "optimize"):
         raise InputError(f"question must be solve or count, or optimize with a goal, not {kind!r}")
-    if (kind == "optimize") == (goal is None):
-        raise InputError("the question optimize needs a goal, and no other question takes one")
-    return Optimize(goal) if goal is not None else Solve() if kind == "solve" else Count()
+    if kind == "solve" and goal is None:
+        return Solve()
+    if kind == "count" and goal is None:
+        return Count()
+    if kind == "optimize" and goal is not None:
+        return Optimize(goal)
+    raise InputError("the question optimize needs a goal, and no other question takes one")
 
 
-def strategies_of(solvers: SolverLike | Iterable[SolverLike]) -> dict[str, Strategy]:
-    """Return the strategies in normal form, by the names that they were given."""
-    found: dict[str, tuple[str, Strategy]] = {}
-    for source in (
-        solvers if isinstance(solvers, Iterable) and not isinstance(solvers, str) else [solvers]
-    ):
-        for each in grid(source) if isinstance(source, str) else [source]:
-            given = _strategy(each)
-            presolve = given.solver.name == "auto" if given.presolve is None else given.presolve
-            threads = None if given.threads == 1 else given.threads
-            strategy = replace(given, presolve=presolve, seed=given.seed or None, threads=threads)
-            label = each.strip() if isinstance(each, str) else str(given)
-            _, first = found.setdefault(str(strategy), (label, strategy))
-            if not isinstance(each, str) and first.solver is not strategy.solver:
-                raise InputError(f"two solvers are both {label}: vary their names or settings")
-    if not found:
-        raise InputError("there are no solvers to run")
-    return dict(found.values())
+def _check_conflict_budget(setup: Setup) -> None:
+    """Refuse a budget of conflicts that would not end some solver's runs."""
+    if setup.limits.conflicts is None:
+        return
+    for label, strategy in setup.strategies.items():
+        solver = strategy.solver
+        if reason := solver.budget_obstacle():
+            raise InputError(f"solver {label} cannot be held to --conflicts: {reason}")
+        may_count = solver.counts_conflicts or is_foreign(solver)
+        if setup.conflicts_only and not may_count:
+            raise InputError(f"solver {label} counts no conflicts, so it needs a --timeout")
 
 
-def _strategy(source: SolverLike) -> Strategy:
-    if not isinstance(source, SolverLike):
-        raise InputError(f"a solver is a string or an object of a Solver class, not {source!r}")
-    strategy = Strategy.of(source)
-    if not hasattr(strategy.solver, "name"):
-        raise InputError(f"the solver class {type(strategy.solver).__name__} needs a name")
-    return strategy
+def _reusable_runs(log: SharedLog, trials: list[Trial], *, cold: bool) -> list[Record]:
+    """Return the earlier runs that were started in the same way, and by the same code."""
+    codes = {str(trial.strategy): trial.code for trial in trials}
+    changed_solvers = {run["solver"] for run in log.earlier if is_outdated(run, codes)}
+    for solver in sorted(changed_solvers):
+        note(f"the log has runs of {printable(solver)} by other code, which do not count")
+    return [run for run in log.earlier if run["cold"] == cold and not is_outdated(run, codes)]
 
 
-def _seeds(seeds: int | Iterable[int]) -> list[int]:
-    chosen = map(operator.index, seeds if isinstance(seeds, Iterable) else range(seeds))
-    distinct = list(dict.fromkeys(itertools.islice(chosen, 100_001)))
-    if not 0 < len(distinct) <= 100_000 or not all(0 <= seed < 2**31 for seed in distinct):
-        raise InputError("an experiment takes 1 to 100,000 seeds, each from 0 to 2^31 - 1")
-    return distinct
+def _judged_run_of_each(trials: list[Trial], runs: list[Record], *, cold: bool) -> list[Record]:
+    """Return the run that counts for each trial, with faults marked, and note disagreements."""
+    trial_of: dict[Key, Trial] = {trial.key: trial for trial in trials}
+    relevant = []
+    for run in runs:
+        if trial := trial_of.get(key_of(run)):
+            relevant.append(_with_current_knowledge(run, trial))
+    marked, disagreements = judged(relevant)
+    for disagreement in disagreements:
+        note(f"DISAGREEMENT on {printable(str(disagreement))}")
+    chosen = runs_that_count(marked, cold=cold)
+    return [chosen[key] for key in trial_of]
+
+
+def _with_current_knowledge(run: Record, trial: Trial) -> Record:
+    """Return a copy of a run, which may have been logged before its problem's answer was known."""
+    benchmark = trial.benchmark
+    updated = run | benchmark.origin
+    if benchmark.has_known_answer:
+        updated |= benchmark.known._asdict()
+    return cast(Record, updated)

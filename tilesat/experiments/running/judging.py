@@ -1,14 +1,18 @@
 """Compare the answers on each instance with one another and with the known answer.
 
 The known answer comes from a manifest or from the instance's construction. A checked tiling is
-proof, and beats even that. The known answer beats any bare claim. Where bare claims conflict and
-nothing decides, all of them are disputed: a vote would let five settings of one faulty solver
-outweigh a correct one. Under a goal, a checked packing refutes every claim that none is so good.
+proof, and beats even that. The known answer beats any unproved claim. Where unproved claims
+conflict and nothing decides, all of them are disputed: a vote would let five settings of one faulty
+solver outweigh a correct one. Under a goal, a checked packing refutes every claim that none is so
+good.
+
+A claim is a string: ``tileable``, ``untileable``, a count above zero, or ``optimum`` and a value.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tilesat.arguments import check_fields
 from tilesat.experiments.running.records import Outcome, Record
@@ -35,127 +39,194 @@ class Disagreement:
     @property
     def verdict(self) -> str:
         """Who is at fault, in words."""
-        blame = {"wrong": self.wrong, "disputed": self.disputed}
-        found = [f"{word}: {' and '.join(who)}" for word, who in blame.items() if who]
-        built = any("the construction" in who for who in self.claims.values())
-        return "; ".join(found) or f"wrong: the {'construction' if built else 'manifest'}"
+        findings = []
+        if self.wrong:
+            findings.append(f"wrong: {' and '.join(self.wrong)}")
+        if self.disputed:
+            findings.append(f"disputed: {' and '.join(self.disputed)}")
+        if findings:
+            return "; ".join(findings)
+        # No solver is at fault, so the known answer is.
+        if any("the construction" in who for who in self.claims.values()):
+            return "wrong: the construction"
+        return "wrong: the manifest"
 
     def __str__(self) -> str:
         claims = "; ".join(f"{claim} ({' and '.join(who)})" for claim, who in self.claims.items())
         return f"{self.instance}: {claims}. Verdict: {self.verdict}"
 
 
+class _Ruling(NamedTuple):
+    """What is found about the runs on one instance."""
+
+    #: The outcome that each run deserves.
+    outcomes: list[Outcome]
+    refutes_known_answer: bool
+
+    @property
+    def finds_fault(self) -> bool:
+        return self.refutes_known_answer or "wrong" in self.outcomes or "disputed" in self.outcomes
+
+
 def judged(runs: Iterable[Record]) -> tuple[list[Record], list[Disagreement]]:
     """Return the runs, with faulty answers marked in copies, and the disagreements."""
-    by_instance: dict[tuple[str, str | None], list[Record]] = defaultdict(list)
+    by_instance_and_goal: dict[tuple[str, str | None], list[Record]] = defaultdict(list)
     for run in runs:
-        by_instance[run["digest"], run["goal"]].append(run)
-    marked, disagreements = [], []
-    for group in by_instance.values():
-        outcomes, manifest_refuted = (_optima if group[0]["goal"] else _outcomes)(group)
-        own: list[Record] = [
-            run if outcome == run["outcome"] else {**run, "outcome": outcome}
-            for run, outcome in zip(group, outcomes, strict=True)
+        by_instance_and_goal[run["digest"], run["goal"]].append(run)
+    all_marked = []
+    disagreements = []
+    for (_, goal), group in by_instance_and_goal.items():
+        ruling = _rule_on_optima(group) if goal else _rule_on_tilings(group)
+        marked = [
+            _with_outcome(run, outcome) for run, outcome in zip(group, ruling.outcomes, strict=True)
         ]
-        marked += own
-        if manifest_refuted or "wrong" in outcomes or "disputed" in outcomes:
-            disagreements.append(_disagreement(own))
-    return marked, disagreements
+        all_marked += marked
+        if ruling.finds_fault:
+            disagreements.append(_disagreement(marked))
+    return all_marked, disagreements
 
 
-def _outcomes(runs: list[Record]) -> tuple[list[Outcome], bool]:
-    """Return the outcome that each run on one instance deserves, and if the manifest is wrong."""
-    proved = any(run["status"] == "tileable" for run in runs)
-    listed = {_listed(run) for run in runs} - {None}
-    credible = {c for c in listed if c and not (proved and _conflict(c, "tileable"))}
-    facts = credible | ({"tileable"} if proved else set())
+def _with_outcome(run: Record, outcome: Outcome) -> Record:
+    return run if run["outcome"] == outcome else {**run, "outcome": outcome}
+
+
+def _rule_on_tilings(runs: list[Record]) -> _Ruling:
+    """Judge the runs that solve or count one instance."""
+    known = _known_claims(runs)
+    has_checked_tiling = any(run["status"] == "tileable" for run in runs)
+    proved = {"tileable"} if has_checked_tiling else set()
+    refuted_known = _contradicted(known, by=proved)
+    facts = proved | (known - refuted_known)
+
     claims = {_claim(run) for run in runs if run["status"] != "unknown"}
-    refuted = {claim for claim in claims if any(_conflict(claim, fact) for fact in facts)}
-    left = claims - refuted
-    disputed = {claim for claim in left if any(_conflict(claim, other) for other in left)}
+    refuted = _contradicted(claims, by=facts)
+    unrefuted = claims - refuted
+    disputed = _contradicted(unrefuted, by=unrefuted)
 
     def outcome(run: Record) -> Outcome:
         if run["status"] == "unknown":
             return run["outcome"]
         claim = _claim(run)
-        return "wrong" if claim in refuted else "disputed" if claim in disputed else "answer"
+        if claim in refuted:
+            return "wrong"
+        return "disputed" if claim in disputed else "answer"
 
-    return [outcome(run) for run in runs], credible != listed
+    return _Ruling([outcome(run) for run in runs], refutes_known_answer=bool(refuted_known))
 
 
-def _optima(runs: list[Record]) -> tuple[list[Outcome], bool]:
-    """Like `_outcomes`, for runs that have the same goal."""
-    best = min((cost for run in runs if (cost := costs(run)[1]) is not None), default=None)
-    listed = {_listed(run) for run in runs} - {None}
+def _rule_on_optima(runs: list[Record]) -> _Ruling:
+    """Judge the runs that optimise one instance for one goal."""
+    known = _known_claims(runs)
+    costs_found = [found for _, found in map(objective_bounds, runs) if found is not None]
+    best_found = min(costs_found, default=None)
+    has_packing = best_found is not None
+    is_known_tileable = any(claim != "untileable" for claim in known)
 
     def outcome(run: Record) -> Outcome:
         if run["status"] == "untileable":
-            return "wrong" if best is not None or listed - {"untileable"} else "answer"
-        bound = costs(run)[0]
-        if best is not None and bound is not None and bound > best:
+            return "wrong" if has_packing or is_known_tileable else "answer"
+        least_possible, _ = objective_bounds(run)
+        if best_found is not None and least_possible is not None and best_found < least_possible:
             return "wrong"
         return run["outcome"] if run["status"] == "unknown" else "answer"
 
-    return [*map(outcome, runs)], best is not None and "untileable" in listed
+    outcomes = [outcome(run) for run in runs]
+    return _Ruling(outcomes, refutes_known_answer=has_packing and "untileable" in known)
 
 
-def costs(run: Record) -> tuple[int | None, int | None]:
-    """Return the least cost that an optimisation thinks possible, and that of its best packing."""
-    ends = (run["value"],) * 2 if run["status"] == "optimal" else (run["lower"], run["upper"])
-    sign = Optimize(run["goal"]).sign if run["goal"] else 1
-    bound, found = (None if end is None else sign * end for end in ends[::sign])
-    return bound, found
+def objective_bounds(run: Record) -> tuple[int | None, int | None]:
+    """Return the least cost that an optimisation thinks possible, and that of its best packing.
+
+    Less is better: the cost of a value that is to be maximised is its negative.
+    """
+    if run["status"] == "optimal":
+        lower = upper = run["value"]
+    else:
+        lower = run["lower"]
+        upper = run["upper"]
+    if run["goal"] and Optimize(run["goal"]).sign < 0:
+        return _negated(upper), _negated(lower)
+    return lower, upper
+
+
+def _negated(value: int | None) -> int | None:
+    return None if value is None else -value
 
 
 def answer_of(run: Record) -> str:
-    """Return what a run has found out, or else what is listed, in words."""
-    return _in_words(_claim(run) if run["outcome"] == "answer" else _listed(run) or "open")
+    """Return what a run has found out, or else the known answer, in words."""
+    if run["outcome"] == "answer":
+        return _in_words(_claim(run))
+    return _in_words(_known_claim(run) or "open")
 
 
 def _claim(run: Record) -> str:
-    """Return ``tileable``, ``untileable``, an optimum, or a count above zero."""
+    """Return what a run that has answered claims."""
     if run["status"] == "optimal":
         return f"optimum {digits(run['value'] or 0)}"
-    return "untileable" if run["count"] == "0" else run["count"] or run["status"]
+    if run["count"] == "0":
+        return "untileable"
+    return run["count"] or run["status"]
 
 
-def _listed(run: Record) -> str | None:
-    if (
-        run["goal"] and Optimize(run["goal"]).allows_gaps
-    ):  # That there is no tiling says nothing here.
-        return None
-    count = run["expected_count"]
-    return "untileable" if count == "0" else count or run["expected_status"]
+def _known_claim(run: Record) -> str | None:
+    """Return the known answer as a claim, if there is one that bears on the run's question."""
+    if run["goal"] and Optimize(run["goal"]).allows_gaps:
+        return None  # There are packings whether or not there is a tiling.
+    if run["expected_count"] == "0":
+        return "untileable"
+    return run["expected_count"] or run["expected_status"]
 
 
-def _conflict(one: str, other: str) -> bool:
-    pair = {one, other}
-    return len(pair) == 2 and ("untileable" in pair or "tileable" not in pair)
+def _known_claims(runs: list[Record]) -> set[str]:
+    return {claim for claim in map(_known_claim, runs) if claim is not None}
+
+
+def _contradicted(claims: set[str], *, by: set[str]) -> set[str]:
+    """Return those of the ``claims`` that conflict with some claim in ``by``."""
+    return {claim for claim in claims if any(_contradict(claim, other) for other in by)}
+
+
+def _contradict(one: str, other: str) -> bool:
+    if one == other:
+        return False
+    if "tileable" in (one, other):  # That fits any count above zero.
+        return "untileable" in (one, other)
+    return True
 
 
 def _disagreement(runs: list[Record]) -> Disagreement:
-    claims: dict[str, set[str]] = defaultdict(set)
+    """Return who says what about an instance, given its runs with their faults marked."""
+    claimants: dict[str, set[str]] = defaultdict(set)
     for run in runs:
-        if listed := _listed(run):
-            claims[_in_words(listed)].add(f"the {run['expected_by'] or 'manifest'}")
-        if run["status"] != "unknown":
-            claims[_in_words(_claim(run))].add(run["solver"])
-        elif (run["lower"], run["upper"]) != (None, None):
-            low, high = ("?" if end is None else end for end in (run["lower"], run["upper"]))
-            claims[f"optimum from {low} to {high}"].add(run["solver"])
-        elif run["outcome"] == "wrong":
-            claims["a tiling that the checker rejects"].add(run["solver"])
+        if known := _known_claim(run):
+            claimants[_in_words(known)].add(f"the {run['expected_by'] or 'manifest'}")
+        if statement := _statement(run):
+            claimants[statement].add(run["solver"])
 
     def solvers(outcome: Outcome) -> list[str]:
         return sorted({run["solver"] for run in runs if run["outcome"] == outcome})
 
     return Disagreement(
-        runs[0]["instance"],
-        runs[0]["digest"],
-        {claim: sorted(who) for claim, who in sorted(claims.items())},
-        solvers("wrong"),
-        solvers("disputed"),
+        instance=runs[0]["instance"],
+        digest=runs[0]["digest"],
+        claims={claim: sorted(who) for claim, who in sorted(claimants.items())},
+        wrong=solvers("wrong"),
+        disputed=solvers("disputed"),
     )
+
+
+def _statement(run: Record) -> str | None:
+    """Return whatever a run asserts, in words, even if that is no answer."""
+    if run["status"] != "unknown":
+        return _in_words(_claim(run))
+    if run["lower"] is not None or run["upper"] is not None:
+        lower = "?" if run["lower"] is None else run["lower"]
+        upper = "?" if run["upper"] is None else run["upper"]
+        return f"optimum from {lower} to {upper}"
+    if run["outcome"] == "wrong":
+        return "a tiling that the checker rejects"
+    return None
 
 
 def _in_words(claim: str) -> str:

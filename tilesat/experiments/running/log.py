@@ -7,15 +7,28 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from tilesat.errors import note
 from tilesat.experiments.running.records import FORMAT, Key, Record, checked
 from tilesat.files import StrPath, name_of
 from tilesat.runtime.json_lines import Log
 
+#: How the lines of a run log are read and written.
 _LOG = Log(f'{{"format":{FORMAT},"instance":"', checked)
+#: The bytes that are locked for claims start here, far beyond the end of any log.
+_FIRST_CLAIM_OFFSET = 2**61
+
+
+class _ClaimByte(NamedTuple):
+    """The byte of a log whose lock stands for the claim to some run."""
+
+    inode: int
+    offset: int
+
+
 #: Who holds each claim in this process, whose threads the system's locks do not tell apart.
-_claims: dict[tuple[int, int], object] = {}
+_holders: dict[_ClaimByte, "SharedLog"] = {}
 
 
 def read_runs(*paths: StrPath) -> list[Record]:
@@ -42,25 +55,31 @@ class SharedLog:
     earlier: list[Record]
     append: Callable[[Record], None]
     _handle: int
-    #: The bytes that have been read.
-    _seen: int
+    _bytes_read: int
 
-    def news(self) -> list[Record]:
+    def new_runs(self) -> list[Record]:
         """Return the runs that have been added since the last call, by anyone."""
-        if (more := os.fstat(self._handle).st_size - self._seen) <= 0:
+        n_unread = os.fstat(self._handle).st_size - self._bytes_read
+        if n_unread <= 0:
             return []
-        lines = b"".join(os.pread(self._handle, more, self._seen).rpartition(b"\n")[:2])
-        self._seen += len(lines)
-        return _LOG.parse(lines, self.path)[0] if lines else []
+        unread = os.pread(self._handle, n_unread, self._bytes_read)
+        whole_lines = unread[: unread.rfind(b"\n") + 1]  # The rest is still being written.
+        if not whole_lines:
+            return []
+        self._bytes_read += len(whole_lines)
+        runs, _ = _LOG.parse(whole_lines, self.path)
+        return runs
 
     def claim(self, key: Key) -> bool:
-        """Try to become the only one who makes a run."""
-        if _claims.setdefault(place := self._place(key), self) is not self:
+        """Try to become the only one who makes a run. Claiming it again does no harm."""
+        byte = self._claim_byte(key)
+        holder = _holders.setdefault(byte, self)
+        if holder is not self:
             return False
         try:
-            fcntl.lockf(self._handle, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, place[1])
-        except (BlockingIOError, PermissionError):
-            del _claims[place]
+            fcntl.lockf(self._handle, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, byte.offset)
+        except (BlockingIOError, PermissionError):  # Another process has it.
+            del _holders[byte]
             return False
         except OSError:  # A file system without locks still serves one experiment.
             pass
@@ -68,24 +87,29 @@ class SharedLog:
 
     def release(self, key: Key) -> None:
         """Give up a claim."""
+        byte = self._claim_byte(key)
         with suppress(OSError):
-            fcntl.lockf(self._handle, fcntl.LOCK_UN, 1, self._place(key)[1])
-        del _claims[self._place(key)]
+            fcntl.lockf(self._handle, fcntl.LOCK_UN, 1, byte.offset)
+        del _holders[byte]
 
-    def _place(self, key: Key) -> tuple[int, int]:
+    def _claim_byte(self, key: Key) -> _ClaimByte:
         digest = hashlib.sha256(ascii(key).encode()).hexdigest()
-        return os.fstat(self._handle).st_ino, 2**61 + int(digest[:15], 16)
+        offset = _FIRST_CLAIM_OFFSET + int(digest[:15], 16)
+        return _ClaimByte(os.fstat(self._handle).st_ino, offset)
 
 
 @contextmanager
-def opened(path: StrPath) -> Iterator[SharedLog]:
+def open_log(path: StrPath) -> Iterator[SharedLog]:
     """Yield a log, which is made if it is new. Any other kind of file is left as it is."""
-    size = Path(path).stat().st_size if Path(path).is_file() else 0
+    file = Path(path)
+    size = file.stat().st_size if file.is_file() else 0
     earlier = read_runs(path) if size else []
-    with _LOG.appending(path) as append, Path(path).open("a+b", buffering=0) as locks:
-        log = SharedLog(path, earlier, append, locks.fileno(), size)
+    with _LOG.appending(path) as append, file.open("a+b", buffering=0) as stream:
+        log = SharedLog(path, earlier, append, _handle=stream.fileno(), _bytes_read=size)
         try:
             yield log
         finally:
-            for place in [place for place, holder in _claims.copy().items() if holder is log]:
-                del _claims[place]
+            # Closing the file drops the system's locks. Other threads may be changing the holders.
+            for byte, holder in _holders.copy().items():
+                if holder is log:
+                    del _holders[byte]

@@ -10,6 +10,7 @@ from tilesat.errors import InputError
 from tilesat.formats import schema
 from tilesat.model import Goal
 
+#: The version of the log's format, with which each line starts.
 FORMAT = 1
 #: The time limit of a run whose experiment has only a budget of conflicts.
 BACKSTOP_SECONDS = 3600.0
@@ -19,15 +20,22 @@ Outcome = Literal["answer", "timeout", "budget", "memout", "declined", "crash", 
 #: The outcomes of a run that a limit ended, and that would have gone on.
 CUT_OFF = ("timeout", "budget", "memout")
 
-#: A run is starved if it had less than this share of a core, and lost more than so many seconds.
-_FAIR_SHARE, _LOST_SECONDS = 0.8, 0.1
+#: The largest size or budget that a record holds: what fits a data frame's column of integers.
+LARGEST_AMOUNT = 2**63 - 1
+#: No measurement is as large as this, so sums and products of them stay finite.
+_TOO_LARGE = 1e100
+
+#: A run is starved if it had less than this share of a core...
+_FAIR_SHARE = 0.8
+#: ...and lost more than so many seconds by that.
+_LOST_SECONDS = 0.1
 
 #: The instance's digest, the question with its goal, and the seed: what every strategy is given.
 Task = tuple[str, str, int]
 #: A task and a strategy, which identify a run.
 Key = tuple[Task, str]
-Seconds = Annotated[float, Meta(ge=0, lt=1e100)]
-_Amount = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+Seconds = Annotated[float, Meta(ge=0, lt=_TOO_LARGE)]
+_Amount = Annotated[int, Meta(ge=0, le=LARGEST_AMOUNT)]
 
 
 class Record(TypedDict):
@@ -49,7 +57,7 @@ class Record(TypedDict):
     solver: str
     strategy: str
     seed: int
-    timeout: Annotated[float, Meta(gt=0, lt=1e100)]
+    timeout: Annotated[float, Meta(gt=0, lt=_TOO_LARGE)]
     memory: float | None
     cold: bool
     outcome: Outcome
@@ -82,7 +90,9 @@ class Record(TypedDict):
     parameters: dict[str, Any] | None
 
 
-_FIELDS = dict.fromkeys(Record.__annotations__)
+#: Every field of a record, in the log's order.
+BLANK: dict[str, Any] = dict.fromkeys(Record.__annotations__)
+#: The fields that a line may leave out.
 _UNMEASURED = {
     key: None for key, hint in get_type_hints(Record).items() if type(None) in get_args(hint)
 }
@@ -94,19 +104,29 @@ def checked(line: object) -> Record:
         raise InputError("this is not a run: a log has one JSON object a line, as bench writes it")
     if line["format"] != FORMAT:
         raise InputError(f"this run is in format {line['format']!r:.20}; tilesat reads {FORMAT}")
-    # In a column with gaps, pandas has NaN for None, and 24.0 for 24.
-    given = _UNMEASURED | {key: None if value != value else value for key, value in line.items()}
-    run = cast(Record, _FIELDS | line | schema.conform(given, Record, "a run", strict=False))
-    answered = run["status"] != "unknown" or run["outcome"] != "answer"
-    if (run["status"] == "counted") == (run["count"] is None) or not answered:
-        raise InputError(f"a run's status {run['status']} does not fit its count or its outcome")
-    if (run["status"] == "optimal") == (run["value"] is None):
-        raise InputError(f"a run's status {run['status']} does not fit its value")
-    if (run["question"] == "optimize") == (run["goal"] is None):
-        raise InputError("a run has a goal exactly if its question is optimize")
-    if not 0 <= run["cells"] < 1e100:
-        raise InputError(f"a run cannot have {run['cells']!r:.40} cells")
+    # In a column with gaps, pandas has NaN for None, and 24.0 for 24. Only NaN differs from itself.
+    without_nan = {key: None if value != value else value for key, value in line.items()}
+    conformed = schema.conform(_UNMEASURED | without_nan, Record, "a run", strict=False)
+    run = cast(Record, BLANK | line | conformed)
+    _check_consistency(run)
     return run
+
+
+def _check_consistency(run: Record) -> None:
+    """Refuse a run whose fields contradict one another."""
+    status = run["status"]
+    has_count = run["count"] is not None
+    has_value = run["value"] is not None
+    has_goal = run["goal"] is not None
+    is_empty_answer = run["outcome"] == "answer" and status == "unknown"
+    if has_count != (status == "counted") or is_empty_answer:
+        raise InputError(f"a run's status {status} does not fit its count or its outcome")
+    if has_value != (status == "optimal"):
+        raise InputError(f"a run's status {status} does not fit its value")
+    if has_goal != (run["question"] == "optimize"):
+        raise InputError("a run has a goal exactly if its question is optimize")
+    if not 0 <= run["cells"] < _TOO_LARGE:
+        raise InputError(f"a run cannot have {run['cells']!r:.40} cells")
 
 
 def task_of(run: Record) -> Task:
@@ -121,9 +141,11 @@ def key_of(run: Record) -> Key:
 
 def is_starved(run: Record) -> bool:
     """Say whether a run spent much of its time waiting."""
-    cpu, wall = run["cpu_seconds"], run["seconds"]
-    timed = run["outcome"] in ("answer", *CUT_OFF)
-    return timed and cpu is not None and cpu < min(_FAIR_SHARE * wall, wall - _LOST_SECONDS)
+    cpu = run["cpu_seconds"]
+    if cpu is None or run["outcome"] not in ("answer", *CUT_OFF):
+        return False
+    wall = run["seconds"]
+    return cpu < _FAIR_SHARE * wall and cpu < wall - _LOST_SECONDS
 
 
 def is_limited_by_conflicts(run: Record) -> bool:
@@ -136,17 +158,21 @@ def is_limited_by_conflicts(run: Record) -> bool:
 
 def number(value: object) -> float | None:
     """Return a statistic or a parameter, which a log may hold in any form, if it is a number."""
-    plain = type(value) in (int, float) and abs(cast(float, value)) < 1e100
-    return float(cast(float, value)) if plain else None
+    if type(value) not in (int, float):  # A bool is none.
+        return None
+    amount = cast(float, value)
+    return float(amount) if abs(amount) < _TOO_LARGE else None
 
 
-def outdated(run: Record, codes: Mapping[str, str | None]) -> bool:
-    """Say whether a run was made by other code than its strategy has now."""
-    now = codes.get(run["strategy"])
-    return None not in (now, run["code"]) and now != run["code"]
+def is_outdated(run: Record, codes: Mapping[str, str | None]) -> bool:
+    """Say whether a run was made by other code than ``codes`` gives for its strategy."""
+    current = codes.get(run["strategy"])
+    if current is None or run["code"] is None:
+        return False
+    return run["code"] != current
 
 
-def standing(runs: list[Record], cold: bool) -> dict[Key, Record]:
+def runs_that_count(runs: list[Record], *, cold: bool) -> dict[Key, Record]:
     """Return the one run that counts for each task and strategy, whatever the order of the lines.
 
     A fault is never hidden by a repeat. Otherwise a run that is as ``cold`` as wanted comes first;
@@ -156,13 +182,19 @@ def standing(runs: list[Record], cold: bool) -> dict[Key, Record]:
     chosen: dict[Key, Record] = {}
     for run in runs:
         key = key_of(run)
-        if key not in chosen or _precedence(run, cold) > _precedence(chosen[key], cold):
+        if key not in chosen or _rank(run, cold=cold) > _rank(chosen[key], cold=cold):
             chosen[key] = run
     return chosen
 
 
-def _precedence(run: Record, cold: bool) -> tuple[Any, ...]:
-    outcome = run["outcome"]
-    faults = outcome == "wrong", outcome == "disputed"
-    limits = run["conflict_limit"] or math.inf, run["timeout"]
-    return *faults, run["cold"] == cold, outcome == "answer", *limits, run["finished"]
+def _rank(run: Record, *, cold: bool) -> tuple[Any, ...]:
+    """Return what repeats of a run are compared by, the weightiest first."""
+    return (
+        run["outcome"] == "wrong",
+        run["outcome"] == "disputed",
+        run["cold"] == cold,
+        run["outcome"] == "answer",
+        run["conflict_limit"] or math.inf,
+        run["timeout"],
+        run["finished"],
+    )

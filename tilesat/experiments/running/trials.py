@@ -1,22 +1,16 @@
-"""The runs of an experiment that are still to be made, and the making of them."""
+"""A trial is a run that is still to be made: what it asks, whether it is due, and its record."""
 
 from __future__ import annotations
 
 import math
-import os
-import platform
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from tilesat import __version__
 from tilesat.errors import SolverError, TilesatError, WrongAnswer
-from tilesat.experiments.running.records import FORMAT, Key, Record
-from tilesat.experiments.running.subjects import Subject
+from tilesat.experiments.running import environment
+from tilesat.experiments.running.gathering import Benchmark
+from tilesat.experiments.running.records import BLANK, FORMAT, Key, Outcome, Record, is_outdated
 from tilesat.model import (
     Counted,
     Optimal,
@@ -28,44 +22,49 @@ from tilesat.model import (
     Untileable,
     digits,
 )
-from tilesat.pipeline.performing import perform_all
 from tilesat.pipeline.request import Request
-from tilesat.runtime import cluster
 from tilesat.runtime.limits import Limits
 from tilesat.runtime.memory import default_memory
-from tilesat.runtime.messages import Terms
 from tilesat.runtime.run import Run
 from tilesat.solvers.strategy import Strategy
 
+#: The statistics of a result that have a field of their own in a record.
 _MEASURES = ("cpu_seconds", "encode_seconds", "peak_memory", "variables", "clauses")
-_LIBRARIES = ("numba", "numpy", "ortools", "pyganak", "python-sat", "scipy")
+#: The outcome of a run, by the limit that ended it. Any other limit is a ``budget``.
+_OUTCOME_BY_CAUSE = {"time": "timeout", "memory": "memout"}
+#: A record gives its memory limit in gigabytes.
+_BYTES_A_GIGABYTE = 1e9
 
 
-class Made(NamedTuple):
-    """A run, and its result if it was asked to certify."""
+class FinishedRun(NamedTuple):
+    """A run, with its result if it was asked for evidence and found some."""
 
     run: Record
     evidence: Result | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Trial:
-    """One instance for one strategy, which is called ``label``."""
+    """One question about one benchmark, for one strategy with one seed."""
 
-    subject: Subject
+    benchmark: Benchmark
     question: Question[Any]
+    #: The strategy as it was written.
     label: str
     strategy: Strategy
-    limits: Limits
-    seed: int
-    cold: bool
+    #: A hash of the strategy's code, if that is a plug-in's.
     code: str | None
-    conflicts_only: bool = False
+    seed: int
+    limits: Limits
+    #: Whether the run starts a new interpreter.
+    cold: bool
+    #: Whether a budget of conflicts was the only limit that was asked for.
+    conflicts_only: bool
 
     @property
     def key(self) -> Key:
         """What identifies the run in a log."""
-        task = self.subject.instance.digest, self._goal or self.question.kind, self.seed
+        task = self.benchmark.problem.digest, self._goal or self.question.kind, self.seed
         return task, str(self.strategy)
 
     @property
@@ -76,7 +75,7 @@ class Trial:
     def request(self) -> Request:
         """What is asked of the pipeline."""
         return Request(
-            self.subject.instance,
+            self.benchmark.problem,
             self.question,
             self.strategy.solver,
             self.strategy.applied_to(Run(self.limits, seed=self.seed)),
@@ -84,39 +83,69 @@ class Trial:
             in_experiment=True,
         )
 
-    def is_due(self, earlier: Record | None, retry: bool = False) -> bool:
-        """Say whether to run it, given the run that the log holds for it."""
+    def is_due(self, earlier: Record | None, *, retry: bool = False) -> bool:
+        """Say whether to make it, given the run that the log holds for it."""
         if earlier is None:
             return True
-        if earlier["outcome"] == "timeout":
-            fairer = self.limits.by_cpu and earlier["limit_by"] != "cpu"
-            return earlier["timeout"] < self.limits.timeout or (
-                fairer and earlier["timeout"] == self.limits.timeout
-            )
-        if earlier["outcome"] == "budget":
-            return (earlier["conflict_limit"] or math.inf) < (self.limits.conflicts or math.inf)
-        if earlier["outcome"] == "memout":
-            return (earlier["memory"] or 0) < self.limits.memory / 1e9 < math.inf
-        return retry and earlier["outcome"] in ("crash", "declined")
+        match earlier["outcome"]:
+            case "timeout":
+                return self._has_more_time_than(earlier)
+            case "budget":
+                budget = self.limits.conflicts or math.inf
+                earlier_budget = earlier["conflict_limit"] or math.inf
+                return budget > earlier_budget
+            case "memout":
+                gigabytes = self.limits.memory / _BYTES_A_GIGABYTE
+                return math.isfinite(gigabytes) and gigabytes > (earlier["memory"] or 0)
+            case "crash" | "declined":
+                return retry
+            case _:
+                return False
+
+    def _has_more_time_than(self, earlier: Record) -> bool:
+        if self.limits.timeout == earlier["timeout"]:
+            # Seconds of CPU time are worth more, since none of them go on waiting for a core.
+            return self.limits.by_cpu and earlier["limit_by"] != "cpu"
+        return self.limits.timeout > earlier["timeout"]
+
+    def is_served_by(self, run: Record) -> bool:
+        """Say whether a run with the same key, made by another experiment, will do for this one."""
+        if run["cold"] != self.cold or is_outdated(run, {str(self.strategy): self.code}):
+            return False
+        return not self.is_due(run)
 
     def sharing_memory(self, ways: int) -> Trial:
         """Return the trial with its share of this machine's memory, unless it has a limit."""
-        share = round(default_memory(), -8) / ways
-        return (
-            replace(self, limits=replace(self.limits, memory=share))
-            if self.limits.memory == math.inf
-            else self
-        )
+        if self.limits.memory != math.inf:
+            return self
+        available = round(default_memory(), -8)  # To a tenth of a gigabyte.
+        return replace(self, limits=replace(self.limits, memory=available / ways))
 
-    def made(self, result: Result | TilesatError, elapsed: float) -> Made:
-        """Return the line of a run that has just ended on this machine, and any evidence."""
-        fields = dict.fromkeys(Record.__annotations__) | {
+    def finished(self, result: Result | TilesatError, elapsed: float) -> FinishedRun:
+        """Return the record of a run that has just ended on this machine, and any evidence."""
+        measured = {
+            "seconds": round(elapsed, 6),  # Unless the result has a figure without start-up.
+            "elapsed": round(elapsed, 6),
+            "finished": datetime.now(UTC).isoformat(timespec="milliseconds"),
+            "versions": environment.versions() | self.strategy.solver.versions(),
+            "machine": environment.machine(),
+        }
+        ending = (
+            _error_fields(result) if isinstance(result, TilesatError) else _result_fields(result)
+        )
+        run = cast(Record, BLANK | self._own_fields() | measured | ending)
+        is_evidence = self.question == Solve(certify=True) and run["outcome"] == "answer"
+        return FinishedRun(run, cast(Result, result) if is_evidence else None)
+
+    def _own_fields(self) -> dict[str, Any]:
+        """Return the fields of a record that are known before its run."""
+        return {
             "format": FORMAT,
-            "instance": self.subject.name,
-            "digest": self.subject.instance.digest,
-            "family": self.subject.family,
-            "cells": self.subject.cells,
-            **self.subject.origin,
+            "instance": self.benchmark.name,
+            "digest": self.benchmark.problem.digest,
+            "family": self.benchmark.family,
+            "cells": self.benchmark.cells,
+            **self.benchmark.origin,
             "question": self.question.kind,
             "goal": self._goal,
             "solver": self.label,
@@ -127,94 +156,52 @@ class Trial:
             "limit_by": "cpu" if self.limits.by_cpu else "wall",
             "conflict_limit": self.limits.conflicts,
             "conflicts_only": self.conflicts_only,
-            "memory": self.limits.memory / 1e9,
+            "memory": self.limits.memory / _BYTES_A_GIGABYTE,
             "cold": self.cold,
-            **self.subject.expected,
-            "seconds": round(elapsed, 6),
-            "elapsed": round(elapsed, 6),
-            "finished": datetime.now(UTC).isoformat(timespec="milliseconds"),
-            "versions": _versions() | self.strategy.solver.versions(),
-            "machine": _machine(),
+            **self.benchmark.known._asdict(),
         }
-        run = cast(Record, fields | _ending(result))
-        wanted = self.question == Solve(certify=True) and run["outcome"] == "answer"
-        return Made(run, cast(Result, result) if wanted else None)
 
 
-def run_locally(
-    trials: Sequence[Trial],
-    admit: Callable[[Trial], bool],
-    at_once: int,
-    linger: float = 600,
-    **launching: Any,
-) -> Generator[Made, None, None]:
-    """Yield the runs that are admitted, as they end. Closing the generator ends those under way."""
-    requests, terms = [trial.request for trial in trials], Terms(measured=True, linger=linger)
-    launching |= {"at_once": at_once, "cold": trials[0].cold, "admit": lambda n: admit(trials[n])}
-    with closing(perform_all(requests, terms, **launching)) as ended:
-        for number, result, elapsed in ended:
-            yield trials[number].made(result, elapsed)
+def _error_fields(error: TilesatError) -> dict[str, Any]:
+    """Return the fields of a record that say how its run failed."""
+    outcome: Outcome
+    if isinstance(error, WrongAnswer):
+        outcome = "wrong"
+    elif isinstance(error, SolverError):
+        outcome = "crash"
+    else:
+        outcome = "declined"
+    return {"outcome": outcome, "status": "unknown", "detail": str(error), "stats": {}}
 
 
-def run_on_cluster(
-    trials: Sequence[Trial], admit: Callable[[Trial], bool], address: str
-) -> Generator[Made, None, None]:
-    """Like `run_locally`, on the Dask cluster at an address."""
-    with cluster.Cluster(address) as dask:
-        yield from dask.map(_run_on_dask_worker, filter(admit, trials))
-
-
-def _run_on_dask_worker(trial: Trial) -> Made:
-    trials = [trial.sharing_memory(cluster.threads_here())]
-    [made] = run_locally(trials, bool, 1, cluster.LINGER_SECONDS, heartbeat=cluster.heartbeat)
-    return made
-
-
-def _ending(result: Result | TilesatError) -> dict[str, Any]:
-    """Return the fields of a record that say how its run ended."""
-    if isinstance(result, TilesatError):
-        kinds = {WrongAnswer: "wrong", SolverError: "crash", TilesatError: "declined"}
-        outcome = next(word for kind, word in kinds.items() if isinstance(result, kind))
-        return {"outcome": outcome, "status": "unknown", "detail": str(result), "stats": {}}
-    stats = {str(name): _plain(value) for name, value in result.stats.items()}
-    ending: dict[str, Any] = {name: stats.pop(name, None) for name in _MEASURES}
-    ending |= {"outcome": "answer", "status": result.status, "stats": stats}
+def _result_fields(result: Result) -> dict[str, Any]:
+    """Return the fields of a record that say what its run found, and at what cost."""
+    stats = {str(name): _json_number(value) for name, value in result.stats.items()}
+    measures = {name: stats.pop(name, None) for name in _MEASURES}
+    fields: dict[str, Any] = {
+        "outcome": "answer",
+        "status": result.status,
+        "seconds": round(result.seconds, 6),
+        "stats": stats,
+        **measures,
+    }
     match result:
         case Counted():
-            ending["count"] = digits(result.count)
+            fields["count"] = digits(result.count)
         case Untileable():
-            ending["detail"] = result.reason
+            fields["detail"] = result.reason
         case Optimal():
-            ending |= dict.fromkeys(("value", "lower", "upper"), result.value)
+            fields.update(value=result.value, lower=result.value, upper=result.value)
         case Unknown():
-            ending["outcome"] = {"time": "timeout", "memory": "memout"}.get(result.cause, "budget")
-            ending["lower"], ending["upper"] = result.bounds or (None, None)
-    return ending | {"seconds": round(result.seconds, 6)}
+            fields["outcome"] = _OUTCOME_BY_CAUSE.get(result.cause, "budget")
+            if result.bounds:
+                fields["lower"], fields["upper"] = result.bounds
+    return fields
 
 
-def _plain(value: Any) -> int | float | None:
+def _json_number(value: Any) -> int | float | None:
     """Return a statistic as a number that JSON can hold."""
     number = float(value)
     if not math.isfinite(number):
         return None
     return int(value) if number.is_integer() else float(f"{number:.9g}")
-
-
-@cache
-def _versions() -> dict[str, str]:
-    from importlib.metadata import PackageNotFoundError, version
-
-    found = {"tilesat": __version__, "python": platform.python_version()}
-    for library in _LIBRARIES:
-        with suppress(PackageNotFoundError):
-            found[library] = version(library)
-    return found
-
-
-@cache
-def _machine() -> dict[str, Any]:
-    cpu = platform.machine()
-    with suppress(OSError, IndexError):
-        cpu = Path("/proc/cpuinfo").read_text().split("model name\t: ")[1].splitlines()[0]
-    system = f"{platform.system()} {platform.release()}"
-    return {"host": platform.node(), "cpu": cpu, "cores": os.cpu_count(), "system": system}

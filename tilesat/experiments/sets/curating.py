@@ -14,9 +14,11 @@ from typing import Any, Literal, NamedTuple, cast
 from tilesat.arguments import check_fields, one_of, whole, wholes
 from tilesat.errors import Declined, InputError
 from tilesat.experiments.analysis.scores import statistic
-from tilesat.experiments.running.benchmarking import SolverLike, bench, finite_limits
+from tilesat.experiments.running.benchmarking import bench
 from tilesat.experiments.running.records import Record
-from tilesat.experiments.sets.labelling import one_strategy, settle
+from tilesat.experiments.running.setting_up import Setup, SolverLike, finite_limits, one_strategy
+from tilesat.experiments.running.workers import Workers
+from tilesat.experiments.sets.evidence import find_evidence
 from tilesat.files import StrPath
 from tilesat.generators.families import find, generate
 from tilesat.generators.family import Status
@@ -135,9 +137,10 @@ def curate(
         for entry, (instance, _) in zip(entries, selection.taken, strict=True)
         if not entry.has_evidence
     ]
-    settle(folder, without_evidence, strategies, limits, jobs, scheduler, progress)
-    settled = {entry.path: entry for entry in read_manifest(folder)}
-    entries = [settled[entry.path] for entry in entries]
+    setup = Setup(strategies, limits, Workers(jobs, scheduler))
+    find_evidence(folder, without_evidence, setup, progress)
+    listed = {entry.path: entry for entry in read_manifest(folder)}
+    entries = [listed[entry.path] for entry in entries]
     shortfall = _shortfall(selection, entries)
     return Curated(entries, selection.tried, dict(selection.rejected), shortfall)
 
