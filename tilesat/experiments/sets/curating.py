@@ -25,6 +25,7 @@ from tilesat.generators.family import Status
 from tilesat.generators.folder import Folder
 from tilesat.generators.manifest import Entry, entry_for, read_manifest
 from tilesat.model import Instance
+from tilesat.runtime.executor import checked_jobs
 from tilesat.runtime.run import Progress
 
 #: The log of the runs that measure the candidates, in the set's folder.
@@ -94,6 +95,7 @@ def curate(
     be a list of values. Seeds go up from ``seed``, until there have been so many ``tries``.
     """
     limits = finite_limits(timeout, memory)
+    jobs = checked_jobs(jobs)
     strategies = one_strategy(solver)
     [(solver_name, strategy)] = strategies.items()
     band = _band(conflicts)
