@@ -105,6 +105,7 @@ def test_a_band_that_cannot_be_met_ends_with_what_was_found_and_why():
         (f"{CURATE} -o a --conflicts 9-3", "a least and a greatest"),
         (f"{CURATE} -o a --conflicts 100", "a band such as"),
         (f"{CURATE} -o a --count 0", "at least 1"),
+        (f"{CURATE} -o a --jobs 0", "at least 1"),
         (f"{CURATE} -o a --size 20", "multiple of 3"),
         (f"{CURATE} -o a --heat 2", "no parameter heat"),
     ],
