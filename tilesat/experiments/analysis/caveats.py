@@ -82,10 +82,12 @@ def _about_budgets(runs: list[Record], board: Scoreboard) -> Iterator[str]:
     out_of_budget = [run for run in budgeted if run["outcome"] == "budget"]
     if out_of_budget and board.metric != "conflicts":
         yield "a budget of conflicts ended some runs, and --metric conflicts scores by those"
+    # A solver that neither ran out of its budget nor logged conflicts may have ignored the budget.
     counting = [run for run in budgeted if statistic(run, "conflicts") is not None]
     for solver in sorted(_solvers(budgeted) - _solvers(out_of_budget) - _solvers(counting)):
         yield f"{solver} logged no conflicts, so their budget may not have held it"
     limit = board.scale.limit
+    # Runs that another limit, such as time, ended before they had used the metric's whole limit.
     early = np.count_nonzero(board.reached < limit)
     if board.metric and early:
         yield f"{early:,} unsolved runs were cut off short of {limit:,.0f} {board.metric}"

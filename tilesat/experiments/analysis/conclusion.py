@@ -10,11 +10,11 @@ _MOST_NAMED = 6
 
 
 def conclusion(best: str, comparisons: list[Comparison], board: Scoreboard) -> str:
-    """Say whether the ``best`` strategy is clearly so. With no rival, there is nothing to say."""
+    """Say whether the ``best`` strategy beats its rivals significantly; "" if it has none."""
     rivals = [pair for pair in comparisons if pair.a == best and pair.b not in board.disqualified]
     if not rivals:
         return ""
-    if rivals[0].obstacle == inference.TOO_FEW:
+    if rivals[0].obstacle == inference.TOO_FEW:  # All pairs have this obstacle, or none has.
         needed = inference.instances_needed(len(comparisons))
         return (
             f"There are too few instances for any difference to show: {len(board.solvers)} "

@@ -1,7 +1,8 @@
 """How far optimisations that were cut off had still to go.
 
-The gap of a run is the relative distance from its best packing to its own bound. Its primal gap is
-that to the best packing that any run found. Both are 1 for a run without a packing.
+The *gap* of a run is the relative distance from the cost of its best packing to its own bound on
+the optimum. Its *primal gap* is the relative distance from that cost to the least that any run
+found. Both lie from 0 to 1, and are 1 for a run without a packing.
 """
 
 from tilesat.experiments.running.judging import objective_bounds
@@ -12,7 +13,12 @@ _Problem = tuple[str, str | None]
 
 
 def gaps_of(runs: list[Record]) -> tuple[list[float], list[float]]:
-    """Return the gap of each run, and the primal gap of each. They are 1 unless it was cut off."""
+    """Return the gap of each run, and the primal gap of each run.
+
+    Only runs that were cut off are measured. Any other run gets 1, the worst gap, even if it proved
+    an optimum. The `Scoreboard` replaces that by 0 for each answer that came within the limits
+    that it scores at, so the 1 remains only for failures and late answers.
+    """
     best_found = _best_found(runs)
     gaps = []
     primal_gaps = []

@@ -1,8 +1,9 @@
 """How cost grows with size: a line through its logarithm, fitted by maximum likelihood.
 
-The model is log2(cost) = a + rate * size + normal noise. A run that was cut off is *censored*: it
-says only that the cost is greater. To drop such runs, or to take the limit for their cost, would
-flatten the line just where it matters.
+The model is log2(cost) = offset + rate * size + normal noise. A run that was cut off is *censored*:
+it says only that the true cost is greater than the cost so far. To drop such runs, or to take the
+limit for their cost, would flatten the line just where it matters. Tobit regression, which is used
+here, counts each by the probability of so great a cost.
 """
 
 from collections.abc import Iterator
@@ -23,17 +24,19 @@ METHOD = (
 )
 #: A fit needs so many instances that were solved, at two or more sizes.
 _FEWEST_INSTANCES = 5
-#: Costs that lie exactly on a line would have no deviation, so this trace of one is added.
-_TRACE = 1e-6
-#: A fit has converged if no part of the gradient is as great as this.
-_FLAT = 1e-3
+#: This is added to each squared residual. Without it, points that lie exactly on a line would drive
+#: the variance of the noise to zero, and the likelihood would have no maximum.
+_ADDED_VARIANCE = 1e-6
+#: A fit has converged if every component of the gradient is smaller than this.
+_GRADIENT_TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True)
 class Growth:
     """In a family, a strategy's typical cost is 2 ** (``offset`` + ``rate`` * x).
 
-    The ``variable`` x is ``size`` or ``cells``. Of the ``runs``, so many were ``cut_off``.
+    The ``variable`` x is ``size`` or ``cells``. ``interval`` is the 95% interval of the rate.
+    ``runs`` is the number of runs in the fit, and ``cut_off`` the number of censored runs.
     """
 
     family: str
@@ -71,7 +74,7 @@ def growth_rates(board: Scoreboard, solvers: list[str]) -> Iterator[Growth]:
             cut_off = np.isfinite(reached)
             spent = np.where(cut_off, reached, costs)
             log_costs = np.log2(np.maximum(spent, board.scale.resolution))
-            kept = solved | cut_off
+            kept = solved | cut_off  # A run that failed or is missing says nothing about the cost.
             line = censored_line(sizes[kept], log_costs[kept], cut_off[kept], instances[kept])
             if line is not None:
                 yield Growth(
@@ -87,53 +90,70 @@ def growth_rates(board: Scoreboard, solvers: list[str]) -> Iterator[Growth]:
 
 
 def censored_line(x: Array, y: Array, censored: Array, groups: Array) -> Line | None:
-    """Fit a line to points of which some are ``censored``. Return None if they fix no line.
+    """Fit a line to points of which some are censored. Return None if the fit does not converge.
 
-    The interval is from a jackknife that leaves out each of the ``groups`` in turn.
+    Each array has one entry for each point. Where ``censored`` is true, ``y`` is only a lower
+    bound. ``groups`` labels the points, and the interval is from a jackknife that leaves out each
+    group in turn.
 
-    The unknowns ``theta`` are the intercept, the slope and 1, each over the noise's deviation. In
-    those the log-likelihood is concave. They are for x standardised and y centred.
+    The fit is made for x standardised and y centred. With sigma for the standard deviation of the
+    noise, its unknowns are ``theta = (intercept, slope, 1) / sigma``, in which the log-likelihood
+    is concave.
     """
+    # Shape (points, 3), such that design @ theta is (line - y) / sigma.
     design = np.column_stack([np.ones(len(x)), (x - x.mean()) / x.std(), y.mean() - y])
     theta = _most_likely(design, censored)
     at_best = _likelihood(theta, design, censored)
-    has_converged = np.abs(at_best.gradients.sum(axis=0)).max() < _FLAT
+    has_converged = np.abs(at_best.gradients.sum(axis=0)).max() < _GRADIENT_TOLERANCE
     if not has_converged:
         return None
+    # Back to the units of the given x and y.
     slope = theta[1] / theta[2] / x.std()
     intercept = y.mean() + theta[0] / theta[2] - slope * x.mean()
 
     steps = _steps_without_each_group(at_best, groups)
+    # How far each step moves the slope, to first order, by the quotient rule.
     slope_changes = (steps[:, 1] - steps[:, 2] * theta[1] / theta[2]) / theta[2] / x.std()
     n_groups = len(steps)
+    # Student's t, less two degrees of freedom for the line, times the jackknife's standard error.
     margin = stats.t.isf(LEVEL / 2, n_groups - 2) * slope_changes.std() * np.sqrt(n_groups - 1)
     return Line(float(slope), (float(slope - margin), float(slope + margin)), float(intercept))
 
 
 class _Likelihood(NamedTuple):
-    """Minus the mean log-likelihood, and each run's part of its gradient and of its Hessian."""
+    """The loss (minus the mean log-likelihood), and each point's term of its derivatives."""
 
     loss: float
+    #: Shape (points, 3). The sum over the points is the gradient in ``theta``.
     gradients: Array
+    #: Shape (points, 3, 3). The sum over the points is the Hessian.
     hessians: Array
 
 
 def _likelihood(theta: Array, design: Array, censored: Array) -> _Likelihood:
-    exact = ~censored
-    z = design @ theta  # How many deviations the line lies above each point.
-    precision = max(theta[2], 1e-12)
-    log_tail = special.log_ndtr(z)
-    hazard = np.exp(stats.norm.logpdf(z) - log_tail)
+    """Return the loss and its derivatives at ``theta``, as `censored_line` defines that.
 
-    exact_losses = (z**2 + _TRACE * precision**2) / 2 - np.log(precision)
+    With phi for the normal density and Phi for its distribution function, an exact point has the
+    likelihood phi(z) / sigma. A censored point has Phi(z), the chance that its true y is greater.
+    """
+    exact = ~censored
+    z = design @ theta  # How many standard deviations the line lies above each point.
+    inverse_sigma = max(theta[2], 1e-12)  # The optimiser may try zero or less.
+    log_tail = special.log_ndtr(z)
+    # The inverse Mills ratio phi(z) / Phi(z), which is the derivative of log Phi(z).
+    inverse_mills = np.exp(stats.norm.logpdf(z) - log_tail)
+
+    exact_losses = (z**2 + _ADDED_VARIANCE * inverse_sigma**2) / 2 - np.log(inverse_sigma)
     loss = np.where(exact, exact_losses, -log_tail).sum()
 
-    gradients = design * np.where(exact, z, -hazard)[:, None]
-    gradients[exact, 2] += _TRACE * precision - 1 / precision
+    # The chain rule through z, and then the terms that depend on theta[2] directly.
+    gradients = design * np.where(exact, z, -inverse_mills)[:, None]
+    gradients[exact, 2] += _ADDED_VARIANCE * inverse_sigma - 1 / inverse_sigma
 
-    curvatures = np.where(exact, 1, hazard * (z + hazard))
+    # Likewise, from the second derivative of each point's loss in z.
+    curvatures = np.where(exact, 1, inverse_mills * (z + inverse_mills))
     hessians = np.einsum("n,ni,nj->nij", curvatures, design, design)
-    hessians[exact, 2, 2] += _TRACE + 1 / precision**2
+    hessians[exact, 2, 2] += _ADDED_VARIANCE + 1 / inverse_sigma**2
 
     n_runs = len(design)
     return _Likelihood(loss / n_runs, gradients / n_runs, hessians / n_runs)
@@ -153,7 +173,12 @@ def _most_likely(design: Array, censored: Array) -> Array:
 
 
 def _steps_without_each_group(at_best: _Likelihood, groups: Array) -> Array:
-    """Return how ``theta`` would move if each group were left out, by one Newton step."""
+    """Return how ``theta`` would move if each group were left out, in the shape (groups, 3).
+
+    One Newton step stands in for a new fit. At the optimum all gradients sum to zero, so without a
+    group the gradient is minus that group's own. The step is therefore the inverse Hessian of the
+    other groups times the gradient of this group.
+    """
     different, group_of_run = np.unique(groups, return_inverse=True)
     gradients = np.zeros((len(different), 3))
     hessians = np.zeros((len(different), 3, 3))

@@ -1,8 +1,9 @@
-"""How sure a score is, and whether two differ. The instance is the unit throughout.
+"""Confidence intervals for scores, and tests of whether two strategies differ.
 
-Runs on one instance are alike, so more seeds must not pass for more evidence about a family. Each
-function takes ``totals[s, i]``, the sum of strategy s's costs over the seeds of instance i, and
-``task_counts[i]``, the number of terms in that sum.
+The unit of sampling is the instance, not the run: runs on one instance are alike, so more seeds
+must not pass for more evidence about a family. The functions take ``totals[s, i]``, the sum of
+strategy s's PAR-2 costs over the tasks (usually the seeds) of instance i, and ``task_counts[i]``,
+the number of terms in that sum.
 """
 
 import math
@@ -17,7 +18,7 @@ from tilesat.arguments import check_fields
 from tilesat.experiments.analysis.sign_flips import sign_flip_test
 from tilesat.model import Array
 
-#: The chance of a false finding that is put up with.
+#: The significance level: the accepted chance of finding a difference where there is none.
 LEVEL = 0.05
 METHOD = (
     "Intervals are 95% bootstrap intervals over instances, each with all its seeds. p is that of a "
@@ -33,7 +34,7 @@ _MOST_VALUES = 20_000_000
 _MOST_FLIPS = 10**10
 #: The tests hold so many differences at a time.
 _BATCH_VALUES = 5_000_000
-#: Past so many instances, the bootstrap needs no correction for skew.
+#: Past this many instances, plain percentile intervals replace BCa, which corrects for skew.
 _MANY_INSTANCES = 300
 
 #: An obstacle to a verdict: even a win on every instance would not be significant.
@@ -44,10 +45,10 @@ STARVED = "unclear: runs were starved"
 
 @dataclass(frozen=True)
 class Comparison:
-    """The PAR-2 of strategy ``a`` over that of ``b``, with its interval and the corrected ``p``.
+    """The ``ratio`` of strategy ``a``'s PAR-2 to ``b``'s, with its interval and corrected p-value.
 
-    A ratio that would be infinite or cannot be told is ``None``. An ``obstacle`` says why the test
-    cannot show a difference, however large that looks.
+    A ratio, or an end of the interval, is ``None`` if it is infinite or undefined. An ``obstacle``
+    says why the test cannot show a difference, however large the difference looks.
     """
 
     a: str
@@ -70,13 +71,13 @@ class Comparison:
 
 
 def score_intervals(totals: Array, task_counts: Array, worst: float) -> list[tuple[float, float]]:
-    """Return an interval for each mean cost. With one instance it is from 0 to ``worst``."""
+    """Return an interval for each strategy's mean cost; with one instance, from 0 to ``worst``."""
     n_instances = len(task_counts)
     if n_instances < 2:
         return [(0.0, worst)] * len(totals)
     method = "BCa" if n_instances <= _MANY_INSTANCES else "percentile"
     interval = _bootstrap(totals, task_counts, method).confidence_interval
-    # BCa is undefined where every resample has the same mean. There, the mean takes its place.
+    # BCa gives NaN where every resample has the same mean. fmin and fmax then return the mean.
     means = totals.sum(axis=1) / task_counts.sum()
     low = np.fmin(interval.low, means)
     high = np.fmax(interval.high, means)
@@ -88,11 +89,13 @@ def comparisons(
 ) -> list[Comparison]:
     """Compare each strategy with each later one.
 
-    ``unstarved_totals`` has the least that each starved run could have cost. A strategy is called
-    worse than another only if it would be so at those costs too.
+    ``unstarved_totals`` is like ``totals``, but each run that was starved of CPU counts with the
+    least that it could have cost. A strategy is called worse than another only if it would be worse
+    at those costs too.
     """
     if len(names) < 2:
         return []
+    # Pair k compares the strategies first[k] and second[k]. The results below are indexed by pair.
     first, second = np.triu_indices(len(names), k=1)
     sums = totals.sum(axis=1)
     ratios = _ratio(sums[first], sums[second])
@@ -123,9 +126,10 @@ def comparisons(
 
 
 def instances_needed(pairs: int) -> int:
-    """Return the fewest instances on which any of so many pairs can differ.
+    """Return the fewest instances on which a difference can be significant among ``pairs`` tests.
 
-    A strategy that wins on all n instances has p = 2 / 2^n, which Holm multiplies by the pairs.
+    At best a strategy wins on all n instances, which gives p = 2 / 2^n. Holm's correction
+    multiplies the smallest p by the number of tests.
 
     >>> instances_needed(1), instances_needed(28)
     (6, 11)
@@ -137,7 +141,10 @@ def instances_needed(pairs: int) -> int:
 
 
 def holm(p: Array) -> Array:
-    """Correct p-values, so that the chance of any false finding among them keeps to the level.
+    """Apply Holm's correction, which keeps the chance of any false finding within the level.
+
+    The smallest of m p-values is multiplied by m, the next by m - 1, and so on. Each is then raised
+    to the greatest before it, so that their order is kept.
 
     >>> holm(np.array([0.04, 0.01, 0.03])).round(2).tolist()
     [0.06, 0.03, 0.06]
@@ -150,7 +157,7 @@ def holm(p: Array) -> Array:
 
 
 def _p_values(totals: Array, first: Array, second: Array) -> Array:
-    """Test each row of ``first`` against the row of ``second`` beside it."""
+    """Return for each k the p-value of ``totals[first[k]]`` against ``totals[second[k]]``."""
     n_pairs = len(first)
     n_differences = n_pairs * totals.shape[1]
     resamples = _resamples(affordable=_MOST_FLIPS // n_differences)
@@ -164,7 +171,11 @@ def _p_values(totals: Array, first: Array, second: Array) -> Array:
 
 
 def _p_if_unstarved(totals: Array, unstarved_totals: Array, first: Array, second: Array) -> Array:
-    """Test each pair again, with the worse one's starved runs at their least. 0 if it has none."""
+    """Return each pair's p-value if the worse strategy's starved runs had cost their least.
+
+    It is 1 if that strategy would then be no worse. It is 0 if starving cost that strategy nothing,
+    so that the caller's maximum picks the measured p-value.
+    """
     sums = totals.sum(axis=1)
     first_is_better = sums[first] <= sums[second]
     better = np.where(first_is_better, first, second)
@@ -176,6 +187,7 @@ def _p_if_unstarved(totals: Array, unstarved_totals: Array, first: Array, second
         return p
     better = better[affected]
     worse = worse[affected]
+    # Row len(totals) + s of the stack holds the unstarved totals of strategy s.
     stacked = np.vstack([totals, unstarved_totals])
     tested = _p_values(stacked, better, len(totals) + worse)
     is_still_better = sums[better] < unstarved_totals.sum(axis=1)[worse]
@@ -184,15 +196,20 @@ def _p_if_unstarved(totals: Array, unstarved_totals: Array, first: Array, second
 
 
 def _ratio_intervals(totals: Array, task_counts: Array) -> Array:
-    """Return the low ends and the high ends, for each strategy's ratio to each later one."""
+    """Return the low and high ends of each pair's ratio of mean costs, in the shape (2, pairs).
+
+    The pairs are in the order of `comparisons`: each strategy with each later strategy.
+    """
     n_strategies, n_instances = totals.shape
     if n_instances < 2:
         return np.full((2, math.comb(n_strategies, 2)), np.nan)
+    # Shape (strategies, resamples). All strategies share the resamples, so the ratios are paired.
     means = _bootstrap(totals, task_counts, "percentile").bootstrap_distribution
     tail = _tail(n_instances)
     ends = []
     for strategy in range(n_strategies - 1):
         ratios = _ratio(means[strategy], means[strategy + 1 :])
+        # A ratio may be infinite, so the quantile takes the nearest and does not interpolate.
         ends.append(np.quantile(ratios, [tail, 1 - tail], axis=1, method="nearest"))
     return np.hstack(ends)
 
@@ -215,7 +232,8 @@ def _tail(n: int) -> float:
     """Return the share of the resamples of n instances to cut off at each end of an interval.
 
     It is less than 2.5% in a small sample, whose resamples vary too little. This is the expanded
-    percentile interval.
+    percentile interval: on normal data it is about as wide as Student's t interval. The share is
+    never below 1e-4, which is one of `_RESAMPLES`.
     """
     freedom = max(1, n - 1)
     quantile = stats.t.ppf(LEVEL / 2, freedom) * math.sqrt(n / freedom)
@@ -226,6 +244,7 @@ def _bootstrap(totals: Array, task_counts: Array, method: str) -> Any:
     """Return SciPy's bootstrap of each strategy's mean cost, over resamples of the instances."""
 
     def means(chosen: Array, axis: int) -> Array:
+        # SciPy resamples the instances' numbers, and puts each resample along the last axis.
         return np.asarray(totals[:, chosen].sum(axis=-1) / task_counts[chosen].sum(axis=-1))
 
     with warnings.catch_warnings(), np.errstate(all="ignore"):

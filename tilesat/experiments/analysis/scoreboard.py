@@ -1,7 +1,8 @@
 """Runs arranged by strategy and task, and scored as solver competitions do.
 
-PAR-2 is the mean cost over all tasks, where a task that was not solved costs twice the limit. The
-virtual best takes the fastest strategy on each task, which no choice among them could better.
+A *task* is an instance with a question and a seed. PAR-2, the penalised average runtime, is the
+mean cost over all tasks, where a task that was not solved costs twice the limit. The *virtual best*
+takes the fastest strategy on each task, so no way of choosing among the strategies could beat it.
 """
 
 import itertools
@@ -21,7 +22,7 @@ from tilesat.experiments.running.records import CUT_OFF, Record, Task, is_starve
 from tilesat.model import Array
 
 VIRTUAL_BEST = "virtual best"
-#: The numbers of some tasks, or all of them.
+#: Some columns of a scoreboard's tables, or `_ALL_TASKS`.
 Tasks = list[int] | slice
 _ALL_TASKS = slice(None)
 
@@ -46,7 +47,7 @@ class Scoreboard:
         tasks = _representatives(runs)
         #: The name of each strategy.
         self.solvers = list(names.values())
-        #: For each task, one of its runs, which has an answer if any has.
+        #: For each task, a run that stands for it: a run with an answer, if there is any.
         self.tasks = list(tasks.values())
         #: For each task, the number of its instance.
         self.instances = _numbered([ascii(digest) for digest, _, _ in tasks])
@@ -56,12 +57,12 @@ class Scoreboard:
         self._column_of_run = _positions([task_of(run) for run in runs], among=tasks)
 
         spent = self._table([self._spent(run) for run in runs], missing=np.inf)
-        #: How each run ended within the limits, or ``missing``.
+        #: The table of outcomes under the limits that are scored at; ``missing`` without a run.
         self.outcomes = self._outcomes_within_limits(spent)
-        #: What each answer cost. It is infinite where there is none.
+        #: The table of what each answer cost. It is infinite where there is no answer.
         self.costs = np.where(self.outcomes == "answer", spent, np.inf)
         is_cut_off = np.isin(self.outcomes, CUT_OFF)
-        #: What a run had cost when it was cut off. It is NaN for any other run.
+        #: The table of what each run had cost when it was cut off. It is NaN for any other run.
         self.reached = np.where(is_cut_off, np.minimum(spent, self.scale.limit), np.nan)
 
     @property
@@ -71,7 +72,7 @@ class Scoreboard:
 
     @cached_property
     def answers(self) -> list[str]:
-        """What is known about each task, from any seed."""
+        """Each task's answer in words, from a run with any seed, or else the known answer."""
         found = {
             _without_seed(task): answer_of(task)
             for task in self.tasks
@@ -81,12 +82,12 @@ class Scoreboard:
 
     @cached_property
     def disqualified(self) -> list[str]:
-        """The strategies with a wrong answer. Their claims that nothing checks are worthless."""
+        """The strategies that gave a wrong answer, whose other unchecked claims are suspect too."""
         was_wrong = (self.outcomes == "wrong").any(axis=1)
         return list(itertools.compress(self.solvers, was_wrong))
 
     def row(self, solver: str) -> int:
-        """Return the number of a strategy."""
+        """Return a strategy's row in the tables."""
         if solver not in self.solvers:
             raise InputError(f"there are no runs of {solver!r}, only of {'; '.join(self.solvers)}")
         return self.solvers.index(solver)
@@ -103,9 +104,9 @@ class Scoreboard:
         return dict(sorted(members.items()))
 
     def sizes(self, tasks: list[int]) -> tuple[str, Array]:
-        """Return how to measure some tasks, and each one's measure.
+        """Return the name of the field that measures some tasks, and its value for each task.
 
-        That is ``size`` if all of them were generated, and otherwise ``cells``.
+        The field is the generator's ``size`` if all the tasks have one, and otherwise ``cells``.
         """
         chosen = [self.tasks[column] for column in tasks]
         if all(task["size"] is not None for task in chosen):
@@ -149,7 +150,7 @@ class Scoreboard:
     # From runs to tables.
 
     def _table(self, values: Sequence[object], *, missing: object, dtype: type = float) -> Array:
-        """Return a table of one value for each run."""
+        """Lay out ``values``, one for each of `_runs`, as a table of strategies by tasks."""
         table: Array = np.full((len(self.solvers), len(self.tasks)), missing, dtype)
         table[self._row_of_run, self._column_of_run] = values
         return table
@@ -180,7 +181,11 @@ class Scoreboard:
     # Runs that were starved of CPU.
 
     def _unstarved_costs(self) -> Array:
-        """Return the costs, with the least that each starved run could have had with a core."""
+        """Return `costs`, with each starved run at the least it could cost on a core of its own.
+
+        A starved run that timed out counts as solved at that cost, since it may have been about to
+        finish.
+        """
         costs = self.costs.copy()
         for run, row, column in zip(self._runs, self._row_of_run, self._column_of_run, strict=True):
             if not self._may_have_suffered(run, self.outcomes[row, column]):
@@ -202,7 +207,7 @@ class Scoreboard:
         """Return the part of a run's cost that waiting cannot explain."""
         if not self.metric:
             return run["cpu_seconds"] or 0.0
-        if self._scores_wall_time:
+        if self._scores_wall_time:  # The metric is a time, all of which may have been waiting.
             return 0.0
         return statistic(run, self.metric) or 0.0
 
@@ -220,10 +225,14 @@ class Scoreboard:
         return 2 * self.scale.limit
 
     def _charged(self, costs: Array) -> Array:
+        """Return the costs, with the penalty in place of each unsolved task's infinity."""
         return np.where(np.isfinite(costs), costs, self._penalty)
 
     def _totals(self, costs: Array, tasks: Tasks) -> tuple[Array, Array]:
-        """Return each strategy's charge for each instance, and the instances' numbers of tasks."""
+        """Sum the charged costs by instance, into `inference`'s ``totals`` and ``task_counts``.
+
+        ``costs`` has a column for each of the given ``tasks`` only.
+        """
         instance = _numbered(self.instances[tasks])
         totals = [np.bincount(instance, weights=row) for row in self._charged(costs)]
         return np.array(totals), np.bincount(instance)
@@ -253,7 +262,7 @@ class Scoreboard:
             unique=unique,
             fastest=fastest,
             unsolved=dict(sorted(failures.items())),
-            interval=(min(low, par2), max(high, par2)),  # Sums round in their own ways.
+            interval=(min(low, par2), max(high, par2)),  # Rounding may have put par2 just outside.
         )
 
     def _with_gaps(self, scores: list[Score], tasks: Tasks) -> list[Score]:
@@ -294,7 +303,7 @@ def _without_seed(run: Record) -> tuple[str, str]:
 def _strategy_names(runs: list[Record]) -> dict[str, str]:
     """Name each strategy as its user wrote it, unless that would confuse two of them."""
     spellings = {(run["strategy"], run["solver"]) for run in runs}
-    # Of several spellings of one strategy, this keeps the first in the alphabet.
+    # A dict keeps the last value for a key: here, the spelling that is first in the alphabet.
     names = dict(sorted(spellings, reverse=True))
     if len(set(names.values())) < len(names):
         return {strategy: strategy for strategy in names}
@@ -314,5 +323,5 @@ def _positions(keys: Iterable[object], *, among: Iterable[object]) -> list[int]:
 
 
 def _numbered(values: list[str] | Array) -> Array:
-    """Return for each value its rank among the different ones."""
+    """Number the distinct values from 0 in sorted order, and return each value's number."""
     return np.unique(values, return_inverse=True)[1]

@@ -25,10 +25,12 @@ _FINEST = 1e-4
 class Score:
     """How one strategy did on a number of ``tasks``.
 
-    It alone solved ``unique`` of them, and none was quicker on ``fastest``. ``unsolved`` counts the
-    others by outcome, with ``missing`` for those that were not run. ``interval`` is the 95%
-    interval of ``par2``. An optimiser has the mean relative ``gap`` between its bounds at the
-    limit, and the ``primal_gap`` between its packing and the best that any run found.
+    ``unique`` counts the tasks that no other strategy solved, and ``fastest`` those that no other
+    solved more cheaply. ``unsolved`` counts the unsolved tasks by outcome, with ``missing`` for
+    those that were not run. ``par2`` is the mean cost, with twice the limit for an unsolved task,
+    and ``interval`` is its 95% interval. For optimisations, ``gap`` is the mean relative distance
+    between a run's bounds at the limit, and ``primal_gap`` that between a run's best packing and
+    the best that any run found.
     """
 
     solver: str
@@ -53,7 +55,7 @@ class Scale(NamedTuple):
     unit: str
     #: What a task may cost.
     limit: float
-    #: The least that tells two costs apart. A logarithmic scale takes any lower cost for this.
+    #: The least difference between costs that matters. Before a logarithm, costs are raised to it.
     resolution: float
 
     @property
@@ -78,7 +80,7 @@ def scale_of(runs: list[Record], timeout: float, clock: Clock, metric: str | Non
 
 
 def default_clock(runs: list[Record]) -> Clock:
-    """Return the clock that the time limit counted, and CPU time if a log has runs of both."""
+    """Return CPU time if it limited some run and every answer has it; else the wall clock."""
     answers = [run for run in runs if run["outcome"] == "answer"]
     is_limited_by_cpu = any(run["limit_by"] == "cpu" for run in runs)
     is_measured = all(run["cpu_seconds"] is not None for run in answers)
@@ -93,7 +95,10 @@ def default_metric(runs: list[Record]) -> str | None:
 
 
 def fair_timeout(runs: list[Record], wanted: float | None) -> float:
-    """Return the time limit to score at: the greatest for which the fate of every run is known."""
+    """Return the time limit to score at: ``wanted``, or else the greatest fair limit.
+
+    A limit is unfair if some run timed out sooner, since that run might have answered in time.
+    """
     cut_at = [run["timeout"] for run in runs if run["outcome"] == "timeout"]
     if wanted is None:
         return min(cut_at) if cut_at else max(run["timeout"] for run in runs)

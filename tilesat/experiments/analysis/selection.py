@@ -23,7 +23,7 @@ class Selection(NamedTuple):
 def select(runs: list[Record], *, cold: bool) -> Selection:
     """Drop the runs of outdated code, judge the others, and keep one of each repeated run.
 
-    Among repeats, one that is as ``cold`` as wanted comes first.
+    Among repeats, a run whose ``cold`` field equals the argument is preferred.
     """
     by_time = sorted(runs, key=lambda run: run["finished"])
     newest_code = {run["strategy"]: run["code"] for run in by_time if run["code"]}
@@ -35,7 +35,10 @@ def select(runs: list[Record], *, cold: bool) -> Selection:
 
 
 def relabel(runs: list[Record], labels: Mapping[str, str]) -> None:
-    """Give strategies, as written or in normal form, and families the user's names for them."""
+    """Rename strategies and families in the runs, in place.
+
+    ``labels`` maps old names to new. A strategy's old name may be as written, or in normal form.
+    """
     of_type(labels, Mapping, "labels", "a dictionary")
     if not labels:
         return

@@ -23,16 +23,16 @@ _MARKERS = "osDPXh*pd<v"
 GREY = "#777777"
 #: Past this many entries a legend would crowd out its plot, and names the first ones only.
 _LONGEST_LEGEND = 18
-#: The share of an axis of cost that is set aside for what was not solved.
+#: The width of the margin for unsolved runs, as a share of the rest of a logarithmic axis of cost.
 _MARGIN = 0.09
 #: A name with more characters than this loses its middle.
 _LONGEST_NAME = 48
-#: What matplotlib would write into each kind of file, so that its bytes differ from day to day.
+#: The metadata that is left out of each kind of file, so that a figure always has the same bytes.
 _UNSTABLE_METADATA = {"svg": ("Date", "Creator", "Type", "Format"), "pdf": ("CreationDate",)}
 
 
 def panels(rows: int, columns: int, *, width: float, height: float) -> tuple[Figure, list[Axes]]:
-    """Return a figure of some inches, and its axes in reading order."""
+    """Return a figure of ``width`` by ``height`` inches, and its axes in reading order."""
     figure = Figure((width, height), layout="constrained")
     every: list[Axes] = list(figure.subplots(rows, columns, squeeze=False).flat)
     for axes in every:
@@ -51,11 +51,13 @@ def styles(solvers: list[str]) -> dict[str, dict[str, Any]]:
 
 
 def cost_axis(axis: Axis, board: Scoreboard, *, with_margin: bool = True) -> float:
-    """Make an axis logarithmic, up to the limit. Return the middle of the margin beyond that.
+    """Set up a logarithmic axis of cost, and return the coordinate at which to draw unsolved runs.
 
-    The margin is shaded, and has no numbers, since what is drawn there was not measured.
+    That is the middle of a shaded margin beyond the limit. The margin has no numbers, since what is
+    drawn there was not measured.
     """
     low, top = _cost_range(board)
+    # On a logarithmic axis a width is a ratio. The margin starts a fifth of its width past the top.
     margin_ratio = (top / low) ** _MARGIN
     margin_start = top * margin_ratio**0.2
     margin_middle = top * margin_ratio**0.7
@@ -111,12 +113,13 @@ def _short_number(value: float) -> str:
 
 
 def legend(figure: Figure, entries: Iterable[tuple[str, Artist]], *, below: bool = False) -> None:
-    """Put a legend beside or below the plot. Names stay text, whatever they start with or hold."""
+    """Put a legend beside or below the plot. Names are shown literally, never as mathtext."""
     kept = list(entries)[:_LONGEST_LEGEND]
     names = [short_name(name) for name, _ in kept]
     handles = [handle for _, handle in kept]
     columns = 1
     if below:
+        # Estimates in inches: 0.7 for a column's marker, 0.075 a character, and 0.2 a row.
         inches_a_column = 0.7 + 0.075 * max(map(len, names))
         columns = max(1, min(3, int(figure.get_figwidth() / inches_a_column)))
         figure.set_figheight(figure.get_figheight() + 0.2 * len(names) / columns)
@@ -131,7 +134,7 @@ def legend(figure: Figure, entries: Iterable[tuple[str, Artist]], *, below: bool
 def short_name(name: str) -> str:
     """Return a name that fits a plot."""
     if len(name) > _LONGEST_NAME:
-        name = f"{name[:20]}…{name[-27:]}"
+        name = f"{name[:20]}…{name[-27:]}"  # `_LONGEST_NAME` characters in all.
     return printable(name)
 
 
@@ -155,6 +158,7 @@ def rendered(figure: Figure, kind: str) -> bytes:
     """
     out = io.BytesIO()
     left_out = dict.fromkeys(_UNSTABLE_METADATA.get(kind, ()))
+    # SVG keeps text as text, a fixed salt makes its ids repeatable, and font type 42 is TrueType.
     settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "tilesat", "pdf.fonttype": 42}
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")

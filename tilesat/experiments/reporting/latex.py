@@ -34,11 +34,11 @@ _USUAL_PADDING = 1.2
 _TIGHT_PADDING = 0.5
 #: What is left free, against rounding.
 _SLACK = 0.1
-#: A table stays in one piece if its longest column need not be wrapped to less than this.
+#: A table is cut into parts rather than have its widest column wrapped to less than this.
 _NARROWEST_WRAPPED = 8.0
 #: In a table that is cut into parts, no column is wider than this.
 _WIDEST_COLUMN = 13.0
-#: In a table that is cut into parts, a heading wider than this and than its column wraps.
+#: In a table that is cut into parts, a heading widens its column only up to this, and then wraps.
 _WIDEST_HEADING = 6
 #: A bound on the width of each of these characters in Computer Modern.
 _WIDTH_OF = {
@@ -76,6 +76,7 @@ class _Column(NamedTuple):
     def cell(self, text: str) -> str:
         """Return some text as a cell of this column."""
         if self._breaks(text):
+            # A newline marks each possible break, since \allowbreak itself would be escaped.
             with_breaks = _BREAK.sub("\\g<0>\n", text)
             alignment = r"\raggedright " if self.aligns_left else r"\raggedleft "
             return alignment + _escaped(with_breaks).replace("\n", r"\allowbreak{}")
@@ -96,6 +97,7 @@ class _Column(NamedTuple):
 def tabulars(table: Table) -> str:
     """Return a table as one ``tabular`` or more."""
     header, *body = table.cells()
+    # Each column's natural width, at which none of its text wraps.
     natural = [max(map(_width, column)) for column in zip(header, *body, strict=True)]
     is_wide = sum(natural) + _USUAL_PADDING * len(natural) > _PAGE_WIDTH
     widths = _widths_in_one_piece(natural)
@@ -120,7 +122,7 @@ def tabulars(table: Table) -> str:
 
 
 def _widths_in_one_piece(natural: list[float]) -> list[float] | None:
-    """Return widths that fit the page by wrapping the longest column at most, if there are any."""
+    """Return widths that fit the page with at most the widest column wrapped, or else None."""
     excess = sum(natural) + _TIGHT_PADDING * len(natural) - _PAGE_WIDTH
     longest = natural.index(max(natural))
     if excess > 0 and natural[longest] - excess < _NARROWEST_WRAPPED:
@@ -131,7 +133,7 @@ def _widths_in_one_piece(natural: list[float]) -> list[float] | None:
 
 
 def _widths_in_parts(natural: list[float], body: list[list[str]], n_keys: int) -> list[float]:
-    """Return widths at which the key columns and any one other fit the page."""
+    """Return widths at which the key columns, which name the rows, and any other one fit a page."""
     widest = min(_WIDEST_COLUMN, _PAGE_WIDTH / (n_keys + 1) - _TIGHT_PADDING - _SLACK)
     widths = []
     for at, natural_width in enumerate(natural):
@@ -144,7 +146,11 @@ def _widths_in_parts(natural: list[float], body: list[list[str]], n_keys: int) -
 def _groups(
     sizes: Sequence[float], room: float, repeated: Sequence[int] = ()
 ) -> Iterator[list[int]]:
-    """Yield runs of consecutive indices that fit some room, each after those ``repeated``."""
+    """Split the indices of ``sizes``, in order, into groups whose sizes add up to at most ``room``.
+
+    Every group starts with the ``repeated`` indices. It takes at least one index of its own, if any
+    is left, even if that does not fit.
+    """
     group = list(repeated)
     for at in range(len(sizes)):
         if at in repeated:
@@ -179,7 +185,8 @@ def _tabular(
 
 def _line(row: list[str], columns: list[_Column]) -> str:
     cells = [column.cell(row[column.at]) for column in columns]
-    is_ragged = cells[-1].startswith(r"\ragged")  # That gives \\ another meaning.
+    # After \raggedright or \raggedleft, \\ would break a line in the cell and not end the row.
+    is_ragged = cells[-1].startswith(r"\ragged")
     return " & ".join(cells) + (r" \tabularnewline" if is_ragged else r" \\")
 
 

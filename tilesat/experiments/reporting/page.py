@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from tilesat.experiments.reporting.canvas import rendered
 from tilesat.tables import shown
 
-#: A browser lays out and sorts a table of this many cells at once. CSV has no such bound.
+#: The page cuts a table at about this many cells, so that a browser shows and sorts it quickly.
 _MOST_CELLS = 20_000
 
 
@@ -27,5 +27,6 @@ def page(**content: Any) -> str:
 
 
 def _svg(figure: Figure) -> Markup:
+    """Return a figure as an inline element, without the XML prologue of an SVG file."""
     document = rendered(figure, "svg").decode()
     return Markup(document[document.index("<svg") :])

@@ -18,7 +18,7 @@ from tilesat.experiments.reporting.canvas import GREY, cost_axis, legend, panels
 from tilesat.experiments.running.records import Record, number
 from tilesat.model import Array
 
-#: Past this many points a plot holds them as a picture, which keeps the file small.
+#: Past this many points a scatter plot is rasterised, which keeps the file small.
 _MOST_VECTOR_POINTS = 3000
 #: A curve of a cactus plot has about so many markers at most.
 _MOST_MARKERS = 60
@@ -71,6 +71,7 @@ def scatter(board: Scoreboard, first: str, second: str) -> Figure:
     y = np.maximum(board.costs[board.row(second)], board.scale.resolution)
     x_failed = np.isinf(x)
     y_failed = np.isinf(y)
+    # An unsolved task has an infinite cost, which this moves into the margin.
     x = np.minimum(x, margin)
     y = np.minimum(y, margin)
 
@@ -114,6 +115,7 @@ def size(board: Scoreboard, solvers: list[str], fits: list[Growth]) -> Figure:
     """Draw cost against size for each family, with the fitted growth as a dashed line."""
     families = board.families()
     shown = list(families)[:_MOST_PANELS]
+    # Three panels a row, except that four panels make a square.
     columns = 2 if len(shown) == 4 else min(3, len(shown))
     rows = math.ceil(len(shown) / columns)
     figure, every_axes = panels(rows, columns, width=3.6 + 1.7 * columns, height=0.8 + 2.6 * rows)
@@ -137,7 +139,10 @@ def size(board: Scoreboard, solvers: list[str], fits: list[Growth]) -> Figure:
 
 
 def phase(board: Scoreboard, solvers: list[str], parameter: str | None) -> Figure:
-    """Draw the share that is tileable, and the cost, along a parameter: a column for each size."""
+    """Draw a phase transition along a parameter, in a column of panels for each family and size.
+
+    The upper panel has the share of tasks that are tileable, and the lower panel has the cost.
+    """
     if not parameter:
         varying = varying_parameters(board)
         parameter = varying[0] if varying else "size"
@@ -181,15 +186,15 @@ def varying_parameters(board: Scoreboard) -> list[str]:
 def _phase_groups(board: Scoreboard, parameter: str) -> dict[_Group, list[int]]:
     """Return the tasks that have a parameter, by family and size.
 
-    If it varies in some groups, the others are left out.
+    If the parameter varies within some groups, the groups in which it is constant are left out.
     """
-    runs_along_size = parameter in ("size", "cells")
+    parameter_is_size = parameter in ("size", "cells")
     groups: dict[_Group, list[int]] = defaultdict(list)
     for family, tasks in board.families().items():
         for column in tasks:
             task = board.tasks[column]
             if _parameter(task, parameter) is not None:
-                side = 0 if runs_along_size else task["size"] or 0
+                side = 0 if parameter_is_size else task["size"] or 0
                 groups[family, side].append(column)
     if not groups:
         known = printable(", ".join(_parameter_names(board)))
@@ -223,7 +228,7 @@ def _parameter(task: Record, name: str) -> float | None:
 
 def _answers(board: Scoreboard) -> Array:
     """Return for each task whether it is tileable, untileable or open."""
-    # A count above zero, or an optimum, shows that there is a tiling.
+    # Any other answer is a count above zero or an optimum, and is drawn as tileable.
     return np.array([each if each in _ANSWER_STYLES else "tileable" for each in board.answers])
 
 
@@ -254,8 +259,9 @@ def _draw_medians(
 ) -> list[Line2D]:
     """Draw each strategy's median, with a band between the quartiles. Return the lines.
 
-    A run that was cut off ranks above all that were not. Where that is the median, there is an
-    arrow in the margin, to which no line leads.
+    ``x`` has each task's position on the horizontal axis. A run that was cut off counts as dearer
+    than every answer. Where the median falls on such a run, an arrow in the margin stands for it,
+    and no line leads there.
     """
     margin = cost_axis(axes.yaxis, board)
     bins = _bins(x)
@@ -287,13 +293,14 @@ def _draw_medians(
 def _quartiles(costs: Array) -> Array:
     if not len(costs):
         return np.full(3, np.nan)
-    # An infinite cost must spoil only those quartiles that touch it, so a huge one stands in.
+    # Interpolating with infinity can give NaN, so a huge cost stands in for it. Real costs are
+    # below 1e100, so a quartile above 1e150 owes something to the stand-in, and is infinite.
     found = np.quantile(np.minimum(costs, 1e200), [0.25, 0.5, 0.75])
     return np.where(found > 1e150, np.inf, found)
 
 
 def _bins(x: Array) -> list[Array]:
-    """Return a mask for each value, or for each of some ranges if the values are many."""
+    """Return a mask over ``x`` for each bin. A bin is one value, or a range if values are many."""
     values, rank = np.unique(x, return_inverse=True)
     n_bins = min(_MOST_BINS, len(values))
     bin_of = rank * n_bins // len(values)

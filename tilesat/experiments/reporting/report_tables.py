@@ -62,14 +62,15 @@ def comparisons(pairs: list[Comparison]) -> Table:
     """Return each ratio of PAR-2, with its interval and its test."""
     rows: list[list[Value]] = []
     for pair in pairs:
-        verdict = replace(pair, a="a", b="b").verdict  # It names a column, which is shorter.
+        # "a is better" names a column, and is shorter than a strategy's name.
+        verdict = replace(pair, a="a", b="b").verdict
         rows.append([pair.a, pair.b, verdict, pair.ratio, *pair.interval, pair.p])
     header = ["a", "b", "verdict", "a / b", "low", "high", "p"]
     return Table(header, rows, text_columns=3, key_columns=(0, 1))
 
 
 def growth(fits: list[Growth]) -> Table:
-    """Return each growth rate, in doublings of the cost for one more of its variable."""
+    """Return each growth rate, in doublings of the cost per unit of size or per cell."""
     rows: list[list[Value]] = [
         [fit.family, fit.solver, fit.variable, fit.rate, *fit.interval, fit.runs, fit.cut_off]
         for fit in fits
@@ -87,6 +88,7 @@ def instances(board: Scoreboard, solvers: list[str]) -> Table:
     in_order = entries[[board.row(solver) for solver in solvers]]
     entries_of_task = in_order.T.tolist()
 
+    # A task's hardness is the least cost of any strategy, which is infinite if none solved it.
     hardest_first = (-board.costs.min(axis=0)).argsort(kind="stable")
     rows: list[list[Value]] = []
     for column in hardest_first.tolist():

@@ -70,9 +70,10 @@ def report(
     """Score some logs, or the runs that `bench` returned, and `Report.save` to ``output``.
 
     Runs are scored by what their limit counted: the wall clock, CPU time, or conflicts if those
-    were the only limit. ``clock`` chooses otherwise: ``"seconds"``, ``"elapsed"`` with start-up, or
-    ``"cpu_seconds"``. So does a ``metric``, which is any logged statistic. ``timeout`` scores as if
-    the limit had been that. ``labels`` gives strategies and families other names.
+    were the only limit. To score by something else, give a ``metric``, which is any logged
+    statistic, or a ``clock``: ``"seconds"``, ``"elapsed"`` with start-up, or ``"cpu_seconds"``.
+    ``timeout`` scores as if it had been the time limit. ``labels`` maps the names of strategies and
+    families to the names to show.
     """
     sources = [runs] if isinstance(runs, str | os.PathLike) else runs
     records = _Checked()
@@ -102,6 +103,7 @@ class Report:
         clock, metric = _clock_or_metric(clock, metric)
         records = _own_copies(runs)
         relabel(records, labels or {})
+        # `elapsed` is meant to include start-up, all of which only a cold run has.
         selection = select(records, cold=clock == "elapsed")
         if clock is None and metric is None and timeout is None:
             metric = default_metric(selection.runs)
@@ -172,7 +174,7 @@ class Report:
 
     @property
     def conclusion(self) -> str:
-        """What the tests say about the strategy that ranks first, in one sentence."""
+        """What the tests say about the strategy that ranks first, in a sentence or two."""
         return conclusion(self.ranking[0].solver, self.comparisons, self._board)
 
     @property
@@ -332,7 +334,7 @@ class Report:
 
 
 def _clock_or_metric(clock: Clock | None, metric: str | None) -> tuple[Clock | None, str | None]:
-    """Check the two, and take a metric that names a clock for that clock."""
+    """Check both arguments. A metric that is the name of a clock is returned as the clock."""
     clocks = get_args(Clock)
     one_of(clock, "clock", (None, *clocks))
     if metric is not None and text(metric, "metric") in clocks:

@@ -20,7 +20,7 @@ _WAIT_SECONDS = 0.2
 
 
 class Backlog:
-    """The trials that are due. Each ends with one run, which is ours or is read from the log."""
+    """The trials still to be made. Each gets one run, which is made here or read from the log."""
 
     def __init__(self, trials: Iterable[Trial], log: SharedLog | None) -> None:
         self._waiting: dict[Key, Trial] = {trial.key: trial for trial in trials}
@@ -29,12 +29,18 @@ class Backlog:
         self._adopted: list[FinishedRun] = []
 
     def work_off(self, workers: Workers) -> Generator[FinishedRun, None, None]:
-        """Yield a run for each trial. One of ours is logged once the caller has dealt with it."""
+        """Yield a run for each trial, in the order in which the runs end.
+
+        A run that is made here is logged only after the caller has dealt with it. So the caller can
+        save the run's evidence before another experiment sees the trial as done.
+        """
         while self._waiting:
             trials = list(self._waiting.values())
+            # Start workers only if some trial can be claimed. Claiming may also adopt runs from the
+            # log, and so empty `_waiting`.
             if any(self._claim(trial) for trial in trials):
                 yield from self._make(trials, workers)
-            elif self._waiting:  # The others hold every claim, and may yet die.
+            elif self._waiting:  # Others hold every claim. If they die, we take over.
                 time.sleep(_WAIT_SECONDS)
             yield from self._take_adopted()
 
@@ -63,7 +69,7 @@ class Backlog:
         is_claimed = self._log.claim(key)
         for run in self._log.new_runs():
             self._adopt_if_wanted(run)
-        if is_claimed and key not in self._waiting:
+        if is_claimed and key not in self._waiting:  # Its run has just been adopted.
             self._log.release(key)
             return False
         return is_claimed
@@ -83,7 +89,7 @@ class Backlog:
 
 
 class RunCounter:
-    """Tells ``progress`` how many of an experiment's runs are done: at once, and after each."""
+    """Tells ``progress`` how many runs are done: when the counter is made, and after each run."""
 
     def __init__(self, progress: Progress | None, *, total: int, due: int) -> None:
         self._progress = progress

@@ -61,17 +61,19 @@ def bench(
 ) -> list[Record]:
     """Run every solver on every instance with every seed, and return one record for each run.
 
-    ``instances`` are boards, files or folders. ``solvers`` are strategies, grids of them, or
-    `Solver` objects; all but ``auto`` run without presolve unless they ask for it. ``seeds`` is how
-    many, or which. Each run may take ``timeout`` seconds and ``memory`` GB, and ``jobs`` of them go
-    at once, here or else on the Dask cluster at ``scheduler``. The seconds are those of the clock
-    that ``limit_by`` names. A solver that counts ``conflicts`` is cut off after so many. If they
-    are the only limit, every solver must count them, and a run still ends after an hour.
+    ``instances`` are boards, files or folders. ``solvers`` are `Solver` objects, strategies such as
+    ``"sat:glucose4"``, or grids such as ``"sat:{glucose4,minisat22}"``. All but ``auto`` run
+    without presolve unless they ask for it. ``seeds`` is a number of seeds, or a list of them.
+    ``jobs`` runs are made at once on this machine, unless ``scheduler`` names a Dask cluster.
 
-    Runs are appended to the log ``output``. Those that it holds are not made again, unless a limit
-    that ended them has been raised, a plug-in's code has changed, or they crashed or were declined
-    and ``retry`` is set. With ``cold`` each run starts a new interpreter, so that ``elapsed``
-    includes all of its start-up.
+    Each run may take ``memory`` GB, and ``timeout`` seconds on the clock that ``limit_by`` names.
+    ``conflicts`` is a budget of conflicts, for the solvers that count them. If that budget is the
+    only limit, every solver must count conflicts, and a run still ends after an hour.
+
+    Runs are appended to the log ``output``. A run that the log holds is not made again, unless the
+    limit that ended it has been raised, a plug-in's code has changed, or it crashed or was declined
+    and ``retry`` is set. With ``cold`` each run starts a new interpreter, so that the record's
+    ``elapsed`` includes all of the start-up.
 
     >>> runs = bench(["3x4", "4x4"], ["dlx", "sat"], pieces="I2", question="count", timeout=30)
     >>> [(run["solver"], run["count"]) for run in runs]
@@ -136,13 +138,14 @@ def _check_conflict_budget(setup: Setup) -> None:
         solver = strategy.solver
         if reason := solver.budget_obstacle():
             raise InputError(f"solver {label} cannot be held to --conflicts: {reason}")
+        # A user's own solver may count conflicts without declaring it, so it is let through.
         may_count = solver.counts_conflicts or is_foreign(solver)
         if setup.conflicts_only and not may_count:
             raise InputError(f"solver {label} counts no conflicts, so it needs a --timeout")
 
 
 def _reusable_runs(log: SharedLog, trials: list[Trial], *, cold: bool) -> list[Record]:
-    """Return the earlier runs that were started in the same way, and by the same code."""
+    """Return the logged runs with the same ``cold``, except those of a plug-in that has changed."""
     codes = {str(trial.strategy): trial.code for trial in trials}
     changed_solvers = {run["solver"] for run in log.earlier if is_outdated(run, codes)}
     for solver in sorted(changed_solvers):
@@ -165,7 +168,10 @@ def _judged_run_of_each(trials: list[Trial], runs: list[Record], *, cold: bool) 
 
 
 def _with_current_knowledge(run: Record, trial: Trial) -> Record:
-    """Return a copy of a run, which may have been logged before its problem's answer was known."""
+    """Return a copy of a run, with its benchmark's present origin and known answer.
+
+    The run may have been logged before that answer was known.
+    """
     benchmark = trial.benchmark
     updated = run | benchmark.origin
     if benchmark.has_known_answer:

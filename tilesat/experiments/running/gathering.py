@@ -1,4 +1,8 @@
-"""Gather the benchmarks of an experiment from boards, files and folders."""
+"""Gather the benchmarks of an experiment from boards, files and folders.
+
+A problem's answer may be known in two ways. A folder's *manifest* lists its files with their
+answers. And the *construction* by which a family generates an instance may guarantee the answer.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -20,7 +24,7 @@ class KnownAnswer(NamedTuple):
 
     expected_status: str | None = None
     expected_count: str | None = None
-    #: What says so: ``"manifest"``, ``"construction"``, or ``None`` if nothing is known.
+    #: The answer's source: ``"manifest"``, ``"construction"``, or ``None`` if nothing is known.
     expected_by: str | None = None
 
 
@@ -115,7 +119,7 @@ def _made_up_name(problem: Problem) -> str:
 
 
 def _numeric_parameters(parameters: object) -> dict[str, Any]:
-    """Return the parameters of a generator that are numbers. Two equal bar lengths are one."""
+    """Return a generator's numeric parameters. An equal pair, such as bars [3, 3], counts as 3."""
     if not isinstance(parameters, Mapping):
         return {}
     numeric = {}
@@ -185,5 +189,5 @@ def is_instance_name(name: Path) -> bool:
 
 
 def _is_companion(path: Path) -> bool:
-    """Say whether a file is one that lies among instances, and that ``*.json`` matches too."""
+    """Say whether a file is a manifest, a saved tiling or evidence, which lie among instances."""
     return path.name == MANIFEST or path.name.endswith(".tiling.json") or EVIDENCE in path.name

@@ -1,10 +1,16 @@
 """Compare the answers on each instance with one another and with the known answer.
 
+A run's ``status`` is what its solver found, and judging never changes it. A run's ``outcome`` is
+how the run is scored, and judging may turn that from ``answer`` to ``wrong`` or ``disputed``.
+
 The known answer comes from a manifest or from the instance's construction. A checked tiling is
-proof, and beats even that. The known answer beats any unproved claim. Where unproved claims
-conflict and nothing decides, all of them are disputed: a vote would let five settings of one faulty
-solver outweigh a correct one. Under a goal, a checked packing refutes every claim that none is so
-good.
+proof, and beats even the known answer, which in turn beats any unproved claim. Where unproved
+claims conflict and nothing decides, all of them are disputed: a vote would let five settings of one
+faulty solver outweigh a correct solver. In an optimisation, a checked packing refutes every claim
+that no packing is so good.
+
+Every tiling or packing in a run has passed the checker. If the checker rejected the answer, the run
+was logged with the status ``unknown`` and the outcome ``wrong``.
 
 A claim is a string: ``tileable``, ``untileable``, a count above zero, or ``optimum`` and a value.
 """
@@ -18,13 +24,17 @@ from tilesat.arguments import check_fields
 from tilesat.experiments.running.records import Outcome, Record
 from tilesat.model import Optimize, digits
 
+#: The claimant of a known answer whose ``expected_by`` is ``construction``.
+_THE_CONSTRUCTION = "the construction"
+
 
 @dataclass(frozen=True)
 class Disagreement:
     """An instance whose answers do not fit together.
 
-    ``claims`` lists who gave each answer. The ``wrong`` solvers are refuted; between the
-    ``disputed`` ones nothing decides. Neither kind scores.
+    ``claims`` lists the claimants of each answer: solvers, "the manifest" or "the construction".
+    The ``wrong`` solvers are refuted; between the ``disputed`` solvers nothing decides. Neither a
+    wrong nor a disputed run counts as solved.
     """
 
     instance: str
@@ -47,7 +57,7 @@ class Disagreement:
         if findings:
             return "; ".join(findings)
         # No solver is at fault, so the known answer is.
-        if any("the construction" in who for who in self.claims.values()):
+        if any(_THE_CONSTRUCTION in claimants for claimants in self.claims.values()):
             return "wrong: the construction"
         return "wrong: the manifest"
 
@@ -104,7 +114,7 @@ def _rule_on_tilings(runs: list[Record]) -> _Ruling:
     disputed = _contradicted(unrefuted, by=unrefuted)
 
     def outcome(run: Record) -> Outcome:
-        if run["status"] == "unknown":
+        if run["status"] == "unknown":  # It claims nothing, so its logged outcome stands.
             return run["outcome"]
         claim = _claim(run)
         if claim in refuted:
@@ -125,6 +135,7 @@ def _rule_on_optima(runs: list[Record]) -> _Ruling:
     def outcome(run: Record) -> Outcome:
         if run["status"] == "untileable":
             return "wrong" if has_packing or is_known_tileable else "answer"
+        # Even a run that was cut off is wrong if some checked packing beats its bound.
         least_possible, _ = objective_bounds(run)
         if best_found is not None and least_possible is not None and best_found < least_possible:
             return "wrong"
@@ -135,9 +146,10 @@ def _rule_on_optima(runs: list[Record]) -> _Ruling:
 
 
 def objective_bounds(run: Record) -> tuple[int | None, int | None]:
-    """Return the least cost that an optimisation thinks possible, and that of its best packing.
+    """Return an optimisation's claimed lower bound on the cost, and the cost of its best packing.
 
-    Less is better: the cost of a value that is to be maximised is its negative.
+    Either is ``None`` if the run has none. The cost is the goal's value, negated if the goal is to
+    maximise, so that less is always better.
     """
     if run["status"] == "optimal":
         lower = upper = run["value"]
@@ -163,6 +175,7 @@ def answer_of(run: Record) -> str:
 def _claim(run: Record) -> str:
     """Return what a run that has answered claims."""
     if run["status"] == "optimal":
+        # An optimal run always has a value: `or 0` is only for the type checker.
         return f"optimum {digits(run['value'] or 0)}"
     if run["count"] == "0":
         return "untileable"
@@ -188,9 +201,10 @@ def _contradicted(claims: set[str], *, by: set[str]) -> set[str]:
 
 
 def _contradict(one: str, other: str) -> bool:
+    """Say whether two claims cannot both be true."""
     if one == other:
         return False
-    if "tileable" in (one, other):  # That fits any count above zero.
+    if "tileable" in (one, other):  # "tileable" agrees with any count above zero.
         return "untileable" in (one, other)
     return True
 

@@ -14,7 +14,7 @@ from tilesat.experiments.running.records import FORMAT, Key, Record, checked
 from tilesat.files import StrPath, name_of
 from tilesat.runtime.json_lines import Log
 
-#: How the lines of a run log are read and written.
+#: Reads and writes the lines. By the opening that all lines share, it knows one that was cut short.
 _LOG = Log(f'{{"format":{FORMAT},"instance":"', checked)
 #: The bytes that are locked for claims start here, far beyond the end of any log.
 _FIRST_CLAIM_OFFSET = 2**61
@@ -27,7 +27,8 @@ class _ClaimByte(NamedTuple):
     offset: int
 
 
-#: Who holds each claim in this process, whose threads the system's locks do not tell apart.
+#: The open log that holds each claim in this process. POSIX locks belong to a whole process, so
+#: they alone would not keep two threads from claiming the same run.
 _holders: dict[_ClaimByte, "SharedLog"] = {}
 
 
@@ -94,13 +95,14 @@ class SharedLog:
 
     def _claim_byte(self, key: Key) -> _ClaimByte:
         digest = hashlib.sha256(ascii(key).encode()).hexdigest()
+        # 15 hex digits are 60 bits, so the sum still fits a signed file offset of 64 bits.
         offset = _FIRST_CLAIM_OFFSET + int(digest[:15], 16)
         return _ClaimByte(os.fstat(self._handle).st_ino, offset)
 
 
 @contextmanager
 def open_log(path: StrPath) -> Iterator[SharedLog]:
-    """Yield a log, which is made if it is new. Any other kind of file is left as it is."""
+    """Open a log, or create it. A file that is not a run log is refused, and left unchanged."""
     file = Path(path)
     size = file.stat().st_size if file.is_file() else 0
     earlier = read_runs(path) if size else []
@@ -109,7 +111,8 @@ def open_log(path: StrPath) -> Iterator[SharedLog]:
         try:
             yield log
         finally:
-            # Closing the file drops the system's locks. Other threads may be changing the holders.
+            # Closing the file drops the system's locks, but not our entries in `_holders`. The loop
+            # is over a copy, since other threads may be changing that dictionary.
             for byte, holder in _holders.copy().items():
                 if holder is log:
                     del _holders[byte]

@@ -15,7 +15,8 @@ FORMAT = 1
 #: The time limit of a run whose experiment has only a budget of conflicts.
 BACKSTOP_SECONDS = 3600.0
 
-#: How a run ended. Only a report, which sees all runs, can find one ``disputed``.
+#: How a run ended. ``budget`` is a limit other than time or memory, such as that on conflicts.
+#: ``disputed`` is never logged: it arises when `judged` compares several runs.
 Outcome = Literal["answer", "timeout", "budget", "memout", "declined", "crash", "wrong", "disputed"]
 #: The outcomes of a run that a limit ended, and that would have gone on.
 CUT_OFF = ("timeout", "budget", "memout")
@@ -25,9 +26,9 @@ LARGEST_AMOUNT = 2**63 - 1
 #: No measurement is as large as this, so sums and products of them stay finite.
 _TOO_LARGE = 1e100
 
-#: A run is starved if it had less than this share of a core...
+#: A run is *starved* of CPU if it had less than this share of a core...
 _FAIR_SHARE = 0.8
-#: ...and lost more than so many seconds by that.
+#: ...and its wall time exceeds its CPU time by more than this.
 _LOST_SECONDS = 0.1
 
 #: The instance's digest, the question with its goal, and the seed: what every strategy is given.
@@ -40,6 +41,10 @@ _Amount = Annotated[int, Meta(ge=0, le=LARGEST_AMOUNT)]
 
 class Record(TypedDict):
     """One run. ``pandas.DataFrame`` takes a list of these as it is.
+
+    ``status`` is what the solver found, and ``outcome`` is how the run ended and is scored. A run
+    that was cut off or failed has the status ``unknown``. The ``expected_`` fields hold the answer
+    that was known beforehand. A ``cold`` run started a new interpreter.
 
     ``solver`` is the strategy as it was written, and ``strategy`` its normal form. ``seconds``
     leaves start-up out and ``elapsed`` does not. ``memory`` is in GB, ``peak_memory`` in bytes.
@@ -90,23 +95,24 @@ class Record(TypedDict):
     parameters: dict[str, Any] | None
 
 
-#: Every field of a record, in the log's order.
+#: Every field of a record set to ``None``. Merging into this puts fields in the log's order.
 BLANK: dict[str, Any] = dict.fromkeys(Record.__annotations__)
-#: The fields that a line may leave out.
-_UNMEASURED = {
+#: The fields whose type allows ``None``, each set to it. A line may leave these out.
+_OPTIONAL_FIELDS = {
     key: None for key, hint in get_type_hints(Record).items() if type(None) in get_args(hint)
 }
 
 
 def checked(line: object) -> Record:
-    """Return parsed JSON as a record, or say why it is none. Fields of the user's own are kept."""
+    """Return parsed JSON as a record, or raise `InputError`. A user's extra fields are kept."""
     if not isinstance(line, dict) or "format" not in line:
         raise InputError("this is not a run: a log has one JSON object a line, as bench writes it")
     if line["format"] != FORMAT:
         raise InputError(f"this run is in format {line['format']!r:.20}; tilesat reads {FORMAT}")
-    # In a column with gaps, pandas has NaN for None, and 24.0 for 24. Only NaN differs from itself.
+    # The run may have been through pandas, which in a column with gaps has NaN for None and 24.0
+    # for 24. `value != value` finds the NaNs, and `strict=False` accepts the floats.
     without_nan = {key: None if value != value else value for key, value in line.items()}
-    conformed = schema.conform(_UNMEASURED | without_nan, Record, "a run", strict=False)
+    conformed = schema.conform(_OPTIONAL_FIELDS | without_nan, Record, "a run", strict=False)
     run = cast(Record, BLANK | line | conformed)
     _check_consistency(run)
     return run
@@ -135,12 +141,12 @@ def task_of(run: Record) -> Task:
 
 
 def key_of(run: Record) -> Key:
-    """Return what identifies a run in a log: content, and no names."""
+    """Return what identifies a run in a log. Renaming an instance does not change it."""
     return task_of(run), run["strategy"]
 
 
 def is_starved(run: Record) -> bool:
-    """Say whether a run spent much of its time waiting."""
+    """Say whether a run spent much of its wall time waiting, as for a core on a busy machine."""
     cpu = run["cpu_seconds"]
     if cpu is None or run["outcome"] not in ("answer", *CUT_OFF):
         return False
@@ -152,20 +158,23 @@ def is_limited_by_conflicts(run: Record) -> bool:
     """Say whether a budget of conflicts was the only limit that a run was given."""
     if run["conflicts_only"] is not None:
         return run["conflicts_only"]
-    # A log without that field shows it by its time limit.
+    # In a log without that field, the sign is a budget together with the backstop time limit.
     return run["conflict_limit"] is not None and run["timeout"] == BACKSTOP_SECONDS
 
 
 def number(value: object) -> float | None:
-    """Return a statistic or a parameter, which a log may hold in any form, if it is a number."""
-    if type(value) not in (int, float):  # A bool is none.
+    """Return a logged statistic or parameter as a float, or None if it is no usable number."""
+    if type(value) not in (int, float):  # Unlike isinstance, this refuses a bool.
         return None
     amount = cast(float, value)
     return float(amount) if abs(amount) < _TOO_LARGE else None
 
 
 def is_outdated(run: Record, codes: Mapping[str, str | None]) -> bool:
-    """Say whether a run was made by other code than ``codes`` gives for its strategy."""
+    """Say whether a plug-in's code has changed since a run was made.
+
+    ``codes`` has the present hash of each strategy's code, or ``None`` if it is no plug-in.
+    """
     current = codes.get(run["strategy"])
     if current is None or run["code"] is None:
         return False
@@ -175,8 +184,9 @@ def is_outdated(run: Record, codes: Mapping[str, str | None]) -> bool:
 def runs_that_count(runs: list[Record], *, cold: bool) -> dict[Key, Record]:
     """Return the one run that counts for each task and strategy, whatever the order of the lines.
 
-    A fault is never hidden by a repeat. Otherwise a run that is as ``cold`` as wanted comes first;
-    then an answer beats a failure, a higher limit a lower one, and a later run an earlier one.
+    Among repeats, a wrong or disputed run comes first, so that no repeat hides a fault. Next comes
+    a run whose ``cold`` field equals the argument. Then an answer beats a failure, a higher limit
+    beats a lower limit, and a later run beats an earlier run.
     Speed plays no part, so repeating an experiment does not improve a score.
     """
     chosen: dict[Key, Record] = {}
@@ -188,7 +198,7 @@ def runs_that_count(runs: list[Record], *, cold: bool) -> dict[Key, Record]:
 
 
 def _rank(run: Record, *, cold: bool) -> tuple[Any, ...]:
-    """Return what repeats of a run are compared by, the weightiest first."""
+    """Return the sort key of `runs_that_count`: the repeat with the greatest key counts."""
     return (
         run["outcome"] == "wrong",
         run["outcome"] == "disputed",

@@ -30,7 +30,7 @@ _LARGEST_SEED = 2**31 - 1
 class Setup:
     """How each benchmark of an experiment is run."""
 
-    #: The strategies in normal form, by the labels that they were given.
+    #: The strategies in normal form, by label. A label is the strategy as its user wrote it.
     strategies: dict[str, Strategy]
     limits: Limits
     workers: Workers
@@ -61,7 +61,7 @@ class Setup:
             )
             for benchmark, seed, label in itertools.product(benchmarks, self.seeds, self.strategies)
         ]
-        if self.workers.scheduler:  # Each of its machines shares out its own memory.
+        if self.workers.scheduler:  # Each Dask worker shares out its own machine's memory.
             return trials
         return [trial.sharing_memory(self.workers.jobs) for trial in trials]
 
@@ -75,9 +75,9 @@ def finite_limits(timeout: float, memory: float | None) -> Limits:
 
 
 def seeds_of(seeds: int | Iterable[int]) -> list[int]:
-    """Return the different seeds among some, or so many from 0 up."""
+    """Return the given seeds without repeats. A number n stands for the seeds 0 to n - 1."""
     given = seeds if isinstance(seeds, Iterable) else range(seeds)
-    first_given = itertools.islice(given, _MOST_SEEDS + 1)  # They may never end.
+    first_given = itertools.islice(given, _MOST_SEEDS + 1)  # The iterable may be endless.
     distinct = list(dict.fromkeys(operator.index(seed) for seed in first_given))
     are_in_range = all(0 <= seed <= _LARGEST_SEED for seed in distinct)
     if not (1 <= len(distinct) <= _MOST_SEEDS and are_in_range):
@@ -86,7 +86,11 @@ def seeds_of(seeds: int | Iterable[int]) -> list[int]:
 
 
 def strategies_of(solvers: SolverLike | Iterable[SolverLike]) -> dict[str, Strategy]:
-    """Return the strategies in normal form, each by the first label that it was given."""
+    """Return the strategies in normal form, each by the first label that it was given.
+
+    A string that repeats a strategy is dropped. Two different solver objects with one normal form
+    are refused, since the log could not tell their runs apart.
+    """
     by_label: dict[str, Strategy] = {}
     by_normal_form: dict[str, Strategy] = {}
     for source in _with_grids_expanded(solvers):
@@ -132,7 +136,10 @@ def _strategy(source: SolverLike) -> Strategy:
 
 
 def _normalised(strategy: Strategy) -> Strategy:
-    """Return the normal form, which states presolve, and leaves out seed 0 and one thread."""
+    """Return the normal form, which is the same for all spellings of a strategy.
+
+    It always states presolve, and leaves out the defaults of seed 0 and one thread.
+    """
     presolve = strategy.presolve
     if presolve is None:
         presolve = strategy.solver.name == "auto"

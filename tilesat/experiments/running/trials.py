@@ -37,7 +37,7 @@ _BYTES_A_GIGABYTE = 1e9
 
 
 class FinishedRun(NamedTuple):
-    """A run, with its result if it was asked for evidence and found some."""
+    """A run, with its *evidence* if that was asked for: a result with a tiling or a certificate."""
 
     run: Record
     evidence: Result | None
@@ -84,7 +84,10 @@ class Trial:
         )
 
     def is_due(self, earlier: Record | None, *, retry: bool = False) -> bool:
-        """Say whether to make it, given the run that the log holds for it."""
+        """Say whether to make this trial, given the run that the log holds for it, if any.
+
+        A run that was cut off is made again only if the limit that ended it is now higher.
+        """
         if earlier is None:
             return True
         match earlier["outcome"]:
@@ -115,7 +118,7 @@ class Trial:
         return not self.is_due(run)
 
     def sharing_memory(self, ways: int) -> Trial:
-        """Return the trial with its share of this machine's memory, unless it has a limit."""
+        """Limit the trial to 1 / ``ways`` of the default memory, unless it has a memory limit."""
         if self.limits.memory != math.inf:
             return self
         available = round(default_memory(), -8)  # To a tenth of a gigabyte.
@@ -124,7 +127,7 @@ class Trial:
     def finished(self, result: Result | TilesatError, elapsed: float) -> FinishedRun:
         """Return the record of a run that has just ended on this machine, and any evidence."""
         measured = {
-            "seconds": round(elapsed, 6),  # Unless the result has a figure without start-up.
+            "seconds": round(elapsed, 6),  # A result replaces this by its time without start-up.
             "elapsed": round(elapsed, 6),
             "finished": datetime.now(UTC).isoformat(timespec="milliseconds"),
             "versions": environment.versions() | self.strategy.solver.versions(),

@@ -22,7 +22,7 @@ class Workers(NamedTuple):
     def run(self, trials: Sequence[Trial], *, admit: _Admit) -> Generator[FinishedRun, None, None]:
         """Yield the runs of the trials that are admitted, as they end.
 
-        Closing the generator ends those under way.
+        Closing the generator ends the runs that are under way.
         """
         if self.scheduler:
             return _run_on_cluster(trials, admit, self.scheduler)
@@ -36,7 +36,7 @@ def _run_here(
         [trial.request for trial in trials],
         Terms(measured=True),
         at_once=jobs,
-        cold=trials[0].cold,
+        cold=trials[0].cold,  # It is the same for all trials of an experiment.
         admit=lambda number: admit(trials[number]),
     )
     with closing(performed):

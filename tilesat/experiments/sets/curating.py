@@ -1,7 +1,8 @@
 """`curate`: generate, solve and select, until there is a set of the difficulty that was asked for.
 
 Candidates come in a fixed order, and are measured in conflicts, which do not depend on the machine
-or on its load. The first that fit are taken. So the set depends on the arguments alone.
+or on its load. The first candidates whose conflicts lie in the wanted range, the *band*, are taken.
+So the set depends on the arguments alone.
 """
 
 import itertools
@@ -30,35 +31,36 @@ from tilesat.runtime.run import Progress
 
 #: The log of the runs that measure the candidates, in the set's folder.
 _LOG = "candidates.jsonl"
-#: Unless told otherwise, it tries so many candidates for each instance that is wanted.
+#: By default, `curate` tries this many candidates for each instance that is wanted.
 _TRIES_EACH = 40
-#: It tries at least so many, however few are wanted.
+#: By default it tries at least this many in all, however few are wanted.
 _FEWEST_TRIES = 200
-#: So many candidates are solved at a time for each core here.
+#: The candidates in one call of `bench`, for each of the jobs on this machine.
 _BATCH = 4
-#: So many are solved at a time on a cluster.
+#: The candidates in one call of `bench` on a cluster.
 _CLUSTER_BATCH = 128
 _ANSWERS = ("tileable", "untileable")
 
 # Why candidates are rejected. Each ends a sentence that begins with their number.
 _TOO_EASY = "were too easy"
 _TOO_HARD = "were too hard"
-_SPARE = "fitted, but had the answer that was full"
+_QUOTA_FULL = "fitted, but had the answer that was full"
 #: The reason, by the outcome of a run that gave no answer.
 _UNANSWERED = {"budget": _TOO_HARD, "timeout": "ran out of time", "memout": "ran out of memory"}
 #: What to try, by the commonest reason.
 _ADVICE = {
     _TOO_EASY: "larger sizes or a lower band",
     _TOO_HARD: "smaller sizes or a higher band",
-    _SPARE: "other parameters or more tries",
+    _QUOTA_FULL: "other parameters or more tries",
 }
 
 
 @dataclass(frozen=True)
 class Curated:
-    """The ``entries`` chosen among so many that were ``tried``, and why the others were not.
+    """The manifest ``entries`` of the chosen instances, and an account of the search.
 
-    ``shortfall`` says what the set lacks, and is empty if it is whole.
+    ``tried`` is the number of candidates, and ``rejected`` counts those not chosen, by reason.
+    ``shortfall`` says what the set lacks, and is empty if the set is complete.
     """
 
     entries: list[Entry]
@@ -90,9 +92,10 @@ def curate(
 ) -> Curated:
     """Fill the folder ``output`` with ``count`` instances of a family, each with its evidence.
 
-    The ``solver`` needs from ``conflicts[0]`` to ``conflicts[1]`` conflicts for each. Half of them
-    are tileable and half are not, unless one ``answer`` is asked for. A parameter of the family may
-    be a list of values. Seeds go up from ``seed``, until there have been so many ``tries``.
+    Each instance takes the ``solver`` from ``conflicts[0]`` to ``conflicts[1]`` conflicts. Half of
+    the instances are tileable and half are not, unless one ``answer`` is asked for. A parameter of
+    the family may be a list of values. The generator's seeds go up from ``seed``, and at most
+    ``tries`` candidates are generated.
     """
     limits = finite_limits(timeout, memory)
     jobs = checked_jobs(jobs)
@@ -133,7 +136,7 @@ def curate(
             if selection.has_room:
                 selection.consider(instance, run)
 
-    entries = _deliver(folder, selection.taken, solver_name)
+    entries = _write_instances(folder, selection.taken, solver_name)
     without_evidence = [
         (entry, instance)
         for entry, (instance, _) in zip(entries, selection.taken, strict=True)
@@ -141,6 +144,7 @@ def curate(
     ]
     setup = Setup(strategies, limits, Workers(jobs, scheduler))
     find_evidence(folder, without_evidence, setup, progress)
+    # `find_evidence` has updated the manifest, so the entries are read again.
     listed = {entry.path: entry for entry in read_manifest(folder)}
     entries = [listed[entry.path] for entry in entries]
     shortfall = _shortfall(selection, entries)
@@ -200,7 +204,7 @@ class _Selection:
         if reason is not None:
             self.rejected[reason] += 1
         elif self.wanted[run["status"]] == 0:
-            self.rejected[_SPARE] += 1
+            self.rejected[_QUOTA_FULL] += 1
         else:
             self.wanted[run["status"]] -= 1
             self.taken.append((instance, run))
@@ -228,7 +232,7 @@ def _candidates(
         except InputError:
             if seed == first_seed:
                 raise
-            continue  # The parameters are sound, and this seed has jammed.
+            continue  # These arguments worked with the first seed, so only this seed is unlucky.
         if instance.digest not in seen:
             seen.add(instance.digest)
             yield instance
@@ -250,8 +254,10 @@ def _misfit(run: Record, band: _Band) -> str | None:
     return None
 
 
-def _deliver(folder: Path, taken: list[tuple[Instance, Record]], solver: str) -> list[Entry]:
-    """Write the instances, and list them. Evidence that an earlier call found is kept."""
+def _write_instances(
+    folder: Path, taken: list[tuple[Instance, Record]], solver: str
+) -> list[Entry]:
+    """Write the instances and return their manifest entries, which keep any earlier evidence."""
     with Folder(folder) as target:
         for instance, run in taken:
             entry = entry_for(folder / f"{instance.name}.json", instance)
@@ -264,7 +270,7 @@ def _deliver(folder: Path, taken: list[tuple[Instance, Record]], solver: str) ->
 
 
 def _shortfall(selection: _Selection, entries: list[Entry]) -> str:
-    """Return what a set lacks and what to try, or nothing if it is whole."""
+    """Return what a set lacks and what to try, or an empty string if it is complete."""
     sentences = []
     rejected = selection.rejected
     lacking = {answer: n for answer, n in selection.wanted.items() if n > 0}

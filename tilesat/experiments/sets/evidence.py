@@ -67,8 +67,10 @@ def _worth_trying(trials: list[Trial], earlier: list[Record]) -> list[Trial]:
 def _evidence_files(entries: list[Entry]) -> dict[Path, Path]:
     """Return a file for the evidence of each instance, by the instance's own file.
 
-    No two get the same one, not even a.txt and a.txt.json.
+    No two instances get the same file, not even a.txt and a.txt.json, whose first choices are the
+    same. A file that the manifest already names is reserved for the first entry that names it.
     """
+    # For each evidence file, the instance file that it belongs to.
     owners: dict[Path, Path] = {}
     for entry in entries:
         if entry.evidence:
@@ -96,7 +98,7 @@ def _save(evidence: Result, entry: Entry, path: Path) -> Entry:
     """Write an entry's evidence to ``path``, and return the entry that names it."""
     if entry.status not in ("open", evidence.status):
         note(f"{entry.path.name} is {evidence.status}, although its manifest said {entry.status}")
-        entry = replace(entry, count=None)
+        entry = replace(entry, count=None)  # The listed count falls with the listed answer.
     save_evidence(evidence, path)
     kind = "tiling" if evidence.status == "tileable" else "certificate"
     status = cast(Status, evidence.status)

@@ -1,4 +1,4 @@
-"""`label`: answer a folder's open instances, and keep the evidence."""
+"""`label`: solve a folder's *open* instances, whose answer is not known, and keep the evidence."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -33,9 +33,9 @@ def label(
     """Answer the open instances in a folder, and return its manifest, which is made if need be.
 
     Each answer goes into the manifest as soon as it is found, with its checked tiling or
-    certificate in a file beside the instance. ``every`` finds evidence for the answers that lack it
-    too. The limits are those of `bench`. An instance that was cut off is tried again only under a
-    higher one.
+    certificate in a file beside the instance. With ``every``, evidence is also found for known
+    answers that lack it. The limits are those of `bench`. An instance whose run was cut off is
+    tried again only under a higher limit.
     """
     limits = finite_limits(timeout, memory)
     workers = Workers(checked_jobs(jobs), scheduler)
