@@ -20,9 +20,10 @@ _SIGNALLED = 128
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command, and exit with its status."""
-    command.begin()
+    command.begin()  # Notes the time, since start-up counts towards a command's deadline.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads only slow the start.
     for number in (signal.SIGTERM, signal.SIGHUP):
+        # A signal that is ignored, as under nohup, stays ignored.
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _unwind)
     try:

@@ -41,6 +41,7 @@ _COMMANDS = [
 ]
 #: The flags that a message about a picture may advise.
 _PICTURE_FLAG = re.compile("--(?:cell-chars|cell-width|blank-lines|separator|lines|placed)")
+#: The end of ``--help``. The ``\b`` keeps click from rewrapping the lines.
 _EXAMPLES = """\b
 Examples:
   tilesat solve 6x10 --pieces pentominoes:1
@@ -50,7 +51,7 @@ Examples:
 
 
 class _Group(click.Group):
-    """Ends with tilesat's statuses, where click would answer 1 to Ctrl-C or a closed pipe."""
+    """A group that exits with tilesat's statuses. Click would exit 1 on Ctrl-C or a closed pipe."""
 
     @guarding_inputs()
     def main(self, *args: Any, **kwargs: Any) -> Any:
@@ -63,19 +64,20 @@ class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")
-        reword = partial(_with_way_round, ctx)
+        reword = partial(_with_workaround, ctx)
 
         def show_note(message: Warning | str, *_: Any, **__: Any) -> None:
             remark(reword(f"note: {message}"))
 
         with ending_cleanly(reword), warnings.catch_warnings():
+            # The library's notes are warnings. Each is printed as a plain line, even if repeated.
             warnings.filterwarnings("always", category=UserWarning, module="tilesat")
             warnings.showwarning = show_note
             super().invoke(ctx)
-            sys.stdout.flush()
+            sys.stdout.flush()  # A failed write must show while `ending_cleanly` can catch it.
 
 
-def _with_way_round(ctx: click.Context, message: str) -> str:
+def _with_workaround(ctx: click.Context, message: str) -> str:
     """Return a message. If it advises a flag that the running command lacks, add what to do."""
     command = app.commands.get(ctx.invoked_subcommand or "", app)
     own_flags = {flag for parameter in command.params for flag in parameter.opts}

@@ -16,7 +16,7 @@ from tilesat.errors import LimitReached, SolverError, TilesatError
 def ending_cleanly(reword: Callable[[str], str] = str) -> Iterator[None]:
     """Turn each expected error into a message and a status, without a traceback.
 
-    A message about bad input is passed through ``reword``.
+    A message about bad input is passed through ``reword``, which by default leaves it as it is.
     """
     try:
         yield
@@ -48,7 +48,8 @@ def _crash_message(error: SolverError) -> str:
 def _end(status: Status, message: str = "") -> NoReturn:
     try:
         sys.stdout.flush()
-    except OSError:  # Python would try once more on its way out, and complain.
+    except OSError:
+        # Python would flush again at exit, and print the error. So the rest goes to /dev/null.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if message:
         remark(message)

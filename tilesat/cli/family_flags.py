@@ -31,7 +31,8 @@ class FamilyCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Find the family among the words that click does not know, as a flag may come first."""
         left_over = super().parse_args(ctx, args)
-        if not ctx.resilient_parsing:
+        if not ctx.resilient_parsing:  # That is click's mode for shell completion.
+            # Click has put the first unknown word in `family`, even if that word is a flag.
             family, flags = _family_and_flags([ctx.params["family"], *left_over])
             ctx.params.update(family=family, flags=flags)
         return left_over
@@ -86,9 +87,10 @@ def _misplaced(word: str) -> InputError:
 
 
 def parameter_lists(family_name: str, flags: Flags) -> dict[str, list[str]]:
-    """Return the text of each different value, for each parameter that was given.
+    """Return the values of each parameter that was given, as texts, with ranges spelled out.
 
-    All are checked here, so that a bad one is refused before anything is made.
+    Of two spellings of one value, such as 0.5 and 0.50, the first is kept. Every value is parsed
+    here, so that a bad value is refused before anything is made.
     """
     from tilesat.generators.families import find
 
@@ -107,4 +109,4 @@ def _members(text: str, flag: str, default: object) -> list[str]:
         return list(ranges.list_members(text, flag))
     if isinstance(default, tuple):  # A comma is part of one value, as in `--bars 2,3`.
         return ranges.range_members(text, flag)
-    return [text]  # So is a dash.
+    return [text]  # In any other type, both commas and dashes are part of the value.

@@ -12,7 +12,8 @@ decorator           what the command is passed
 `output_options`    ``out``, an `Output`, made from ``--json``, ``--explain`` and ``-o``
 =================== ================================================================
 
-All but ``instance`` and ``out`` are keyword arguments of the public functions, as they are.
+All but ``instance`` and ``out`` can be passed on unchanged to the public functions. Commands
+collect such keyword arguments in ``**asked``.
 """
 
 from __future__ import annotations
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
 
-#: What can be optimised. The model has these too, but it is slow to load.
+#: What can be optimised. This repeats `tilesat.model.Goal`, since that package is slow to import.
 GOALS = ("min-pieces", "min-weight", "max-weight", "max-cover", "min-maximal")
 
 
@@ -58,7 +59,7 @@ class _Target(click.Path):
 OUTPUT_FILE = _Target(dir_okay=False, readable=False, path_type=Path)
 #: A file or folder to write, or ``-`` for standard output.
 OUTPUT_OR_STDOUT = _Target(readable=False, allow_dash=True)
-#: A file to read, or ``-`` for standard input. Whoever opens it reports any fault.
+#: A file to read, or ``-`` for standard input. Its reader, not click, reports any fault.
 INPUT_FILE = click.Path(readable=False, allow_dash=True)
 
 #: The flags that are passed on to `load`.
@@ -149,7 +150,9 @@ def _passing_instance(command: Callback) -> Callback:
         flags = {name: others.pop(name) for name in _LOAD_FLAGS if name in others}
         cells_are_guessed = not flags["cell_chars"] and not board.lower().endswith(".json")
         click.get_current_context().meta[FROM_PICTURE] = cells_are_guessed
-        load = tilesat.load  # This imports the library, which counts as start-up. Reading does not.
+        # Looking up `load` imports the library, which counts towards the command's deadline. It is
+        # done outside `uncounted`, which exempts only the reading of the input.
+        load = tilesat.load
         with uncounted():
             instance = load(board, pieces or None, **flags)
         return command(instance=instance, **others)
@@ -171,6 +174,7 @@ def _passing_output(command: Callback) -> Callback:
 
 def _load_plugins(_: click.Context, __: click.Parameter, paths: tuple[str, ...]) -> None:
     for path in paths:
+        # What a plug-in prints must not mix with the answer.
         with uncounted(), redirect_stdout(sys.stderr):
             tilesat.load_plugin(path)
 

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from tilesat.model import Result
     from tilesat.render.scene import Thing
 
-#: The key in click's context that says whether the board may have been drawn the other way round.
+#: The key of a flag in click's ``Context.meta``. It is true unless ``--cell-chars`` or an instance
+#: file said which characters are cells, so that cells and holes may have been read swapped.
 FROM_PICTURE = "tilesat.from_picture"
 #: The fields of a result that can be drawn.
 _DRAWN_FIELDS = ("tiling", "best", "obstruction", "core", "route")
@@ -31,6 +32,7 @@ class Status(IntEnum):
     """The exit statuses."""
 
     ANSWERED = 0
+    #: A solver crashed or was wrong, a check failed, or answers disagree.
     FAULT = 1
     BAD_INPUT = 2
     LIMIT = 3
@@ -73,7 +75,7 @@ def _screen_width() -> int | None:
 
 @dataclass(frozen=True)
 class Output:
-    """How the user wants the answer. A command calls `header`, asks, and calls `result`."""
+    """How the user wants the answer. A command calls `header` before solving and `result` after."""
 
     as_json: bool = False
     explain: bool = False
@@ -99,8 +101,8 @@ class Output:
         from tilesat.cover.named_cover import NamedCover
         from tilesat.render.terminal import sketch
 
-        problem = getattr(thing, "instance", thing)
-        if isinstance(problem, NamedCover):
+        problem = getattr(thing, "instance", thing)  # A result names its problem.
+        if isinstance(problem, NamedCover):  # It has no board, so the chosen options are listed.
             if tiling := getattr(thing, "tiling", None):
                 options = [" ".join(items) for items in problem.item_names(tiling)]
                 say("", *options, "")
@@ -113,9 +115,10 @@ class Output:
             tilesat.draw(thing, self.picture)
 
     def result(self, result: Result, *, noun: str = "tiling", headline: str | None = None) -> None:
-        """Print a result and end with its status.
+        """Print a result, and exit unless its status is `Status.ANSWERED`.
 
-        ``noun`` is what a count counts. ``headline`` words a result of a type of the command's own.
+        ``noun`` is what a count counts. ``headline`` replaces the text of `wording.headline`, for a
+        type of result that only one command has.
         """
         if self.as_json:
             self._print_json(result)
@@ -151,6 +154,8 @@ def status_of(result: Result) -> Status:
         return Status.FAULT
     if result.status != "unknown":
         return Status.ANSWERED
+    # A crosscheck is unknown if fewer than two solvers answered. If no limit is to blame, too few
+    # of the chosen solvers could take the instance.
     too_few_solvers = isinstance(result, tilesat.Crosscheck) and not result.cut_off
     return Status.BAD_INPUT if too_few_solvers else Status.LIMIT
 

@@ -23,14 +23,16 @@ _REDRAW_SECONDS = 0.1
 
 
 class Progress(ExitStack):
-    """Inside ``with``, a ``progress`` callback of the public functions. `close` ends it early.
+    """A context manager that is also the ``progress`` callback for the public functions.
 
-    Only a terminal gets a live line. That a kernel is being compiled is said anywhere, once.
+    On a terminal it shows a live line until the block ends or `close` is called. The notice that a
+    kernel is being compiled is printed once, even if standard error is no terminal.
     """
 
     def __init__(self) -> None:
         super().__init__()
         self._text = "working"
+        #: The share of the work that is done, from 0 to 1, if that is known.
         self._done: float | None = None
         self._has_said_compiling = False
         self._is_live = False
@@ -38,6 +40,7 @@ class Progress(ExitStack):
         self._pending_remarks: list[str] = []
 
     def __enter__(self) -> Self:
+        # Only the main thread may set a signal handler.
         if sys.stderr.isatty() and threading.current_thread() is threading.main_thread():
             self._go_live()
         return self
@@ -72,7 +75,7 @@ class Progress(ExitStack):
             task.description = self._text
             task.completed = self._done or 0
             task.total = None if self._done is None else 1
-            line.start()
+            line.start()  # This does nothing after the first time.
             line.refresh()
             signal.setitimer(signal.ITIMER_REAL, _REDRAW_SECONDS)
 

@@ -26,10 +26,11 @@ def list_members(text: str, flag: str) -> Iterator[str]:
 
 
 def range_members(text: str, flag: str) -> list[str]:
-    """Return the members of a range, which has both its ends. Any other text is one member."""
+    """Return the members of FIRST-LAST[:STEP], ends included. Any other text is one member."""
     match = _RANGE.fullmatch(text)
     if not match:
         return [text.strip()]
+    # Decimal steps are exact, where floats would give 0.30000000000000004 or miss the last member.
     first = Decimal(match["first"])
     last = Decimal(match["last"])
     step = Decimal(match["step"] or 1)

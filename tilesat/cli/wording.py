@@ -40,7 +40,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def problem_lines(instance: Problem, *, pieces: bool) -> list[str]:
-    """Return what was read: the board and, if ``pieces`` are wanted, those and the rules."""
+    """Return what was read: the board and, if ``pieces`` is true, the pieces and the rules."""
     if isinstance(instance, NamedCover):
         return [_cover_line(instance)]
     lines = [_board_line(instance.board)]
@@ -87,7 +87,7 @@ def _pieces_line(instance: Instance) -> str:
 
 
 def _turn_and_weight(piece: Piece) -> str:
-    """Return those of the two that are not the default, each after a comma."""
+    """Return a piece's turn and weight, each after a comma, unless it has the default."""
     words = ""
     if piece.turn:
         words += f", {piece.turn}"

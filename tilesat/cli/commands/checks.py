@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 def crosscheck(instance: Instance, out: Output, solvers: tuple[str, ...], **asked: Any) -> None:
     """Count with every solver that can, and compare."""
     out.header(instance)
+    # Flags that were not given are left out, so that the function's own defaults apply.
     given = {key: value for key, value in asked.items() if value is not None}
     with Progress() as progress:
         result = tilesat.crosscheck(instance, solvers=solvers or None, progress=progress, **given)

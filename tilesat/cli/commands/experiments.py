@@ -70,6 +70,7 @@ def bench(pieces: tuple[str, ...], as_json: bool, **experiment: Any) -> None:
     with Progress() as progress:
         runs = tilesat.bench(pieces=pieces or None, progress=progress, **experiment)
     limits_wall_time = bool(timeout) and experiment["limit_by"] == "wall"
+    # Cold runs are made to time start-up, so they are scored by the clock that includes it.
     counts_start_up = experiment["cold"] and limits_wall_time
     result = tilesat.report(runs, timeout=timeout, clock="elapsed" if counts_start_up else None)
     _print_and_end(result, as_json=as_json)

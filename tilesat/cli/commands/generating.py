@@ -21,8 +21,8 @@ from tilesat.files import write_file
 if TYPE_CHECKING:
     from tilesat import Instance, Tiling
 
-#: The area of all the instances that are made on trial before a range is written.
-_TRIAL_CELLS = 20_000
+#: The greatest total area of the instances that `_dry_runs` yields.
+_DRY_RUN_CELLS = 20_000
 
 
 @click.command(cls=FamilyCommand)
@@ -49,13 +49,14 @@ def generate(
 
     sizes = ranges.whole_numbers(size, "--size")
     seeds = ranges.whole_numbers(seed, "--seed")
-    if not find(family).seeded:
+    if not find(family).seeded:  # Every seed would give the same instance.
         seeds = seeds[:1]
     lists = parameter_lists(family, flags)
     total = len(sizes) * len(seeds) * math.prod(map(len, lists.values()))
     if total > ranges.MOST:
         raise InputError(f"the ranges ask for more than {ranges.MOST:,} instances")
-    # A range such as 3-3 counts too, so that a script gets a folder whatever its bounds are.
+    # Sizes or seeds such as 3-3 count as a range too, so that a script gets a folder whatever its
+    # bounds are. They show as a character that is no digit.
     has_ranges = total > 1 or not (size + seed).strip().isdecimal()
     if output == "-" and has_ranges:
         raise InputError("ranges need -o FOLDER")
@@ -75,32 +76,33 @@ def generate(
         return instance, planted
 
     if has_ranges or output.endswith("/") or Path(output).is_dir():
-        for side, parameters in _trials(sizes, choices):
+        for side, parameters in _dry_runs(sizes, choices):
             make(side, seeds[0], parameters)
         made = itertools.starmap(make, itertools.product(sizes, seeds, choices))
-        _fill(Path(output), made, as_json=as_json)
+        _fill_folder(Path(output), made, as_json=as_json)
     else:
         instance, planted = make(sizes[0], seeds[0], choices[0])
-        _deliver(instance, output, as_json=as_json)
+        _write_instance(instance, output, as_json=as_json)
         _save_tiling(planted, beside=Path(output))
 
 
-def _trials(
+def _dry_runs(
     sizes: list[int], choices: list[dict[str, Any]]
 ) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Yield small sizes with parameters, to be tried so that a mistyped range writes nothing.
+    """Yield the first few pairs of a size and parameters, to be generated and thrown away.
 
-    The first needs no trial, since nothing has been written when it is made.
+    A value that the family refuses then raises its error before any file is written. The very
+    first pair is skipped, since its real instance is also made before anything is written.
     """
     cells = 0
     for side, parameters in itertools.islice(itertools.product(sizes, choices), 1, None):
         cells += side * side
-        if cells > _TRIAL_CELLS:
+        if cells > _DRY_RUN_CELLS:
             return
         yield side, parameters
 
 
-def _deliver(instance: Instance, output: str, *, as_json: bool) -> None:
+def _write_instance(instance: Instance, output: str, *, as_json: bool) -> None:
     """Write an instance file, to standard output if that is where it is wanted."""
     from tilesat.formats.instance_file import dumps
 
@@ -122,7 +124,9 @@ def _save_tiling(tiling: Tiling | None, beside: Path) -> None:
         write_file(beside.with_name(beside.name.removesuffix(".json") + ".tiling.json"), answer)
 
 
-def _fill(path: Path, made: Iterable[tuple[Instance, Tiling | None]], *, as_json: bool) -> None:
+def _fill_folder(
+    path: Path, made: Iterable[tuple[Instance, Tiling | None]], *, as_json: bool
+) -> None:
     """Write instances into a folder as they are made, and add them to its manifest."""
     from tilesat.generators.folder import Folder
     from tilesat.generators.manifest import MANIFEST, entry_for
@@ -178,7 +182,7 @@ def reduce(formula: str, exactly_one: bool, output: str, as_json: bool) -> None:
 
     FORMULA is a DIMACS file, which may be compressed, or - for standard input.
     """
-    _deliver(tilesat.reduce(formula, exactly_one=exactly_one), output, as_json=as_json)
+    _write_instance(tilesat.reduce(formula, exactly_one=exactly_one), output, as_json=as_json)
 
 
 @click.command()
@@ -204,6 +208,7 @@ def decode(region: str, answer: str, as_json: bool) -> None:
     if as_json:
         say(json.dumps({"status": "satisfiable", "model": model}))
     else:
+        # The output format of the SAT competitions.
         say("s SATISFIABLE", " ".join(map(str, ["v", *model, 0])))
 
 

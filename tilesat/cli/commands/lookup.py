@@ -28,7 +28,7 @@ _COMMAND_OF = {
 }
 #: The pieces of the catalogue that are in no set.
 _LOOSE_PIECES = ("I1", "I2", "J4", "Z4")
-#: So many numbered names in a row, or more, are given as a range.
+#: A run of at least this many numbered names is shortened to a range, as in "H1 to H4".
 _SHORTEST_RANGE = 4
 _NAMING = """\
 I<n> is a bar of n cells, <a>x<b> a rectangle, <a>x<b>x<c> a box, FILE.txt a picture.

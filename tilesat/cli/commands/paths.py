@@ -1,4 +1,4 @@
-"""The command for ways through every cell: paths."""
+"""The command for routes, which are paths, cycles or sets of loops through every cell: paths."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ def paths(
             result = tilesat.find_path(instance, progress=progress, **asked)
         else:
             result = tilesat.paths(instance, mod=mod, progress=progress, **asked)
-    without_picture = replace(out, picture=None)
+    without_picture = replace(out, picture=None)  # Only a route that was found is drawn.
     match result:
         case Routed(route):
             out.result(result, headline=f"routed: a {noun} of {len(route.edges)} steps")

@@ -32,7 +32,11 @@ if TYPE_CHECKING:
 )
 @options.solver_options
 @options.limit_options
-@click.option("--scheduler", metavar="ADDRESS", help="Send the cubes of `height` to Dask.")
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Let the solver `height` spread its search over this Dask cluster.",
+)
 @options.output_options()
 def solve(
     instance: Instance, out: Output, proof: Path | None, answer: Path | None, **asked: Any
@@ -43,15 +47,20 @@ def solve(
         result = tilesat.solve(instance, progress=progress, **asked)
     try:
         out.result(result)
-    finally:  # A file that cannot be written must not cost the answer, nor the other way round.
+    finally:
+        # Printing comes first, so that the result is seen even if the file cannot be written. The
+        # file is written even if `out.result` raises, as on a closed pipe or for an unknown result.
         if answer:
             tilesat.save_answer(result, answer)
     if certificate := getattr(result, "certificate", None):
-        kept = f", in {answer}" if answer else "; --answer FILE or --json keeps it"
-        out.text(f"certificate: {certificate['kind']}{kept} for `verify`")
+        kind = certificate["kind"]
+        if answer:
+            out.text(f"certificate: {kind}, in {answer} for `verify`")
+        else:
+            out.text(f"certificate: {kind}; --answer FILE or --json keeps it for `verify`")
     if proof and isinstance(result, tilesat.Untileable):
         _write_proof(result, proof, asked)
-    elif proof:
+    elif proof:  # The result is tileable, since an unknown result has already ended the command.
         remark(f"note: {proof} is not written, as there is a tiling")
 
 
@@ -94,8 +103,8 @@ def count(instance: Instance, out: Output, **asked: Any) -> None:
     "--goal",
     type=click.Choice(options.GOALS),
     required=True,
-    help="The first three are about complete tilings. max-cover covers most cells; min-maximal "
-    "uses the fewest pieces such that no further one fits.",
+    help="min-pieces, min-weight and max-weight choose among complete tilings. max-cover covers "
+    "most cells; min-maximal uses the fewest pieces such that no further piece fits.",
 )
 @options.solver_options
 @options.limit_options

@@ -45,7 +45,7 @@ def series(
     out.header(instance)
     with Progress() as progress:
         result = tilesat.series(instance, recurrence=not no_recurrence, progress=progress, **asked)
-    if not isinstance(result, Series):
+    if not isinstance(result, Series):  # A limit was reached.
         out.result(result)
         return
     if b_file:

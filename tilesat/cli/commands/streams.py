@@ -19,7 +19,7 @@ from tilesat.errors import LimitReached
 if TYPE_CHECKING:
     from tilesat import Instance, Result, Tiling
 
-#: The most tilings that ``-o`` puts on a sheet.
+#: The most tilings that ``-o`` draws. They go side by side into one picture, the *sheet*.
 _MOST_ON_SHEET = 400
 #: What ``--json`` prints of each tiling.
 _JSON_FIELDS = ("tiling", "options")
@@ -55,7 +55,7 @@ def _stream(
     out: Output,
     asked: dict[str, Any],
 ) -> None:
-    """Print each tiling as it comes. If a limit ends the stream, sum up before saying so."""
+    """Print each tiling as it comes. If a limit is reached, print the total and re-raise."""
     from tilesat.cli.wording import counted
 
     out.header(instance)
@@ -80,7 +80,7 @@ def _stream(
     out.text(f"{total} so far" if cut_off else total)
     if out.picture and found > _MOST_ON_SHEET:
         remark(f"note: {out.picture} shows the first {_MOST_ON_SHEET} tilings")
-    out.save_picture(sheet or instance)
+    out.save_picture(sheet or instance)  # Without a tiling, the bare board is drawn.
     if cut_off:
         raise cut_off
     asked_for_none = asked.get("n") == 0 or asked.get("limit") == 0
