@@ -19,10 +19,10 @@ Decodable = Placements | NamedCover
 def cover_for(cover: Decodable, question: Question[Any], *, may_fold: bool = True) -> ExactCover:
     """Return the cover whose solutions are maximal, symmetric, costed or marked, as is asked.
 
-    It has the same options as before, unless it is folded. If it may not be, its symmetric
-    solutions are those in which each placement is tied to its image.
+    The options stay the same unless the cover is folded, which is done to count the tilings that
+    a symmetry fixes. Without ``may_fold``, constraints tie each placement to its image instead.
     """
-    if isinstance(cover, NamedCover):  # All of these questions are about pieces.
+    if isinstance(cover, NamedCover):  # It has no pieces or board, which all that follows needs.
         return cover
     if question.wants_maximal:
         cover = replace(cover, spares=spares_of(cover))

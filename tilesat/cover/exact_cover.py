@@ -14,7 +14,10 @@ from tilesat.model.arrays import Array, owners, take_rows, transpose
 
 
 class Supply(NamedTuple):
-    """How often the options of one kind may be chosen, and the weight of each."""
+    """How often the options of one *kind* may be chosen, and the weight of each in a count.
+
+    A kind is a group of options with a common supply. On a board, it is one piece's placements.
+    """
 
     least: int = 0
     most: int | None = None
@@ -35,9 +38,10 @@ class Multiplicity(NamedTuple):
 
 
 class Constraint(NamedTuple):
-    """From ``least`` to ``most`` of the literals are true. Literal ``j + 1`` chooses option ``j``.
+    """From ``least`` to ``most`` of the literals are true.
 
-    A literal is repeated only in a cover folded by a symmetry.
+    Literal ``j + 1`` says that option ``j`` is chosen, and its negative that it is not. A literal
+    is repeated only in a cover folded by a symmetry.
     """
 
     literals: Sequence[int]
@@ -49,8 +53,8 @@ class Spare(NamedTuple):
     """An option that a maximal packing must have no room for.
 
     Its items may all stay free only if its kind is used up, or if a constraint forbids it. In
-    ``forbidden_by``, ``t + 1`` stands for constraint ``t`` being at its most, and the negative for
-    being at its least.
+    ``forbidden_by``, ``t + 1`` stands for constraint ``t`` being at its upper bound, and
+    ``-(t + 1)`` for that constraint being at its lower bound.
     """
 
     kind: int
@@ -66,7 +70,7 @@ class ExactCover:
     ``supplies[kind[j]]``. The amount is 1, except in a cover folded by a symmetry.
     """
 
-    required: Array
+    required: Array  # A Boolean for each item.
     start: Array
     items: Array
     kind: Array
@@ -93,12 +97,15 @@ class ExactCover:
 
     @cached_property
     def by_item(self) -> tuple[Array, Array]:
-        """``start`` and ``flat`` that list the options of each item."""
+        """The options of each item, as ``(start, flat)``: ``flat[start[i]:start[i + 1]]``."""
         return transpose(self.start, self.items, self.n_items)
 
     @cached_property
     def multiplicities(self) -> list[Multiplicity]:
-        """The supplies that can bind. ``most`` is cut down to what there is room for."""
+        """The supplies that can bind, with their bounds cut down to what there is room for.
+
+        A ``least`` that cannot be reached becomes one more than the room, so it exceeds ``most``.
+        """
         multiplicities = []
         for kind, supply in enumerate(self.supplies):
             if supply.unlimited:
@@ -106,6 +113,7 @@ class ExactCover:
             room = self._room_for(kind)
             most = room if supply.most is None else min(supply.most, room)
             can_bind = supply.least > 0 or most < room
+            # A packing may be maximal because a kind is used up, so that kind must be counted.
             can_run_out = bool(self.spares) and most == supply.most
             if can_bind or can_run_out:
                 multiplicities.append(Multiplicity(kind, min(supply.least, room + 1), most))
@@ -115,6 +123,7 @@ class ExactCover:
         """Return a bound on the amount that the options of a kind can add up to."""
         own = self.kind == kind
         lengths = np.diff(self.start)[own]
+        # At best, all items go to options with the greatest amount per item.
         by_items = (self.n_items * self.amount[own] // lengths).max(initial=0)
         by_options = self.amount[own].sum()
         return int(min(by_items, by_options))
@@ -126,7 +135,7 @@ class ExactCover:
         return literals
 
     def options_in(self, model: Sequence[int]) -> Array:
-        """Return the options whose variables are true among some literals."""
+        """Return the options that a model, given as its true literals, chooses."""
         chosen = {literal - 1 for literal in model if 0 < literal <= self.n_options}
         return np.array(sorted(chosen), np.int64)
 
@@ -144,6 +153,7 @@ class ExactCover:
     def reordered(self, order: Array) -> Self:
         """Return the cover whose item ``i`` is the present item ``order[i]``."""
         renumbered = np.argsort(order)[self.items]
-        offsets = owners(self.start) * self.n_items  # They keep each option's items together.
+        # Give each option its own range of numbers, so that one sort orders every option's items.
+        offsets = owners(self.start) * self.n_items
         items = np.sort(renumbered + offsets) - offsets
         return replace(self, required=self.required[order], items=items)

@@ -17,7 +17,7 @@ from tilesat.model.symmetry import Symmetry
 
 
 def item_images(cover: Placements, symmetry: Symmetry) -> Array:
-    """Return the image of each cell."""
+    """Return, for each item, the item to which the symmetry moves its cell."""
     item_at = np.zeros(symmetry.size, np.int64)
     item_at[tuple(cover.cells.T)] = np.arange(cover.n_items)
     images: Array = item_at[tuple(symmetry.of_cells(cover.cells).T)]
@@ -29,6 +29,7 @@ def option_images(cover: Placements, symmetry: Symmetry, options: Array) -> list
     start, items = take_rows(cover.start, cover.items, options)
     kinds = cover.kind[options].tolist()
     moved_items = item_images(cover, symmetry)[items]
+    # A placement is known by its kind and its set of items, so its image is looked up by those.
     before = zip(kinds, map(frozenset, as_lists(start, items)), strict=True)
     option_with = dict(zip(before, options.tolist(), strict=True))
     after = zip(kinds, map(frozenset, as_lists(start, moved_items)), strict=True)
@@ -36,8 +37,9 @@ def option_images(cover: Placements, symmetry: Symmetry, options: Array) -> list
 
 
 def with_ties(cover: Placements, symmetry: Symmetry) -> Placements:
-    """Return the cover in which a placement is chosen just if its image is. It keeps its board."""
+    """Return the unfolded cover, in which a placement is chosen exactly when its image is."""
     images = option_images(cover, symmetry, np.arange(cover.n_options))
+    # Exactly one of "option" and "not image" is true, which makes the two equal.
     ties = [
         Constraint((option + 1, -(image + 1)), 1, 1)
         for option, image in enumerate(images)
@@ -58,7 +60,8 @@ def fold(cover: Placements, symmetry: Symmetry) -> ExactCover:
     rows = []
     for orbit in _cycles(option_images(cover, symmetry, np.arange(cover.n_options))):
         covered = [item for option in orbit for item in held[option]]
-        if len(set(covered)) == len(covered):
+        members_are_disjoint = len(set(covered)) == len(covered)
+        if members_are_disjoint:
             option_orbits.append(orbit)
             rows.append(sorted({new_item[item] for item in covered}))
 
@@ -84,13 +87,17 @@ def fold(cover: Placements, symmetry: Symmetry) -> ExactCover:
 
 
 def _pooled(supply: Supply, pieces: int) -> Supply:
-    """Return the one supply of some pieces that the symmetry swaps, and so uses equally often."""
+    """Return the joint supply of an orbit of so many ``pieces``, which are used equally often."""
     most = None if supply.most is None else pieces * supply.most
     return supply._replace(least=pieces * supply.least, most=most)
 
 
 def _folded(constraint: Constraint, new_option: dict[int, int]) -> Constraint:
-    """Return a constraint on the orbits. A placement that overlaps its image is never chosen."""
+    """Return a constraint restated on the orbits of placements.
+
+    A placement whose orbit overlaps itself is missing from ``new_option``. It is never chosen, so
+    its literal is false, and its negated literal is true and counts towards the bounds.
+    """
     literals = []
     always_true = 0
     for literal in constraint.literals:

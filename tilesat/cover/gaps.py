@@ -20,10 +20,11 @@ NONE = -1
 
 @dataclass(frozen=True, eq=False)
 class StrictCover:
-    """Option ``j`` is a cover's option ``origin[j]``, and adds ``amount[j]`` to a count.
+    """An exact cover whose items are all required.
 
-    That count is bounded by ``least`` and ``most`` at ``multiplicity[j]``.
-    Options are sorted by first item: those of item ``i`` are ``first[i]`` to ``first[i + 1]``.
+    Option ``j`` holds ``items[start[j]:start[j + 1]]``, and is option ``origin[j]`` of the original
+    cover. It adds ``amount[j]`` to count number ``m = multiplicity[j]``, which must end up from
+    ``least[m]`` to ``most[m]``. Options are sorted by their first item.
     """
 
     n_items: int
@@ -37,7 +38,7 @@ class StrictCover:
 
     @property
     def first(self) -> Array:
-        """Where the options that begin at each item begin."""
+        """The options whose first item is ``i`` are those in ``range(first[i], first[i + 1])``."""
         return starts_of(np.bincount(self.items[self.start[:-1]], minlength=self.n_items))
 
     @property
@@ -61,12 +62,13 @@ class StrictCover:
         )
 
     def after(self, options: Array) -> StrictCover:
-        """Return what is left once some options are chosen. The other items close ranks."""
+        """Return what is left once some options are chosen. Its items are renumbered from 0."""
         if not len(options):
             return self
         gone = np.zeros(self.n_items, bool)
         _, covered = take_rows(self.start, self.items, options)
         gone[covered] = True
+        # Shape (multiplicities, chosen options): whether the option counts towards that one.
         counted = np.arange(len(self.most))[:, None] == self.multiplicity[options]
         spent = counted @ self.amount[options]
         least = np.maximum(self.least - spent, 0)
@@ -89,7 +91,7 @@ def strict(cover: ExactCover) -> StrictCover:
     lengths = np.diff(cover.start)
     multiplicity_of = np.full(len(cover.supplies), NONE)
     bounds = []
-    items_owed = 0
+    items_owed = 0  # A lower bound on the items covered by the pieces that must be used.
     for number, (kind, least, most) in enumerate(cover.multiplicities):
         multiplicity_of[kind] = number
         bounds.append((least, most))

@@ -10,7 +10,8 @@ from tilesat.model.arrays import as_lists
 class Maximality(NamedTuple):
     """One clause for each spare option, over the options' variables and some *indicators*.
 
-    Variable ``n_options + 1 + i`` may be true only if ``indicated[i]`` reaches its lower bound.
+    Indicator ``i`` is the variable ``n_options + 1 + i``. It may be true only if at least
+    ``indicated[i].least`` of the literals of ``indicated[i]`` are true.
     """
 
     indicated: list[Constraint]
@@ -22,6 +23,8 @@ def spares_of(cover: ExactCover) -> list[Spare]:
     forbidden_by: list[list[int]] = [[] for _ in range(cover.n_options)]
     for number, (literals, least, most) in enumerate(cover.constraints, 1):
         for literal in literals:
+            # Adding the option makes a positive literal true, which may break the upper bound,
+            # and a negative literal false, which may break the lower bound.
             if literal > 0 and most < len(literals):
                 forbidden_by[literal - 1].append(number)
             elif literal < 0 and least > 0:
@@ -31,13 +34,13 @@ def spares_of(cover: ExactCover) -> list[Spare]:
 
 
 def maximality(cover: ExactCover) -> Maximality:
-    """Say that each spare meets a chosen option, is used up, or would break a constraint."""
+    """Return clauses: each spare overlaps a chosen option, is used up, or breaks a constraint."""
     if not cover.spares:
         return Maximality([], [])
     indicated: list[Constraint] = []
 
     def indicator(literals: list[int], least: int | None) -> list[int]:
-        """Return a variable for "so many literals are true", or none if that cannot be."""
+        """Return a list of one new indicator for this lower bound, or ``[]`` if it can't be met."""
         if least is None or least > len(literals):
             return []
         indicated.append(Constraint(literals, least, len(literals)))
@@ -52,6 +55,7 @@ def maximality(cover: ExactCover) -> Maximality:
         literals, least, most = cover.constraints[abs(signed_number) - 1]
         if signed_number > 0:
             return indicator(list(literals), most)
+        # At the lower bound, as many literals are false as the constraint allows.
         return indicator([-literal for literal in literals], len(literals) - least)
 
     options_of_item = as_lists(*cover.by_item)

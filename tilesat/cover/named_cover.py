@@ -19,7 +19,10 @@ from tilesat.model.problem import ProblemBase
 
 
 class Item(NamedTuple):
-    """From ``least`` to ``most`` of the chosen options hold the item."""
+    """From ``least`` to ``most`` of the chosen options hold the item.
+
+    ``primary`` is Knuth's word: in DLX text, such an item is listed before the bar.
+    """
 
     name: str
     least: int
@@ -43,16 +46,17 @@ class NamedCover(ExactCover, ProblemBase):
     def of(cls, items: Sequence[Item], options: Sequence[Sequence[int]], name: str) -> NamedCover:
         """Return the cover of some items and options.
 
-        An item that may be held more or less than once becomes a constraint. An option that holds
-        only such items gets an optional item to itself.
+        A named item whose ``most`` is 1 is *simple*, and becomes an item of the exact cover. Any
+        other becomes a constraint. An option without a simple item gets an optional item to
+        itself, so that no option is empty.
         """
         in_order = tuple(tuple(sorted(option)) for option in options)
         simple = [number for number, item in enumerate(items) if item.most == 1]
-        place = {number: at for at, number in enumerate(simple)}
+        cover_item = {number: at for at, number in enumerate(simple)}
         required = [bool(items[number].least) for number in simple]
         rows = []
         for option in in_order:
-            row = [place[number] for number in option if number in place]
+            row = [cover_item[number] for number in option if number in cover_item]
             if not row:
                 row.append(len(required))
                 required.append(False)
@@ -73,6 +77,7 @@ class NamedCover(ExactCover, ProblemBase):
     @cached_property
     def digest(self) -> str:
         bounds = [(item.least, item.most) for item in self.named_items]
+        # The tag "bare" is part of every stored digest, so it must not change.
         content = json.dumps(["bare", bounds, self.options])
         return hashlib.sha256(content.encode()).hexdigest()[:32]
 
@@ -105,6 +110,10 @@ Problem = Instance | NamedCover
 
 
 def _constraints(items: Sequence[Item], options: Sequence[Sequence[int]]) -> list[Constraint]:
+    """Return a constraint for each item that is not simple, on the options that hold it.
+
+    Bounds are cut down to the number of those options, or one more for an unreachable ``least``.
+    """
     holders: dict[int, list[int]] = {n: [] for n, item in enumerate(items) if item.most != 1}
     for variable, option in enumerate(options, 1):
         for number in holders.keys() & option:

@@ -1,4 +1,7 @@
-"""Orders in which to sweep a board, and the frontier that each leaves."""
+"""Orders in which to sweep a board, and the frontier that each leaves.
+
+An order is a permutation of the items: ``order[i]`` is the item that step ``i`` visits.
+"""
 
 import itertools
 
@@ -10,19 +13,25 @@ from tilesat.model import Array
 
 
 def along_axes(cells: Array) -> list[Array]:
-    """Return the reading orders of some cells, for each order of the axes; rows come first."""
+    """Return a lexicographic order of the cells for each order of the axes, row by row first."""
     axes = itertools.permutations(range(cells.shape[1]))
-    return [np.lexsort(cells.T[list(each)[::-1]]) for each in axes]
+    return [np.lexsort(cells.T[list(each)[::-1]]) for each in axes]  # Its last key is the main one.
 
 
 def along_diagonals(cells: Array) -> list[Array]:
-    """Return the orders that go by diagonals of the last two axes, from either top corner."""
+    """Return the two orders that go diagonal by diagonal, from either top corner.
+
+    On a diagonal, the sum of the other coordinates plus (or minus) the last one is constant.
+    """
     rest = cells[:, :-1].sum(axis=1)
     return [np.lexsort((*cells.T[::-1], rest + sign * cells[:, -1])) for sign in (1, -1)]
 
 
 def frontier(cover: ExactCover, order: Array | None = None) -> Array:
-    """Return, for each step of a sweep, how many items ahead may be covered, or constraints open.
+    """Return the width of the frontier after each step of a sweep.
+
+    An option is decided at the step of its first item. The width counts the items ahead that
+    decided options may cover, and the constraints that have both decided and undecided options.
 
     >>> from tilesat import load
     >>> from tilesat.cover.placing import placements
@@ -45,10 +54,10 @@ def frontier(cover: ExactCover, order: Array | None = None) -> Array:
 
 
 def narrowest_reading(cover: Placements) -> Array:
-    """Return the reading order with the least frontier."""
+    """Return the reading order whose frontier is narrowest on average."""
     return min(along_axes(cover.cells), key=lambda order: int(frontier(cover, order).sum()))
 
 
 def along_short_side(cover: Placements) -> Placements:
-    """Return the cover in that order."""
+    """Return the cover with its cells in the order of `narrowest_reading`."""
     return cover.reordered(narrowest_reading(cover))

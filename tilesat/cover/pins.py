@@ -1,8 +1,9 @@
 """Break a board's symmetry on the pieces that are used exactly once.
 
-The symmetries that keep such a piece sort its placements into orbits, and all placements of one
-orbit lie in equally many tilings. So one of each is *pinned*, and its count multiplied by the size
-of the orbit. The symmetries that keep the pinned placement can then be broken on another piece.
+The symmetries that map such a piece to itself sort its placements into orbits, and all placements
+of one orbit lie in equally many tilings. So one placement of each orbit is *pinned*, that is, laid
+before the search, and its count is multiplied by the size of the orbit. The symmetries that fix the
+pinned placement can then be broken on another piece.
 """
 
 from collections.abc import Iterator
@@ -19,11 +20,15 @@ from tilesat.model.symmetry_group import symmetries
 
 #: A piece with more orbits is not worth pinning.
 _MOST_PINS = 200
+#: Symmetry is broken on at most so many pieces.
 _MOST_PIECES = 3
 
 
 class Pins(NamedTuple):
-    """Some ``options``, whose tilings stand for ``factor`` times as many, and their symmetries."""
+    """Pinned ``options``, whose tilings stand for ``factor`` times as many.
+
+    ``group`` holds the symmetries still unbroken, as indices into the instance's `symmetries`.
+    """
 
     options: tuple[int, ...]
     factor: int
@@ -53,6 +58,8 @@ def pins_of(cover: Placements, most: int) -> list[Pins]:
 
 
 class _Pinner:
+    """Adds pins to sets of pins, and caches the images of placements that this takes."""
+
     def __init__(self, cover: Placements) -> None:
         self.cover = cover
         self.symmetries = symmetries(cover.instance)
@@ -61,11 +68,15 @@ class _Pinner:
         self.images = cache(self._images)
 
     def _images(self, kind: int, symmetry: int) -> list[int]:
+        """Return the image of each placement of one piece under the symmetry of this index."""
         own = np.flatnonzero(self.cover.kind == kind)
         return option_images(self.cover, self.symmetries[symmetry], own)
 
     def refined(self, pins: Pins, kind: int) -> Iterator[Pins]:
-        """Yield the pins with one more for each orbit of a piece, or alone if that gains little."""
+        """Yield ``pins`` extended by one placement from each orbit of the piece ``kind``.
+
+        Yield ``pins`` unchanged if no symmetry is left to break, or there are too many orbits.
+        """
         own = np.flatnonzero(self.cover.kind == kind)
         group = np.array([g for g in pins.group if self.symmetries[g].pieces[kind] == kind])
         if len(group) < 2 or len(own) > _MOST_PINS * len(group):
@@ -74,6 +85,7 @@ class _Pinner:
         is_taken = np.zeros(self.cover.n_items, bool)
         is_taken[self._items_of(list(pins.options))] = True
         fits = ~is_taken[self._items_of(own)].reshape(len(own), -1).any(axis=1)
+        # Shape (placements of the piece, symmetries in the group).
         images_by_option = np.transpose([self.images(kind, g) for g in group.tolist()])
         for option, images in zip(own[fits].tolist(), images_by_option[fits], strict=True):
             orbit = sorted(set(images.tolist()))

@@ -28,9 +28,9 @@ class Placements(ExactCover):
     """
 
     instance: Instance
-    cells: Array
-    orientation: Array
-    position: Array
+    cells: Array  # Shape (n_items, ndim).
+    orientation: Array  # Shape (n_options,): an index into the piece's orientations.
+    position: Array  # Shape (n_options, ndim).
 
     def __len__(self) -> int:
         return self.n_options
@@ -42,7 +42,7 @@ class Placements(ExactCover):
 
     @cached_property
     def tiles(self) -> dict[int, Tile]:
-        """Each variable's tile."""
+        """The tile of each variable. Variable ``j + 1`` stands for option ``j``."""
         return dict(enumerate(self.tiles_in_order(np.arange(self.n_options)), 1))
 
     @cached_property

@@ -13,7 +13,7 @@ from tilesat.model.arrays import Array, starts_of
 
 
 def cover_of(problem: Problem) -> Placements | NamedCover:
-    """Return a problem as an exact cover, which one kind of problem already is."""
+    """Return a problem as an exact cover: an instance is placed, and a `NamedCover` is kept."""
     return placements(problem) if isinstance(problem, Instance) else problem
 
 
@@ -30,12 +30,13 @@ def placements(instance: Instance) -> Placements:
     """
     board = instance.board
     cells = np.argwhere(board.grid)
-    number = board.numbering()
+    number = board.numbering()  # A grid with the item of each cell.
     shapes = [_shapes_on(board, piece) for piece in instance.pieces]
     corners = [[_corners(board, shape) for shape in own] for own in shapes]
     total = sum(int(np.count_nonzero(fits)) for own in corners for fits in own)
     limits.enforce("placements", total, "the number of placements")
 
+    # One block for each piece. Each concatenation starts with an empty array, in case of no pieces.
     blocks = [_lay(board, number, own, fits) for own, fits in zip(shapes, corners, strict=True)]
     counts = [len(items) for items, _, _ in blocks]
     none = np.zeros(0, np.int64)
@@ -55,7 +56,7 @@ def placements(instance: Instance) -> Placements:
 
 
 def _shapes_on(board: Board, piece: Piece) -> Sequence[Shape]:
-    """Return a piece's orientations, which on a wrapped board reach less than once around."""
+    """Return a piece's orientations, with coordinates taken modulo the side along wrapped axes."""
     if piece.area > board.area:
         return ()
     shapes = piece.orientations(board.ndim)
@@ -72,6 +73,7 @@ def _shapes_on(board: Board, piece: Piece) -> Sequence[Shape]:
 
 def _corners(board: Board, shape: Shape) -> Array:
     """Return a boolean array over the positions at which the shape lies on cells only."""
+    # Along each axis: the shape's greatest offset, and the number of positions for its corner.
     reach = [*map(max, zip(*shape, strict=True))]
     room = [
         side if axis in board.wrap else side - reach[axis] for axis, side in enumerate(board.size)
@@ -102,6 +104,7 @@ def _lay(
     items = np.concatenate(list(rows))
     if not board.wrap:
         return items, orientation, position
+    # On a wrapped board, keep one placement for each set of cells, and none that has a cell twice.
     items.sort(axis=1)
     _, firsts = np.unique(items, axis=0, return_index=True)
     keep = np.sort(firsts)

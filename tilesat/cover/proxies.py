@@ -1,8 +1,10 @@
-"""Trade a cover's constraints for more items and options, as the searches want it.
+"""Replace a cover's constraints by more items and options, since the searches take no constraints.
 
 A search lets an option count towards one multiplicity, and only by being chosen. Any further part
-that option ``j`` has in a constraint is played by a *proxy*. The proxy shares an item with ``j`` if
-it stands for "not ``j``", and else with an option that does. So each solution has one extension.
+that option ``j`` has in a constraint is played by a *proxy*, which is an added option. A proxy for
+"not ``j``" shares a new required item with ``j``, so exactly one of the two is chosen. A proxy for
+``j`` is in turn the negation of a proxy for "not ``j``". The given options thus determine all the
+proxies, and the number of solutions stays the same.
 """
 
 import itertools
@@ -25,6 +27,8 @@ def without_constraints(cover: ExactCover) -> ExactCover:
 
 
 class _GrowingCover:
+    """An exact cover as lists, to which items, options and kinds can be added."""
+
     def __init__(self, cover: ExactCover) -> None:
         self.rows = as_lists(cover.start, cover.items)
         self.required = cover.required.tolist()
@@ -36,12 +40,13 @@ class _GrowingCover:
         self.negations: dict[int, int] = {}
 
     def impose(self, constraint: Constraint) -> None:
+        """Add an item that says what a constraint says, or else a kind with the same bounds."""
         literals, least, most = constraint
         times = Counter(literals)
         is_impossible = least > most or most < 0
         are_distinct_options = len(times) == len(literals) and all(x > 0 for x in literals)
         if is_impossible:
-            self._add_item([], required=True)
+            self._add_item([], required=True)  # No option covers it, so there is no solution.
         elif most == 1 and are_distinct_options:
             self._add_item([literal - 1 for literal in literals], required=least > 0)
         else:
@@ -55,6 +60,7 @@ class _GrowingCover:
         if literal < 0:
             self._add_negation(option, kind, amount)
         elif self.supplies[self.kinds[option]].unlimited:
+            # The option counts towards nothing yet, so it needs no proxy.
             self.kinds[option] = kind
             self.amounts[option] = amount
         else:

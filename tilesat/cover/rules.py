@@ -20,6 +20,7 @@ from tilesat.model.arrays import Array, owners
 from tilesat.model.named_rules import Among, Apart, FaultFree, Tatami
 from tilesat.plugins import blaming
 
+#: ``(literals, least, most)`` as a rule gives it. ``most`` is ``None`` for no upper bound.
 _Bound = tuple[Iterable[int], int, int | None]
 
 
@@ -31,7 +32,7 @@ def with_rules(cover: Placements) -> Placements:
 
 def constraints_of(cover: Placements, rules: Iterable[RuleBase]) -> list[Constraint]:
     """Return each constraint once, with no variable twice, and leave out those that always hold."""
-    found: dict[Constraint, None] = {}
+    found: dict[Constraint, None] = {}  # An ordered set.
     for rule in rules:
         for bound in _bounds(rule, cover):
             if constraint := _simplified(*bound):
@@ -47,7 +48,7 @@ def _simplified(given: Iterable[int], least: int, most: int | None) -> Constrain
     low = max(0, least - always_true)
     high = len(literals) if most is None else min(len(literals), most - always_true)
     if low > high:
-        return Constraint((), 1, 0)
+        return Constraint((), 1, 0)  # It never holds.
     if low == 0 and high == len(literals):
         return None
     return Constraint(literals, low, high)
@@ -55,7 +56,7 @@ def _simplified(given: Iterable[int], least: int, most: int | None) -> Constrain
 
 @singledispatch
 def _bounds(rule: RuleBase, cover: Placements) -> Iterator[_Bound]:
-    """Ask a user's rule, and check what it says."""
+    """Yield a rule's bounds. This default asks a user's rule; the built-in rules follow below."""
     what = f"a constraint of rule {rule}"
     with blaming(f"rule {rule}"):
         constraints = [listed(each, what) for each in rule.constraints(cover)]
@@ -71,10 +72,15 @@ def _bounds(rule: RuleBase, cover: Placements) -> Iterator[_Bound]:
 
 @_bounds.register
 def _tatami(rule: Tatami, cover: Placements) -> Iterator[_Bound]:
-    """Where all four cells must be covered, one clause says it: some piece covers two of them."""
+    """No four tiles meet at the centre of a 2 x 2 block.
+
+    Where all four cells are required, one clause says it: some tile covers two or more of them.
+    Elsewhere, at most three tiles may cover just one cell of the block each.
+    """
     board = cover.instance.board
     for axes in itertools.combinations(range(board.ndim), 2):
         for block in _blocks(board, axes):
+            # For each placement's variable, how many cells of the block it covers.
             touching = Counter(x for cell in block for x in cover.covering(cell))
             if all(board.grid[cell] == REQUIRED for cell in block):
                 yield [x for x, cells in touching.items() if cells > 1], 1, None
@@ -84,7 +90,7 @@ def _tatami(rule: Tatami, cover: Placements) -> Iterator[_Bound]:
 
 @_bounds.register
 def _apart(rule: Apart, cover: Placements) -> Iterator[_Bound]:
-    """At most one copy touches the two cells at an edge."""
+    """Of each piece that is kept apart, at most one copy lies on any two adjacent cells."""
     board = cover.instance.board
     kind_of_option = cover.kind.tolist()
     kinds = rule.kinds(cover.instance)
@@ -131,6 +137,7 @@ def _crossing_wrapped(cover: Placements, axis: int) -> Iterator[Array]:
 
 @_bounds.register
 def _among(rule: Among, cover: Placements) -> Iterator[_Bound]:
+    """The number of the listed tiles that are chosen is within the rule's ``count``."""
     yield [cover.variable(*tile) for tile in rule.tiles], *rule.count
 
 

@@ -1,7 +1,8 @@
 """The profile DP's own placements, and its choice of sweep.
 
-The other solvers slide whole shapes over the board. Here every cell in turn holds a shape's first
-cell, and the rest are looked up: so one wrong table of placements cannot make everyone agree.
+The other solvers slide whole shapes over the board. Here a shape's first cell is put on every cell
+in turn, and its other cells are looked up. The two ways share no code that finds placements, so a
+bug in one of them shows as a disagreement between solvers.
 """
 
 import numpy as np
@@ -16,9 +17,9 @@ from tilesat.model import REQUIRED, Board, Instance, Shape
 from tilesat.model.arrays import Array, starts_of
 
 ORDERS = ("best", "rows", "columns", "diagonals", "antidiagonals")
-#: From this effort on, memory matters.
+#: A sweep whose `effort` is greater than this is *wide*: its memory matters.
 _WIDE = 30
-#: The longest diagonal holds some times the states of a row. This is the logarithm of that factor.
+#: The base-2 logarithm of how many times more states the longest diagonal holds than a row.
 _DIAGONAL_PENALTY = 3.5
 #: The base-2 logarithm of the factor by which one more cell in the frontier multiplies the states.
 _BITS_A_CELL = 0.6
@@ -44,7 +45,7 @@ def laid_out(instance: Instance, order: str = "best", *, straight: bool = False)
 
 
 def forwards_or_backwards(cover: NamedCover) -> NamedCover:
-    """Return a cover without a board in the better of its two plain orders."""
+    """Return a `NamedCover` with its items in order or reversed, whichever takes less effort."""
     forwards = np.arange(cover.n_items)
     candidates = [forwards, forwards[::-1]]
     return cover.reordered(candidates[_efforts(cover, candidates).argmin()])
@@ -63,6 +64,7 @@ def _placements(instance: Instance) -> Placements:
     board = instance.board
     lookup = _Lookup(board)
     cells = lookup.cells
+    # For each shape, with a row for each placement: its items, (kind, orientation), and corner.
     blocks: list[Array] = []
     labels = [np.zeros((0, 2), np.int64)]
     positions = [cells[:0]]
@@ -125,7 +127,7 @@ class _Lookup:
 
 
 def _new_and_whole(items: Array, seen: set[tuple[int, ...]]) -> list[int]:
-    """Return the rows that hold no item twice, and that cover other cells than any before."""
+    """Return the rows that hold no item twice and are not in ``seen``, and add them to ``seen``."""
     keep = []
     for row, held in enumerate(map(tuple, np.sort(items).tolist())):
         if len(set(held)) == len(held) and held not in seen:

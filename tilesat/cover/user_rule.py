@@ -36,7 +36,7 @@ class Rule(RuleBase, ABC):
         return None if is_kept else f"it breaks the rule {self}"
 
     def identity(self, instance: BoardAndPieces) -> Any:
-        """Return the rule's constraints, since nothing else tells what its code means."""
+        """Return what stands for the rule in a digest: its constraints on this board and pieces."""
         alone = Instance(instance.board, instance.pieces, rules=[self])
         return sorted(placements_of(alone).constraints)
 
