@@ -30,7 +30,9 @@ Clauses = list[list[int]]
 
 
 def at_most(n: int, bound: int, encoding: str) -> Clauses:
-    """Return the clauses. An encoding that cannot count to ``bound`` gives way to a counter.
+    """Return clauses that let at most ``bound`` of the variables 1 to ``n`` be true.
+
+    An encoding that only says "at most one" gives way to the sequential counter for a larger bound.
 
     >>> at_most(3, 1, "pairwise")
     [[-1, -2], [-1, -3], [-2, -3]]
@@ -65,7 +67,11 @@ def _pairwise(variables: Sequence[int]) -> Clauses:
 
 
 def _commander(variables: Sequence[int], fresh: Iterator[int]) -> Clauses:
-    """Klieber and Kwon: a commander is true just if one of its group is, and at most one is."""
+    """Return Klieber and Kwon's commander encoding of "at most one".
+
+    Each group has at most one true variable, and a fresh *commander* that is true exactly if one
+    of the group is. At most one commander is true, by the same encoding.
+    """
     if len(variables) <= _MOST_PAIRWISE:
         return _pairwise(variables)
     clauses = []
@@ -84,7 +90,7 @@ def _product(variables: Sequence[int], fresh: Iterator[int]) -> Clauses:
     """Chen: lay the variables out in a grid, of which at most one row and one column are used."""
     if len(variables) <= _MOST_PAIRWISE:
         return _pairwise(variables)
-    width = math.isqrt(len(variables) - 1) + 1
+    width = math.isqrt(len(variables) - 1) + 1  # The square root, rounded up.
     columns = [next(fresh) for _ in range(width)]
     rows = [next(fresh) for _ in range(0, len(variables), width)]
     clauses = []

@@ -12,7 +12,8 @@ from tilesat.encodings.cardinality import NATIVE, at_most
 from tilesat.errors import InputError
 from tilesat.model import Array
 
-#: A formulation may ask for one constraint a cell, so those on so few literals are cached.
+#: A formulation may ask for a constraint on every cell, so the clauses for "at most k of n" are
+#: cached up to this n.
 _MOST_CACHED_LITERALS = 64
 #: Clauses become lists so many at a time, which spares the garbage collector.
 _BATCH = 256
@@ -54,7 +55,7 @@ class Cnf:
         return self._blocks
 
     def pack(self) -> None:
-        """Check the clauses that were added one by one, drop repeated literals, and sort them."""
+        """Check the loose clauses, drop their repeated literals, and make one block a length."""
         without_repeats = (list(dict.fromkeys(clause)) for clause in self._loose)
         self._loose = sorted(without_repeats, key=len)
         self._gather_loose()
@@ -104,7 +105,10 @@ class Cnf:
         self._blocks.append(clauses)
 
     def add_rows(self, clauses: Array) -> None:
-        """Add each row of an array as a clause. Short rows are filled up with ``-TRUE``."""
+        """Add each row of an array as a clause.
+
+        A row that holds `TRUE` is dropped. So is each ``-TRUE``, which can thus pad a short row.
+        """
         clauses = np.asarray(clauses)
         satisfied = (clauses == self.TRUE).any(axis=1)
         clauses = clauses[~satisfied]
@@ -129,6 +133,7 @@ class Cnf:
         least = whole(least, "least")
         most = len(group) if most is None else whole(most, "most")
         self._at_most_in_group(group, most)
+        # At least ``least`` are true exactly if at most all the rest are false.
         self._at_most_in_group([-x for x in group], len(group) - least)
 
     def _at_most_in_group(self, group: list[int], bound: int) -> None:
@@ -141,7 +146,7 @@ class Cnf:
         """Let from ``least`` to ``most`` literals be true in each row of ``groups``."""
         self._at_most_in_rows(groups, most, encoding)
         if least == 1:
-            self._blocks.append(groups)
+            self._blocks.append(groups)  # "At least one" is the row itself, as a clause.
         elif least > 1:
             self._at_most_in_rows(-groups, groups.shape[1] - least, encoding)
 
@@ -165,6 +170,7 @@ class Cnf:
         substitutes = np.hstack([groups, auxiliaries])
         for length, run in itertools.groupby(sorted(template, key=len), key=len):
             clauses = np.array(list(run), np.int64)
+            # Shape (copies, clauses, length).
             stamped = substitutes[:, np.abs(clauses) - 1] * np.sign(clauses)
             self._blocks.append(stamped.reshape(copies * len(clauses), length))
 

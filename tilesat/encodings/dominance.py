@@ -1,8 +1,12 @@
 """Dominance clauses: forbid each small pattern whose cells have a lesser tiling.
 
-Order placements by their first cell, then by their shape, so that horizontal comes first. Order
-tilings by the least placement that is in one and not in the other. The least tiling holds no such
-pattern, so the clauses keep a tiling if there is one. They change every count.
+A *pattern* is a few tiles in fixed relative positions. It is *dominated* if other tiles cover the
+same cells and come earlier in the following order; swapping the two sets is an *exchange*.
+
+Order placements by their first cell, then by their shape, so that horizontal comes first. Of two
+tilings, the lesser is the one that has the least placement in which they differ. An exchange makes
+a tiling lesser, so the least tiling holds no dominated pattern, and the clauses keep a tiling if
+there is one. They drop other tilings, so they are of no use for counting.
 
 Certificates depend on which patterns are found, so the search and its limits must stay as they are.
 """
@@ -19,13 +23,14 @@ from tilesat.cover.placements import Placements
 from tilesat.encodings.cnf import Cnf
 from tilesat.model import Array, Instance, Piece
 
-#: The search ends after so many shapes have been tried on a cell.
+#: The search for patterns ends after so many shapes have been tried on a cell, in all.
 _MOST_TRIES = 400_000
-#: It keeps no more patterns than this.
+#: The search keeps no more patterns than this.
 _MOST_PATTERNS = 500
-#: It goes on to patterns with so many more tiles than the smallest has.
+#: The search goes on to patterns with so many more tiles than the smallest pattern has.
 _EXTRA_TILES = 1
-#: A cell is one number with its coordinates as digits, which may be negative, in this base.
+#: A cell is one number with its coordinates as digits, which may be negative, in this base. So
+#: adding numbers translates cells, and comparing numbers compares cells in reading order.
 _BASE = 2**40
 
 #: Each tile as its first cell, and the rank of its shape. The least tile comes first.
@@ -35,7 +40,7 @@ _Pattern = tuple[tuple[int, int], ...]
 class _Shape(NamedTuple):
     """One orientation of a piece. Its *rank* is its place among all shapes, sorted."""
 
-    #: Its cells, counted from the first.
+    #: Its cells as numbers, less the number of its first cell.
     offsets: list[int]
     kind: int
     orientation: int
@@ -82,6 +87,7 @@ def add_dominance(cover: Placements, cnf: Cnf) -> None:
             _look_up(variable_grid(rank), origins + _coordinates(cell, board.ndim))
             for cell, rank in pattern
         ]
+        # Shape (origins, tiles of the pattern): each tile's variable, or 0 where it does not fit.
         rows = np.column_stack(columns).astype(np.int64)
         fits = rows.all(axis=1)
         cnf.add_rows(-rows[fits])
@@ -135,7 +141,7 @@ class _PatternSearch:
         self._find_patterns()
 
     def _find_patterns(self) -> None:
-        size = 1
+        size = 1  # The most tiles on either side of an exchange.
         last_size = 3 * self._largest_area
         while size <= last_size:
             found = set(self._exchanges(size))
@@ -151,6 +157,7 @@ class _PatternSearch:
             _Packing(tiles=((0, rank),), cells=frozenset(shape.offsets))
             for rank, shape in enumerate(self.shapes)
         ]
+        # Both sides start on cell 0, and all later tiles after it, so these ranks decide the order.
         for lesser, greater in itertools.combinations(single_tiles, 2):
             yield from self._grow(greater, lesser, size)
 
@@ -158,6 +165,7 @@ class _PatternSearch:
         """Yield the greater side of each exchange that two packings can grow into."""
         greater_lacks = lesser.cells - greater.cells
         lesser_lacks = greater.cells - lesser.cells
+        # Give up if the tiles that a side may still add cannot cover what it lacks.
         if len(greater_lacks) > (size - len(greater.tiles)) * self._largest_area:
             return
         if len(lesser_lacks) > (size - len(lesser.tiles)) * self._largest_area:

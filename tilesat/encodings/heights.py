@@ -1,10 +1,12 @@
 """The height function of a tiling by two bars, of length m across and n down.
 
-CDCL cannot count, and whether bars tile a region turns on how many of them cross long lines.
-Heights hold those counts. Let H and V be 1 where a horizontal or a vertical bar starts, and let H0
-and V0 be any whole numbers that solve the cover equations. Two solutions differ by flips of n x m
-blocks, so each tiling has exactly one whole-number height f on the blocks' top left corners, 0
-elsewhere, such that
+CDCL is poor at counting, and whether bars tile a region turns on how many of them cross long lines.
+Heights hold those counts. Let H and V be grids that are 1 where a horizontal or a vertical bar
+starts. The *cover equations* say that each cell is under one bar in all. Let H0 and V0 be a *signed
+tiling*: any integers, negative ones too, that solve those equations. A *flip* swaps the n
+horizontal bars of an n x m block for its m vertical ones, and any two solutions differ by flips.
+The *height* f(r, c) is the net number of flips of the block with that top left corner, and is 0
+where no block fits in the board's bounding box: on the *rim*. So each tiling has exactly one f with
 
     f(r, c) - f(r - n, c) = (H - H0)(r, c) - (H - H0)(r - 1, c)
     f(r, c) - f(r, c - m) = (V - V0)(r, c - 1) - (V - V0)(r, c)
@@ -38,9 +40,9 @@ _MOST_VARIABLES = 2_000_000
 class _Links(NamedTuple):
     """Equations, one at each index: height ``x`` = height ``y`` + ``k`` + ``p`` - ``q``.
 
-    ``x`` and ``y`` are the numbers of heights, where 0 is the rim. ``k`` is a constant, and ``p``
-    and ``q`` are the variables of placements. The downward links come first, then as many
-    rightward ones, and then all of those reversed.
+    ``x`` and ``y`` are the indices of heights, where 0 stands for the whole rim. ``k`` is a
+    constant. ``p`` and ``q`` are the variables of placements, or `_FALSE` where no bar fits. The
+    downward links come first, then as many rightward ones, and then all of those reversed.
     """
 
     x: Array
@@ -55,7 +57,7 @@ class _Links(NamedTuple):
 
 
 class Window(NamedTuple):
-    """A least and a greatest value for each height. Each value but the least has a variable."""
+    """A range of values for each height f, with a variable "f >= t" for each t but the least."""
 
     low: Array
     high: Array
@@ -106,7 +108,7 @@ class Heights:
         return cls(links, bounds)
 
     def under(self, amounts: Array) -> Array:
-        """Return the heights of a tiling, whole or fractional, that has so much of each placement.
+        """Return the heights of a tiling, whole or fractional, with ``amounts[j]`` of placement j.
 
         Each height is the sum of the downward links between it and the top of the box.
         """
@@ -133,7 +135,7 @@ class Heights:
     def encode(self, cnf: Cnf, window: Window | None = None, confine: bool = False) -> None:
         """Add a window's variables, and the links as clauses over them.
 
-        With ``confine``, the heights must stay in the window. Otherwise they may leave it unseen:
+        With ``confine``, the heights must stay in the window. Otherwise they may go beyond it:
         every clause then follows by unit propagation from those for the whole of ``bounds``.
         """
         if window is None:
@@ -161,22 +163,27 @@ def _add_link_clauses(cnf: Cnf, links: _Links, window: Window, limits: Window, o
     No height passes its ``limits``. The window's variables are those that follow ``offset``.
     """
     low, high = window
+    # From here on, each array has one entry for each link and each t from low[y] to high[y].
     start = starts_of(window.spans[links.y] + 1)
     link = owners(start)
     x, y, k, p, q = links.take(link)
     t = low[y] + np.arange(len(link)) - start[link]
-    # No variable says "y >= t" for the least t. That holds if t is y's limit, or is unknown.
+    # The literal "y < t". No variable says it for the least t. If that t is y's lower limit, the
+    # literal is false. Otherwise it is unknown, and is taken as true, which drops the clause.
     y_is_less = np.select(
         [t > low[y], t == limits.low[y]], [-(offset + window.position(y, t)), _FALSE], Cnf.TRUE
     )
     no_literal = np.full(len(link), _FALSE)
     # Where no bar fits for q, the clauses that do not mention it follow from those that do.
     true_if_no_q = np.where(q == _FALSE, Cnf.TRUE, _FALSE)
-    # The least that p - q can be, unless one of two literals is true.
+    # Each case is a lower bound on p - q, and two literals of which one is true if the bound fails:
+    # p - q >= -1 always, >= 0 if p, >= 0 if not q, and >= 1 if p and not q.
     cases = [(-1, no_literal, true_if_no_q), (0, -p, true_if_no_q), (0, no_literal, q), (1, -p, q)]
     for difference, p_literal, q_literal in cases:
         least = t + k + difference
         least_in_window = np.minimum(least, high[x])
+        # The literal "x >= least". It is false beyond x's limit, and is weakened to the top of the
+        # window above that top. At or below the bottom of the window, the clause is dropped.
         x_reaches = np.select(
             [least > limits.high[x], least_in_window <= low[x]],
             [_FALSE, Cnf.TRUE],
@@ -194,7 +201,8 @@ def _bars(instance: Instance) -> Bars | None:
 def _signed_tiling(cells: Array, bars: Bars) -> tuple[Array, Array] | None:
     """Return H0 and V0: clear the rows from the left, then the last columns from the top.
 
-    What is then left in the corner cannot be cleared, which is to say that a colouring refutes.
+    Return ``None`` if something is left in the corner. No bar can clear that, so there is no signed
+    tiling, and a colouring argument refutes the board.
     """
     rows, columns = cells.shape
     uncovered = cells.astype(np.int64)
@@ -238,11 +246,12 @@ def _links(placements: Placements) -> _Links | None:
     margin = (0, n + 1), (0, m + 1)
     h0, v0 = (np.pad(grid, margin) for grid in signed)
     h, v = _bar_variables(placements, h0.shape)
-    height = np.zeros_like(h0)  # The number of the height on each cell.
+    height = np.zeros_like(h0)  # The index of the height on each cell: 0 on the rim.
     corners = height[: max(0, rows - n + 1), : max(0, columns - m + 1)]
     corners[:] = np.arange(corners.size).reshape(corners.shape) + 1
 
     r, c = np.indices((rows + 1, columns + 1)).reshape(2, -1)
+    # These are the two equations at the top of this file, solved for f(r, c).
     downward = _Links(
         x=height[r, c], y=height[r - n, c], k=h0[r - 1, c] - h0[r, c], p=h[r, c], q=h[r - 1, c]
     )
@@ -257,7 +266,8 @@ def _links(placements: Placements) -> _Links | None:
 def _bounds(links: _Links) -> Window | None:
     """Return the least and greatest value of each height, or ``None`` if some height has none.
 
-    They are shortest paths from the rim, found by Bellman and Ford's relaxation.
+    They are shortest paths from the rim, found by Bellman-Ford relaxation. Contradictory links
+    form a negative cycle, which drives some ``high`` below its ``low``.
     """
     x, y, k, p, q = links
     greatest_step = np.where(p == _FALSE, k, k + 1)

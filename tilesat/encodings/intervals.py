@@ -1,7 +1,8 @@
 """Rectangles as a CP-SAT model with one interval along each axis for each copy of a piece.
 
-Its size does not depend on the board's. Boxes that do not overlap, and whose areas add up to
-the board's, cover it; so the model serves boards whose cells are all optional, or all required.
+Each copy is a *box*. The model has no variable for a cell, so a large board costs little. Boxes
+that do not overlap, and whose areas add up to the board's, cover it. So the model serves boards
+whose cells are all optional, or all required.
 """
 
 import itertools
@@ -57,7 +58,11 @@ def tiling_of(boxes: list[Box], value: Callable[[IntVar], int]) -> Tiling:
 
 
 def _normal_starts(instance: Instance) -> list[int]:
-    """Return where a box may start: at a sum of sides, once all are pushed up and to the left."""
+    """Return the coordinates at which a box may start, which are known as normal patterns.
+
+    Any packing can be pushed up and to the left until each box starts at a sum of other boxes'
+    sides. A hole can stop a box anywhere, so with holes every coordinate is allowed.
+    """
     limit = max(instance.board.size)
     if len(instance.board.hole_array):
         return list(range(limit))

@@ -64,6 +64,7 @@ def _indicator_rows(conditions: list[Constraint], first_indicator: int) -> Itera
     for indicator, (literals, least, _) in enumerate(conditions, first_indicator):
         row = _row_of(Constraint(literals, least, len(literals)))
         if row.least is not None:
+            # This says: the number of true literals >= least * indicator.
             yield Row(row.terms | {indicator: -least}, row.least - least, None)
 
 
@@ -92,8 +93,11 @@ class Weighted(NamedTuple):
 def weighted(hard: Cnf, cover: ExactCover) -> Weighted:
     """Return a cover's costs as soft clauses.
 
-    Where options earn, every item is credited the best rate in advance. Then an uncovered item
-    costs that rate, no option has a negative cost, and a good packing breaks few clauses.
+    An option may have a negative cost, but a weight must be positive. So let the *best rate* be the
+    least cost per item of any option, rounded down, or 0 if that is less. ``offset`` charges every
+    coverable item that rate in advance. An option then weighs what it costs beyond the rate, and
+    an uncovered item gives the rate back. No weight is negative, and a good packing breaks few
+    clauses.
     """
     if not cover.costs:
         return Weighted(hard, soft=[], offset=0)

@@ -108,7 +108,8 @@ def _add_counts(cnf: Cnf, cover: ExactCover, encoding: str) -> None:
 def _add_maximality(cnf: Cnf, cover: ExactCover) -> None:
     """Add the clauses that make a packing maximal, and an indicator for each condition in them."""
     conditions, clauses = maximality(cover)
-    # The clauses number the indicators straight after the options. Here others lie between.
+    # `maximality` numbers the indicators straight after the options. In the CNF, the auxiliary
+    # variables made so far lie between the two.
     n_between = cnf.n_variables - cover.n_options
     indicators = cnf.new_variables(len(conditions)).tolist()
     for indicator, condition in zip(indicators, conditions, strict=True):
@@ -126,6 +127,7 @@ def _add_implication(cnf: Cnf, indicator: int, condition: Constraint) -> None:
         return
     n = len(literals)
     negated = [-x for x in literals]
+    # At most n - least literals are false. Each clause of that also gets "or not the indicator".
     counter = at_most(n, n - least, "seqcounter")
     # In the template the indicator is n + 1, so the counter's auxiliary variables move up by one.
     template = [[*_shifted(clause, above=n, by=1), -(n + 1)] for clause in counter]

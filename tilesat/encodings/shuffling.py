@@ -1,4 +1,4 @@
-"""A problem in another order, which is how a seed reaches a solver that takes none."""
+"""Shuffle a problem's variables and constraints, so that a seed affects a solver that has none."""
 
 from collections.abc import Iterable
 from typing import TypeVar
@@ -22,7 +22,7 @@ class Shuffle:
 
     def __init__(self, n_variables: int, seed: int) -> None:
         self._random = default_rng(seed) if seed else None
-        #: The new number of each variable, by its old one.
+        #: The new number of each variable, by its old number. Entry 0 is unused.
         self.number = np.arange(n_variables + 1)
         if self._random is not None:
             self._random.shuffle(self.number[1:])
@@ -57,7 +57,10 @@ class Shuffle:
         return Weighted(self.cnf(formula.hard), self.reordered(soft), formula.offset)
 
     def terms(self, coefficients: dict[int, int]) -> dict[int, int]:
-        """Return a sum under the new numbers. LP readers number variables as they meet them."""
+        """Return a sum under the new numbers, sorted by them.
+
+        LP readers number variables as they meet them, so the old order would undo the shuffle.
+        """
         if self._random is None:
             return coefficients
         variables = self.literals(coefficients)

@@ -16,13 +16,13 @@ class Cover(Formulation):
 
     def build(self, placements: ExactCover, cnf: Cnf) -> None:
         start, options = placements.by_item
-        degrees = np.diff(start)
+        degrees = np.diff(start)  # An item's degree is the number of its options.
         tables = []  # For each degree, a row of variables for each item with so many options.
         for degree in np.unique(degrees).tolist():
             items = np.flatnonzero(degrees == degree)
             table = options[start[items, None] + np.arange(degree)] + 1
             tables.append(table)
-            cnf.add_block(table[placements.required[items]])
+            cnf.add_block(table[placements.required[items]])  # At least one on a required item.
             if degree > 1 and cnf.encoding != "pairwise":
                 cnf.bound(table, least=0, most=1, encoding=cnf.encoding)
         if cnf.encoding == "pairwise":
@@ -30,7 +30,7 @@ class Cover(Formulation):
 
 
 def _conflict_clauses(tables: list[Array], n_variables: int) -> Array:
-    """Return one binary clause for each pair of variables in a row, however often they meet."""
+    """Return "not both" for each pair of variables that share a row, once however many they do."""
     base = n_variables + 1  # A pair is coded as a number of two digits in this base.
     pairs = [np.zeros(0, np.int64)]
     for table in tables:

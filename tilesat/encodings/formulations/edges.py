@@ -14,7 +14,7 @@ from tilesat.model import Cell, Instance
 
 
 class Edges(Formulation):
-    """Its size grows with the pieces' outlines, and not with the number of overlaps."""
+    """The formula grows with the pieces' outlines, and not with the number of overlaps."""
 
     name = "edges"
     summary = "a variable for each grid edge, joined or cut; for connected pieces"
@@ -35,7 +35,7 @@ class Edges(Formulation):
                     edge = joined[frozenset([cell, other])]
                     if other not in cells:
                         cnf.add([-x, -edge])
-                    elif cell < other:
+                    elif cell < other:  # An inner edge is met from both of its cells.
                         cnf.add([-x, edge])
         for coinciding in by_cells.values():
             cnf.at_most_one(coinciding)
