@@ -46,22 +46,25 @@ class Solver(PlugIn):
     summary: ClassVar[str] = ""
     #: The kinds of question that it answers, each by the method of that name.
     questions: ClassVar[frozenset[str]] = frozenset({"solve", "count", "tilings"})
-    #: Which of weighted, maximal, distinct and by a count may ask for.
+    #: Which of the features ``weighted``, ``maximal``, ``distinct`` and ``by`` its counts support.
     features: ClassVar[frozenset[str]] = frozenset()
-    #: The kinds of rule that it keeps.
+    #: The kinds of rule that its answers obey.
     honours: ClassVar[frozenset[str]] = frozenset()
     #: False if it takes an exact cover that lies on no board, as a `CoverSolver` does.
     needs_board: ClassVar[bool] = True
-    #: The kinds of question that it cuts into parts for a cluster. A count takes a checkpoint too.
+    #: The kinds of question whose work it can split into parts for a cluster. If ``count`` is
+    #: among them, a count can also be saved to a checkpoint.
     splits: ClassVar[frozenset[str]] = frozenset()
     #: True for a built-in solver whose work can be measured, and limited, in conflicts.
     counts_conflicts: ClassVar[bool] = False
     #: True for a solver that only chooses others, which are then credited with the answer.
     delegates: ClassVar[bool] = False
 
-    #: The settings: each a `Setting`, or only its default. Once the class is made, this holds the
-    #: defaults, and ``declared`` holds a `Setting` for each.
+    #: A subclass writes its settings here: each as a `Setting`, or only as its default value.
+    #: Once the class is made, this holds the plain default values. One name has both meanings,
+    #: because plug-ins write ``defaults`` and also read their default values from it.
     defaults: ClassVar[Mapping[str, Any]] = {}
+    #: The full `Setting` for each key of ``defaults``. It is filled in when the class is made.
     declared: ClassVar[Mapping[str, Setting]] = {}
     #: The setting that a word without a key gives: in ``sat:glucose4``, the back end.
     main_setting: ClassVar[str | None] = None
@@ -74,6 +77,7 @@ class Solver(PlugIn):
             if isinstance(given, Setting):
                 declared[key] = given
             else:
+                # A bare value changes only the default of an inherited setting.
                 declared[key] = replace(inherited.get(key, Setting(None)), default=given)
         cls.declared = declared
         cls.defaults = {key: setting.default for key, setting in declared.items()}
@@ -131,7 +135,10 @@ class Solver(PlugIn):
         raise NotImplementedError
 
     def paths(self, instance: Instance, question: CountRoutes, run: Run) -> int:
-        """Return the number of routes, or a number that equals it modulo ``question.mod``."""
+        """Return the number of routes, or a number that equals it modulo ``question.mod``.
+
+        A *route* is a path or a loop. This method and `find_path` serve both.
+        """
         raise NotImplementedError
 
     def find_path(self, instance: Instance, question: FindRoute, run: Run) -> Route | None:
@@ -140,9 +147,9 @@ class Solver(PlugIn):
 
     def answer(self, problem: Problem, question: Question[Answer], run: Run) -> Answer:
         """Call the method for a question. Only `ask` does so, once the solver has not declined."""
-        instance = cast(
-            Instance, problem
-        )  # Or else it is a `CoverSolver`, whose methods take both.
+        # A problem without a board reaches only a solver that has ``needs_board`` off, such as a
+        # `CoverSolver`, whose methods take both kinds of problem.
+        instance = cast(Instance, problem)
         found: object
         match question:
             case Solve():
@@ -174,7 +181,10 @@ class Solver(PlugIn):
     # What the pipeline and experiments may ask. The defaults suit any solver.
 
     def needs_worker(self, problem: Problem, question: Question[Any]) -> bool:
-        """Return false for a small job that heeds Ctrl-C and ``run.memory`` by itself."""
+        """Say whether the job needs a worker process, where limits are enforced from outside.
+
+        Return false only for a small job that heeds Ctrl-C and ``run.memory`` by itself.
+        """
         return True
 
     def wants_presolve(self, instance: Instance, question: Question[Any]) -> bool:
@@ -182,7 +192,7 @@ class Solver(PlugIn):
         return True
 
     def formula_recipe(self) -> Recipe | None:
-        """Return how it makes its CNF, if it has one. Its refutations are proved about that."""
+        """Return the recipe of its CNF, if it has one. Its proofs are about that CNF."""
         return None
 
     def budget_obstacle(self) -> str | None:
@@ -194,7 +204,10 @@ class Solver(PlugIn):
         return {}
 
     def code_objects(self) -> list[object]:
-        """Return the objects whose classes do the work, of which some may be a user's."""
+        """Return the objects whose classes do the work, such as the solver and its formulation.
+
+        An experiment fingerprints their code. If any is a user's, the job always gets a worker.
+        """
         return [self]
 
 
@@ -207,9 +220,9 @@ def ask(solver: Solver, problem: Problem, question: Question[Answer], run: Run) 
 
 def refusal(solver: Solver, problem: Problem, question: Question[Any]) -> str | None:
     """Return why a solver declines: by what it has not declared, or else by its `why_not`."""
-    return undeclared(solver, problem, question) or solver.why_not(
-        cast(Instance, problem), question
-    )
+    if reason := undeclared(solver, problem, question):
+        return reason
+    return solver.why_not(cast(Instance, problem), question)
 
 
 def undeclared(solver: Solver, problem: Problem, question: Question[Any]) -> str | None:
@@ -227,7 +240,7 @@ def undeclared(solver: Solver, problem: Problem, question: Question[Any]) -> str
 
 
 def cost_bound(instance: Problem, question: Question[Any]) -> int:
-    """Return a bound on the size of any packing's cost. It is 0 unless there is a goal."""
+    """Return a bound on the absolute value of any packing's cost, or 0 unless optimising."""
     if not isinstance(instance, Instance) or not isinstance(question, Optimize):
         return 0
     dearest = max((abs(question.cost(piece)) for piece in instance.pieces), default=0)

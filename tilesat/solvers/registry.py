@@ -14,6 +14,7 @@ def names() -> list[str]:
 
 def find(name: str) -> type[Solver]:
     """Load the solver of a name, and with it the libraries that it needs."""
+    # A solver added at run time is looked up afresh, since its name may have been given to another.
     if name not in _loaded or name in REGISTRY.added:
         with clock.importing():
             _loaded[name] = REGISTRY.find(name)

@@ -19,7 +19,7 @@ from tilesat.solvers.contract import Solver, spelling
 
 #: The most strategies that one pattern may stand for.
 _LARGEST_GRID = 100_000
-#: What parts two settings: a comma, or a colon that a key follows. A value may hold other colons.
+#: What separates settings: a comma, or a colon that a key follows. A value may hold other colons.
 _SEPARATOR = re.compile(r",|:(?=\w+=)")
 _KEY_AND_VALUE = re.compile(r"\s*(\w+)=(.*)")
 _INNERMOST_BRACES = re.compile(r"\{[^{}]*\}")

@@ -32,13 +32,14 @@ def cnf_settings(*, native: bool = False) -> dict[str, Setting]:
 class CnfSolver(CoverSolver):
     """A `CoverSolver` whose settings choose a formula, which `cnf` makes of a cover.
 
-    Variable ``j + 1`` chooses option ``j``. A subclass that writes `why_not` calls this one's too.
+    Variable ``j + 1`` chooses option ``j``. A subclass's `why_not` must also call this class's.
     """
 
     defaults: ClassVar = cnf_settings()
 
     def __init__(self, **settings: Any) -> None:
-        # The settings keep the name, and the recipe the object, which goes with it to a worker.
+        # The settings keep only the formulation's name. The recipe keeps the object itself, so that
+        # the object travels with the solver to a worker.
         formulation = formulation_of(settings.get("formulation", self.defaults["formulation"]))
         super().__init__(**settings | {"formulation": str(formulation)})
         self.recipe = Recipe(

@@ -30,14 +30,15 @@ from tilesat.solvers.contract import Solver
 class CoverSolver(Solver):
     """A solver of exact covers. It is handed an `ExactCover`, and answers with arrays of options.
 
-    Writing `solutions` is enough to solve, count and list. They must keep to the cover's
+    Writing `solutions` is enough to solve, count and list. The solutions must keep to the cover's
     ``multiplicities`` and ``constraints``, unless `why_not` and ``honours`` rule those out.
     """
 
     features = frozenset({"weighted", "distinct", "by"})
     honours = RULES
     needs_board = False
-    #: Whether a symmetric count may be of a folded cover, which lies on no board.
+    #: Whether symmetric tilings may be counted on a folded cover. Turn it off if the solver needs
+    #: the board, which a folded cover lacks.
     may_fold = True
 
     def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:

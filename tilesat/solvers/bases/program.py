@@ -58,7 +58,7 @@ class ProgramOutput(NamedTuple):
 class ProgramSolver(CoverSolver):
     """A `CoverSolver` that writes a cover as text, and has `call` run a program on it.
 
-    That runs ``PROGRAM ARGS INPUT``, unless the arguments say where ``%input`` goes.
+    `call` runs ``PROGRAM ARGS INPUT``, unless the arguments say where ``%input`` goes.
     """
 
     features = frozenset()
@@ -93,7 +93,7 @@ class ProgramSolver(CoverSolver):
         return super().why_not(instance, question)
 
     def greatest_cost(self) -> float:
-        """Return the cost that the program is known not to manage beyond."""
+        """Return the greatest cost that the program can handle, as far as is known."""
         return _LARGEST_C_INT if self.program_name.startswith("clasp") else math.inf
 
     def budget_obstacle(self) -> str | None:
@@ -108,7 +108,7 @@ class ProgramSolver(CoverSolver):
         return {self.settings["program"]: _hash_of(path, Path(path).stat().st_ctime_ns)}
 
     def shuffle(self, n_variables: int, run: Run) -> Shuffle:
-        """Return the order in which to write a problem, for a program that is given no seed."""
+        """Return a shuffle by the run's seed. It changes nothing if ``%seed`` passes that on."""
         return Shuffle(n_variables, 0 if "%seed" in self.settings["args"] else run.seed)
 
     def call(
@@ -116,7 +116,7 @@ class ProgramSolver(CoverSolver):
     ) -> ProgramOutput:
         """Run the program on a text, which is its standard input too, and record its statistics.
 
-        The words of ``last`` are added, except for placeholders that the arguments already have.
+        The words of ``last`` follow the user's arguments, except for placeholders that those have.
         ``%options`` stands for a file that holds the ``options``.
         """
         words = list(self.arguments)
@@ -156,13 +156,16 @@ class ProgramSolver(CoverSolver):
         return SolverError(f"{message}: {telling[-1][:200]}" if telling else message)
 
     def refutation(self) -> Untileable:
-        """Return the program's word that there is no solution."""
+        """Return the refutation that rests on the program's verdict alone."""
         return Untileable(f"{self.program_name} found the formula unsatisfiable.")
 
     def solution_in(
         self, output: ProgramOutput, cover: ExactCover, shuffle: Shuffle, run: Run, *, best: bool
     ) -> Array | Untileable:
-        """Read an answer in the form of the competitions. A ``best`` one must be called optimal."""
+        """Read an answer in the SAT, MaxSAT and pseudo-Boolean competitions' ``s`` and ``v`` lines.
+
+        With ``best``, a model is only an improvement unless the program calls it optimal.
+        """
         satisfiable, model = self._verdict_and_model(output, improving=best)
         options = None if model is None else cover.options_in(shuffle.restored(model))
         if best and options is not None:
@@ -184,7 +187,7 @@ class ProgramSolver(CoverSolver):
             filed = read_solver_output(output.answer, source, improving=improving)
             if filed.satisfiable is not None:
                 return filed
-            # Glucose prints its verdict, and files only the literals.
+            # Glucose prints its verdict, and writes only the literals to the result file.
             printed = read_solver_output(output.printed, source, improving=improving)
         except InputError as error:
             raise SolverError(str(error)) from None
@@ -192,7 +195,7 @@ class ProgramSolver(CoverSolver):
 
 
 def gave_up() -> LimitReached:
-    """Return the ending of a program that stopped at a limit of its own. What it found stands."""
+    """Return the exception for a program that stopped at its own limit. What it found stands."""
     return LimitReached("budget")
 
 
@@ -211,11 +214,16 @@ def _statistics(printed: str) -> dict[str, int]:
 
 @cache
 def _hash_of(path: str, changed_at: int) -> str:
+    """Return a file's hash. ``changed_at`` only keys the cache, so a changed file is read again."""
     with Path(path).open("rb") as program:
         return "sha256:" + hashlib.file_digest(program, "sha256").hexdigest()[:12]
 
 
 def _run(command: list[str], problem: Path, log: Path) -> int:
+    """Run a command, and return its exit status.
+
+    The empty handler lets this process outlive the SIGINT of a cut-off, and read the statistics.
+    """
     with problem.open() as reading, log.open("w") as writing, when_cut_off(lambda: None):
         try:
             return subprocess.call(

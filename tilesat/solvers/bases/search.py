@@ -55,7 +55,10 @@ class SearchSolver(CoverSolver):
 
 
 def are_begun(trees: Callable[[], list[WeightedTree]], executor: Executor) -> bool:
-    """Say whether any shard of some trees is finished. They are made only if one might be."""
-    # Shard 0 alone may as well be the result of a sweep.
+    """Say whether any shard, or part, of the search of some trees is finished already.
+
+    Building the trees is costly, so ``trees`` is called only if some shard might be theirs.
+    """
+    # A checkpoint also stores the total of a sweep as shard 0, so that shard shows no search.
     begun = {part.search for part in executor.finished_parts() if part.shard > 0}
     return bool(begun) and any(shard.name.search in begun for shard in fixed_shards(trees()))

@@ -2,7 +2,7 @@
 
 Models are projected onto the placements, so the encodings' own variables count nothing twice.
 Ganak keys its component cache by hashes alone, so a count is right with high probability, and not
-with certainty. It is slow to find that there is no model, so a SAT solver is asked that first.
+with certainty. Ganak is slow to find that there is no model, so a SAT solver is asked that first.
 """
 
 from typing import Any

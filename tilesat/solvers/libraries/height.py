@@ -1,9 +1,10 @@
 """Two bars on a region with holes, by clause learning on the `Heights` near their centre.
 
-The heights of a tiling seldom stray far from those of the most even fractional tiling. So the
-solver first confines them to narrow windows round that centre, where a tiling is found soonest.
-Then it sets them free, but keeps variables only near the centre, which is where a refutation needs
-them. That last formula has a model exactly if there is a tiling.
+The heights of a tiling seldom stray far from their *centre*: the heights of the most even
+fractional tiling. So the solver first confines them to narrow windows round the centre, where a
+tiling is found soonest. Then it lets the heights take any value, but keeps variables only for the
+values near the centre, which is where a refutation needs them. That last formula has a model
+exactly if there is a tiling.
 """
 
 from collections.abc import Iterable
@@ -27,7 +28,8 @@ from tilesat.runtime.run import OpenStep, Run
 from tilesat.settings import Setting
 from tilesat.solvers.contract import Solver
 
-#: Each window takes two or three times as long to exhaust as the one before.
+#: How far either side of the centre each window reaches. Each takes two or three times as long to
+#: exhaust as the one before.
 _WINDOWS = (0.8, 1.0, 1.2, 1.4)
 _NO_HEIGHTS = "No height function fits the boundary and the holes."
 _NO_MODEL = "Glucose found that no height function belongs to a tiling."
@@ -74,6 +76,7 @@ class HeightSolver(Solver):
                     model = formulas.decided(formulas.confined(width), step)
                 if model is not None:
                     return _tiling(cover, model)
+        # A guess is a confined formula that a spare core tries while the free formula is searched.
         guesses = map(formulas.confined, windows if has_spare_cores else ())
         width = self.settings["width"]
         with run.step(f"heights seen to {width:g}") as step:
@@ -93,6 +96,8 @@ class HeightSolver(Solver):
             if glucose.solve():
                 return _tiling(cover, np.array(glucose.get_model(), np.int64))
             proof = glucose.get_proof()
+        # The proof is checked against the formula with variables for every value of each height.
+        # The window's clauses follow from that formula, so only their variables need renumbering.
         window = heights.around(formulas.middle, width)
         in_the_whole = cover.n_options + heights.bounds.position(*window.thresholds())
         proof = _renumbered(proof, cover.n_options + 1, in_the_whole)
@@ -124,7 +129,7 @@ class _Formulas:
         return cnf
 
     def decided(self, cnf: Cnf, step: OpenStep, guesses: Iterable[Cnf] = ()) -> Array | None:
-        """Return a model if there is one, and note on the step which it is."""
+        """Return a model, or ``None`` if there is none, and note that outcome on the step."""
         height_variables = range(self.cover.n_options + 1, cnf.n_variables + 1)
         model = decide(cnf, height_variables, self.run, guesses)
         step.outcome = "no tiling" if model is None else "a tiling"
@@ -136,7 +141,7 @@ def _tiling(cover: Placements, model: Array) -> Tiling:
 
 
 def _renumbered(proof: list[str], first: int, numbers: Array) -> list[str]:
-    """Give the variables from ``first`` up some other numbers."""
+    """Return the lines of a proof with variable ``first + i`` renamed to ``numbers[i]``."""
     new = {
         f"{sign}{old}": f"{sign}{number}"
         for old, number in enumerate(numbers.tolist(), first)

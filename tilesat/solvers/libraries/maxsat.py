@@ -32,18 +32,19 @@ class MaxSat(CnfSolver):
     }
 
     def solution(self, cover: ExactCover, run: Run) -> Array | Untileable:
-        in_order = weighted(self.cnf(cover, run), cover)
-        if in_order.hard.has_empty_clause:
+        unshuffled = weighted(self.cnf(cover, run), cover)
+        if unshuffled.hard.has_empty_clause:
             return self.exhausted()
-        shuffle = Shuffle(in_order.hard.n_variables, run.seed)
-        formula = _for_pysat(shuffle.weighted(in_order))
+        shuffle = Shuffle(unshuffled.hard.n_variables, run.seed)
+        formula = _for_pysat(shuffle.weighted(unshuffled))
         has_unequal_weights = len(set(formula.wght)) > 1
         base = RC2Stratified if has_unequal_weights else RC2
 
+        # RC2 raises its lower bound with each core: soft clauses that cannot all be satisfied.
         class Reporting(base):  # type: ignore[misc, valid-type]
             def process_core(self) -> None:
                 super().process_core()
-                run.bounded(in_order.offset + self.cost)
+                run.bounded(unshuffled.offset + self.cost)
                 recorder.solved()
 
         rc2 = Reporting(

@@ -19,7 +19,8 @@ from tilesat.runtime.threads import in_own_thread
 from tilesat.settings import Setting
 from tilesat.solvers.bases.cover import CoverSolver
 
-#: HiGHS takes a variable for whole within 1e-6, so a dearer option could hide a whole unit of cost.
+#: The greatest cost of an option, in units of the costs' common divisor. HiGHS counts a value
+#: within 1e-6 of an integer as that integer, so a greater cost could hide a whole unit.
 _DEAREST = 10**5
 #: Two of SciPy's statuses.
 _OPTIMAL = 0
@@ -27,7 +28,7 @@ _INFEASIBLE = 2
 
 
 class Mip(CoverSolver):
-    """Its packings are checked. That one is best, or that none exists, rests on floating point."""
+    """Packings are checked, but a claim of optimality or infeasibility rests on floating point."""
 
     name = "mip"
     summary = "branch and cut (HiGHS) on the 0-1 linear program, in floating point"
@@ -45,7 +46,7 @@ class Mip(CoverSolver):
         unit = math.gcd(*costs) or 1
         if max(map(abs, costs), default=0) > _DEAREST * unit:
             raise Declined("the weights are too large for its floating-point arithmetic")
-        # One more variable, which is in no constraint, since HiGHS needs at least one.
+        # Variable x is column x. Column 0 is in no constraint, but HiGHS needs at least one column.
         objective = np.zeros(n + 1)
         objective[shuffle.number[1 : len(costs) + 1]] = [cost // unit for cost in costs]
         search = partial(

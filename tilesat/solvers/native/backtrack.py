@@ -1,8 +1,8 @@
 """Plain backtracking from the first free cell, with two early exits that can be switched off.
 
 ``early_exit`` abandons a packing that cuts off a region whose area the pieces cannot make.
-``kenyon`` asks the linear-time method about what is left of a bar problem, once the last hole is
-behind.
+``kenyon`` serves problems with two bars. Once the search has passed the last hole, the uncovered
+region has no holes, and Kenyon's linear-time method says whether it can be tiled.
 """
 
 from collections.abc import Iterator
@@ -47,6 +47,7 @@ class Backtrack(Solver):
         if question.weighted:
             stops = self._stops(cover, run, {Stop.SOLUTION})
             return sum(cover.weight_of(search.chosen()) for search in stops)
+        # The search counts solutions by itself, and so need only stop once, at the end.
         [search] = self._stops(cover, run, {Stop.END})
         return search.found
 
@@ -62,7 +63,7 @@ class Backtrack(Solver):
         return self.exhausted()
 
     def _stops(self, cover: Placements, run: Run, wanted: set[Stop]) -> Iterator[Search]:
-        """Yield the search at each stop that is wanted, and not cut off by an exit."""
+        """Run the search, and yield it whenever it pauses for one of the ``wanted`` reasons."""
         bars = two_bars(cover.instance) if self.settings["kenyon"] else None
         # Where cells are optional, a region of any area can be left.
         checks_areas = self.settings["early_exit"] and cover.required.all()
@@ -96,7 +97,7 @@ def _placed(instance: Instance, run: Run) -> Placements:
 
 
 def _makeable(cover: Placements) -> Array:
-    """Say for each area whether the pieces can make it."""
+    """Return a Boolean for each area from 0 up: whether some pieces add up to that area."""
     n = cover.n_items
     bits = areas([piece.at_most() for piece in cover.pieces], n)
     packed = np.frombuffer(bits.to_bytes(n // 8 + 1, "little"), np.uint8)
@@ -104,14 +105,18 @@ def _makeable(cover: Placements) -> Array:
 
 
 def _links(cover: Placements) -> tuple[Array, Array]:
-    """List each cell's neighbours: enough pairs from each placement to hold it together."""
+    """Return ``(start, flat)`` that list each cell's neighbours, for finding cut-off regions.
+
+    The neighbours are the edges of a spanning tree of each placement. So no placement lies in two
+    regions, even if its piece is disconnected or crosses a wrapped edge.
+    """
     n = cover.n_items
     lengths = np.diff(cover.start)
     pairs = [np.zeros(0, np.int64)]  # The pair (a, b) is the number a * n + b.
     for length in np.unique(lengths).tolist():
         starts = cover.start[:-1][lengths == length]
         items = cover.items[starts[:, None] + np.arange(length)]  # A row for each placement.
-        cells = cover.cells[items]
+        cells = cover.cells[items]  # Shape (placements, length, ndim).
         rows = np.arange(len(items))
         for at in range(1, length):  # Tie each cell to the nearest of those before it.
             distances = np.abs(cells[:, :at] - cells[:, at : at + 1]).sum(axis=2)
@@ -134,6 +139,8 @@ def _past_holes(cover: Placements) -> int:
     number[tuple(cover.cells.T)] = np.arange(cover.n_items)
     is_off_board = np.pad(number < 0, 1, constant_values=True)
     labels, _ = ndimage.label(is_off_board, np.ones((3, 3)))
+    # Without the padding, these are the places from (1, 1) on: each lines up with the entry of
+    # ``diagonally_before`` that is one up and one to the left of it.
     in_hole = labels[2:-1, 2:-1] > 1  # The outside has the label 1.
     diagonally_before = number[:-1, :-1]
     return int(diagonally_before[in_hole].max(initial=-1)) + 1

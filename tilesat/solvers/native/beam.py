@@ -25,15 +25,16 @@ from tilesat.runtime.run import Run
 from tilesat.settings import Setting
 from tilesat.solvers.contract import Solver
 
-# Scores are like logarithms of the number of ways to finish.
+# A packing's score estimates the logarithm of the number of ways to finish it. It is the *worth*
+# of the pieces used, less the costs below.
 
 #: The cost of an edge between a piece and the free cells.
 _EDGE = 0.75
-#: The cost of a gap.
+#: The cost of a gap: an optional cell that is left uncovered.
 _GAP = 2.5
 #: A piece's worth for each edge of its perimeter.
 _PERIMETER = 1.25
-#: A piece's worth for each factor of e in its orientations.
+#: A piece's worth for each unit of the natural logarithm of its number of orientations.
 _ORIENTATIONS = -0.6
 #: The standard deviation of what a restart adds to each piece's worth.
 _NOISE = 0.25
@@ -87,9 +88,11 @@ class BeamSolver(Solver):
         gap_kind = len(cover.pieces)
         for restart in itertools.count():
             strict_cover, tables = prepared(restart % len(orders))
+            # A beam may take half of the memory.
             widest = min(self.settings["max_width"], run.memory / 2 / bytes_per_place(tables))
             width = max(1, int(min(widest, _FIRST_WIDTH * _WIDENING**restart)))
             run.progress(f"a beam of {width:,} packings")
+            # A gap's origin is -1, which picks the appended last entry.
             kinds = np.append(cover.kind, gap_kind)[strict_cover.origin]
             noisy_worth = worth + random.normal(0, _NOISE, len(worth))
             result = beam_pass(tables, noisy_worth[kinds], _EDGE, width)
@@ -107,7 +110,7 @@ class BeamSolver(Solver):
 def _worth(piece: Piece, ndim: int) -> float:
     """Return what a packing gains by using a piece: the more awkward the piece, the more."""
     cells = set(piece.shape_in(ndim))
-    joints = 0
+    joints = 0  # Pairs of adjacent cells. Each hides two of the 2 * ndim sides that a cell has.
     for cell in cells:
         for axis in range(ndim):
             neighbour = (*cell[:axis], cell[axis] + 1, *cell[axis + 1 :])
@@ -128,7 +131,10 @@ def _orders(cover: Placements) -> list[Array]:
 
 
 def _makeable(cover: Placements) -> Array:
-    """Return which areas a region may have. Gaps, and pieces that reach across, allow any."""
+    """Return a Boolean for each small area: whether a cut-off region of that area can be filled.
+
+    With gaps, or with disconnected pieces that can reach into a region, no area is ruled out.
+    """
     allows_gaps = not cover.required.all()
     if allows_gaps or not all(piece.connected for piece in cover.pieces):
         return np.ones(2, bool)

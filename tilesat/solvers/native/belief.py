@@ -1,7 +1,8 @@
 """Find a tiling by reinforced belief propagation. A failure proves nothing.
 
-Weak reinforcement melts the board into a fractional tiling, and strong reinforcement freezes it.
-The search goes from one to the other, over and over, until it freezes without a fault.
+Reinforcement feeds each placement's belief back into itself. When it is weak, the beliefs *melt*
+into a fractional tiling, and when it is strong, they *freeze* to 0 or 1. Each round goes from weak
+to strong, until one freezes without a *fault*: a cell that is uncovered or covered twice.
 """
 
 import itertools
@@ -22,8 +23,9 @@ from tilesat.solvers.contract import Solver
 
 #: The strength of reinforcement at which every round starts.
 _MELTED = 0.02
-#: For each round in turn, its final strength and the scatter of its bias. Tight boards need gentle
-#: rounds without bias, large ones gain from bias, and loose ones freeze only in a strong round.
+#: For each round in turn, its final strength, and its *scatter*: the standard deviation of a random
+#: bias. Tight boards need gentle rounds without bias, large boards gain from bias, and loose boards
+#: freeze only in a strong round.
 _ROUNDS = ((0.2, 1.0), (0.13, 0.0), (0.16, 0.7), (0.13, 0.0), (0.3, 0.7), (0.16, 0.0), (2.0, 0.0))
 
 
@@ -73,8 +75,9 @@ class Belief(Solver):
 
 def _rounds(area: int, budget: int) -> Iterator[tuple[Array, float]]:
     """Yield the arguments of `Network.iterate` for each round, up to ``budget`` iterations."""
-    length = max(1200, 25 * math.isqrt(area))  # News needs time to cross a wide board.
-    largeness = min(1, area / 10_000)
+    # The iterations in a round grow with the board's side, since messages need time to cross it.
+    length = max(1200, 25 * math.isqrt(area))
+    largeness = min(1, area / 10_000)  # Only a board of 10,000 cells or more gets the full bias.
     schedule = itertools.cycle(_ROUNDS)
     for spent in range(0, budget, length):
         frozen, scatter = next(schedule)

@@ -1,7 +1,7 @@
 """Piece puzzles by bitboards: fill the first free cell, along the board's short side.
 
-In space that leaves too many dead ends, so there it branches on the item with the fewest options,
-by `Bitsets`. To count, it breaks the symmetry with `pins`.
+In three dimensions that leaves too many dead ends, so there `Bitsets` branches on the item with the
+fewest options. A count breaks the board's symmetry by pinning pieces: see `tilesat.cover.pins`.
 """
 
 from functools import cache, partial
@@ -24,7 +24,7 @@ from tilesat.runtime.executor import Executor
 from tilesat.solvers.bases.search import SearchSolver, are_begun
 
 #: Searches with tables of their own cost some milliseconds each, so there are at most so many.
-_MOST_APART = 200
+_MOST_SEPARATE_SEARCHES = 200
 
 
 class Bitboard(SearchSolver):
@@ -44,11 +44,11 @@ class Bitboard(SearchSolver):
             return super().trees(cover, executor)
         pinned = _PinnedSearches(cover)
         if not executor.parts_travel:
-            return pinned.sharing_tables() or pinned.with_own_tables(_MOST_APART)
+            return pinned.sharing_tables() or pinned.with_own_tables(_MOST_SEPARATE_SEARCHES)
         one_pin_each = cache(partial(pinned.with_own_tables, most=0))
-        if are_begun(one_pin_each, executor):  # A stored count may have been cut up so.
+        if are_begun(one_pin_each, executor):  # Go on with a stored count that was split this way.
             return one_pin_each()
-        return pinned.with_own_tables(_MOST_APART)
+        return pinned.with_own_tables(_MOST_SEPARATE_SEARCHES)
 
 
 class _PinnedSearches:
@@ -57,6 +57,7 @@ class _PinnedSearches:
     def __init__(self, cover: Placements) -> None:
         self.cover = cover
         self.whole = strict(cover)
+        # The gaps have the origin -1, so they sort first and can be sliced off.
         gaps = len(self.whole.origin) - cover.n_options
         #: Each placement's number among the options of the strict cover.
         self.strict_option = np.argsort(self.whole.origin)[gaps:]

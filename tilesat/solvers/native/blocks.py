@@ -1,7 +1,7 @@
 """Tile a box by repeating the tiling of a smaller box, whose sides divide its own.
 
 Awkward pieces tile few rectangles, and a search of a large one gets lost long before it meets the
-far edge. A small one is swept at once.
+far edge. The profile DP settles a small rectangle, a *block*, at once.
 """
 
 import itertools
@@ -71,6 +71,7 @@ def _repeated(tiling: Tiling, block: tuple[int, ...], size: tuple[int, ...]) -> 
     """Return the tiling of a box of some ``size`` by copies of the tiling of a ``block``."""
     copies_by_axis = np.array(size) // block
     corners = np.argwhere(np.ones(copies_by_axis)) * block
+    # The sum has the shape (copies of the block, cells of the block, ndim).
     cells = (corners[:, None] + tiling.cells).reshape(-1, len(size))
     start = starts_of(np.tile(np.diff(tiling.start), len(corners)))
     return Tiling.from_arrays(tiling.names, np.tile(tiling.piece, len(corners)), start, cells)

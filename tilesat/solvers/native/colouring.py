@@ -9,7 +9,7 @@ from tilesat.solvers.contract import Solver
 
 
 class Colouring(Solver):
-    """Shows by a colouring that there is no tiling, or declines. It never finds one."""
+    """Shows by a colouring that there is no tiling, or declines. It never finds a tiling."""
 
     name = "colouring"
     summary = "refutes by colouring the diagonals"

@@ -36,7 +36,7 @@ class DeterminantSolver(Solver):
         return None
 
     def count(self, instance: Instance, question: Count, run: Run) -> int:
-        weights = []
+        weights = []  # For each direction, the number or total weight of the pieces that lie so.
         for domino in _DOMINOES:
             pieces = [piece for piece in instance.pieces if domino in piece.orientations(2)]
             if question.weighted:

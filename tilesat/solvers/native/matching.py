@@ -1,7 +1,7 @@
 """Dominoes by maximum flow: a tiling is a perfect matching of black cells with white ones.
 
-If there is none, the cells that alternating paths reach from an unmatched one violate Hall's
-condition: they have fewer neighbours than they are many.
+If there is none, the cells of one colour that alternating paths reach from an unmatched cell
+violate Hall's condition: they outnumber their neighbours.
 """
 
 from typing import Any
@@ -52,6 +52,7 @@ class Matching(Solver):
             return cover.tiling(used[one_for_each_tail])
 
         unmatched = int(np.argmin(partner))
+        # Turn the arcs round if need be, so that they start on the unmatched cell's colour.
         if white[unmatched]:
             tails, heads = heads, tails
         return _by_hall_set(cover, partner, unmatched, tails, heads)
@@ -60,12 +61,13 @@ class Matching(Solver):
 def _by_hall_set(
     cover: Placements, partner: Array, unmatched: int, tails: Array, heads: Array
 ) -> Untileable:
-    """Refute by the cells that alternating paths reach from one that has the tails' colour."""
+    """Refute by the cells that alternating paths reach from ``unmatched``, of the tails' colour."""
     # Every neighbour of a reached cell is matched, or the matching could be made larger.
     matched = partner[heads] >= 0
     onwards = _graph(cover.n_items, tails[matched], partner[heads[matched]])
     hall_set = csgraph.breadth_first_order(onwards, unmatched, return_predecessors=False)
     neighbours = partner[hall_set[1:]]  # The first is the unmatched cell.
+    # The certificate: no domino weighs less than 0, yet the whole board weighs -1.
     weights = np.zeros(cover.n_items, np.int64)
     weights[hall_set] = -1
     weights[neighbours] = 1
@@ -94,6 +96,7 @@ def _matching(white: Array, tails: Array, heads: Array) -> Array:
         np.append(heads, np.where(white, sink, cells)),
     )
     flow = csgraph.maximum_flow(network, source, sink).flow.tocoo()
+    # The flow matrix has each arc backwards too, negated, so both ends get their partner.
     inner = (flow.data != 0) & (flow.row < n) & (flow.col < n)
     partner = np.full(n, -1)
     partner[flow.row[inner]] = flow.col[inner]

@@ -45,7 +45,8 @@ from tilesat.solvers.bases.cover import CoverSolver
 
 #: A frontier of more cells is declined.
 _WIDEST_FRONTIER = 1024
-#: The tilings that the first walk back finds. Later batches grow.
+#: Tilings are found by walking a sweep's trace back from its end, a batch at a time. This is the
+#: size of the first batch. Later batches grow.
 _FIRST_BATCH = 64
 #: The most tilings that one walk back finds.
 _LARGEST_BATCH = 4096
@@ -55,7 +56,7 @@ _SMALL_AREA = 300
 _SYMMETRIC_AREA = 60
 #: Below this `effort`, symmetry does not pay.
 _SYMMETRIC_EFFORT = 22
-#: Folding and halving keep a state in one word.
+#: Folding mirror states and meeting in the middle both need a state to fit in one machine word.
 _WORD_BITS = 64
 
 
@@ -106,6 +107,7 @@ class Profile(CoverSolver):
             last = counting.last(program)
             by_copies = {}
             for state, value in enumerate(last.values):
+                # The number of copies is the top field of a state's key, in units of ``mark``.
                 copies = last.key(state) // program.mark
                 by_copies[copies] = values.read(value)
             return by_copies
@@ -123,7 +125,10 @@ class Profile(CoverSolver):
         return is_plain_count and all(piece.unlimited for piece in instance.pieces)
 
     def _symmetric_plan(self, instance: Instance, run: Run) -> Halves | Program | None:
-        """Plan a plain count on a symmetric board: by that symmetry, where it pays."""
+        """Return the sweep for a plain count, by the board's symmetry where that pays.
+
+        ``None`` means that there is no symmetry to use, and that the usual sweep must be compiled.
+        """
         wish = self.settings["symmetry"]
         with run.encoding():
             if len(symmetries(instance)) == 1:
@@ -134,7 +139,8 @@ class Profile(CoverSolver):
             if widest >= _WORD_BITS:
                 return None
             if wish == "auto" and effort(widths) < _SYMMETRIC_EFFORT:
-                program = Program(cover)  # So narrow a board is laid out alike without symmetry.
+                # Symmetry does not pay. The usual sweep would have this order too, so reuse it.
+                program = Program(cover)
                 run.record(peak_frontier_bits=program.width)
                 return program
             run.record(peak_frontier_bits=widest)
@@ -145,7 +151,7 @@ class Profile(CoverSolver):
         return float(self.settings["max_states"] or math.inf)
 
     def series(self, instance: Instance, question: CountByLength, run: Run) -> Series:
-        """Sweep each length afresh. That gives the terms alone, but under rules too."""
+        """Sweep each length afresh. Unlike ``strip``, that takes rules, but finds no recurrence."""
         board = instance.board
         if len(instance.placed) or instance.rule_kinds & {"among", "custom"}:
             raise Declined("placed pieces and rules on placements belong to one length alone")
@@ -176,7 +182,11 @@ class Profile(CoverSolver):
         return _unranked(cover, trace, numbers)
 
     def optimize(self, instance: Instance, question: Optimize, run: Run) -> Tiling | Untileable:
-        """Sweep with a rising cap on the waste: a tight cap leaves very few states."""
+        """Sweep again and again with a rising ``target`` cost, until some packing meets it.
+
+        A packing's *waste* is what it costs beyond the best rate per cell (see `Costs`). A sweep
+        drops the states with more waste than the target allows, so a low target leaves very few.
+        """
         cover, program = self._compile(instance, question, run)
         costs = Costs(
             program,
@@ -188,6 +198,7 @@ class Profile(CoverSolver):
         stride = 1
         previous_work = 0
         while True:
+            # No packing costs as little as the previous target, which was ``target - stride``.
             run.bounded(target - stride + 1)
             costs.cap = min(costs.waste(target), costs.most)
             before = sweep.states
@@ -238,7 +249,7 @@ class Profile(CoverSolver):
 def _values_to_count(program: Program, question: Count, *, in_halves: bool) -> Values:
     """Return what the states carry: whole numbers, or residues where those are quicker."""
     modulus = question.mod
-    if modulus and in_halves:  # The halves meet in twice the count.
+    if modulus and in_halves:  # Joining the halves gives twice the count, which is then halved.
         modulus *= 2
     if question.weighted:
         origins = program.cover.origin.tolist()
@@ -250,7 +261,7 @@ def _values_to_count(program: Program, question: Count, *, in_halves: bool) -> V
 
 
 def _unranked(cover: Decodable, trace: Trace, numbers: Iterator[int]) -> Iterator[Tiling]:
-    """Yield the tilings with these numbers, in batches that share one walk back."""
+    """Yield the tilings with these ranks, from 0, in batches that share one walk back."""
     size = _FIRST_BATCH
     while batch := list(itertools.islice(numbers, size)):
         yield from map(cover.tiling, trace.packings(batch))

@@ -1,1 +1,1 @@
-"""The solver ``auto``: a survey of the problem, a plan chosen by it, and the following of that."""
+"""The solver ``auto``: it surveys the problem, chooses a plan by the survey, and follows it."""

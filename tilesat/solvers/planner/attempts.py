@@ -8,11 +8,13 @@ TINY_AREA = 150
 COUNTABLE_FRONTIER = 80
 #: Up to this many clauses, a short run of CaDiCaL is quicker than loading any other library.
 PROBE_CLAUSES = 150_000
+#: That short run, the *probe*, gives up after so many conflicts.
 PROBE_CONFLICTS = 3_000
 #: Beyond so many clauses an item, the sequential counter beats the pairwise encoding.
 _PAIRWISE_PER_ITEM = 2_000
 #: A formula of so many clauses takes long to load, and then the counter wins sooner.
 _MANY_CLAUSES = 2_000_000
+#: This takes the place of `_PAIRWISE_PER_ITEM` in such a formula.
 _PAIRWISE_PER_ITEM_OF_MANY = 300
 
 SAT_PROBE = alone("sat", max_conflicts=PROBE_CONFLICTS)

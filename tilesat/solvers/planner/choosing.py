@@ -67,7 +67,8 @@ def plan_for(problem: Problem, question: Question[Any], run: Run) -> Plan:
 def _for_a_cover(cover: NamedCover, question: Question[Any], run: Run) -> Plan:
     match question:
         case Solve() if run.executor.is_remote:
-            return [alone("height")]  # No other search spreads, and this one says why it cannot.
+            # Only height spreads a search over a cluster. It declines, and so tells the user why.
+            return [alone("height")]
         case Solve():
             return _to_solve_a_cover(cover)
         case Prove():
@@ -85,6 +86,7 @@ def _for_a_cover(cover: NamedCover, question: Question[Any], run: Run) -> Plan:
 
 def _to_solve_a_cover(cover: NamedCover) -> Iterator[Race]:
     options_on_an_item = np.bincount(cover.items)
+    # About the size of the pairwise CNF: a clause for each two options on an item.
     clauses = int((options_on_an_item**2).sum()) // 2
     if clauses <= PROBE_CLAUSES:
         yield SAT_PROBE

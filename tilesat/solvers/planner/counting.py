@@ -15,7 +15,7 @@ _SLENDER = 20
 _UNBUILDABLE = 10**7
 #: Up to this breadth the profile DP counts dominoes sooner than SciPy loads for the determinant.
 _DETERMINANT_BREADTH = 16
-#: A sweep this narrow is quick even for a puzzle.
+#: A sweep with a frontier of up to so many cells is quick even for a puzzle.
 _SLIM = 24
 #: A count sweeps so many states before it asks whether there is a tiling at all.
 _FIRST_STATES = 30_000_000
@@ -44,6 +44,7 @@ def to_count(survey: Survey, question: Count) -> Iterator[Stage]:
             return
     yield from _quick_counts(survey, question)
     if not question.maximal and not question.fixed_by:
+        # Without rules or piece counts, each patch of a tiling can be retiled on its own.
         has_free_patches = not survey.has_rules and not survey.has_counts
         yield ExistenceCheck(to_solve(survey), bounds_the_count=has_free_patches)
     yield from _slow_counts(survey, question)
@@ -68,6 +69,7 @@ def _is_circuit(survey: Survey) -> bool:
 
 
 def _quick_counts(survey: Survey, question: Count) -> Iterator[Race]:
+    """Plan the counts to try before asking whether there is a tiling at all."""
     if _is_puzzle_with_rules(survey):
         if survey.sweeps_within(_SLIM):
             yield QUICK_SWEEP
@@ -87,6 +89,7 @@ def _quick_counts(survey: Survey, question: Count) -> Iterator[Race]:
 
 
 def _slow_counts(survey: Survey, question: Count) -> Iterator[Race]:
+    """Plan the last stages. Only a sweep can count very many tilings; a few can be searched."""
     is_narrow = survey.frontier <= COUNTABLE_FRONTIER
     sweep = Attempt("profile", {} if is_narrow else {"max_states": _LAST_STATES})
     if question.maximal:
@@ -112,7 +115,7 @@ def _slow_counts(survey: Survey, question: Count) -> Iterator[Race]:
 
 
 def to_count_in_parts(survey: Survey, *, may_sweep: bool) -> Iterator[Race]:
-    """Plan a count whose parts are kept, or are done on other machines."""
+    """Plan a count whose parts go to a checkpoint, or are done on other machines."""
     if survey.is_puzzle and not survey.has_rules:
         yield alone("bitboard")
     suits_a_sweep = may_sweep and not _is_puzzle_with_rules(survey)

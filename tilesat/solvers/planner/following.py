@@ -37,26 +37,32 @@ class Winner(NamedTuple):
 def follow(
     plan: Plan, problem: Problem, question: Question[Any], run: Run, without: Collection[str]
 ) -> Winner:
-    """Return the first answer of a plan, with some solvers left out. Decline if all stages do."""
+    """Return the first answer of a plan, with some solvers left out. Decline if all stages do.
+
+    A plan for a count may have races that are only for "few" or only for "many" tilings. They are
+    "many" once an existence check has shown that there are too many to count one by one.
+    """
     reason = "no method is left in its plan"
     tilings_are = "few"
     for stage in plan:
         if isinstance(stage, ExistenceCheck):
             solver, found = follow(stage.plan, problem, Solve(), run, without)
             if isinstance(found, Untileable):
-                return Winner(solver, 0)
+                return Winner(solver, 0)  # Only plans for counts have existence checks.
             if stage.bounds_the_count and isinstance(problem, Instance):
                 at_least = _count_at_least(problem, found)
                 run.report(Found(at_least))
                 tilings_are = "many" if at_least >= _TOO_MANY else "few"
             continue
         attempts = [attempt for attempt in stage.attempts if attempt.solver not in without]
-        if not attempts or stage.only_for not in (None, tilings_are):
+        stage_applies = stage.only_for is None or stage.only_for == tilings_are
+        if not attempts or not stage_applies:
             continue
         try:
             return _first_to_answer(attempts, problem, question, run)
         except Declined as refusal:
             reason = f"{attempts[0].solver}: {refusal}"
+            # Such a race ends a plan for a count, and its first attempt is usually the sweep.
             if stage.only_for:
                 reason = (
                     f"too many tilings to count one by one, and too many states for {reason}; "
@@ -102,12 +108,18 @@ def _try(attempt: Attempt, problem: Problem, question: Question[Any], run: Run) 
     answer = ask(solver, problem, question, Strategy(solver, seed=attempt.seed).applied_to(run))
     if not isinstance(answer, Iterator):
         return answer
-    head = list(itertools.islice(answer, 1))  # A stream declines, if it does, before its first.
+    # A stream declines, if at all, before its first tiling. Draw that now, while the plan can still
+    # go on to its next stage.
+    head = list(itertools.islice(answer, 1))
     return itertools.chain(head, answer)
 
 
 def _count_at_least(instance: Instance, tiling: Tiling) -> int:
-    """Return a lower bound on the tilings: cut one into small patches, and tile each afresh."""
+    """Return a lower bound on the number of tilings, given one tiling.
+
+    Its tiles are grouped into small patches. Each patch can be retiled whatever the others do, so
+    the product of their counts is a bound. That holds only without piece counts and rules.
+    """
     patches: dict[Cell, list[Cell]] = defaultdict(list)
     for tile in tiling:
         block = tuple(coordinate // _PATCH_SIDE for coordinate in tile.cells[0])
@@ -120,5 +132,6 @@ def _count_at_least(instance: Instance, tiling: Tiling) -> int:
         grid = np.zeros(relative.max(axis=0) + 1, bool)
         grid[tuple(relative.T)] = True
         patch = Instance(Board.from_grid(grid), instance.pieces)
+        # A patch is counted unwrapped, which gives 0 if it needs a tile across a wrapped edge.
         total *= max(1, _try(Attempt("profile"), patch, Count(), Run()))
     return total

@@ -19,8 +19,8 @@ class Attempt:
     settings: Mapping[str, object] = field(default_factory=dict)
     #: Its share of the race's time. The winner is slowed by the sum of all shares over its own.
     share: float = 1
-    #: Seconds for which it waits. Each entrant costs a fork and the loading of its libraries, which
-    #: a problem that the first one settles quickly should not pay for.
+    #: Seconds for which it may wait. Each entrant costs a fork and the loading of its libraries,
+    #: which a problem that the first entrant settles quickly should not pay for.
     delay: float = 0
     #: Added to the run's seed, so that a second attempt does not repeat the first.
     seed: int = 0

@@ -1,6 +1,6 @@
 """The plans that find one tiling of an instance, a proof that there is none, or a best packing.
 
-A method that nearly always wins a race gets a share of 8, and one that is there only in case 0.1.
+A method that nearly always wins a race gets a share of 8, and a mere fallback gets 0.1.
 """
 
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from tilesat.solvers.planner.survey import Survey
 
 #: Most regions that belief propagation tiles at all, it tiles in so many iterations.
 _FIRST_BELIEF = alone("belief", sweeps=10_000)
-#: A beam of this width packs most sets of pieces, and up to the area below fails within a second.
+#: A beam of this width packs most sets of pieces. Up to `_BEAM_AREA` cells, it fails in a second.
 _FIRST_BEAM = alone("beam", max_width=300)
 _BEAM_AREA = 3_000
 #: Piece counts give each state hundreds of moves, so this takes as long as a quick sweep.
@@ -43,6 +43,7 @@ def presolve_pays(survey: Survey, *, is_plain_solve: bool) -> bool:
     if survey.has_rules:
         return True
     if is_plain_solve and survey.is_few_boxes and not survey.board.required_area:
+        # If the pieces have more area than the board, presolve refutes the instance.
         return survey.area_owed <= _LARGE_BOXES or survey.area_owed > survey.area
     if survey.clauses <= PROBE_CLAUSES:
         return True
@@ -66,15 +67,16 @@ def to_solve(survey: Survey) -> Iterator[Race]:
             Attempt("lp", delay=0.2),
             Attempt("cpsat", delay=0.5),
         )
-    in_case = [_LAST_RESORT]
+    fallbacks = [_LAST_RESORT]
     if survey.sweeps_within(_NARROW):
-        in_case.insert(0, Attempt("profile", delay=0.2))
+        fallbacks.insert(0, Attempt("profile", delay=0.2))
         if not survey.has_counts:
             yield QUICK_SWEEP
-    yield from _complete_races(survey, in_case)
+    yield from _complete_races(survey, fallbacks)
 
 
 def _special_cases(survey: Survey) -> Iterator[Race]:
+    """Plan the methods that settle one kind of instance quickly, or else decline."""
     if survey.is_dominoes:
         yield alone("matching")
     if not survey.has_counts and survey.clauses <= PROBE_CLAUSES:
@@ -102,7 +104,8 @@ def _quick_tries_with_counts(survey: Survey) -> Iterator[Race]:
         )
 
 
-def _complete_races(survey: Survey, in_case: list[Attempt]) -> Iterator[Race]:
+def _complete_races(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
+    """Plan the last race, which has a complete method, and ``fallbacks`` among its entrants."""
     if survey.has_counts:
         yield race(
             Attempt("dlx"),
@@ -110,14 +113,14 @@ def _complete_races(survey: Survey, in_case: list[Attempt]) -> Iterator[Race]:
             _LATE_BEAM,
             Attempt("lp", delay=0.2),
             sat_for(survey.clauses, survey.area, delay=1),
-            *in_case,
+            *fallbacks,
         )
     elif survey.is_thin:
         yield race(
             sat_for(survey.clauses, survey.area, share=8),
             Attempt("belief", delay=1),
             Attempt("lp", delay=1),
-            *in_case,
+            *fallbacks,
         )
     elif not survey.is_two_bars:
         # The searches and belief propagation win at once or seldom, so they get a head start.
@@ -128,18 +131,18 @@ def _complete_races(survey: Survey, in_case: list[Attempt]) -> Iterator[Race]:
             sat_for(survey.clauses, survey.area, share=8, delay=0.2),
             Attempt("cpsat", delay=0.2),
             Attempt("lp", share=0.5, delay=0.5),
-            *in_case,
+            *fallbacks,
         )
     elif survey.area > _HEIGHT_AREA:
         yield race(
-            Attempt("belief", share=2), Attempt("height", delay=0.5, parallel=True), *in_case
+            Attempt("belief", share=2), Attempt("height", delay=0.5, parallel=True), *fallbacks
         )
     else:
         yield _FIRST_BELIEF
         yield race(
             Attempt("height", share=4, parallel=True),
             Attempt("belief", share=0.5, seed=1),
-            *in_case,
+            *fallbacks,
         )
 
 
@@ -167,7 +170,7 @@ def _under_rules(survey: Survey) -> Iterator[Race]:
 
 
 def to_solve_on_a_cluster(survey: Survey) -> Iterator[Race]:
-    """Plan a search that can be spread over many machines, which only that by the heights can."""
+    """Plan a search that is spread over many machines. Only the solver ``height`` can do that."""
     if survey.is_two_bars:
         yield _FIRST_BELIEF
     yield alone("height")

@@ -10,11 +10,13 @@ from tilesat.cover.placing import placements
 from tilesat.model import Instance, two_bars
 from tilesat.model.boxes import copies, why_not_boxes
 
-#: A puzzle has so many single pieces, on this share of the board. Fewer leave no symmetry to break
-#: and no small tables, which is what the bitboard search gains by.
+#: A puzzle has at least so many pieces that are used once at most, and their area is at least this
+#: share of the required cells. Fewer leave no symmetry to break and no small tables, which is what
+#: the bitboard search gains by.
 _PUZZLE_PIECES = 5
 _PUZZLE_SHARE = 0.75
-#: Touching pairs for each cell: a wire has one, and an open region two.
+#: A board is *thin* below so many pairs of adjacent cells per cell. A *wire*, a corridor one cell
+#: wide, has one such pair per cell, and an open region has two.
 _THIN = 1.6
 #: The worst instances within these, such as the mutilated chessboard, take CaDiCaL hundredths of a
 #: second.
@@ -117,6 +119,7 @@ class Survey:
         is_cell = self.board.grid > 0
         pairs_in_rows = is_cell[:, 1:] & is_cell[:, :-1]
         squares = np.count_nonzero(pairs_in_rows[1:] & pairs_in_rows[:-1])
+        # Vertices - edges + faces = regions - holes, where cells are vertices and squares faces.
         return bool(self.area - self._touching_pairs + squares >= 1)
 
     @cached_property

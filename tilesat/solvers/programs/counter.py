@@ -14,13 +14,14 @@ from tilesat.settings import Setting
 from tilesat.solvers.bases.cnf import CnfSolver, cnf_settings
 from tilesat.solvers.bases.program import PROGRAM_SETTINGS, ProgramSolver
 
-#: The Model Counting Competition says "exact". clasp puts a plus after a count that is not whole.
+#: Counts that are stated to be exact: in the Model Counting Competition's form, or in clasp's.
+#: clasp puts a plus after an incomplete count, which this does not match.
 _EXACT = re.compile(r"^(?:c s exact arb int|c Models *:) *([0-9]+) *$", re.MULTILINE)
 #: The forms of d4 and sharpSAT, and the competition's old one, in which ApproxMC gives estimates.
 _UNQUALIFIED = re.compile(r"^(?:s p?mc|s|# solutions\s*\n) *([0-9]+) *$", re.MULTILINE)
 _APPROXIMATE = re.compile(r"^c s approx\b", re.MULTILINE)
 _UNSATISFIABLE = re.compile(r"^s UNSATISFIABLE", re.MULTILINE)
-#: It has two models on the variable that is shown, and seven on all.
+#: A formula that tests for projection: it has two models on the variable shown, and seven on all.
 _PROBE = "c t pmc\np cnf 3 1\nc p show 1 0\n1 2 3 0\n"
 
 
@@ -42,6 +43,7 @@ class Counter(ProgramSolver, CnfSolver):
     def count_solutions(self, cover: ExactCover, run: Run) -> int:
         cnf = self.cnf(cover, run)
         shuffle = self.shuffle(cnf.n_variables, run)
+        # The line "c t" names the task: mc is model counting, and pmc projected model counting.
         head = ["c t mc\n", header_line(cnf)]
         if cnf.n_variables > cover.n_options:
             if self._count([_PROBE], Run()) != 2:
@@ -69,6 +71,7 @@ class Counter(ProgramSolver, CnfSolver):
 
 
 def _numbers(pattern: re.Pattern[str], text: str) -> set[int]:
+    # Decimal avoids Python's limit on the digits of a string that int() reads.
     return {int(Decimal(digits)) for digits in pattern.findall(text)}
 
 

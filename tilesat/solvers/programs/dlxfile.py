@@ -15,13 +15,14 @@ from tilesat.solvers.bases.program import PROGRAM_SETTINGS, ProgramSolver, gave_
 
 _TOTAL = re.compile(r"^Altogether ([0-9]{1,30}) solution.*", re.MULTILINE)
 _STATISTIC = re.compile(r"([0-9]{1,18}) (updates|nodes)\b")
+#: An option of a printed solution: a space, its items, and perhaps "(3 of 7)".
 _OPTION = re.compile(r"^ (.*?)(?: \([0-9]+ of [0-9]+\))?$", re.MULTILINE)
 #: The argument that makes Knuth's programs stop after so many solutions.
 _MOST_SOLUTIONS = re.compile(r"t\s*\+?([0-9]{1,30})")
 
 
 class _Search(NamedTuple):
-    """The programs print their total after a search that they gave up, too."""
+    """What a program found. It prints a total even if it gave up, hence ``is_complete``."""
 
     solutions: int
     is_complete: bool
@@ -48,6 +49,8 @@ class DlxFile(ProgramSolver):
             if not search.is_complete:
                 raise gave_up()
             return Untileable(f"{self.program} found no exact cover.")
+        # A solution is printed as the item names of its options. Any after the cover's own were
+        # added for the DLX text, and are passed over.
         own_options = problem.options[: cover.n_options]
         option_with = {frozenset(items): at for at, items in enumerate(own_options) if items}
         printed = (frozenset(line.split()) for line in _OPTION.findall(search.printed))

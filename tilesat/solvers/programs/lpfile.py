@@ -34,6 +34,7 @@ _FEASIBLE = re.compile(
 )
 _INFEASIBLE = re.compile(r"^Status: +INTEGER EMPTY|^(Integer i|I)nfeasible", re.MULTILINE)
 _STOPPED = re.compile(r"^Stopped on |^\w+ limit reached$", re.MULTILINE)
+#: A variable's number and its value. GLPK puts a star between them for an integer variable.
 _VALUE = re.compile(r"\bx([0-9]{1,18}) +(?:\* +)?(-?[0-9]+\.?[0-9]*(?:e[-+]?[0-9]+)?)(?!\S)")
 
 # What the programs print.
@@ -42,8 +43,9 @@ _HIGHS_BOUND = re.compile(r"^ *Dual bound +(-?[0-9]+\.?[0-9]*(?:e[-+]?[0-9]+)?)$
 _CBC_TIME_LIMIT = re.compile(
     r"(?:^|\s)-{0,2}(?:sec(?:o|on|ond|onds)?|timel\w*)[ =](?:was|[0-9.])", re.I
 )
+#: The floating-point error allowed for in a printed bound.
 _TOLERANCE = 1e-3
-#: Their tolerances are relative, and hide a difference of 1 in a larger cost.
+#: The programs' tolerances are relative, and hide a difference of 1 in a larger cost.
 _GREATEST_COST = 10**6
 
 
@@ -79,6 +81,7 @@ class LpFile(ProgramSolver):
             return options
 
         run.improved(options)
+        # HiGHS's word "Optimal" is not relied on. Its solution is best if it meets its dual bound.
         if bound := _HIGHS_BOUND.search(output.printed):
             least = math.ceil(float(bound[1]) - _TOLERANCE)  # Every cost is a whole number.
             if least >= sum(cover.costs[option] for option in options):

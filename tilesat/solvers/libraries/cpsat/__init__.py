@@ -36,6 +36,7 @@ from tilesat.solvers.bases.cover import CoverSolver
 from tilesat.solvers.contract import cost_bound
 from tilesat.solvers.libraries.cpsat.parameters import SET_BY_TILESAT, SOUND_FOR_COUNTS
 
+#: The formulation ``intervals`` takes at most so many copies of pieces.
 _MOST_BOXES = 100_000
 
 
@@ -49,6 +50,7 @@ class _Callback(cp_model.CpSolverSolutionCallback):
 
 
 def _chosen(source: _Callback | cp_model.CpSolver, cover: ExactCover) -> Array:
+    """Return the options of the present solution. Their Booleans are the first variables."""
     return np.flatnonzero(list(source.response_proto.solution)[: cover.n_options])
 
 
@@ -97,6 +99,7 @@ class CpSat(CoverSolver):
             return reason
         if self.settings["formulation"] == "intervals":
             return self._why_no_intervals(instance, question)
+        # CP-SAT reports costs and bounds as doubles, which hold integers exactly up to 2**53.
         if cost_bound(instance, question) >= 2**53:
             return "the weights are too large for its arithmetic"
         return None
@@ -148,6 +151,7 @@ class CpSat(CoverSolver):
         on_solution = None
         if cover.costs:
             model.minimize(cp_model.LinearExpr.weighted_sum(booleans, list(cover.costs)))
+            # Costs are integers, so a bound is rounded up, after allowing for floating-point error.
             solver.best_bound_callback = lambda bound: run.bounded(math.ceil(bound - 1e-6))
             on_solution = _Callback(lambda found: run.improved(_chosen(found, cover)))
         if not _search(solver, model, run, on_solution):
@@ -218,7 +222,10 @@ def _record_size(model: cp_model.CpModel, run: Run) -> None:
 def _enumerated(
     solver: cp_model.CpSolver, model: cp_model.CpModel, cover: ExactCover, run: Run
 ) -> Iterator[Array]:
-    """Yield the solutions. CP-SAT calls back, and a generator is pulled: a thread joins the two."""
+    """Yield the solutions, which a thread running CP-SAT passes on through a queue.
+
+    The thread is needed because CP-SAT only calls back. ``None`` in the queue marks the end.
+    """
     channel: queue.Queue[Array | Exception | None] = queue.Queue(maxsize=16)
 
     def produce() -> None:

@@ -62,7 +62,7 @@ _PRESOLVE = (
     "max_presolve_iterations",
     "symmetry_level",
 )
-#: A search that one of these ends is not called complete. Counts check the workers themselves.
+#: A search that a limit ends is not called complete. `CpSat.why_not` checks the number of workers.
 _LIMITS = (
     "max_deterministic_time",
     "max_memory_in_mb",

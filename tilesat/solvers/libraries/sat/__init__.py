@@ -32,12 +32,15 @@ from tilesat.solvers.bases.cnf import CnfSolver, cnf_settings
 from tilesat.solvers.libraries.sat.backends import BACKENDS, WITH_CARDINALITY, Recorder, options_of
 from tilesat.solvers.planner.survey import Survey
 
-#: The back ends keep a budget of conflicts in a C ``int``, so a larger one is given in slices.
+#: A *slice* is the conflicts allowed to one call of the back end. The back ends keep that number in
+#: a C ``int``, so a larger budget is given in several slices.
 _LARGEST_BUDGET = 2**31 - 1
 #: CaDiCaL tells its statistics only between calls, so a long search is given in slices too.
 _FIRST_SLICE = 1_000
+#: The budget or slice that stands for no limit.
 _UNLIMITED = 0
-#: PySAT asks for the value of every variable, and CaDiCaL aborts at one of its own.
+#: CaDiCaL's option ``factor`` adds variables. PySAT asks for the value of every variable, and
+#: CaDiCaL aborts when it is asked about an added one.
 _NO_MODEL = "PySAT cannot read a model once factor has added variables, so it serves only to refute"
 
 
@@ -121,8 +124,9 @@ class Sat(CnfSolver):
         if not cnf.n_clauses:  # MapleSAT crashes if it has met no variable.
             cnf.add([cnf.new_variable()])
         is_users_formula = self.own_formula is not None or is_foreign(self.recipe.formulation)
-        # An option on a required item clashes with every solution that lacks it. Only the others
-        # could be added to a solution, so only they need to be named when they are absent.
+        # A blocking clause forbids the chosen options together, and so any superset of them too.
+        # A superset can only add options that hold no required item, since all those are covered.
+        # So the clause names just such options when they are absent, to spare the supersets.
         could_be_added = np.ones(cover.n_options, bool)
         could_be_added[owners(cover.start)[cover.required[cover.items]]] = False
 
@@ -145,7 +149,7 @@ class Sat(CnfSolver):
         backend = Backend(name=getattr(SolverNames, self.backend)[0])
         for key, value in self.options.items():  # Glucose reads one option a call.
             backend.configure({key.replace("_", "-"): value})
-        if self.options.get("factor"):  # It must number its own variables after all of ours.
+        if self.options.get("factor"):  # CaDiCaL must number its added variables after ours.
             backend.solver.attach_vpool(IDPool(start_from=cnf.n_variables + 1))
         return backend
 
@@ -159,6 +163,7 @@ class Sat(CnfSolver):
         return truth
 
     def _satisfiable(self, backend: Backend, recorder: Recorder, run: Run) -> bool:
+        """Say whether there is a model, slice by slice, or raise `BudgetSpent`."""
         own_budget = self.settings["max_conflicts"]
         budgets = [own_budget] if own_budget else []
         if run.conflicts:
@@ -169,7 +174,7 @@ class Sat(CnfSolver):
             try:
                 answer = _within(backend, conflicts, strictly=bool(own_budget))
             except Exception:
-                if not is_cadical:  # It would abort, if it was interrupted.
+                if not is_cadical:  # Once interrupted, CaDiCaL aborts if asked for statistics.
                     recorder.close()
                 raise
             if answer:
@@ -182,7 +187,9 @@ class Sat(CnfSolver):
 
 
 def _slices(budget: int, *, short: bool) -> Iterator[int]:
-    """Yield the conflicts for each call, where 0 is no limit. Short ones grow by a quarter.
+    """Yield the conflicts for each call, where 0 is no limit.
+
+    A ``short`` slice is a quarter of the conflicts so far, but at least `_FIRST_SLICE`.
 
     >>> list(_slices(7000, short=True)), next(_slices(0, short=False))
     ([1000, 1000, 1000, 1000, 1000, 1250, 750], 0)
@@ -198,7 +205,10 @@ def _slices(budget: int, *, short: bool) -> Iterator[int]:
 
 
 def _within(backend: Backend, conflicts: int, *, strictly: bool) -> bool | None:
-    """Return whether there is a model, or ``None`` if so many conflicts do not tell."""
+    """Return whether there is a model, or ``None`` if so many conflicts do not tell.
+
+    A back end that takes no limit runs without one, unless ``strictly`` makes it decline.
+    """
     try:
         if conflicts:
             backend.conf_budget(conflicts)

@@ -37,6 +37,7 @@ def options_of(backend: str) -> dict[str, Setting]:
     """
     if backend == "glucose42":
         return _GLUCOSE
+    # Each section is "[back ends]", followed by their options as "name=least..most".
     _, *sections = Path(__file__).with_name("cadical-options.txt").read_text().split("\n[")
     options = {}
     for section in sections:
@@ -50,7 +51,7 @@ def options_of(backend: str) -> dict[str, Setting]:
 class Recorder:
     """Passes on a back end's running totals: after solves 1, 2, 4, 8 and so on, and when closed.
 
-    PySAT turns the SIGINT that cuts a run off into an error, so that closes it too.
+    PySAT turns the SIGINT that cuts a run off into an exception, so `close` can be called then too.
     """
 
     def __init__(self, backend: Backend, run: Run) -> None:
@@ -66,7 +67,7 @@ class Recorder:
             self.close()
 
     def close(self) -> None:
-        """Report what has not been reported yet."""
+        """Report the statistics gained since the last report. It may be called again and again."""
         with contextlib.suppress(NotImplementedError):
             before = self.sent
             self.sent = self.backend.accum_stats() or {}

@@ -1,7 +1,8 @@
 """Count the tilings of a long strip without building it.
 
-Columns with holes or optional cells are crossed one by one, and each run of plain columns between
-them at once, in time that grows with the logarithm of its length. If the long axis is wrapped, a
+A column is *plain* unless it has *marks*, which are holes and optional cells. Marked columns are
+crossed one by one, and each run of plain columns between them at once, by a power of the transfer
+matrix, in time that grows with the logarithm of the run's length. If the long axis is wrapped, a
 tiling is a walk that comes back to its first state, so the count is the trace of a matrix product.
 """
 
@@ -21,7 +22,7 @@ from tilesat.runtime.run import Run
 from tilesat.solvers.contract import Solver
 from tilesat.solvers.native.strip.columns import Columns, is_empty, long_axis, repeating, unfit
 
-#: A run this short is not worth wiring a circuit for.
+#: A run this short is crossed column by column, since building a `Circuit` would take longer.
 _SHORT_RUN = 3
 #: A wrapped strip multiplies dense matrices, which may have at most so many rows.
 _MOST_RING_STATES = 1024
@@ -102,7 +103,7 @@ def _runs(columns: Columns, length: int) -> Iterator[tuple[int, Mapping[int, int
 
 def _count_line(columns: Columns, length: int, mod: int | None, run: Run) -> int:
     """Count the tilings of a strip that has two ends."""
-    counts: Counts = {0: 1}
+    counts: Counts = {0: 1}  # The ways to reach each state. State 0 has nothing sticking out.
     powers: Powers | None = None
     *inner_runs, (last_length, _) = _runs(columns, length)
     for done, (run_length, marks) in enumerate(inner_runs):
@@ -126,6 +127,7 @@ def _count_line(columns: Columns, length: int, mod: int | None, run: Run) -> int
 def _count_ring(columns: Columns, length: int, mod: int | None, run: Run) -> int:
     """Count the tilings of a strip whose ends are glued."""
     # Any packing may stick out over the seam, even one that no tiling of a plain strip begins with.
+    # A column of optional cells allows every packing, so it reaches all those states.
     anything = columns.stages(dict.fromkeys(range(columns.width), OPTIONAL))
     states = list(explore(anything, [0])[0])
     if len(states) > _MOST_RING_STATES:
@@ -160,6 +162,7 @@ def _count_ring(columns: Columns, length: int, mod: int | None, run: Run) -> int
 
     product = column_matrix(no_marks) ** 0  # The identity.
     for run_length, marks in _runs(columns, length):
+        # Multiply by the power of two for each set bit of the run's length.
         for times in reversed(range(run_length.bit_length())):
             if (run_length >> times) & 1:
                 product *= squared(times)

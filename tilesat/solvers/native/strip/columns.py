@@ -2,8 +2,9 @@
 
 Cells are numbered column by column, and each placement is made at its first cell. A state is the
 set of cells, from the current one on, that earlier placements cover: bit ``i`` is the cell ``i``
-places ahead. A hole is a cell that nothing may cover, so a column's stages depend on that column
-alone, and a strip may end just where the state is empty.
+places ahead. A *stage* crosses one cell: it takes a state to the states that can follow. A hole is
+a cell that nothing may cover, so a column's stages depend on that column alone, and a strip may end
+just where the state is empty.
 """
 
 import itertools
@@ -19,12 +20,13 @@ from tilesat.model import HOLE, OPTIONAL, REQUIRED, Board, Cell, Instance
 
 #: A state has a bit for each cell within reach, so a column cannot be very large.
 MOST_CELLS = 400
-#: A state holds every column that a piece spans, and nearly any pattern can arise in a gap.
+#: The most cells between the parts of a disconnected piece. A state holds every column that a piece
+#: spans, and nearly any pattern can arise between the parts.
 _WIDEST_GAP = 1_000
 
 
 def long_axis(board: Board) -> int:
-    """Return the axis to sweep along: the longest, a wrapped one counting for less."""
+    """Return the axis to sweep along: the longest, where a wrapped axis counts for half."""
 
     def rank(axis: int) -> tuple[float, int]:
         side = board.size[axis]
@@ -63,7 +65,8 @@ class Columns:
         self._axis = axis
         section = itertools.product(*map(range, without(board.size, axis)))
         self._places = {cell: place for place, cell in enumerate(section)}
-        #: For each place in a column, the weight of each set of cells that can be covered from it.
+        #: For each place in a column, the placements that start there. Each is a bit mask like a
+        #: state, and maps to the number or total weight of the pieces that can lie so.
         self._moves: list[Counter[int]] = [Counter() for _ in self._places]
         for piece in instance.pieces:
             placements: set[frozenset[int]] = set()
@@ -107,7 +110,7 @@ class Columns:
         return tuple(cell)
 
     def marks(self) -> dict[int, dict[int, int]]:
-        """Return, in order, the columns that are not plain, each with the kind of its odd cells."""
+        """Return the columns that are not plain, in order, as ``{place: HOLE or OPTIONAL}``."""
         marks: dict[int, dict[int, int]] = defaultdict(dict)
         for kind, cells in ((HOLE, self._board.holes), (OPTIONAL, self._board.optional)):
             for cell in cells:
