@@ -63,6 +63,7 @@ def test_ranges_fill_a_folder_and_add_to_its_manifest():
     [
         ("planted --size 9-12", "-o FOLDER"),
         ("planted --size 12-9 -o set", "such as 42"),
+        ("planted --size 9 --seed 0-100000 -o set", "range has more than 100,000"),
         ("planted --size 9 --seed 0-99999999999999999999 -o set", "more than 100,000"),
         ("planted --size 9 --bars x", "bars must be a whole number"),
         ("planted --size 9 --bars 2,3,4", "one length, or two"),

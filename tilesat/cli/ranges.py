@@ -39,7 +39,7 @@ def range_members(text: str, flag: str) -> list[str]:
         raise InputError(f"{flag}: a range of fractions needs a step, as in {text.strip()}:0.01")
     if first > last or step == 0:
         raise InputError(f"{flag} takes numbers such as {_EXAMPLES}, not {text!r}")
-    if (last - first) / step > MOST:
+    if (last - first) / step >= MOST:
         raise InputError(f"{flag}: the range has more than {MOST:,} values")
     n_steps = int((last - first) // step)
     return [f"{first + n * step:f}" for n in range(n_steps + 1)]

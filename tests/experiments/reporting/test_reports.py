@@ -223,6 +223,12 @@ def test_the_scatter_and_the_table_tell_the_answers():
     assert [row[4].strip() for row in rows[2:]] == ["open", "untileable", "tileable"]
 
 
+def test_a_best_packing_with_gaps_is_not_drawn_as_tileable():
+    asked = {"pieces": "I2", "question": "optimize", "goal": "max-cover", "timeout": 600}
+    report = tilesat.report(tilesat.bench("3x3", ["profile", "auto"], **asked))
+    assert report.figure("scatter").axes[0].lines[0].get_label() == "optimised"
+
+
 def test_the_phase_plot_runs_along_any_parameter():
     endings = {0.1: [{}] * 4, 0.2: [{}, {}, {"result": "timeout"}, UNTILEABLE], 0.3: [UNTILEABLE]}
     runs = [

@@ -7,6 +7,7 @@ from tilesat import Count, Enumerate, Run, Solve
 from tilesat.runtime.executor import Executor
 from tilesat.solvers import registry
 from tilesat.solvers.planner.choosing import plan_for
+from tilesat.solvers.planner.following import follow
 from tilesat.solvers.planner.plan import Attempt, ExistenceCheck, Race, alone, race
 
 PROBLEMS = [
@@ -58,3 +59,9 @@ def test_every_attempt_names_a_solver_that_takes_its_settings_and_the_problem(pr
     for attempt in attempts:
         solver = registry.find(attempt.solver)(**attempt.settings)
         assert isinstance(problem, tilesat.Instance) or not solver.needs_board
+
+
+def test_a_refusal_speaks_of_too_many_tilings_only_if_there_are():
+    plan = [race(Attempt("profile", {"max_states": 1}), only_for="few")]
+    with pytest.raises(tilesat.Declined, match=r"^profile: "):
+        follow(plan, tilesat.load("4x4", "I2"), Count(), Run(), without=())

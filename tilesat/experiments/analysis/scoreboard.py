@@ -50,7 +50,7 @@ class Scoreboard:
         #: For each task, a run that stands for it: a run with an answer, if there is any.
         self.tasks = list(tasks.values())
         #: For each task, the number of its instance.
-        self.instances = _numbered([ascii(digest) for digest, _, _ in tasks])
+        self.instances = _numbered([digest for digest, _, _ in tasks])
 
         self._runs = runs
         self._row_of_run = _positions([run["strategy"] for run in runs], among=names)

@@ -16,7 +16,7 @@ from tilesat.experiments.analysis.growth import Growth
 from tilesat.experiments.analysis.scoreboard import VIRTUAL_BEST, Scoreboard
 from tilesat.experiments.reporting.canvas import GREY, cost_axis, legend, panels, short_name, styles
 from tilesat.experiments.running.records import Record, number
-from tilesat.model import Array
+from tilesat.model import Array, Optimize
 
 #: Past this many points a scatter plot is rasterised, which keeps the file small.
 _MOST_VECTOR_POINTS = 3000
@@ -29,7 +29,12 @@ _MOST_BINS = 24
 #: With no more bins than this, each has a tick of its own.
 _MOST_TICKED_BINS = 6
 #: The colour and the marker of a task with each answer.
-_ANSWER_STYLES = {"tileable": ("#0072b2", "o"), "untileable": ("#d55e00", "s"), "open": (GREY, "D")}
+_ANSWER_STYLES = {
+    "tileable": ("#0072b2", "o"),
+    "untileable": ("#d55e00", "s"),
+    "optimised": ("#009e73", "P"),
+    "open": (GREY, "D"),
+}
 
 #: A family, and the size of its instances or 0 for any: one column of a phase plot.
 _Group = tuple[str, int]
@@ -227,9 +232,16 @@ def _parameter(task: Record, name: str) -> float | None:
 
 
 def _answers(board: Scoreboard) -> Array:
-    """Return for each task whether it is tileable, untileable or open."""
-    # Any other answer is a count above zero or an optimum, and is drawn as tileable.
-    return np.array([each if each in _ANSWER_STYLES else "tileable" for each in board.answers])
+    """Return for each task one of the kinds of answer in `_ANSWER_STYLES`."""
+    return np.array(list(map(_kind_of_answer, board.tasks, board.answers)))
+
+
+def _kind_of_answer(task: Record, answer: str) -> str:
+    if answer in _ANSWER_STYLES:
+        return answer
+    # What is left is a count above zero, or an optimum. A best packing with gaps shows no tiling.
+    may_have_gaps = task["goal"] is not None and Optimize(task["goal"]).allows_gaps
+    return "optimised" if may_have_gaps else "tileable"
 
 
 def _draw_fit(axes: Axes, fit: Growth, sizes: Array, limit: float, colour: str) -> None:

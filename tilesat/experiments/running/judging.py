@@ -239,7 +239,7 @@ def _statement(run: Record) -> str | None:
         upper = "?" if run["upper"] is None else run["upper"]
         return f"optimum from {lower} to {upper}"
     if run["outcome"] == "wrong":
-        return "a tiling that the checker rejects"
+        return "an answer that the checker rejects"
     return None
 
 

@@ -62,8 +62,7 @@ def follow(
             return _first_to_answer(attempts, problem, question, run)
         except Declined as refusal:
             reason = f"{attempts[0].solver}: {refusal}"
-            # Such a race ends a plan for a count, and its first attempt is usually the sweep.
-            if stage.only_for:
+            if stage.only_for == "many":  # The sweep is the only method for so many.
                 reason = (
                     f"too many tilings to count one by one, and too many states for {reason}; "
                     "`--solver profile` goes on until its memory is full"
