@@ -12,16 +12,19 @@ from tilesat.model import Array, Piece, Untileable
 
 Kind = Literal["area", "weights", "hall", "word", "parity"]
 
-#: Weights are first rounded at these scales, which give numbers that people can read.
+#: Fractional weights are first multiplied by these, and rounded to numbers that people can read.
 _SMALL_SCALES = (*range(1, 13), 24, 60, 360, 2520)
-#: Then they are rounded up at these.
+#: Then they are multiplied by these and rounded up, so that no placement gets any lighter.
 _SAFE_SCALES = tuple(10**power for power in range(2, 11))
-#: What is added before rounding up, to outweigh a solver's errors.
+#: What is added before rounding up, to outweigh the floating-point errors of an LP solver.
 _TOLERANCE = 1e-7
 
 
 class _Supply(NamedTuple):
-    """From ``least`` to ``most`` copies of a piece, each of which adds 0 or 1 to a ``parity``."""
+    """From ``least`` to ``most`` copies of a piece. A ``most`` of ``None`` is no limit.
+
+    ``parity`` is 1 if each copy covers an odd number of the marked cells, and otherwise 0.
+    """
 
     area: int
     least: int
@@ -30,7 +33,10 @@ class _Supply(NamedTuple):
 
 
 def argument(kind: Kind, reason: str, cells: Array, weights: Array | int = 1) -> Untileable:
-    """Return a refutation whose obstruction is the whole argument, and so its certificate."""
+    """Return a refutation whose obstruction is the whole argument, and so its certificate.
+
+    The *obstruction* maps each of the ``cells`` to its weight, and leaves out those of weight 0.
+    """
     values = np.broadcast_to(weights, len(cells))
     shown = values != 0
     shown_cells = map(tuple, cells[shown].tolist())
@@ -51,7 +57,11 @@ def areas(pieces: Iterable[Piece], limit: int) -> int:
 
 @lru_cache(maxsize=1024)
 def _areas_by_parity(supplies: tuple[_Supply, ...], limit: int) -> tuple[int, int]:
-    """Return the areas that can be made with an even total parity, and with an odd one."""
+    """Return the areas that can be made with an even total parity, and with an odd one.
+
+    This is the subset-sum DP on bit sets: bit ``a`` of each number says that area ``a`` can be
+    made, so adding copies of a piece is a shift.
+    """
     forced_area = sum(supply.area * supply.least for supply in supplies)
     if forced_area > limit:
         return 0, 0
@@ -75,7 +85,10 @@ def _areas_by_parity(supplies: tuple[_Supply, ...], limit: int) -> tuple[int, in
 
 
 def _bundles(total: int) -> Iterator[int]:
-    """Yield 1, 2, 4, ... and what is left of a total. Some of them add up to any number up to it.
+    """Yield 1, 2, 4, ... and then what is left of ``total``.
+
+    Each number from 0 to ``total`` is the sum of some of these bundles. So to take or leave each
+    bundle tries every number of copies, in logarithmically many steps.
 
     >>> list(_bundles(10))
     [1, 2, 4, 3]
@@ -90,8 +103,9 @@ def _bundles(total: int) -> Iterator[int]:
 def parity_clashes(cover: Placements, marked: Array) -> bool:
     """Say whether the parity of the number of marked cells rules every tiling out.
 
-    Each piece must cover the same parity of them wherever it lies. They clash if no choice of
-    pieces has both the board's area and its parity.
+    The argument applies only if every cell is required, and each piece covers an odd number of
+    marked cells in all of its placements or in none. It succeeds if no choice of pieces has both
+    the board's area and the parity of the board's marked cells.
     """
     if cover.n_options == 0 or not cover.required.all():
         return False
@@ -119,14 +133,16 @@ def weight_bounds(cover: Placements, weights: Array) -> tuple[float, int]:
     """Return the least that the pieces of a tiling weigh, and the most that its cells do.
 
     A tiling's pieces weigh just what the cells under them do, so if the first number exceeds the
-    second there is none. ``weights`` are whole numbers, one for each cell.
+    second there is no tiling. ``weights`` are whole numbers, one for each cell.
     """
+    # At their heaviest, the covered cells include just the optional cells of positive weight.
     cells = int(np.where(cover.required, weights, np.maximum(weights, 0)).sum())
     placement_weights = _option_sums(cover, weights)
     pieces = 0
     for kind, piece in enumerate(cover.pieces):
         of_piece = placement_weights[cover.kind == kind]
         lightest = int(of_piece.min()) if len(of_piece) else 0
+        # The total is least with few copies of a piece, or with many if its weight can be negative.
         copies = piece.least if lightest >= 0 else piece.most
         if copies is None:
             return -math.inf, cells
@@ -151,7 +167,7 @@ def by_rounding(cover: Placements, hint: Array) -> Untileable | None:
 
 
 def _roundings(weights: Array) -> Iterator[Array]:
-    """Yield whole-number multiples: small ones, which people can read, and then safe ones."""
+    """Yield rounded multiples of the weights, at the small scales and then at the safe scales."""
     if len(weights) == 0:
         return
     for scale in _SMALL_SCALES:

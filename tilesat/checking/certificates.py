@@ -23,7 +23,7 @@ class _Flaw(Exception):
 
 
 def flaw_in(problem: Problem, certificate: Mapping[str, Any]) -> str | None:
-    """Return why a certificate fails to show that there is no tiling, or ``None`` if it does."""
+    """Return why a certificate fails to show that there is no tiling, or ``None`` if it holds."""
     if certificate.get("format") != FORMAT:
         raise InputError(
             f"the certificate has format {certificate.get('format')!r}; this release reads 1 and 2"
@@ -42,6 +42,11 @@ def flaw_in(problem: Problem, certificate: Mapping[str, Any]) -> str | None:
 
 
 def _check_argument(kind: str, problem: Problem, certificate: Mapping[str, Any]) -> None:
+    """Check a certificate whose ``kind`` is a key of `_ARGUMENTS`.
+
+    It lists some forced tiles, and then a *set* of the cells that are left. The function for its
+    kind gets that set as ``items``, and raises `_Flaw` unless the argument holds.
+    """
     if not isinstance(problem, Instance):
         raise _Flaw(f"an argument by {kind} needs a board")
     # Arguments leave the rules out: what has no tiling without them has none with them.
@@ -51,6 +56,7 @@ def _check_argument(kind: str, problem: Problem, certificate: Mapping[str, Any])
 
 
 def _listed(certificate: Mapping[str, Any], key: str, entry: type) -> list[Any]:
+    """Return a field of the certificate, which must be a list of values of the type ``entry``."""
     value = certificate.get(key)
     if not isinstance(value, list) or any(type(each) is not entry for each in value):
         raise InputError(f"the certificate's {key!r} must be a list of {entry.__name__} values")
@@ -58,7 +64,10 @@ def _listed(certificate: Mapping[str, Any], key: str, entry: type) -> list[Any]:
 
 
 def _replay(instance: Instance, certificate: Mapping[str, Any]) -> Instance:
-    """Lay the forced tiles in order: each must be the only way left to cover one of its cells."""
+    """Lay the forced tiles in order: each must be the only way left to cover one of its cells.
+
+    Return the instance that is left.
+    """
     forced: Tiling = tiling_from_json(certificate.get("forced", []))
     if not len(forced):
         return instance
@@ -71,6 +80,8 @@ def _replay(instance: Instance, certificate: Mapping[str, Any]) -> Instance:
     for items in as_lists(forced.start, number[tuple(forced.cells.T)]):
         ways = {item: options[start[item] : start[item + 1]] for item in items}
         required = [item for item in items if cover.required[item]]
+        # The tile itself fits, as `misplaced` has shown. So where just one placement fits, that
+        # placement is the tile.
         if not any(still_fits[ways[item]].sum() == 1 for item in required):
             raise _Flaw(f"the tile on {cover.cells[items].tolist()} is not forced")
         still_fits[np.concatenate(list(ways.values()))] = False
@@ -78,12 +89,13 @@ def _replay(instance: Instance, certificate: Mapping[str, Any]) -> Instance:
 
 
 def _items(cover: Placements, certificate: Mapping[str, Any]) -> Array:
+    """Return the item number of each of the certificate's cells."""
     number = {tuple(cell): i for i, cell in enumerate(cover.cells.tolist())}
     items = []
     for cell in _listed(certificate, "cells", list):
         if any(type(x) is not int for x in cell) or tuple(cell) not in number:
             raise _Flaw(f"{cell} is not a free cell of the board, or is listed twice")
-        items.append(number.pop(tuple(cell)))
+        items.append(number.pop(tuple(cell)))  # Popped, so that a repeat is not found.
     return np.array(items, np.int64)
 
 
@@ -93,7 +105,7 @@ def _touching(cover: Placements, items: Array) -> Array:
 
 
 def _sealed(cover: Placements, items: Array) -> Array:
-    """Return `_touching`, having made sure that no placement leaves the set."""
+    """Return `_touching`, having made sure that no placement lies partly in the set of items."""
     inside = _touching(cover, items)
     crossing = np.flatnonzero((inside > 0) & (inside < np.diff(cover.start)))
     if len(crossing):
@@ -102,7 +114,7 @@ def _sealed(cover: Placements, items: Array) -> Array:
 
 
 def _check_word(cover: Placements, items: Array, _: Mapping[str, Any]) -> None:
-    """No bar leaves the set, and all of its boundary curves but one have words that cancel."""
+    """No bar lies partly in the set, and just one boundary curve's word does not cancel."""
     bars = two_bars(cover.instance)
     if bars is None:
         raise _Flaw("boundary words say nothing about these pieces, or this kind of board")
@@ -114,16 +126,17 @@ def _check_word(cover: Placements, items: Array, _: Mapping[str, Any]) -> None:
 
 
 def _check_area(cover: Placements, items: Array, _: Mapping[str, Any]) -> None:
-    """No placement leaves the set, and the pieces that fit in it cannot make its area."""
+    """No placement lies partly in the set, and the pieces that fit in it cannot make its area."""
     inside = _sealed(cover, items)
     supplies = []
     for kind, piece in enumerate(cover.pieces):
-        here = inside[cover.kind == kind] > 0
-        if piece.least and not len(here):
-            return  # A piece that must be used fits nowhere at all.
-        if here.any():
+        is_inside = inside[cover.kind == kind] > 0  # For each placement of the piece.
+        if piece.least and not len(is_inside):
+            return  # A piece that must be used fits nowhere, which refutes the instance.
+        if is_inside.any():
             # Only a piece that fits nowhere else owes its least count to these cells.
-            supplies.append(piece if here.all() else piece.at_most())
+            supplies.append(piece if is_inside.all() else piece.at_most())
+    # Optional cells may stay uncovered, so any area from that of the required cells up would do.
     needed = int(cover.required[items].sum())
     areas_from_needed_up = areas(supplies, len(items)) >> needed
     if areas_from_needed_up:
@@ -131,7 +144,12 @@ def _check_area(cover: Placements, items: Array, _: Mapping[str, Any]) -> None:
 
 
 def _check_hall(cover: Placements, items: Array, _: Mapping[str, Any]) -> None:
-    """Each cell of the set needs a piece of its own and, in it, a neighbour of its own."""
+    """The set breaks Hall's condition: it has fewer neighbours than cells.
+
+    A *neighbour* is a cell outside the set that shares a placement with a cell in it. If each cell
+    of the set needs a tile of its own, and that tile covers a neighbour, there are too few
+    neighbours.
+    """
     inside = _touching(cover, items)
     if not cover.required[items].all():
         raise _Flaw("the set holds an optional cell")
@@ -143,10 +161,12 @@ def _check_hall(cover: Placements, items: Array, _: Mapping[str, Any]) -> None:
 
 
 def _check_weights(cover: Placements, items: Array, certificate: Mapping[str, Any]) -> None:
+    """By the weights on the set, the pieces of any tiling outweigh the cells that they cover."""
     given = _listed(certificate, "weights", int)
     if len(given) != len(items):
         raise _Flaw(f"there are {len(given)} weights for {len(items)} cells")
-    weights = np.zeros(cover.n_items, np.int64 if sum(map(abs, given)) < 2**62 else object)
+    sums_fit_in_word = sum(map(abs, given)) < 2**62
+    weights = np.zeros(cover.n_items, np.int64 if sums_fit_in_word else object)
     weights[items] = given
     pieces, cells = weight_bounds(cover, weights)
     if pieces <= cells:
@@ -154,6 +174,7 @@ def _check_weights(cover: Placements, items: Array, certificate: Mapping[str, An
 
 
 def _check_parity(cover: Placements, items: Array, _: Mapping[str, Any]) -> None:
+    """No choice of pieces has the board's area and covers the right parity of the set's cells."""
     if not parity_clashes(cover, np.isin(np.arange(cover.n_items), items)):
         raise _Flaw("the pieces can cover the right parity of the marked cells")
 

@@ -5,7 +5,12 @@ proof is valid if each clause that it adds follows from the formula and the clau
 and then the empty clause follows. Every such clause is implied by the formula, whatever has been
 deleted. So deletions only save time, and no mistake about them can make a false proof pass.
 
-Nothing here is shared with a solver. In the kernels, literal v is 2v, and its negation 2v + 1.
+Nothing here is shared with a solver. In the kernels, literal v is 2v, and its negation 2v + 1, so
+``literal ^ 1`` negates a literal.
+
+A *row* is a clause of the formula or a step of the proof. Propagation uses two watched literals for
+each clause. In the kernels, ``size`` is the length of the part of the trail that holds for good,
+and ``top`` that of the whole trail, with the literals that are only assumed.
 """
 
 import re
@@ -18,11 +23,13 @@ import numpy as np
 from tilesat.algorithms.jit import bare_kernel
 from tilesat.model.arrays import Array
 
-#: A line that adds a clause, or deletes one.
+#: A DRAT line: "d" if it deletes, then literals, then 0. A literal has at most 18 digits, to fit in
+#: 64 bits. The quantifiers are possessive, so that a long line causes no backtracking.
 _STEP = re.compile(r"\s*+(?:d\s++)?(?:-?[1-9]\d{0,17}+\s++)*+0\s*+", re.ASCII)
 #: A blank line, or a comment.
 _NO_STEP = re.compile(r"\s*(c.*)?")
-#: The end of a list of watches. Also what `_check` returns for a valid proof.
+#: The end of a list of watches; in `_deleted`, a row that deletes nothing; from `_check`, a valid
+#: proof.
 _NONE = -1
 
 
@@ -39,7 +46,8 @@ class _State(NamedTuple):
     #: For each literal: whether it is true, and the first of its watches.
     true: Array
     first: Array
-    #: For each watch: the next on that literal, and some literal of its clause, to look at first.
+    #: For each watch, a row of two: the next watch on the same literal, and a *blocker*. That is a
+    #: literal of the clause which, if it is true, spares a look at the clause itself.
     watches: Array
     #: The true literals, in the order in which they were set.
     trail: Array
@@ -78,10 +86,7 @@ def flaw_in_proof(formula: Sequence[Array], proof: Sequence[str]) -> str | None:
 
 
 def _flattened(formula: Sequence[Array], steps: list[str]) -> tuple[Array, int]:
-    """Return the *rows*, each ending in 0, in one array; and the number of variables.
-
-    The rows are the formula's clauses, and then the proof's steps.
-    """
+    """Return the rows, each ending in 0, in one array; and the number of variables."""
     given = [np.pad(block, ((0, 0), (0, 1))).ravel() for block in formula]
     in_steps = np.fromstring(" ".join(steps).replace("d", ""), np.int64, sep=" ")
     # Propagation can do nothing with variables that the formula lacks, so one stands for them all.
@@ -105,9 +110,10 @@ def _initial_state(signed: Array, n_variables: int) -> _State:
 
 
 def _deleted(literals: Array, start: Array, is_deletion: list[bool]) -> Array:
-    """Return the clause that each row deletes, or `_NONE` if it adds one. It is found by a hash.
+    """Return for each row the earlier row that it deletes, or `_NONE` if it adds a clause.
 
-    A row that matches no clause deletes itself, to no effect.
+    Clauses are matched by a hash, which is a sum of random codes, so that the order of the literals
+    does not matter. A deletion that matches no clause deletes itself, to no effect.
     """
     codes = np.random.default_rng(0).integers(2**63, size=literals.max() + 1, dtype=np.uint64)
     hashes = np.add.reduceat(codes[literals], start)
@@ -125,14 +131,18 @@ def _deleted(literals: Array, start: Array, is_deletion: list[bool]) -> Array:
 
 @bare_kernel
 def _check(s: _State, n_given: int, deleted: Array) -> int:
-    """Return `_NONE`, or the first row that does not follow. The empty clause is after the last."""
-    size, refuted = 0, False  # The trail's first literals hold for good.
+    """Return `_NONE` if the proof is valid, or else the first row that does not follow.
+
+    The first ``n_given`` rows are the formula, and need no check. If every row follows but the
+    empty clause does not, the result is the number of rows.
+    """
+    size, refuted = 0, False  # Once propagation alone meets a conflict, every clause follows.
     for row in range(len(deleted)):
         if deleted[row] != _NONE:
-            s.end[deleted[row]] = s.start[deleted[row]]
+            s.end[deleted[row]] = s.start[deleted[row]]  # Emptied: `_propagate` drops its watches.
         elif row >= n_given and not (refuted or _follows(s, row, size)):
             return row
-        elif s.start[row] == s.end[row]:
+        elif s.start[row] == s.end[row]:  # The empty clause.
             return _NONE
         elif not refuted:
             size, refuted = _add(s, row, size)
@@ -161,14 +171,14 @@ def _add(s: _State, clause: int, size: int) -> tuple[int, bool]:
     own, n = s.literals[s.start[clause] : s.end[clause]], 0
     for literal in own:
         if s.true[literal]:
-            return size, False
+            return size, False  # The clause is satisfied for good, and needs no watches.
         new = not s.true[literal ^ 1]
         for kept in own[:n]:
             new &= kept != literal
         if new:
             own[n], n = literal, n + 1
     s.end[clause] = s.start[clause] + n
-    if n < 2:
+    if n < 2:  # A unit clause is set for good, and an empty clause is a conflict.
         return _propagate(s, size, _set(s, own[0], size)) if n else (size, True)
     _watch(s, 2 * clause, own[0], own[1])
     _watch(s, 2 * clause + 1, own[1], own[0])
@@ -177,25 +187,30 @@ def _add(s: _State, clause: int, size: int) -> tuple[int, bool]:
 
 @bare_kernel
 def _propagate(s: _State, done: int, top: int) -> tuple[int, bool]:
-    """Set the last literal of each clause whose others are false, until none is left or one has no
-    literal to set. Return the length of the trail, and whether that conflict was met."""
+    """Do unit propagation from the literals ``trail[done:top]``, which have just been set.
+
+    Return the new length of the trail, and whether a conflict was met: a clause with every literal
+    false.
+    """
     while done < top:
         false, done = s.trail[done] ^ 1, done + 1
         previous, watch = _NONE, s.first[false]
         while watch != _NONE:
             following = s.watches[watch, 0]
-            if s.true[s.watches[watch, 1]]:
+            if s.true[s.watches[watch, 1]]:  # The blocker satisfies the clause.
                 previous, watch = watch, following
                 continue
+            # This watch is on own[side], and the other on own[1 - side]. Deleted clauses are empty.
             own, side = s.literals[s.start[watch >> 1] : s.end[watch >> 1]], watch & 1
             if len(own) and s.true[own[1 - side]]:
                 s.watches[watch, 1] = own[1 - side]
                 previous, watch = watch, following
                 continue
+            # Seek an unwatched literal that is not false, to watch instead.
             spare = 2
             while spare < len(own) and s.true[own[spare] ^ 1]:
                 spare += 1
-            if spare == len(own):
+            if spare == len(own):  # There is none, so the other watched literal must be true.
                 if s.true[own[1 - side] ^ 1]:
                     return top, True
                 top, previous = _set(s, own[1 - side], top), watch
@@ -213,10 +228,12 @@ def _propagate(s: _State, done: int, top: int) -> tuple[int, bool]:
 
 @bare_kernel
 def _set(s: _State, literal: int, top: int) -> int:
+    """Make a literal true, and return the new length of the trail."""
     s.true[literal], s.trail[top] = True, literal
     return top + 1
 
 
 @bare_kernel
 def _watch(s: _State, watch: int, literal: int, other: int) -> None:
+    """Put a watch at the head of a literal's list, with ``other`` as its blocker."""
     s.watches[watch, 0], s.watches[watch, 1], s.first[literal] = s.first[literal], other, watch

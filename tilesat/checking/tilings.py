@@ -18,8 +18,8 @@ def fault_in(
 ) -> str | None:
     """Return what is wrong with a tiling, or ``None`` if nothing is.
 
-    With ``gaps`` cells may stay uncovered; with ``maximal``, only if no further piece can be
-    added within the piece counts and the rules.
+    With ``gaps`` cells may stay uncovered. With ``maximal`` they may too, but only if no further
+    piece can be added within the piece counts and the rules.
     """
     if isinstance(problem, NamedCover):
         return _fault_in_solution(problem, tiling)
@@ -41,6 +41,7 @@ def fault_in(
 
 
 def _missing_piece(instance: Instance, tiling: Tiling) -> str | None:
+    """Return the fault if a piece is used too seldom, or a tile placed beforehand is absent."""
     used = tiling.uses()
     for piece in instance.pieces:
         if used[piece.name] < piece.least:
@@ -60,6 +61,7 @@ def _broken_rule(instance: Instance, tiling: Tiling) -> str | None:
 
 
 def _piece_that_fits(instance: Instance, tiling: Tiling, is_free: Array) -> str | None:
+    """Return the fault if the packing is not maximal: one more piece fits, and breaks no rule."""
     used = tiling.uses()
     in_supply = [p for p in instance.pieces if p.most is None or used[p.name] < p.most]
     for name, cells in room_for(in_supply, is_free, instance.board):
@@ -70,10 +72,14 @@ def _piece_that_fits(instance: Instance, tiling: Tiling, is_free: Array) -> str 
 
 
 def _fault_in_solution(cover: NamedCover, tiling: Tiling) -> str | None:
-    """Check some options against the items as they were read, and not as solvers see them."""
+    """Check the chosen options against the items as they were read, and not as solvers see them.
+
+    Each tile is an option, named by its number from 1, and its cell ``(0, i)`` is item ``i``.
+    """
     times_held = Counter[int]()
     chosen = set()
     for name, cells in tiling:
+        # 0 is no option's number. The length is tested since `int` refuses a huge string of digits.
         number = int(name) if name.isdecimal() and len(name) < 20 else 0
         if not 1 <= number <= len(cover.options) or number in chosen:
             return f"there is no option {name!r:.40}, or it is chosen twice"

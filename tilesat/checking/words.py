@@ -1,8 +1,11 @@
 """Boundary words, after Conway and Lagarias: an argument that no colouring and no LP can see.
 
-Write a for a step along a row and b for one along a column, in the group where a^m = b^n = 1. The
-outline of a bar reads 1. So in a connected, tiled region the word of any one boundary curve is a
-product of conjugates of the others' words, and it cannot be the only one that does not cancel.
+The pieces are a horizontal bar of length m and a vertical bar of length n. Write a for a step along
+a row and b for a step along a column, in the group where a^m = b^n = 1. A walk then spells a word,
+which *cancels* if it equals 1, and is *open* otherwise.
+
+The outline of a bar cancels. So in a connected, tiled region the word of each boundary curve is a
+product of conjugates of the other curves' words, and no curve can have the only open word.
 """
 
 import itertools
@@ -30,7 +33,7 @@ def has_one_open_word(grid: Array, bars: Bars) -> bool:
 
 
 def cyclic_lengths(grid: Array, bars: Bars) -> list[int]:
-    """Return the length of the shortest conjugate of each boundary curve's word.
+    """Return the length of the shortest conjugate of each boundary curve's word, in powers.
 
     >>> ring = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], bool)
     >>> cyclic_lengths(ring, Bars(3, 3, ("I3", "I3")))
@@ -58,11 +61,11 @@ def _cyclically_reduced(word: _Word, orders: tuple[int, int]) -> _Word:
 
 
 def _words(grid: Array, orders: tuple[int, int]) -> Iterator[_Word]:
-    """Yield each boundary curve's reduced word. A shared corner joins no cells.
+    """Yield each boundary curve's reduced word. Cells that share only a corner are not joined.
 
-    Cells are numbered row by row, and a vertex like the cell of which it is the first corner.
-    Headings 0 to 3 are +col, +row, -col and -row. The walk keeps the region on its inner side,
-    which at heading 0 is the row below.
+    ``orders`` is (m, n). Cells are numbered row by row, and a vertex has the number of the cell
+    whose top left corner it is. Headings 0 to 3 are +col, +row, -col and -row. The walk keeps the
+    region on its inner side, which at heading 0 is the row below.
     """
     padded = np.ascontiguousarray(np.pad(grid > 0, 1))
     width = padded.shape[1]
@@ -70,6 +73,7 @@ def _words(grid: Array, orders: tuple[int, int]) -> Iterator[_Word]:
     # By heading: from a vertex to the next, and to the cell ahead of it on the inner side.
     moves = (1, width, -1, -width)
     inner_ahead = (0, -1, -1 - width, -width)
+    # Every curve runs along the top of some cell, and walks that edge at heading 0.
     top_edges = width + np.flatnonzero(padded[1:] & ~padded[:-1])
     walked = set()  # The top edges, by the vertex at which they begin.
     for origin in top_edges.tolist():
@@ -83,12 +87,15 @@ def _words(grid: Array, orders: tuple[int, int]) -> Iterator[_Word]:
                 walked.add(vertex)
             axis = heading % 2
             exponent = 1 if heading < 2 else -1
+            # Keep the word reduced: merge powers of one letter, and drop a power that comes to 1.
             if word and word[-1][0] == axis:
                 exponent += word.pop()[1]
             exponent %= orders[axis]
             if exponent != 0:
                 word.append((axis, exponent))
             vertex += moves[heading]
+            # Follow the boundary: turn inwards at a convex corner, and outwards at a concave
+            # corner.
             outwards = (heading - 1) % 4
             if not present[vertex + inner_ahead[heading]]:
                 heading = (heading + 1) % 4
