@@ -28,17 +28,17 @@ __all__ = ["bare_kernel", "inline", "kernel", "popcount", "rows", "trailing_zero
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-#: The last two come of a cache that names a class of an earlier release.
+#: What a damaged cache can raise. The last two arise if it names a class of an earlier release.
 _CACHE_FAULTS = (OSError, EOFError, pickle.UnpicklingError, AttributeError, ImportError)
 
 
 def kernel(function: F) -> F:
-    """Compile ``function`` on first use. It releases the GIL, and does not check for zero."""
+    """Compile ``function`` on first use. It releases the GIL, and division by 0 raises nothing."""
     return _compiled(function)
 
 
 def bare_kernel(function: F) -> F:
-    """Like `kernel`, for one that makes no arrays: it is spared all reference counting."""
+    """Like `kernel`, for a function that allocates no arrays, and so needs no reference counts."""
     return _compiled(function, _nrt=False)
 
 
@@ -65,18 +65,21 @@ class _ForgivingCache:
 
 
 def _compiled(function: F, **options: object) -> F:
+    """Return numba's wrapper of a function, with hooks that tell the clock of loads and builds."""
     options |= {"nogil": True, "error_model": "numpy"}
     try:
         compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # Neither the install nor the home folder can hold a cache.
         compiled = numba.njit(**options)(function)
     compiled._cache = _ForgivingCache(compiled._cache)
+    # numba calls `load` for each new signature. That tries the cache, and calls `build` on a miss.
     load = compiled.compile
     build = compiled._compiler.compile
 
     def load_off_the_clock(signature: Any) -> Any:
         with clock.startup():
             entry = load(signature)
+            # With this the server can load the kernel too, so that later workers start with it.
             again = partial(_load, function.__module__, function.__name__, signature)
             clock.announce(Loaded(again))
         return entry
@@ -91,11 +94,12 @@ def _compiled(function: F, **options: object) -> F:
 
 
 def _load(module: str, name: str, signature: Any) -> None:
+    """Load a kernel by its name. Unlike a closure, a call of this function can be pickled."""
     getattr(import_module(module), name).compile(signature)
 
 
 def prepare() -> None:
-    """Do what numba does before its first kernel, so that the forks of a race need not each."""
+    """Do numba's set-up for its first kernel now, so that the forks of a race inherit it."""
     with clock.importing(), global_compiler_lock:
         cpu_target.target_context.refresh()
 
@@ -106,6 +110,11 @@ def inline(function: F) -> F:
 
 
 def _rows(_: Any, array: Any, width: Any) -> tuple[Any, Any]:
+    """Define `rows`. This is the form of every numba intrinsic.
+
+    It is called with a typing context and the *types* of the arguments. It returns the signature,
+    and a function ``build`` that emits the LLVM code.
+    """
     view = array.copy(ndim=2)
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

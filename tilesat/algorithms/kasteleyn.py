@@ -2,7 +2,7 @@
 
 A tiling is a perfect matching of black cells to white, and so a term of the determinant of the
 black-by-white adjacency matrix. All terms get one sign if, round each bounded face of the graph,
-the minus signs on the edges are odd in number just when its length is a multiple of four.
+the number of negative edges is odd exactly when the face's length is a multiple of four.
 
 Here the edge down from a cell is negative if an odd number of *cells* lie to its left in its row.
 With no holes that negates every other column, so each square face is right. Each hole then flips
@@ -10,7 +10,8 @@ the edges along a ray to its right, which changes only the cycles that enclose i
 correction that the face round it needs, whatever the hole's area and whatever islands lie in it.
 
 One matching, put on the diagonal, fixes the common sign and splits the matrix into independent
-blocks. Each is banded, so its determinant is quickly found modulo enough primes to pin it down.
+blocks. Each is banded, so its determinant is quickly found modulo a prime, and enough primes give
+the exact value by the Chinese remainder theorem.
 """
 
 from __future__ import annotations
@@ -37,12 +38,16 @@ from tilesat.runtime.run import Run
 
 #: The most multiplications that are taken on: some hours' worth.
 _MOST_WORK = 10**14
-#: A band this narrow is not worth threads, and a narrower one not worth reordering.
+#: Up to this bandwidth a matrix is not worth threads, and below it not worth reordering.
 _NARROW_BAND = 8
 
 
 class Matrix(NamedTuple):
-    """The entries of a square matrix: each is ``signs[i]`` times a flat or ``upright`` weight."""
+    """A sparse square matrix, with an entry for each place where a domino fits.
+
+    Entry ``i`` lies at ``rows[i]``, ``cols[i]``. Its value is ``signs[i] * weights[upright[i]]``,
+    where ``upright`` is 0 for a horizontal domino and 1 for a vertical domino.
+    """
 
     rows: Array
     cols: Array
@@ -70,8 +75,12 @@ class Matrix(NamedTuple):
 
 
 def count_matchings(cells: Array, weights: list[int], mod: int | None, run: Run) -> int:
-    """Return the weighted tilings of a grid's true cells, given flat and upright ``weights``."""
-    if cells.shape[1] > cells.shape[0]:
+    """Return the weighted count of the domino tilings of a grid's true cells.
+
+    ``weights`` are those of a horizontal and of a vertical domino, and a tiling counts as the
+    product of its dominoes' weights. The result is right modulo ``mod``, but need not be reduced.
+    """
+    if cells.shape[1] > cells.shape[0]:  # Short rows make a narrow band.
         cells = cells.T
         weights = weights[::-1]
     matrix = _normalised(cells, weights)
@@ -88,6 +97,7 @@ def count_matchings(cells: Array, weights: list[int], mod: int | None, run: Run)
 
 def _kasteleyn_matrix(cells: Array, black: Array, weights: list[int]) -> Matrix:
     """Return the matrix with a row for each black cell, and a column for each white one."""
+    # The cells of each colour are numbered apart, in reading order.
     number = np.zeros(cells.shape, np.int64)
     number[cells & black] = number[cells & ~black] = np.arange(cells.sum() // 2)
     cells_to_left = np.cumsum(cells, axis=1) - 1
@@ -108,12 +118,18 @@ def _kasteleyn_matrix(cells: Array, black: Array, weights: list[int]) -> Matrix:
 
 
 def _normalised(cells: Array, weights: list[int]) -> Matrix | None:
-    """Return Kasteleyn's matrix with a tiling on its diagonal, all positive, if there is one."""
+    """Return Kasteleyn's matrix with every term of its determinant positive, or ``None``.
+
+    The columns are permuted to put one tiling on the diagonal, and rows are negated to make that
+    tiling's signs positive. All terms share a sign, so all follow. ``None`` means that there is no
+    tiling.
+    """
     black = np.indices(cells.shape).sum(axis=0) % 2 == 0
     size = int((cells & black).sum())
     if 2 * size != cells.sum():
         return None
     matrix = _kasteleyn_matrix(cells, black, weights)
+    # For each column, the row that is matched with it, or -1.
     partner = maximum_bipartite_matching(matrix.pattern(size), perm_type="row")
     if (partner < 0).any():
         return None
@@ -125,9 +141,11 @@ def _normalised(cells: Array, weights: list[int]) -> Matrix | None:
 
 
 def _blocks(matrix: Matrix, size: int) -> tuple[Array, Iterator[Matrix]]:
-    """Return how many flat and upright dominoes are forced, and the blocks that hold the rest.
+    """Return how many dominoes of each direction are forced, and the blocks that hold the rest.
 
-    An edge between two strongly connected components is in no tiling.
+    Read the matrix as a directed graph. Any tiling differs from the tiling on the diagonal by
+    cycles of that graph, so an edge between two strongly connected components is in no tiling. A
+    component of one row is a domino that every tiling has.
     """
     _, component = connected_components(matrix.pattern(size), connection="strong")
     matrix = matrix.only(component[matrix.rows] == component[matrix.cols])
@@ -135,6 +153,7 @@ def _blocks(matrix: Matrix, size: int) -> tuple[Array, Iterator[Matrix]]:
     forced = np.bincount(matrix.upright[alone], minlength=2)
     matrix = matrix.only(~alone)
     matrix = matrix.only(np.argsort(component[matrix.rows], kind="stable"))
+    # The entries are now sorted by component, and a block ends where the component changes.
     bounds = np.flatnonzero(np.diff(component[matrix.rows], prepend=-1, append=-1))
     blocks = (matrix.only(np.arange(first, end)) for first, end in itertools.pairwise(bounds))
     return forced, map(_banded, blocks)
@@ -157,6 +176,7 @@ def _determinant(matrix: Matrix, weights: list[int], run: Run) -> int:
     bits = _most_bits(matrix, size, weights)
     prime_bits = (63 - (2 * band + 2).bit_length()) // 2  # See the invariant of `_eliminate`.
     bytes_needed = 8 * size * (3 * band + 1) * run.jobs
+    # For each prime, a row takes about band^2 multiplications, and an overhead put at 500 more.
     work = size * (band**2 + 500) * bits / prime_bits
     if bytes_needed > run.memory or work > _MOST_WORK:
         raise Declined(
@@ -184,7 +204,7 @@ def _determinant(matrix: Matrix, weights: list[int], run: Run) -> int:
 
 
 def _most_bits(matrix: Matrix, size: int, weights: list[int]) -> float:
-    """Return the bits of Hadamard's bound, which is the product of the rows' lengths."""
+    """Return the bits of Hadamard's bound, the product of the rows' Euclidean norms."""
     unweighted = np.log2(np.bincount(matrix.rows)).sum() / 2
     from_weights = size * math.log2(max(map(abs, weights)))
     return float(unweighted + from_weights + 2)  # A bit each for the sign and for rounding.
@@ -203,6 +223,7 @@ def _primes(prime_bits: int, bits: float) -> list[int]:
 
 @inline
 def _inverse(value: Any, prime: int) -> int:
+    """Return the inverse of a value modulo a prime, by the extended Euclidean algorithm."""
     old, new, rest = 0, 1, prime
     while value > 1:
         times = rest // value
@@ -212,7 +233,7 @@ def _inverse(value: Any, prime: int) -> int:
 
 @kernel
 def _eliminate(rows: Array, cols: Array, entries: Array, size: int, band: int, prime: int) -> int:
-    """Return the determinant of a banded matrix modulo a prime.
+    """Return the determinant of a banded matrix modulo a prime, by Gaussian elimination.
 
     Row ``i`` keeps column ``j`` at ``j - i + band``, and has nothing beyond column ``last[i]``.
     Exchanges of rows widen the band above the diagonal to twice its width at most.
@@ -230,6 +251,7 @@ def _eliminate(rows: Array, cols: Array, entries: Array, size: int, band: int, p
     result = 1
     for k in range(size):
         below = min(size, k + band + 1)
+        # The pivot row is the first from k on with a nonzero residue in column k.
         chosen = k
         while chosen < below and table[chosen, k - chosen + band] % prime == 0:
             chosen += 1
@@ -239,11 +261,12 @@ def _eliminate(rows: Array, cols: Array, entries: Array, size: int, band: int, p
         row = table[chosen, k - chosen + band :]
         for j in range(length):
             pivot[j] = row[j] % prime
-        if chosen != k:
+        if chosen != k:  # Row k takes the pivot row's place. The exchange negates the result.
             for j in range(2 * band + 1):
                 row[j] = table[k, band + j]
             last[chosen], result = last[k], prime - result
         result = result * pivot[0] % prime
+        # This is -1 / pivot, so that rows are cleared by adding, and no entry turns negative.
         scale = prime - _inverse(np.int64(pivot[0]), prime)
         for i in range(chosen + 1, below):
             row = table[i, k - i + band :]

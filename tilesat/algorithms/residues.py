@@ -13,7 +13,11 @@ def primes_below(limit: int) -> Iterator[int]:
 def remainder_step(
     known: Sequence[int], product: int, residues: Sequence[int], prime: int
 ) -> list[int]:
-    """Return the numbers nearest zero that are ``known`` modulo ``product``, and have ``residues``.
+    """Take in one more prime, by the Chinese remainder theorem.
+
+    Return the numbers nearest zero that equal ``known`` modulo ``product``, and ``residues`` modulo
+    ``prime``. Start with zeros and a product of 1. Once the product of the primes is over twice a
+    number's absolute value, the result is that number, be it positive or negative.
 
     >>> remainder_step([1, -1], 3, [2, 1], 5)
     [7, -4]
@@ -22,6 +26,7 @@ def remainder_step(
     half = prime // 2
     numbers = []
     for old, residue in zip(known, residues, strict=True):
+        # Adding a multiple of ``product`` keeps the old residues. This multiple gives the new one.
         multiple = (residue - old % prime) * inverse
         nearest_zero = (multiple + half) % prime - half
         numbers.append(old + product * nearest_zero)

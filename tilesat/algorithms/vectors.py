@@ -1,7 +1,9 @@
-"""Vectors of 32-bit words for kernels, with ``& | + << >>`` lane by lane.
+"""Vectors of 32-bit words for kernels, with ``& | + << >>`` on each word, or *lane*.
 
 numba vectorises only long loops over memory. These are LLVM's own vectors, which stay in registers
 where the processor has enough, and are cut into whatever pieces it has otherwise.
+
+The functions that are given to ``intrinsic`` have the form that `jit._rows` describes.
 """
 
 import operator
@@ -13,7 +15,7 @@ from numba import types
 from numba.core.cgutils import get_or_insert_function, pack_array, unpack_tuple
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-#: LLVM keeps a vector in registers only if its length is a power of two, so ours has parts.
+#: LLVM keeps a vector in registers only if its length is a power of two, so ours is in parts.
 _PARTS = 5
 #: The words in a part.
 _PART_LANES = 16
@@ -23,7 +25,7 @@ LANES = _PARTS * _PART_LANES
 # LLVM's types for a word, a part, and a whole vector.
 _WORD = ir.IntType(32)
 _PART = ir.VectorType(_WORD, _PART_LANES)
-_MACHINE = ir.ArrayType(_PART, _PARTS)
+_WHOLE = ir.ArrayType(_PART, _PARTS)
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
@@ -31,15 +33,16 @@ class _VectorType(types.Type):  # type: ignore[misc]
 
 
 _VECTOR = _VectorType("tilesat.vector")
-register_model(_VectorType)(lambda known, kind: models.PrimitiveModel(known, kind, _MACHINE))
+register_model(_VectorType)(lambda known, kind: models.PrimitiveModel(known, kind, _WHOLE))
 
 
 def _parts(context: Any, builder: Any, value: Any, kind: Any) -> list[Any]:
-    """Return the parts of a vector, or of one that has a number in every lane."""
+    """Return the parts of ``value``, whose numba type is ``kind``. A number fills every lane."""
     if kind == _VECTOR:
         return list(unpack_tuple(builder, value))
     word = context.cast(builder, value, kind, types.uint32)
     first = builder.insert_element(_PART(None), word, _WORD(0))
+    # ``_PART(None)`` is all zeros, so as a shuffle's mask it copies lane 0 to every lane.
     return [builder.shuffle_vector(first, first, _PART(None))] * _PARTS
 
 
@@ -120,6 +123,7 @@ def _least(_: Any, vector: Any) -> tuple[Any, Any]:
 #: ``load(array, at)`` and ``store(array, at, vector)`` take a flat index into an array of uint32.
 load: Callable[..., Any] = intrinsic(_load)
 store: Callable[..., None] = intrinsic(_store)
-#: The set bits of each lane, and the least lane.
+#: ``popcounts(vector)`` counts the set bits of each lane, and ``least(vector)`` is the least value
+#: in any lane.
 popcounts: Callable[[Any], Any] = intrinsic(_popcounts)
 least: Callable[[Any], int] = intrinsic(_least)

@@ -12,10 +12,12 @@ u64 = np.uint64
 
 
 class Beam(NamedTuple):
-    """Packings of one length, a row each.
+    """Packings with the same number of options, a row each.
 
-    Invariant: every cell before ``cell`` is covered, and the ``window``, which starts with the word
-    of that cell, holds all other covered cells. ``left`` is what remains of each multiplicity.
+    ``left`` is what remains of each multiplicity, and ``key`` is the sum of the options' hashes.
+
+    Invariant: ``cell`` is the first free cell. The ``window`` is a bit set that starts with the
+    word of that cell, and holds all later covered cells.
     """
 
     cell: Array
@@ -39,10 +41,11 @@ class Moves(NamedTuple):
 def extend(
     tables: BeamTables, worth: Array, edge: float, beam: Beam, size: int, moves: Moves
 ) -> int:
-    """List the options that fit at each packing's first free cell, and return their number.
+    """Write to ``moves`` the options that fit at each packing's first free cell. Return how many.
 
-    An option adds its ``worth`` to the score, less ``edge`` for each of its edges on a free cell.
-    The promise also weighs how likely the remaining pieces are to balance the colours.
+    The beam has ``size`` packings. An option adds its ``worth`` to the score, less ``edge`` for
+    each of its edges on a free cell. The *promise*, by which moves are ranked, is the score plus
+    the log-likelihood that the remaining pieces balance the colours, by a normal distribution.
     """
     masks, changes, found = tables.masks, tables.changes, 0
     for parent in range(size):
@@ -52,6 +55,7 @@ def extend(
             clash = u64(left[u64(tables.multiplicity[option])] == 0)
             for word in range(len(window)):
                 clash |= masks[option, 0, word] & window[word]
+            # Always written, but kept only if it fits, which spares a branch.
             moves.option[u64(fitting)] = option
             fitting += clash == 0
         for option in moves.option[found:fitting]:
@@ -62,7 +66,7 @@ def extend(
                 edges += popcount(masks[option, 1, word] & ~window[word])
                 edges += popcount(masks[option, 2, word] & ~window[word])
             score = beam.score[parent] + worth[option] - edge * edges
-            spread = account[SPREAD] + changes[option, SPREAD] + 1
+            spread = account[SPREAD] + changes[option, SPREAD] + 1  # Never 0, to divide by.
             moves.parent[found], moves.option[found], moves.score[found] = parent, option, score
             moves.promise[found] = score - imbalance * imbalance / (2 * spread)
             found += 1
@@ -71,7 +75,10 @@ def extend(
 
 @inline
 def _is_new(seen: Array, key: int) -> bool:
-    """Add a key to a hash set in which -1 is an empty slot."""
+    """Add a key to a hash set, and say whether it was absent.
+
+    The set uses linear probing. Its length is a power of two, and -1 is an empty slot.
+    """
     key &= 2**63 - 1
     slot = key & len(seen) - 1
     while seen[slot] != key and seen[slot] >= 0:
@@ -84,8 +91,11 @@ def _is_new(seen: Array, key: int) -> bool:
 def _cuts_off(tables: BeamTables, window: Array, base: int, rim: Array, scratch: Array) -> bool:
     """Say whether a free cell of the ``rim`` lies in a region of an area that cannot be made.
 
-    ``marks`` holds the number of the last flood that reached each cell. A flood ends when it is too
-    large to judge, or meets an earlier one that was.
+    The rim is the cells that border the new tile, and ``base`` is the cell at bit 0 of the window.
+    Each region is measured by a flood fill. ``marks`` holds the number of the last flood that
+    reached each cell, and ``marks[-1]`` the latest number, so nothing need be cleared between
+    calls. A flood stops being ``closed`` when it grows too large to judge, or meets an earlier
+    flood of this call that did.
     """
     marks, queue = scratch[0], scratch[1]
     earliest = marks[-1] + 1
@@ -134,6 +144,7 @@ def admit(
         window, account, base = new.window[size], new.account[size], old.cell[parent] // 64 * 64
         for column in range(len(account)):
             account[column] = old.account[parent, column] + tables.changes[option, column]
+        # A copy beyond those that must be used pays off none of the area that is owed.
         if old.left[parent, kind] <= tables.spare[kind]:
             account[OWED] = old.account[parent, OWED]
         if account[OWED] > account[FREE] or not _is_new(seen, key):
@@ -142,6 +153,7 @@ def admit(
             window[word] = old.window[parent, word] | tables.masks[option, 0, word]
         if _cuts_off(tables, window, base, tables.masks[option, 1], scratch):
             continue
+        # Slide the window past the words that are wholly covered.
         while ~window[0] == 0:
             for word in range(span):
                 window[word] = window[word + 1] if word + 1 < span else u64(0)

@@ -13,9 +13,10 @@ _SHORTLIST = 4
 
 
 class BeamResult(NamedTuple):
-    """The ``options`` of a tiling, if one was found, after so many ``nodes``.
+    """The ``options`` of a tiling, if one was found; and in ``nodes``, how many packings were kept.
 
-    The pass was ``exhaustive`` if it dropped no packing, so a wider one would find nothing more.
+    The pass was ``exhaustive`` if it dropped no packing for lack of room, so that a wider beam
+    would find nothing more.
     """
 
     options: Array | None
@@ -25,7 +26,7 @@ class BeamResult(NamedTuple):
 
 def bytes_per_place(tables: BeamTables) -> int:
     """Return the memory that a pass may need for each unit of its width."""
-    words = tables.masks.shape[2] + len(tables.account) + 3
+    words = tables.masks.shape[2] + len(tables.account) + 3  # With a cell, a key and a score.
     packing = 8 * words + int(tables.supply.nbytes)
     moves = 40 * _most_options(tables)
     history = 8 * len(tables.neighbours)
@@ -43,6 +44,7 @@ def beam_pass(tables: BeamTables, worth: Array, edge: float, width: int) -> Beam
     beam.account[0] = tables.account
     next_beam = _empty_beam(tables, width)
     moves = _empty_moves(width * _most_options(tables) + 1)
+    # A hash set that the shortlist fills to less than half, and the marks and queue of the floods.
     seen = np.empty(2 << (_SHORTLIST * width).bit_length(), np.int64)
     scratch = np.zeros((2, n_cells + 16), np.int64)
     size = 1
@@ -92,7 +94,7 @@ def _empty_moves(room: int) -> Moves:
 
 
 def _best(promise: Array, most: int) -> Array:
-    """Return the places of the greatest values, from the greatest down."""
+    """Return the indices of the ``most`` greatest promises, from the greatest down."""
     if len(promise) <= most:
         return np.argsort(-promise)
     chosen = np.argpartition(promise, -most)[-most:]
@@ -101,7 +103,7 @@ def _best(promise: Array, most: int) -> Array:
 
 
 def _traced(history: list[tuple[Array, Array]], row: int) -> Array:
-    """Return the options of one of the last packings."""
+    """Return the options of the packing in a ``row`` of the last beam, by following its parents."""
     options = []
     for parents, laid in reversed(history):
         options.append(laid[row])

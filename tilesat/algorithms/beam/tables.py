@@ -11,27 +11,34 @@ from tilesat.cover.placements import Placements
 from tilesat.errors import Declined
 from tilesat.model.arrays import Array, owners
 
-#: The columns of a packing's *account*, to which each option adds a row of its own. They are the
-#: free cells; the area of the pieces that must yet be used; the free black cells less the white
-#: ones; and the greatest and the mean square imbalance that the remaining pieces can make.
+#: The columns of a packing's *account*, a row of totals that each option changes by its own row.
+#:
+#: - ``FREE``: the free cells.
+#: - ``OWED``: the area of the pieces that must yet be used.
+#: - ``IMBALANCE``: the free black cells of a chessboard, less the free white cells.
+#: - ``REACH``: the greatest imbalance that the remaining pieces can cover.
+#: - ``SPREAD``: the mean square of the imbalance that they cover, if laid at random.
 FREE, OWED, IMBALANCE, REACH, SPREAD = range(5)
 
 
 class BeamTables(NamedTuple):
-    """Cell ``i`` has the options ``first[i]`` to ``first[i + 1]``, and some ``neighbours``."""
+    """The fixed tables. The options ``first[i]`` to ``first[i + 1]`` begin at cell ``i``."""
 
     first: Array
-    #: By option: the cells that it covers, those that touch it, and those that touch it twice.
-    #: Each is a window of words that starts with the word of the option's first cell.
+    #: Of shape (options, 3, words). Bit sets of the cells that an option covers (0), that border it
+    #: (1), and that border it on two sides or more (2). Each set is a *window*: some 64-bit words
+    #: of the whole board's bit set, from the word with the option's first cell on.
     masks: Array
-    #: By option: its multiplicity, which for unlimited pieces is one past the last; a random
-    #: number, such that equal sums mean equal packings; and what it adds to the account.
+    #: By option: the number of its multiplicity. Unlimited pieces share one, after all the others.
     multiplicity: Array
+    #: By option: a hash. Packings with equal sums of these leave the same cells and pieces.
     keys: Array
+    #: By option: what it adds to the account.
     changes: Array
     #: By multiplicity: how many copies there are, and how many of them may stay unused.
     supply: Array
     spare: Array
+    #: By cell: the cells next to it, with -1 where there is none.
     neighbours: Array
     #: Whether the pieces can make each area, for the regions that are worth measuring.
     areas: Array
@@ -148,6 +155,7 @@ def _accounts(cover: StrictCover, multiplicity: Array, colours: Array) -> tuple[
 
 @kernel
 def _lay(masks: Array, start: Array, items: Array, neighbours: Array) -> None:
+    """Fill in `BeamTables.masks`."""
     for option in range(len(masks)):
         own, base = masks[option], items[start[option]] // 64 * 64
         for cell in items[start[option] : start[option + 1]]:
@@ -155,7 +163,7 @@ def _lay(masks: Array, start: Array, items: Array, neighbours: Array) -> None:
             for near in neighbours[cell]:
                 if near >= base:
                     word, bit = (near - base) // 64, np.uint64(1) << np.uint64(near % 64)
-                    own[2, word] |= own[1, word] & bit
+                    own[2, word] |= own[1, word] & bit  # The neighbour was met before.
                     own[1, word] |= bit
         for word in range(masks.shape[2]):
             own[1, word] &= ~own[0, word]

@@ -1,6 +1,7 @@
 """An exact cover laid out so that belief propagation reads memory in straight runs.
 
-Number the sites of the bounding box in reading order, and colour site ``p`` with ``p % colours``.
+A *site* is a position in the board's bounding box, and a *shape* is one orientation of one piece.
+Number the sites in reading order, and colour site ``p`` with ``p % colours``.
 Row lengths and the number of colours are chosen so that no placement has two cells of one colour.
 Cells of a colour then share no placement and can all be updated at once. Store the sites, and each
 shape's placements, colour by colour: the placements that cover consecutive sites of a colour in
@@ -24,10 +25,13 @@ _BYTES_PER_MESSAGE = 16
 
 @dataclass(frozen=True)
 class Lattice:
-    """Sites form a table of colours by ``length``; placements, possible or not, a flat array.
+    """Where the sites and the placements are stored.
 
-    A *role* is one cell of one shape. The placement in which site ``[colour, i]`` plays ``role`` is
-    number ``first[colour, role] + i``, of ``size`` in all.
+    The sites form a table of shape (colours, ``length``). The placements form a flat array of
+    ``size`` entries, which has room for every shape at every site, whether it fits there or not.
+
+    A *role* is one cell of one shape, and ``first`` has the shape (colours, roles). The placement
+    in which site ``[colour, i]`` plays ``role`` is number ``first[colour, role] + i``.
     """
 
     first: Array
@@ -62,6 +66,8 @@ def lay_out(cover: Placements, memory: float) -> Lattice:
         row = shape * colours + colour
         return np.asarray(row * row_length + margin + index)
 
+    # Site c is the first of colour c. If it plays some role, the placement's first site lies that
+    # role's offset before it.
     first_of_colour = np.arange(colours)[:, None]
     first_by_shape = [
         placement_number(shape, first_of_colour - offsets)
@@ -78,6 +84,8 @@ def lay_out(cover: Placements, memory: float) -> Lattice:
 
 def _colouring(extent: Array, shapes: list[Array]) -> tuple[Array, int]:
     """Return strides for a box, and few colours that tell the cells of each shape apart.
+
+    A cell's site is its scalar product with the strides. Padding a side changes the strides.
 
     >>> bars = [np.array([[0, 0], [0, 1], [0, 2]]), np.array([[0, 0], [1, 0], [2, 0]])]
     >>> _colouring(np.array([9, 9]), bars)

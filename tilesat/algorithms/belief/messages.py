@@ -10,8 +10,9 @@ Three changes turn that estimate into a search.
 - *Reinforcement*: each field drifts towards a power of its own belief, so the board gradually
   commits to one tiling, yet no choice is ever final.
 - *Doubt*: a cell counts a small share of a placement's own odds among the other ways, so it is
-  never sure of its choice. An uncovered cell can call far louder than that, and does so more with
-  every iteration, until its neighbours give way. Gaps and overlaps thus travel, meet and cancel.
+  never sure of its choice. That bounds a covered cell's messages. An uncovered cell's are far
+  greater, and grow with every iteration until its neighbours give way. Gaps and overlaps thus
+  travel, meet and cancel.
 - *Bias*: random preferences among the placements break the ties between a large board's many
   tilings.
 """
@@ -35,7 +36,7 @@ _FLOOR = f32(-15)
 _CEILING = f32(22)
 #: The most that chance adds to a field in one iteration. It breaks the board's symmetries.
 _NOISE = f32(0.02)
-#: The odds of leaving a required cell uncovered, which bound how loudly it can call.
+#: The odds of leaving a required cell uncovered, which bound the messages that it sends.
 _FORBIDDEN = -300
 #: The belief of a placement that does not fit: so large that rounding swallows every change.
 _IMPOSSIBLE = -1e30
@@ -50,7 +51,7 @@ class Network:
         colours, roles = lattice.first.shape
         self.lattice = lattice
         self.random = np.random.default_rng(seed)
-        #: The odds of leaving each site uncovered: even for holes and optional cells.
+        #: The odds of leaving each site uncovered. For holes and optional cells they are 1 to 1.
         self.uncovered = np.zeros((colours, lattice.length), f32)
         self.uncovered.flat[lattice.site[required]] = _FORBIDDEN
         self.message = np.zeros((colours, roles, lattice.length), f32)
@@ -76,7 +77,11 @@ class Network:
 
 @inline
 def _exp2(x: f32) -> f32:
-    """Return 2^x within 7%, for x <= 0, by writing x across a float's exponent and mantissa."""
+    """Return 2^x within 7%, for x <= 0, by writing x across a float's exponent and mantissa.
+
+    A float32 has 23 bits of mantissa, below an exponent with a bias of 127. The whole part of x
+    lands in the exponent, and its fraction in the mantissa, which interpolates linearly.
+    """
     return np.int32((max(x, f32(-100)) + f32(127)) * f32(2**23)).view(np.float32)
 
 
@@ -88,10 +93,13 @@ def _log2(x: f32) -> f32:
 
 @kernel
 def _send(first: Array, uncovered: Array, message: Array, belief: Array) -> None:
-    """Renew the messages from the sites of one colour.
+    """Renew the messages from the ``n`` sites of one colour.
 
-    Invariant: a belief is its field plus its messages. Odds are summed relative to the ``top`` ones
-    at each site, so nothing overflows.
+    ``first``, ``uncovered`` and ``message`` are that colour's rows, of shapes (roles,), (n,) and
+    (roles, n). A belief less the site's own message is the odds that the placement offers the site.
+    Those are summed relative to ``top``, the greatest at each site, so nothing overflows.
+
+    Invariant: a belief is its field plus its messages.
     """
     n, top, total = len(uncovered), uncovered.copy(), np.empty_like(uncovered)
     for role, at in enumerate(first):
@@ -107,6 +115,7 @@ def _send(first: Array, uncovered: Array, message: Array, belief: Array) -> None
     for role, at in enumerate(first):
         beliefs, sent = belief[at : at + n], message[role]
         for i in range(n):
+            # The other ways to cover the site: the total, less all but the doubt of this way.
             others = total[i] - (f32(1) - _DOUBT) * _exp2(beliefs[i] - sent[i] - top[i])
             change = _MESSAGE_RATE * (-top[i] - _log2(others) - sent[i])
             sent[i] += change
@@ -118,7 +127,8 @@ def _reinforce(field: Array, belief: Array, bias: Array, strength: f32, salt: in
     """Move each field towards ``bias + strength * belief``, keeping the invariant of `_send`."""
     for j in range(len(belief)):
         aim = bias[j] + strength * min(max(belief[j], _FLOOR), _CEILING)
-        chance = f32(np.int32((j + 1) * salt)) * f32(2**-31)  # It wraps round, into -1 to 1.
+        # Cheap noise: a product with the random salt wraps round in 32 bits.
+        chance = f32(np.int32((j + 1) * salt)) * f32(2**-31)  # From -1 to 1.
         change = _FIELD_RATE * (aim - field[j]) + _NOISE * chance
         field[j] += change
         belief[j] += change

@@ -1,7 +1,10 @@
 """Decide a CNF with Glucose: alone, or by cube and conquer.
 
-A *cube* is a list of literals that a searcher assumes. The open cubes hold every model, and are
-made on demand: a searcher without one halves another's, on the variable that has been most in
-dispute there. Assumptions leave learnt clauses true of the whole formula, so the searchers pass
-their short ones to each other, as *lemmas*.
+A *cube* is a list of literals that a searcher assumes. A cube is *open* until it is refuted, and
+every model lies in an open cube. Cubes are made on demand: an idle searcher splits another's cube
+in two, on a *pivot*, the variable that the learnt clauses there have held most often with both
+signs.
+
+A clause learnt under assumptions is still implied by the whole formula, so the searchers pass their
+short learnt clauses to each other, as *lemmas*.
 """

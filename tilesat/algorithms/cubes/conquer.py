@@ -14,20 +14,23 @@ from tilesat.runtime.run import Run
 
 #: The conflicts in a turn.
 _TURN = 1_000
-#: A searcher that does not outlast its turn must load the formula for each, so its turns are long.
+#: The conflicts in a turn that is done in another process, which must load the formula afresh.
 _LONG_TURN = 20_000
 
 
 def decide(cnf: Cnf, pivots: range, run: Run, guesses: Iterable[Cnf] = ()) -> Array | None:
     """Return a model, as its true literals, or ``None`` if there is none.
 
-    A model of one of the ``guesses`` will do as well. All searchers but the first work through
-    those, each alone, before they join in.
+    ``pivots`` are the variables on which cubes may be split. ``guesses`` are other formulas, whose
+    models will do as well but whose refutation proves nothing. All searchers but the first work
+    through those, each alone, before they join in. A lone searcher ignores both.
     """
     if cnf.has_empty_clause:
         return None
     if run.jobs == 1 and not run.executor.is_remote:
         return _decide_alone(cnf, run)
+    # One turn here decides an easy formula without a pool, and finds the first pivot for a hard
+    # one.
     first = Searcher(cnf, pivots, run.seed, _TURN)
     opening = first.turn((), [])
     run.record(**opening.stats)
@@ -78,6 +81,7 @@ class _Conquest:
         return self.team.model
 
     def _serve(self, member: int) -> None:
+        """Do one member's turns until the search is over. The lock is not held during a turn."""
         if member > 0:
             for guess in iter(self._next_guess, None):
                 self._try_guess(guess)

@@ -15,12 +15,18 @@ Cube = tuple[int, ...]
 
 #: The pivots of a searcher that works alone.
 NO_PIVOTS = range(0)
+#: A learnt clause is passed on if it has at most this many literals.
 _LONGEST_LEMMA = 10
+#: A line of a DRUP proof that deletes a clause.
 _DELETION = re.compile(rb"d[^\n]*")
 
 
 class Turn(NamedTuple):
-    """What came of some work on a cube: a ``model``, a ``core`` that has none, or neither."""
+    """What came of some work on a cube: a ``model``, a ``core``, or neither.
+
+    A core is some of the cube's literals that no model satisfies together. An empty core refutes
+    the formula.
+    """
 
     model: Array | None
     core: Cube | None
@@ -66,7 +72,7 @@ class Searcher:
         glucose = self._glucose
         glucose.append_formula(lemmas[self._lemmas_heard :])
         self._lemmas_heard = len(lemmas)
-        self._new_proof()  # It only repeats those lemmas.
+        self._new_proof()  # Discard the proof so far, which only repeats those lemmas.
 
         glucose.conf_budget(self.conflicts)
         is_satisfiable = glucose.solve_limited(cube, expect_interrupt=True)  # This frees the GIL.
@@ -96,10 +102,10 @@ class Searcher:
         return text
 
     def _pivot(self, learnt: Array, cube: Cube) -> int:
-        """Return the variable that the learnt clauses hold most often with both signs."""
+        """Return the pivot that the learnt clauses hold most often with both signs, or else 0."""
         n = self.cnf.n_variables
-        uses = np.bincount(n + learnt, minlength=2 * n + 1)
-        positive, negative = uses[n:], uses[n::-1]
+        uses = np.bincount(n + learnt, minlength=2 * n + 1)  # Literal x is counted at n + x.
+        positive, negative = uses[n:], uses[n::-1]  # Both are indexed by variable.
         dispute = positive * negative
         dispute[[abs(literal) for literal in cube]] = 0
         dispute[: self.pivots.start] = 0

@@ -5,14 +5,16 @@ from tilesat.model.arrays import Array
 
 
 class Team:
-    """Members are numbered from 0. One at a time may call a method."""
+    """Members are numbered from 0. Only one thread at a time may call a method."""
 
     def __init__(self, size: int, *, members_remember: bool) -> None:
         #: Whether a member keeps its own lemmas from turn to turn, or must be told them again.
         self.members_remember = members_remember
         #: The open cubes, each with the variable to halve it on, or 0 if none is known yet.
         self.open_cubes: dict[Cube, int] = {(): 0}
+        #: The cube that each member has to itself, if any.
         self.held: list[Cube | None] = [None] * size
+        #: For each member, all the lemmas that have been passed to it so far.
         self.inboxes: list[list[Clause]] = [[] for _ in range(size)]
         self.model: Array | None = None
         self.splits = 0
@@ -29,7 +31,12 @@ class Team:
             self.model = model
 
     def assign(self, member: int) -> Cube:
-        """Return a member's own cube, a free one, or half of another's; else it doubles one."""
+        """Return the cube for a member's next turn.
+
+        That is its own cube if still open, or else a cube that nobody holds, or else half of
+        another member's. Failing all those, it works on the largest open cube beside that cube's
+        holder.
+        """
         own = self.held[member]
         if own is not None and own in self.open_cubes:
             return own
@@ -39,7 +46,7 @@ class Team:
         return min(self.open_cubes, key=len) if cube is None else cube
 
     def _half_of_another(self) -> Cube | None:
-        """Halve the largest cube that has a pivot. Its holder keeps the other half."""
+        """Split the largest cube (the fewest literals) with a pivot. Its holder keeps one half."""
         with_pivot = [cube for cube, pivot in self.open_cubes.items() if pivot]
         if not with_pivot:
             return None
@@ -52,7 +59,7 @@ class Team:
         return given
 
     def report(self, member: int, cube: Cube, turn: Turn) -> None:
-        """Take in a turn. A core closes every cube that holds it, and a model ends the search."""
+        """Take in a turn. A core refutes each cube that contains it; a model ends the search."""
         lemmas = list(turn.lemmas)
         if turn.model is not None:
             self.stop(turn.model)

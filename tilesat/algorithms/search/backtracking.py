@@ -1,4 +1,4 @@
-"""The backtracking kernel, and its state between calls."""
+"""Plain backtracking, which fills the first free cell in every way, and its state between calls."""
 
 from enum import IntEnum
 
@@ -10,9 +10,10 @@ from tilesat.model.arrays import Array
 
 #: The entries of ``control``. ``OPTION`` is the next to try at ``LEVEL``, or one of these codes.
 LEVEL, OPTION, FOUND, NODES, STAMP = range(5)
-#: The node is new; it has been reported as past the holes; it is finished.
+#: ``ENTER``: the node is new. ``DESCEND``: it is counted, and its options are next. ``LEAVE``: it
+#: is finished.
 ENTER, DESCEND, LEAVE = -1, -2, -3
-#: The kernel stops for a breather after so many nodes.
+#: After this many nodes the kernel returns, so that Python gets a turn, with `Stop.BREATHER`.
 _NODES_PER_CALL = 1 << 20
 
 
@@ -26,10 +27,14 @@ class Stop(IntEnum):
 
 
 class Search:
-    """A search that stops when its first free cell first reaches ``past_holes``, on every branch.
+    """A search that runs from one `Stop` to the next.
+
+    On each branch it stops when the first free cell reaches or passes the cell ``past_holes``, so
+    that the caller may `abandon` that node. With ``pause`` it also stops at each solution.
 
     ``makeable`` says which areas a region may have; if it is empty, regions are not looked at.
-    ``links`` lists the neighbours of each cell. With ``pause`` it also stops at each solution.
+    ``links`` is ``(start, cells)``, where ``cells[start[i]:start[i + 1]]`` are the neighbours of
+    cell ``i``.
     """
 
     def __init__(
@@ -49,7 +54,7 @@ class Search:
         self.path = np.zeros(n + 1, np.int64)
         self.control = np.zeros(5, np.int64)
         self.control[OPTION] = ENTER
-        # The last multiplicity is for the options that have none.
+        # The options without a multiplicity have the index -1, and so find this endless last stock.
         self._stock = np.append(cover.most, n + 1)
         spare = np.append(cover.most - cover.least, n + 1)
         self._options = cover.first, cover.start, cover.items, cover.multiplicity, spare
@@ -80,7 +85,7 @@ class Search:
         self.control[OPTION] = LEAVE
 
     def chosen(self) -> Array:
-        """Return the original cover's options that are down."""
+        """Return the original cover's options that are chosen at the present node."""
         return self.cover.real(self.path[: self.control[LEVEL]])
 
     def free(self) -> Array:
@@ -110,6 +115,8 @@ def _cuts_badly(taken: Array, tile: Array, regions: tuple[Array, ...], control: 
     region that the tile was laid in, and need not be measured.
     """
     start, links, makeable, stamp, queue = regions
+    # Two fresh stamps, so that old ones need no clearing: ``waiting`` for a free neighbour of the
+    # tile that no flood has met, and ``flooded``. ``unmet`` counts the cells that are waiting.
     control[STAMP] += 2
     waiting, flooded, unmet = control[STAMP] - 1, control[STAMP], 0
     for cell in tile:
@@ -142,13 +149,17 @@ def _search(
     past_holes: int,
     pause: bool,
 ) -> int:
-    """Invariant: the set bits of ``taken`` are the cells of ``path[:level]``, and ``cell`` is the
-    first that is clear; the options of that cell before ``option`` have been tried."""
+    """Search on from where ``control`` says, and return the value of a `Stop`.
+
+    Invariant: the set bits of ``taken`` are the cells of ``path[:level]``, and ``cell`` is the
+    first that is clear; the options of that cell before ``option`` have been tried.
+    """
     first, start, items, multiplicity, spare = cover
     cells, level, option, cell = len(first) - 1, control[LEVEL], control[OPTION], 0
     limit, stop = control[NODES] + _NODES_PER_CALL, Stop.BREATHER.value
     while stop == Stop.BREATHER.value and control[NODES] < limit:
         if option < 0:
+            # ``option`` is a code. Seek the first free cell, from the parent node's on.
             before = cell = items[start[path[level - 1]]] if level else -1
             cell += 1
             while not _is_free(taken, cell):
@@ -157,15 +168,16 @@ def _search(
                 control[NODES] += 1
                 if cell == cells:
                     option = LEAVE
-                    if np.all(stock <= spare):
+                    if np.all(stock <= spare):  # Each piece has been used often enough.
                         control[FOUND] += 1
                         stop = Stop.SOLUTION.value if pause else stop
                 else:
                     option = DESCEND
                     stop = Stop.HOLES_PASSED.value if before < past_holes <= cell else stop
                 continue
+            # To leave the node, go past the last of all options.
             option = first[cell] if option == DESCEND else len(multiplicity)
-        if option >= first[min(cell + 1, cells)]:
+        if option >= first[min(cell + 1, cells)]:  # No option is left here, so backtrack.
             if level == 0:
                 return Stop.END.value
             level -= 1

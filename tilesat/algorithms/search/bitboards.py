@@ -1,10 +1,12 @@
 """The bitboard search, and the tables that tell it without a test which placements fit.
 
 A node is a window of 128 bits that starts at the first free cell, so the board may have any size,
-and a word ``spent`` with a small counter for each multiplicity. The options that begin at a cell
-come in blocks of 64. For each block, and each byte of the node, a table gives the set of options
-that agree with that byte's value. The AND of six to twenty-four such sets is exactly the options
-that fit.
+and a word ``spent`` with a small counter for each multiplicity. A set bit is a covered cell.
+
+The options that begin at a cell come in blocks of 64 *slots*, so that a set of them is one word.
+For each block, and each byte of the node, a table gives the set of options that agree with that
+byte's value. The AND of six to twenty-four such sets is exactly the options that fit. A *move* is
+a node together with an option that fits it.
 
 Nodes are expanded a batch at a time. That leaves the inner loop no branch to mispredict, and lets
 the processor work on several nodes at once.
@@ -33,14 +35,16 @@ from tilesat.errors import Declined
 from tilesat.model.arrays import Array, owners, starts_of
 
 u64 = np.uint64
-#: ``fits``, ``support``, ``blocks`` and ``adds``.
+#: The arrays ``fits``, ``support``, ``blocks`` and ``adds`` of `Bitboards`.
 _Arrays = tuple[Array, Array, Array, Array]
-#: Tuples whose lengths are compiled in: the tables of a block, and 1 if each cell has one block.
+#: Two constants for the kernels, as lengths of tuples, since numba compiles those in. The first is
+#: the number of tables for a block. The second is 1 if each cell has one block, and otherwise 2.
 _Shape = tuple[Sized, Sized]
 
 #: The words of a node, and of an option: the window's two halves, and the counters.
 LOW, HIGH, SPENT = range(3)
-#: What else the stack keeps of a node.
+#: What else the stack keeps of a node: its first free cell, one block of that cell, the options of
+#: the block that fit and are not yet tried, and the move that led to the node.
 CELL, BLOCK, UNTRIED, MOVE = range(3, 7)
 #: Of each level: the first node that has untried options, and where its nodes end.
 NEXT, END = range(2)
@@ -59,7 +63,7 @@ _MOST_TABLE_BYTES = 1 << 30
 _BATCH = 512
 #: Batches are smaller if the stack would otherwise have more than so many nodes.
 _MOST_NODES = 1 << 20
-#: The last node of a batch may write so many moves beyond it.
+#: Room for the moves beyond a full batch: its last node may add 64, and `_gather` writes in fours.
 _SLACK = 68
 
 
@@ -101,7 +105,9 @@ class Bitboards(Tree):
         table_bytes = 256 * 8
         if len(self.slots) // 64 * self.width * table_bytes > _MOST_TABLE_BYTES:
             raise Declined(f"its tables for {cover.n_items:,} cells would take over 1 GB")
+        #: Flattened from the shape (blocks, width, 256): the slots that agree with a byte's value.
         self.fits = _tabulate(self.adds, limits, self.slots != NONE, _BYTES[: self.width])
+        #: The tables that spot isolated cells.
         self.support = support_tables(cover, window_bytes=4 if self.width == 6 else 8)
 
     def _add_cells(self, first_cell: Array) -> None:
@@ -172,7 +178,9 @@ class Bitboards(Tree):
 def _width(adds: Array) -> int:
     """Return how many tables a block needs, to read each byte of a node that an option changes."""
     used = np.bitwise_or.reduce(adds, axis=0).view(np.uint8).reshape(4, 8)
-    used[HIGH, 0] |= used[LOW, 7] >> 7  # A narrow window is never quite full.
+    # With fewer than 24 tables the kernel keeps only the low word, which must then never be full.
+    # So an option that reaches its top bit counts as reaching the high word.
+    used[HIGH, 0] |= used[LOW, 7] >> 7
     needed = np.flatnonzero(used[tuple(_BYTES.T)]).max(initial=0) + 1
     return min(width for width in _WIDTHS if width >= needed)
 
@@ -194,11 +202,17 @@ def _counters(cover: StrictCover) -> Array:
 
 @kernel
 def _tabulate(adds: Array, limits: Array, present: Array, sources: Array) -> Array:
-    """Return the tables. An option fits while its counter, (shift, mask), is within its limit."""
+    """Return `Bitboards.fits`.
+
+    ``limits`` is from `Bitboards._add_amounts`, ``present`` says which slots hold an option, and
+    ``sources`` is the (word, byte) of each table.
+    """
     fits = np.empty((len(adds) // 64, len(sources), 256), u64)
     for block in range(len(fits)):
         for table in range(len(sources)):
             word, byte = sources[table]
+            # ``own`` is the block's usable options, and ``clash[b]`` those that cover the cell at
+            # bit b of this byte.
             own, clash = u64(0), np.zeros(8, u64)
             for bit in range(64):
                 option = 64 * block + bit
@@ -208,7 +222,9 @@ def _tabulate(adds: Array, limits: Array, present: Array, sources: Array) -> Arr
             row = fits[block, table]
             row[0] = own
             for value in range(1, 256):
+                # What fits without the value's lowest bit, less what clashes with that bit.
                 row[value] = row[value & (value - 1)] & ~clash[trailing_zeros(value)]
+            # In a byte of counters, an option is out wherever its counter is over its limit.
             for bit in range(64 if word == SPENT else 0):
                 shift, mask, limit = limits[64 * block + bit]
                 if mask and shift // 8 == byte:
@@ -219,11 +235,13 @@ def _tabulate(adds: Array, limits: Array, present: Array, sources: Array) -> Arr
 
 @inline
 def _look(fits: Array, at: u64, table: int, word: u64, byte: int) -> u64:
+    """Look up one byte of a word in a table. The tables are counted from index ``at``."""
     return fits[at + u64(256 * table) + (word >> u64(8 * byte) & u64(255))]  # type: ignore[no-any-return]
 
 
 @inline
 def _fitting(fits: Array, width: int, block: u64, low: u64, high: u64, spent: u64) -> u64:
+    """Return the set of a block's options that fit a node. The tables are in `_BYTES`' order."""
     at = block * u64(256 * width)
     fit = _look(fits, at, 0, low, 0) & _look(fits, at, 1, low, 1) & _look(fits, at, 2, low, 2)
     fit &= _look(fits, at, 3, low, 3) & _look(fits, at, 4, spent, 0) & _look(fits, at, 5, spent, 1)
@@ -240,7 +258,8 @@ def _fitting(fits: Array, width: int, block: u64, low: u64, high: u64, spent: u6
 
 @inline
 def _safe_cells(support: Array, width: int, cell: u64, low: u64) -> int:
-    """Return how many cells of the window are not isolated."""
+    """Return how many of the low word's 64 cells are not isolated. Fewer than 64 is a dead end."""
+    # A cell has 4 or 8 tables of 256 entries. The covered cells are safe to begin with.
     at, safe = cell * u64(1024 if width == 6 else 2048), low
     for byte in range(4):
         safe |= _look(support, at, byte, low, byte)
@@ -252,6 +271,7 @@ def _safe_cells(support: Array, width: int, cell: u64, low: u64) -> int:
 
 @inline
 def _is_solution(counters: Array, spent: u64, level: int, control: Array) -> bool:
+    """Say whether a full board counts: this shard owns it, and each counter has its least."""
     enough = level >= control[DEPTH] or control[SHARD] == 0
     for multiplicity in range(len(counters)):
         enough &= (
@@ -284,6 +304,7 @@ def _gather(stack: Array, at: u64, end: u64, moves: Array) -> tuple[u64, u64]:
 
 @bare_kernel
 def _own_share(moves: Array, size: u64, control: Array) -> u64:
+    """Keep, at the front, the moves that belong to this shard, and return their number."""
     kept = u64(0)
     for at in range(size):
         control[SEEN] += 1
@@ -312,6 +333,8 @@ def _make(
             high = stack[parent, HIGH] | adds[option, HIGH]
             while ~low == 0:
                 low, high, cell = high, u64(0), cell + u64(64)
+        # Slide the window to the first free cell. The high word moves left by 64 - skip in two
+        # shifts, since a single shift by 64 is undefined.
         skip = trailing_zeros(~low)
         low, high, cell = low >> skip | high << one << u64(63) - skip, high >> skip, cell + skip
         if cell >= u64(len(blocks) - 1):
@@ -326,7 +349,8 @@ def _make(
             stack[out, BLOCK], stack[out, UNTRIED], stack[out, MOVE] = block, fit, moves[at]
             if width > 10:
                 stack[out, HIGH] = high
-            # Written as a sum, since the compiler would make a branch of ``and``.
+            # Keep the node if all 64 cells are safe and some option fits. This is written as a sum,
+            # since the compiler would make a branch of ``and``.
             out, block = out + u64(safe + (fit != 0) > 64), block + one
             if len(shape[1]) == 1 or block == blocks[cell + one]:
                 break
@@ -355,6 +379,7 @@ def _walk(
         level, moves[0] = 0, len(adds) - 1  # That last option adds nothing.
         full, levels[0, END] = _make(stack, moves, u64(0), one, one, tables, shape)
         levels[0, NEXT] = one
+        # `_make` stops at move 0 only if the options of the start cover the whole board.
         if full == 0 and _is_solution(counters, stack[0, SPENT], 0, control):
             control[LEVEL], control[FOUND] = 0, control[FOUND] + 1
             return bool(control[PAUSE])
@@ -371,6 +396,7 @@ def _walk(
             at, out = _make(stack, moves, at, size, out, tables, shape)
             if at == size:
                 break
+            # `_make` has stopped at a move that covers the last cell.
             move, at = moves[at], at + one
             parent, option = move >> u64(32), move & u64(2**32 - 1)
             if _is_solution(counters, stack[parent, SPENT] + adds[option, SPENT], level, control):

@@ -1,6 +1,7 @@
 """Algorithm X on bit sets, for puzzles in space, where the first free cell is a poor choice.
 
-A node is the set of options that still fit, as a list of those of its words that are not zero.
+A node is the set of options that still fit, as a bit set in words of 32 bits. Only the words that
+are not zero are kept, each with its *place*, which is its index in the whole bit set.
 Choosing an option is an AND with the options that agree with it, so nothing is ever undone. The
 number of options of every item at once is one vector population count for each word.
 """
@@ -30,10 +31,11 @@ u32 = np.uint32
 u64 = np.uint64
 #: The tables grow with the square of the options, and every node reads a row of them.
 _MOST_OPTIONS = 16_384
-#: The columns of a frame: how many words the node has; the item branched on; the word that is in
-#: hand, with its untried options; and the option that is being tried.
+#: The columns of a level's *frame*: how many words the node has; the item branched on; how many of
+#: the words have been read; the untried options of the last of those; and the option being tried.
 WORDS, ITEM, AT, UNTRIED, OPTION = range(5)
 #: An item's *rank* has its number in the low bits, and the count of its options from this bit on.
+#: So the least rank names the uncovered item with the fewest options.
 _OPTION = 16
 #: This bit of a rank is set if the item is covered.
 _CLOSED = 31
@@ -47,7 +49,7 @@ def suits(cover: StrictCover) -> bool:
 
 
 class State(NamedTuple):
-    """By level: the node's words and their places, the ranks without options, and a frame."""
+    """By level: the node's words, their places, the items' ranks less the counts, and a frame."""
 
     words: Array
     places: Array
@@ -58,7 +60,8 @@ class State(NamedTuple):
 class Bitsets(Tree):
     """The items are the cells, and then the pieces that must be used.
 
-    ``sets[word, item]`` holds the item's options, and ``clashes[option, word]`` those in its way.
+    ``sets[:, item]`` is the bit set of the options that hold an item, and ``clashes[option]`` that
+    of the options that share an item with an option. The items are padded to whole vectors.
     """
 
     revision = "Fewest 1"  # Checkpoints hold this text, so it does not follow the class's name.
@@ -127,10 +130,11 @@ def _aligned(height: int, width: int) -> Array:
 def _least_rank(
     words: Array, places: Array, ranks: Array, sets: Array, level: u64, size: u64
 ) -> int:
+    """Return the least rank of any item at a level, whose node has ``size`` words."""
     lanes, best = u64(sets.shape[1]), 1 << _CLOSED
     for first in range(u64(0), lanes, u64(LANES)):
         rank = load(ranks, level * lanes + first)
-        options = rank & 0
+        options = rank & 0  # A vector of zeros.
         for at in range(size):
             own = load(sets, places[level, at] * lanes + first)
             options = options + popcounts(own & words[level, at])
@@ -155,7 +159,7 @@ def _walk(
     """
     frames, lanes, one = rows(frames, 8), u64(sets.shape[1]), u64(1)
     entering, nodes = control[LEVEL] < 0, control[NODES]
-    if control[LEVEL] == 0:
+    if control[LEVEL] == 0:  # The last pause was at the root, so nothing is left.
         return False
     level = u64(0 if entering else control[LEVEL] - 1)
     while True:
@@ -166,18 +170,20 @@ def _walk(
         if entering:
             entering, nodes = False, nodes + 1
             best = _least_rank(words, places, ranks, sets, level, frames[level, WORDS])
+            # If even the least rank is closed, every item is covered.
             if best >> _CLOSED and (level >= control[DEPTH] or control[SHARD] == 0):
                 control[FOUND] += 1
                 if control[PAUSE]:
                     control[LEVEL], control[NODES] = level, nodes
                     return True
-            if 1 << _OPTION <= best < 1 << _CLOSED:
+            if 1 << _OPTION <= best < 1 << _CLOSED:  # The item is uncovered, and has an option.
                 frames[level, ITEM] = best & (1 << _OPTION) - 1
                 frames[level, AT] = frames[level, UNTRIED] = 0
             elif level == 0:
                 break
             else:
                 level -= one
+        # Find the item's next option in this node, or else backtrack.
         at, size, untried = frames[level, AT], frames[level, WORDS], frames[level, UNTRIED]
         while untried == 0 and at < size:
             untried = u64(words[level, at] & sets[places[level, at], frames[level, ITEM]])
@@ -190,8 +196,10 @@ def _walk(
         place, bit = u64(places[level, at - one]), trailing_zeros(untried)
         frames[level, OPTION] = option = u64(32) * place + bit
         frames[level, AT], frames[level, UNTRIED] = at, untried & untried - one
+        # Make the child: close the option's items, and drop the options that clash with it.
         below, left = level + one, u64(0)
         for first in range(u64(0), lanes, u64(LANES)):
+            # The option's bit moves to the top of each 32-bit lane, and the other bits fall off.
             covered = load(sets, place * lanes + first) >> bit << _CLOSED
             store(ranks, below * lanes + first, load(ranks, level * lanes + first) | covered)
         for at in range(size):

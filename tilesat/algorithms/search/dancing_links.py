@@ -25,9 +25,10 @@ from tilesat.algorithms.search.tree import (
 from tilesat.cover.gaps import NONE, StrictCover
 from tilesat.model.arrays import Array, owners, starts_of
 
-#: The columns of a node. Items come first, as the heads of their lists; there ``ITEM`` is unused.
+#: The columns of a node. ``UP`` and ``DOWN`` link the nodes of one item, and ``NEXT`` those of one
+#: option, in rings. The first nodes are the heads of the items' rings; there ``ITEM`` is unused.
 UP, DOWN, ITEM, NEXT = range(4)
-#: The columns of an item.
+#: The columns of an item: its neighbours on its list of items, and how many options it has left.
 LEFT, RIGHT, SIZE = range(3)
 
 
@@ -60,6 +61,7 @@ class Links(Tree):
         self.nodes[n_heads:, ITEM] = items
         self.nodes[:, UP], self.nodes[:, DOWN] = _rings(np.append(np.arange(n_heads), items))
         previous, self.nodes[:, NEXT] = _rings(self.option + 1)
+        #: The inverse of ``NEXT``.
         self.previous = previous.astype(np.uint32)
 
         used_once = (cover.least == 1) & (cover.most == 1)
@@ -68,6 +70,7 @@ class Links(Tree):
         #: The stock that each of those may have left in the end.
         self.spare = (cover.most - cover.least)[~used_once]
 
+        # The fourth column is padding, so that indexing takes a shift and no multiplication.
         self.items = np.zeros((n_heads, 4), np.uint32)
         self.items[:, LEFT], self.items[:, RIGHT] = _rings(self._list_heads())
         self.items[:, SIZE] = np.bincount(items, minlength=n_heads)
@@ -135,6 +138,7 @@ def _rings(group: Array) -> tuple[Array, Array]:
 
 @inline
 def _cover(nodes: Array, items: Array, item: np.uint32) -> None:
+    """Take an item off its list, and unlink its options from their other items."""
     row = nodes[item, DOWN]
     while row != item:
         node, following = nodes[row, NEXT], nodes[row, DOWN]
@@ -154,6 +158,7 @@ def _cover(nodes: Array, items: Array, item: np.uint32) -> None:
 
 @inline
 def _uncover(nodes: Array, items: Array, item: np.uint32) -> None:
+    """Undo `_cover`."""
     items[items[item, LEFT], RIGHT] = items[items[item, RIGHT], LEFT] = item
     row = nodes[item, UP]
     while row != item:
@@ -173,6 +178,7 @@ def _uncover(nodes: Array, items: Array, item: np.uint32) -> None:
 
 @inline
 def _is_another_shards(level: int, control: Array) -> bool:
+    """Count a node if it is at the depth of the cut, and say whether another shard owns it."""
     control[SEEN] += level == control[DEPTH]
     return bool(level == control[DEPTH] and control[SEEN] % control[SHARDS] != control[SHARD])
 
@@ -200,7 +206,8 @@ def _walk(
     resuming = control[LEVEL] >= 0
     level = max(control[LEVEL], 0)
     while True:
-        # X2: enter the level, unless a multiplicity is beyond hope.
+        # X2: enter the level, unless a multiplicity is overdrawn, or owes copies but has no option
+        # left. After a pause, go straight on to backtrack.
         hopeful = not resuming
         resuming = False
         for at in range(len(counted)):
@@ -219,6 +226,7 @@ def _walk(
                     if fewest == 0:
                         break
                 item = items[item, RIGHT]
+            # With no item left this is a solution, if the shard owns it and no copies are owed.
             if best == head:
                 ours = level >= control[DEPTH] or control[SHARD] == 0
                 for at in range(len(counted)):
@@ -231,6 +239,8 @@ def _walk(
             elif fewest:
                 _cover(nodes, items, best)  # X4
                 row = nodes[best, DOWN]
+        # Find the next option to try. Above ``head``, ``row`` is a node of an option. Below it,
+        # ``row`` has come round to its item. Equal to it, no item was chosen at this level.
         while row <= head or _is_another_shards(level + 1, control):
             if row > head:
                 row = nodes[row, DOWN]

@@ -28,7 +28,7 @@ class WeightedTree(NamedTuple):
 
 @dataclass(frozen=True)
 class Shard:
-    """A part of a tree. The kernel writes its totals to ``control`` as it goes."""
+    """A share of a tree (see `tree`). The kernel writes its totals to ``control`` as it goes."""
 
     tree: Tree
     factor: int
@@ -67,7 +67,11 @@ def _cut(trees: Sequence[WeightedTree], total: int) -> Iterator[Shard]:
 
 
 def _fingerprint(tree: Tree, depth: int, shards: int) -> str:
-    """Return a name for one way of cutting up one search. Stored files hold it."""
+    """Return a name for one way of cutting up one search. Stored files hold it.
+
+    It leaves out `Tree.start`, so trees that differ only in that must not be given to
+    `fixed_shards`.
+    """
     cover = tree.cover
     content = hashlib.sha256(f"{tree.revision} {depth} {shards}".encode())
     content.update(f" {cover.n_items} {len(cover.multiplicity)} {len(cover.most)}".encode())

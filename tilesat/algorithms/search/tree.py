@@ -1,8 +1,9 @@
 """A search tree that a kernel walks, and that can be cut into shards.
 
-Number the nodes at some depth in the order of their visit. Shard k of n goes below just those whose
-number is k modulo n, and shard 0 also owns the solutions above that depth. Each shard repeats the
-top of the tree, and needs to know nothing of the others.
+A *shard* is a share of the tree that can be searched by itself. Number the nodes at some depth in
+the order of their visit. Shard k of n goes below just those whose number is k modulo n, and shard 0
+also owns the solutions above that depth. Each shard repeats the top of the tree, and needs to know
+nothing of the others.
 """
 
 from collections.abc import Iterator, Sequence
@@ -44,7 +45,10 @@ class Tree:
         return not options
 
     def starting_from(self, options: Sequence[int]) -> Self:
-        """Return that search, which shares these tables. It only counts."""
+        """Return a search that shares these tables, and takes some options as chosen.
+
+        It serves only to count, since `solutions` would leave those options out.
+        """
         tree = object.__new__(type(self))
         vars(tree).update(vars(self), start=options)
         return tree
@@ -80,6 +84,7 @@ class Tree:
     def split_depth(self, nodes: int) -> int:
         """Return a depth with at least so many nodes, or one that no node reaches."""
         depth = 1
+        # Shard -1 owns no node, so the walk counts the nodes at the depth and goes below none.
         while 0 < self.count(control_for(depth, shard=-1))[SEEN] < nodes:
             depth += 1 + depth // 16
         return depth

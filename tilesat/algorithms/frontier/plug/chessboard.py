@@ -60,6 +60,8 @@ class Chessboard:
         plugs, ends = frontier.family(keys)
         black_edges = sum(1 << place for place, black in enumerate(self._to_black) if black)
         black_plugs = np.bitwise_count(keys & (black_edges << frontier.shift)).astype(np.int64)
+        # Each plug gives its cell an edge: subtract the plugs to black cells, and add those to
+        # white.
         imbalance = self._surplus + plugs - 2 * black_plugs
         free_ends = 2 - self._given_ends_ahead - ends if frontier.spec.kind == "path" else 0
         return np.asarray(np.abs(imbalance) <= free_ends)

@@ -2,7 +2,8 @@
 
 A *key* is a placing of plugs. From its lowest bit up it holds: how many ends of the path lie
 behind (two bits), how many parts of the route are complete (if that is prescribed), and one bit
-for each frontier edge, from left to right.
+for each frontier edge, from left to right. A *part* is a loop or the path, and a *strand* is a
+connected piece of an unfinished part.
 """
 
 import itertools
@@ -26,7 +27,10 @@ _KEY_BITS = 62
 
 
 class Visit(NamedTuple):
-    """At ``cell``, the ``taken`` frontier edges from place ``at`` give way to edges to ``onward``.
+    """One step of the sweep, at ``cell``.
+
+    The ``taken`` frontier edges that lead into the cell lie from place ``at`` on. They give way to
+    the edges from the cell to its ``onward`` neighbours.
 
     With no cell, the first edge moves to the last place, ``at``: it crosses a cylinder's seam.
     """
@@ -38,10 +42,10 @@ class Visit(NamedTuple):
 
 
 class Move(NamedTuple):
-    """One way to take a step: the keys numbered ``rows`` become ``targets``.
+    """One way to take a step: the keys at the indices ``rows`` become the keys ``targets``.
 
-    ``left`` plugs of each lie before the cell, and ``edges`` join the route. With no
-    ``operation``, every pattern keeps its number.
+    ``left`` says how many plugs of each lie before the cell, and ``edges`` are added to the route.
+    With no ``operation``, every pattern of links keeps its number.
     """
 
     operation: links.Operation | None
@@ -64,7 +68,7 @@ class _Choice(NamedTuple):
 
 
 def seams(board: Board) -> list[int]:
-    """Return the wrapped axes that add edges: on a side of 1 or 2, the ends are neighbours."""
+    """Return the wrapped axes that add edges. Wrapping a side of 1 or 2 joins no new cells."""
     return [axis for axis in board.wrap if board.size[axis] > 2]
 
 
@@ -97,6 +101,7 @@ def _steps(board: Board, across: int) -> Iterator[Visit]:
     def on_board(row: int, col: int) -> Cell:
         return (row, col) if across == 1 else (col, row)
 
+    # ``width`` is the number of frontier edges, and ``at`` how many of them lie before the cell.
     width = 0
     for row, members in itertools.groupby(sorted(cells), key=lambda cell: cell[0]):
         at = 0
@@ -135,7 +140,8 @@ class Frontier:
         self.spec = spec
         #: Whether the links matter. For any number of loops, nested or not, they do not.
         self.linked = spec.parts is not None or not spec.nesting
-        #: The key of a finished route. More parts than cells are as impossible as one too many.
+        #: The key of a finished route. To save bits, a number of parts beyond the number of cells
+        #: is cut down to one beyond, which is just as impossible.
         self.goal = min(spec.parts or 0, board.area + 1) * PART
         #: The bit of the first edge.
         self.shift = (self.goal | (PART - 1)).bit_length()
@@ -186,7 +192,11 @@ class Frontier:
                 yield Move(operation, rows, targets, left[rows], edges)
 
     def _choices(self, cell: Cell, keys: Array, left: Array) -> Iterator[_Choice]:
-        """Yield what a route can do at a cell. ``left`` plugs of each key lie before it."""
+        """Yield what a route can do at a cell. ``left`` plugs of each key lie before the cell.
+
+        A choice begins with the number of plugs that enter the cell, and the number that leave it.
+        When the path is completed, its gain also clears the count of ends.
+        """
         spec = self.spec
         plugs, ends = self.family(keys)
         parts = keys & (_low_bits(self.shift) - (PART - 1))  # In units of PART, like the goal.

@@ -1,5 +1,7 @@
 """Add blocks of counts.
 
+A *state* is a key with one pattern of links, and a *block* is all the states of one key.
+
 A count is a row of limbs, each worth ``2**LIMB_BITS`` times the one before. Carries wait until some
 limb nears the top of its word, so the inner loop is plain addition.
 """
@@ -18,11 +20,12 @@ SAME = -1
 
 @kernel
 def add_blocks(source: Array, target: Array, arcs: Array, tables: Array, limbs: int) -> int:
-    """Add blocks of the flat ``source`` to ``target``, and return the OR of all sums.
+    """Add blocks of the flat ``source`` to ``target``. Return the OR of all sums, as their bound.
 
-    A row of ``arcs`` holds the first state of a source block, its size, the first state of a target
-    block, the place in ``tables`` that maps the one into the other, and how many states to clear
-    first: a block is cleared by the first of its arcs, and so stays in the cache for the rest.
+    A row of ``arcs`` has five columns: the first state of a source block; that block's size; the
+    first state of a target block; where in ``tables`` the map from the one block to the other
+    starts; and how many states of the target to clear first. A block is cleared by the first of its
+    arcs, and so stays in the cache for the rest.
 
     Invariant: a state's count is the number of partial routes, over the arcs done so far, with its
     plugs and its links.

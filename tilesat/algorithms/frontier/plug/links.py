@@ -52,6 +52,7 @@ def stop(pattern: str, at: int) -> str | None:
     >>> stop("(())", 3)
     '|()'
     """
+    # It is as if a strand began at that end, and were joined to this strand at once.
     return join(start(pattern, at), at)
 
 
@@ -63,6 +64,7 @@ def join(pattern: str, at: int) -> str | None:
     """
     if pattern[at : at + 2] in ("()", "||"):
         return None
+    # The far tips become the tips of the joined strand. A ``|`` has no far tip on the frontier.
     tips = sorted({_mate(pattern, at), _mate(pattern, at + 1)} - {at, at + 1})
     letters = "()" if len(tips) == 2 else "|"
     for tip, letter in zip(tips, letters, strict=True):

@@ -21,11 +21,12 @@ from tilesat.runtime.run import Run
 
 T = TypeVar("T")
 
-#: A board that looks too wide may be a maze with few states. It gets so many keys to show that.
+#: A board that is forecast to need too much memory may be a maze with few states. So it gets a
+#: trial, and is declined only once a layer has more keys than this,
 _TRIAL_KEYS = 100_000
-#: It gets so many entries in the tables of patterns.
+#: or the tables of patterns have more entries than this,
 _TRIAL_ENTRIES = 200_000
-#: It gets so many states in a layer.
+#: or a layer has more states than this.
 _TRIAL_STATES = 5_000_000
 #: The memory for a key and its arcs.
 _BYTES_PER_KEY = 300
@@ -91,6 +92,7 @@ def find_route(board: Board, spec: RouteSpec, run: Run) -> Route | None:
     goal = last_layer.first_state(sweep.frontier.goal)
     if goal is None or counts.read(goal) == 0:
         return None
+    # Walk back from the goal. Every live state has a live state before it, so no choice is undone.
     key = sweep.frontier.goal
     pattern = 0
     route: list[Edge] = []
@@ -190,7 +192,11 @@ class Sweep:
     def sources(
         self, step: Visit, layer: Layer, live: Array, key: int, pattern: int
     ) -> Iterator[tuple[int, int, tuple[Edge, ...]]]:
-        """Yield key, pattern and new edges of each live state that a step turns into one given."""
+        """Yield the live states of ``layer`` that a step turns into the state ``key``, ``pattern``.
+
+        Each is given as its key, its pattern's number, and the edges that the step adds. ``live``
+        has a packed bit for each state of the layer.
+        """
         for move in self.frontier.moves(step, layer.keys):
             for arc in np.flatnonzero(move.targets == key).tolist():
                 row = move.rows[arc]
@@ -243,7 +249,7 @@ def _n_placings(frontier: Frontier, plugs: int) -> int:
 
 
 def _n_patterns(plugs: int, ends: int) -> int:
-    """Return in how many ways so many plugs can be linked, if some lead to ends of the path."""
+    """Return how many patterns link ``plugs`` plugs, if ``ends`` of them are ``|``."""
     pairs = (plugs - ends) // 2
     catalan = math.comb(2 * pairs, pairs) // (pairs + 1)
     return math.comb(plugs, ends) * catalan

@@ -21,12 +21,15 @@ class Case(NamedTuple):
     operation: Operation
     family: Family
     left: int
-    #: The number of one of their keys.
+    #: The index of one of their keys before the step, from which the table's size is read.
     example: int
 
 
 class Wiring(NamedTuple):
-    """The sorted keys after a step, and the *arcs* that lead to them, sorted by target."""
+    """The sorted keys after a step, and the *arcs* that lead to them, sorted by target.
+
+    An arc is one move applied to one key.
+    """
 
     keys: Array
     #: By key: its family, as plugs * ``PART`` + ends.

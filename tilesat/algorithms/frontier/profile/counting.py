@@ -1,6 +1,7 @@
 """A count in *legs*, each a stretch of a sweep that can resume from a snapshot.
 
-A whole sweep is one leg. Two halves have up to three, since they share their first steps.
+A whole sweep is one leg. A count by `Halves` has up to three: the *trunk*, which is the first steps
+that the two halves share, and then the rest of each half.
 """
 
 import hashlib
@@ -31,7 +32,11 @@ class Counting:
         self._snapshots: Snapshots | None = None
 
     def total(self, snapshots: Snapshots | None = None) -> int:
-        """Return the count. For halves, a modulus must be twice the one that is wanted."""
+        """Return the count.
+
+        Halves give twice the count, which is then halved. So for halves, the modulus of the values
+        must be twice the modulus that is wanted.
+        """
         self._snapshots = snapshots
         if isinstance(self._plan, Halves):
             return self._twice_the_count(self._plan) // 2
@@ -49,6 +54,8 @@ class Counting:
             there = here
         else:
             shared = _shared_steps(near, far)
+            # The trunk is swept only if a leg has no snapshot to resume from, and only once. A
+            # sweep may change its first layer in place, so the first leg to start gets a copy.
             trunk = cache(lambda: self._leg("trunk", near, shared))
 
             def from_a_copy() -> tuple[Layer, int]:

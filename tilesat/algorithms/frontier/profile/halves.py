@@ -93,6 +93,7 @@ def _halves(cover: Placements, slices: Array, flip: Array, mirror: Mirror | None
     options = strict(cover)
     first_items = options.items[options.start[:-1]]
     last_items = options.items[options.start[1:] - 1]
+    # Twice the distance from the board's middle slice to the middle of each option.
     lateness = slices[first_items] + slices[last_items] - slices[-1]
     late = _indices(lateness > 0)
     central = _indices(lateness == 0)

@@ -5,8 +5,10 @@ so each move gives a sorted run, and merging the runs brings equal states togeth
 every array is read and written front to back. `merge` takes three runs, since that many fit in
 registers; a step with more moves merges two more into the result, again and again.
 
-A key is a tuple of words, low first. numba compiles a tuple's length in, so the loops over ``zero``
-vanish, and so do those over ``lanes`` if that is a tuple and not an array.
+A state's *key* is its bits, as a tuple of words, low first. Its *value*, such as a count, is a row
+of words, called *lanes*. The arguments ``zero`` and ``lanes`` only carry those two lengths: numba
+compiles a tuple's length in, so the loops over ``zero`` vanish, and so do those over ``lanes`` if
+that is a tuple and not an array.
 """
 
 from collections.abc import Sized
@@ -87,7 +89,12 @@ def _add(
     moduli: Array | None,
     cheapest: bool | None,
 ) -> None:
-    """Bring one state's value into another's. numba drops the branches that ``None`` rules out."""
+    """Bring ``values[row]`` into ``new[to]``, or overwrite that if this is the ``first`` to come.
+
+    With ``cheapest``, a value is a cost: ``factor`` is added, and the least is kept. With
+    ``moduli``, each lane is a residue, which is multiplied by ``factor``. Otherwise the lanes are
+    the limbs of one long count. numba drops the branches that ``None`` rules out.
+    """
     if cheapest is not None:
         cost = values[row, 0] + factor[0]
         new[to, 0] = cost if first else min(cost, new[to, 0])
@@ -97,12 +104,14 @@ def _add(
             if factor[lane] != ONE:
                 total = total * factor[lane] % moduli[lane]
             total += u64(0) if first else new[to, lane]
+            # Below the modulus the unsigned difference wraps round, so the lesser is the residue.
             new[to, lane] = min(total, total - moduli[lane])
     else:
         carry = u64(0)
         for lane in range(len(lanes)):
             old, added = u64(0) if first else new[to, lane], values[row, lane]
             new[to, lane] = total = old + added + carry
+            # The carry out of the top bit, found without a branch.
             carry = u64(0) if first else (old & added | (old | added) & ~total) >> u64(63)
 
 
@@ -126,10 +135,12 @@ def merge(
 ) -> int:
     """Merge the runs of moves a, b and c until they end or the new arrays are full.
 
-    Move a reads arrays of its own. Each reads the rows of its span, whose start moves up, so that a
-    call can go on where the last one stopped. Returns the rows filled.
+    Move a reads ``a_keys`` and ``a_values``, and the others ``keys`` and ``values``. ``moves`` has
+    nine keys: each move's test, want and delta. ``options`` has each move's row of ``factors``.
+    ``spans``, of shape (3, 2), has the range of rows that each move reads. Its start is moved up,
+    so that a call can go on where the last call stopped. Returns the rows filled.
 
-    Invariant: each head is the least key that its run has yet to give, and every new key is less
+    Invariant: each *head* is the least key that its run has yet to give, and every new key is less
     than all the heads, so that its value is complete.
     """
     words, width = len(zero), len(lanes)
@@ -196,8 +207,9 @@ def dash(
 ) -> tuple[int, int, int, int, int]:
     """Take steps up to ``end``, while layers stay below ``limit`` states and no count overflows.
 
-    ``keys`` and ``values`` hold three buffers. Returns the step reached, the buffer and size of its
-    layer, and the total and greatest size on the way.
+    ``keys`` and ``values`` hold three buffers, and the layer before ``step`` is ``size`` rows of
+    buffer 0. ``first``, ``used``, ``moves`` and ``options`` are those of `Passes`. Returns the step
+    reached, the buffer and size of its layer, and the total and greatest size on the way.
 
     Invariant: buffer ``held`` has the layer before ``step``, and no pass writes to it.
     """
@@ -207,13 +219,16 @@ def dash(
             top = u64(0)
             for row in range(size):
                 top |= values[held, row, len(lanes) - 1]
+            # A step of p passes has at most 2p + 1 moves, and so adds up at most that many counts.
             if top > ALL // u64(2 * (first[step + 1] - first[step]) + 1):
                 break
         source, filled = held, size
         for index in range(first[step], first[step + 1]):
+            # Write to a buffer that is neither ``held`` nor ``source``. The numbers add up to 3.
             target = (held + 1) % 3 if source == held else 3 - held - source
             for move in range(3):
                 spans[move, 0] = 0
+                # An unused move reads nothing, move 0 the source, and the others the held layer.
                 spans[move, 1] = 0 if move >= used[index] else size if move else filled
             filled = merge(
                 zero,
@@ -232,7 +247,7 @@ def dash(
                 values[target],
                 int(np.int64(0)),  # A literal would have merge compiled once more.
             )
-            if filled == keys.shape[1]:
+            if filled == keys.shape[1]:  # The buffer is full, so this step is left undone.
                 return step, held, size, states, peak
             source = target
         step, held, size = step + 1, source, filled
@@ -256,6 +271,7 @@ def prune(
 
     A veto is a (test, want) pattern that matches, then any number that do not; ``ends`` says where
     each veto's patterns end. The inner loops run over a block of states, so that they vectorise.
+    ``hit`` and ``dead`` are scratch space for a block: whether this veto, or any, drops each state.
     """
     words, kept = len(zero), u64(0)
     keys, values, patterns = rows(keys, words), rows(values, len(lanes)), rows(patterns, words)

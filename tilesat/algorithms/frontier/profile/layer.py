@@ -65,7 +65,7 @@ class Layer(NamedTuple):
 
 
 class Buffer:
-    """Room for a layer. It is used again and again, because fresh pages cost as much as a merge."""
+    """Room for a layer. It is reused, because first touching memory costs as much as a merge."""
 
     def __init__(self) -> None:
         self._room = _uninitialised(rows=0, widths=(0, 0))

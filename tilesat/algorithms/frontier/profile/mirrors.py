@@ -1,4 +1,9 @@
-"""What a symmetry does to states of one word: it merges them, or pairs them off."""
+"""What a symmetry does to states whose keys are one word: it merges them, or pairs them off.
+
+A layer is *folded* if each state and its mirror image are merged under the lesser key, with the sum
+of their values. A state's *partner* is the state of the other half of the board that completes it
+to a tiling (see `halves`).
+"""
 
 import math
 from collections.abc import Sequence
@@ -26,7 +31,7 @@ BitMap = Sequence[tuple[int, int]]
 
 
 def byte_tables(bits: BitMap) -> Array:
-    """Return what each value of each byte becomes."""
+    """Return tables of shape (8, 256), which map each byte of a key to its bits in the image."""
     tables = np.zeros((8, 256), u64)
     values = np.arange(256)
     for old, new in bits:
@@ -48,7 +53,9 @@ def _image(tables: Array, key: u64) -> u64:
 def _part(keys: Array, values: Array, tables: Array, moved_keys: Array, moved_values: Array) -> int:
     """Move out the states that are greater than their images, as those images. Return how many.
 
-    Invariant: the others so far lie at the front, in their order.
+    Each row is written to both places, and only one index moves on, which spares a branch.
+
+    Invariant: the states that have stayed so far lie at the front, in their order.
     """
     stay = moved = u64(0)
     for row in range(len(keys)):
@@ -62,7 +69,7 @@ def _part(keys: Array, values: Array, tables: Array, moved_keys: Array, moved_va
 
 @bare_kernel
 def _scatter(old: Layer, new: Layer, shift: u64, places: Array) -> None:
-    """Sort by one digit, and keep the order of the rows that agree in it."""
+    """Do one pass of a radix sort: a stable counting sort by the digit at ``shift``."""
     keys, values, mask, place = old.keys, old.values, u64(len(places) - 1), u64(0)
     for digit in range(len(places)):
         places[digit] = 0
@@ -91,7 +98,11 @@ def _sort(old: Layer, new: Layer, bits: BitMap) -> None:
 
 
 def parted(layer: Layer, bits: BitMap, scratch: Layer) -> tuple[Layer, Layer]:
-    """Cut a layer, in place, into two sorted ones with the lesser of each state and its image."""
+    """Replace each key by the lesser of itself and its image, in place.
+
+    Return two sorted layers, for the caller to merge: the states that stayed, and those that
+    changed.
+    """
     n_moved = _part(layer.keys, layer.values, byte_tables(bits), scratch.keys, scratch.values)
     n_staying = layer.size - n_moved
     tail = layer.rows(n_staying, layer.size)
@@ -127,10 +138,14 @@ def _add_products(near: Layer, far: Layer, mirror: Array, sums: Array) -> None:
 
 
 def twice_joined(near: Layer, far: Layer, across: BitMap, mirror: BitMap) -> int:
-    """Return twice the sum, over the states, of the product of their values on both sides.
+    """Return twice the sum, over the near states, of a state's value times its partner's.
 
-    A state's partner has just those bits that do not come ``across`` from it. Both layers are
-    folded, and ``mirror`` is that of the far one; it may leave every bit where it is.
+    ``across`` maps the near bits of the shared cells to the far bits. Just one side covers each
+    such cell, so a partner is the complement of that image.
+
+    Both layers are folded, and ``mirror`` is that of the far layer; it may leave every bit where it
+    is. Folding doubles both values of a pair of mirror images, so their one product is twice the
+    two that it stands for. The products of symmetric states are doubled to match.
     """
     mirror_tables = byte_tables(mirror)
     chunk_size = max(_LEAST_CHUNK, near.size // _CHUNKS + 1)

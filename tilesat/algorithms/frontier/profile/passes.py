@@ -15,7 +15,10 @@ from tilesat.model.arrays import Array
 
 
 class Passes(NamedTuple):
-    """Step ``s`` is the passes ``first[s]`` to ``first[s + 1]``, of which ``used`` moves count.
+    """A *pass* is one call of `merge`. Step ``s`` is the passes ``first[s]`` to ``first[s + 1]``.
+
+    Each pass has three moves, of which ``used`` are real and the rest padding. Its row of ``moves``
+    has the words of their tests, wants and deltas, and its row of ``options`` their options.
 
     In each pass but a step's first, move 0 carries over what the pass before it made.
     """
@@ -57,6 +60,8 @@ def _as_arrays(moves: list[Move], words: int) -> tuple[Array, Array]:
     if words == 1:
         table = np.fromiter(itertools.chain.from_iterable(moves), np.int64).reshape(-1, 4)
         return table[:, :3].astype(np.uint64), table[:, 3].copy()
+    # The kernel adds a delta word by word, with no carries, so a negative delta cannot just be cut
+    # into words. It is written as the change from ``want``, and the other two as changes from 0.
     changes = []
     for test, want, delta, _ in moves:
         changes += [(0, test), (0, want), (want, want + delta)]

@@ -51,7 +51,10 @@ class _Blocked(NamedTuple):
 
 
 class Mirror(NamedTuple):
-    """A symmetry by each item's ``image``. It keeps what has been swept after each of ``ends``."""
+    """A symmetry, given by each item's ``image``.
+
+    After the step of each item in ``ends``, it maps the swept items onto themselves.
+    """
 
     image: Sequence[int]
     ends: Container[int]
@@ -60,7 +63,8 @@ class Mirror(NamedTuple):
 class Program:
     """The ``steps`` for a cover whose items are in the order of the sweep.
 
-    It lays all of the strict cover's options but those ``elsewhere``.
+    It lays all of the strict cover's options but those ``elsewhere``, which are left to the other
+    half of a count that meets in the middle (see `halves`).
     """
 
     def __init__(
@@ -83,7 +87,7 @@ class Program:
         self._bits = Bits()
         self._counters = list(self._make_counters())
         self._watch = Watch(cover, self._bits)
-        #: What one copy of the piece that is counted by adds to a state.
+        #: In a count by the copies of one piece: what each copy adds to a state.
         self.mark = self._make_mark()
         #: The bit that says that an item is covered, or 0 while nothing can reach the item.
         self._covered_bit = [0] * cover.n_items
@@ -112,6 +116,7 @@ class Program:
             # Room to overshoot, which a veto then catches. A single bit is tested instead.
             width = 1 if most <= 1 else (most + largest_amount).bit_length()
             unit = self._bits.field(width)
+            # In a maximal packing, room for a piece is allowed if all its copies are used.
             may_run_out = least < most and most == supplies[number]
             used_up = self._bits.field(1) if self.source.spares and may_run_out else 0
             yield _Counter(unit, field_mask(unit, width), least, most, used_up)
@@ -135,6 +140,7 @@ class Program:
                 yield from self._shared_item_steps(item)
                 continue
             if self._covered_bit[item]:
+                # The item's step clears its bit, so that same step may give the bit to another.
                 self._bits.give_back(self._covered_bit[item])
             if item in last_use:
                 self._empty_bit[item] = self._bits.take()
@@ -156,6 +162,7 @@ class Program:
             moves += self._laying_moves(option, item, vetoes)
         for items, used_up in blocked:
             all_empty = sum(self._empty_bit[other] for other in items)
+            # The packing is not maximal if all these items are empty and the piece is not used up.
             vetoes.append(Veto(all_empty | used_up, all_empty))
         return Transition(moves, list(dict.fromkeys(vetoes)), item)
 
@@ -166,7 +173,7 @@ class Program:
         delta = self._claim_bits(self._items_of[option][1:], now=item)
         if is_gap:
             delta |= self._empty_bit.get(item, 0)
-        test = self._covered_bit[item] | delta
+        test = self._covered_bit[item] | delta  # These bits must be clear for the option to fit.
         if self._multiplicity[option] != NONE:
             counter = self._counters[self._multiplicity[option]]
             amount = self._amount[option]
@@ -252,7 +259,11 @@ class Program:
         return options_of
 
     def dead_ends(self, item: int) -> list[Veto]:
-        """Return vetoes for the states that, after this item, hold a cell that nothing covers."""
+        """Return vetoes for the states that, after this item, have a cell that nothing can cover.
+
+        Only cells near this item's options are looked at. A cell is lost if its bit is clear, and
+        each option that might still cover it meets a covered cell.
+        """
         touched = self._items_in(self._options_at(item))
         nearby = self._items_in(option for cell in touched for option in self._options_of[cell])
         vetoes = []
@@ -291,7 +302,7 @@ def _last_uses(blocked_at: dict[int, list[_Blocked]]) -> dict[int, int]:
 
 
 def _minimal_masks(masks: Iterable[int]) -> list[int]:
-    """Return the masks that contain no other."""
+    """Return the masks that contain no other. A state that meets all of these meets every mask."""
     minimal: list[int] = []
     for mask in sorted(masks, key=int.bit_count):
         if all(smaller & ~mask for smaller in minimal):

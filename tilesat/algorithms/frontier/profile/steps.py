@@ -17,7 +17,7 @@ class Move(NamedTuple):
 
 
 class Veto(NamedTuple):
-    """Drop a new state if ``key & test == want`` and it meets each mask of ``blocked``."""
+    """Drop a new state if ``key & test == want`` and it shares a bit with each ``blocked`` mask."""
 
     test: int
     want: int
@@ -25,9 +25,10 @@ class Veto(NamedTuple):
 
 
 class Transition(NamedTuple):
-    """The moves that settle ``item``, or do some bookkeeping if that is ``NONE``.
+    """One *step*: the moves that settle ``item``, or do some bookkeeping if that is ``NONE``.
 
-    A step with a ``mirror``, which pairs each bit with its image, may merge states with theirs.
+    A state takes every move that matches it, and is dropped if none does. A step with a ``mirror``,
+    which pairs each bit with its image, may merge each state with its mirror image.
     """
 
     moves: list[Move]

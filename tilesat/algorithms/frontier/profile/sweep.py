@@ -1,4 +1,8 @@
-"""Run a program: one layer of states after another, on one thread or several."""
+"""Run a program: one layer of states after another, on one thread or several.
+
+A *layer* is all the states between two steps, with their values. A *look* for dead ends drops the
+states that `Program.dead_ends` vetoes, which saves time but changes no result.
+"""
 
 import itertools
 import math
@@ -108,7 +112,11 @@ class Sweep:
             yield layer
 
     def strides(self, layer: Layer, number: int, end: int) -> Iterator[tuple[Layer, int]]:
-        """Yield some of the layers up to step ``end``, and the last, each with the steps done."""
+        """Like `layers`, but quicker, since it skips the layers within a dash.
+
+        It starts at step ``number``. Each layer comes with the number of steps done, and the last
+        layer is never skipped.
+        """
         self._headroom = 0
         while layer.size and number < end:
             reached = number
@@ -129,7 +137,7 @@ class Sweep:
         room = self._buffers[0][0].room(layer.size + 1, layer.widths)
         staying, moved = parted(layer, mirror, scratch=room)
         spans = np.array([(0, moved.size), (0, staying.size), (0, 0)], np.uint64)
-        keeping_moves = np.zeros(9, np.uint64)
+        keeping_moves = np.zeros(9, np.uint64)  # Three times `KEEP`, for keys of one word.
         no_options = np.full(3, NONE)
         size = merge(
             self._zero,
@@ -243,7 +251,11 @@ class Sweep:
         return new
 
     def _widened(self, layer: Layer, n_moves: int) -> Layer:
-        """Add a limb if need be. A step multiplies the greatest count by its moves at most."""
+        """Add a 64-bit limb to every count, if a step of ``n_moves`` moves could overflow.
+
+        A new count is a sum of at most ``n_moves`` old counts. The counts themselves are looked at
+        only when the known headroom has run out.
+        """
         if not self.values.grows:
             return layer
         growth = (n_moves - 1).bit_length()
@@ -256,7 +268,7 @@ class Sweep:
         return layer
 
     def _make_in_threads(self, layer: Layer, number: int, vetoes: Sequence[Veto]) -> Layer:
-        """Take a step on all threads. They end with it, since a race may fork after the sweep."""
+        """Take a step on all threads. They end with the step, since a race may fork later."""
         own_share, *other_shares = _shares(layer, self.program.steps[number], self.run.jobs)
         with ThreadPoolExecutor(self.run.jobs) as threads:
             parts = [
@@ -277,6 +289,7 @@ class Sweep:
         new = self._merge(pass_number, layer, layer, spans[:3], buffers[0])
         for at in range(3, len(spans), 2):
             pass_number += 1
+            # Each further pass merges two more moves into the last result, in the other buffer.
             buffers.reverse()
             pass_spans = [(0, new.size), *spans[at : at + 2]]
             new = self._merge(pass_number, new, layer, pass_spans, buffers[0])
@@ -351,6 +364,7 @@ def _shares(layer: Layer, step: Transition, jobs: int) -> list[_Spans]:
     pivots = _pivots(layer, step, jobs)
     shares: list[_Spans] = [[] for _ in range(jobs)]
     for move in step.moves:
+        # A move keeps the order, so the keys below pivot - delta lead to those below the pivot.
         cuts = [layer.rank(pivot - move.delta) for pivot in pivots]
         for share, span in zip(shares, itertools.pairwise([0, *cuts, layer.size]), strict=True):
             share.append(span)

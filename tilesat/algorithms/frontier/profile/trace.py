@@ -18,7 +18,8 @@ from tilesat.algorithms.frontier.profile.values import Costs
 from tilesat.cover.gaps import NONE
 from tilesat.model.arrays import Array
 
-#: Layers are all kept up to this size. Beyond it every so many are, and the rest made again.
+#: Layers are all kept until they take this many bytes. After that, of a sweep of n steps only every
+#: sqrt(n)-th is kept, and those between are computed again on the way back.
 _KEPT_BYTES = 1 << 29
 
 
@@ -40,7 +41,10 @@ class Trace:
         self.result = sweep.result(last)
 
     def packings(self, numbers: Sequence[int]) -> list[Array]:
-        """Return the options of the packings with these numbers, or with this least waste."""
+        """Return the options of the packings with these numbers.
+
+        With costs, each of the ``numbers`` is the least waste instead.
+        """
         program = self.sweep.program
         # Each packing's present state, and its number among those that reach that state.
         walkers = [(0, number) for number in numbers]

@@ -16,7 +16,10 @@ from tilesat.model.arrays import Array
 
 
 class Values:
-    """The number of ways to reach each state, exactly. Limbs are added as the numbers grow."""
+    """The number of ways to reach each state, exactly, in 64-bit words called *limbs*.
+
+    Limbs are added as the numbers grow. The subclasses keep other values instead.
+    """
 
     #: Whether values may need more limbs as the sweep goes on.
     grows = True
@@ -74,7 +77,11 @@ class Residues(Values):
 
 
 def _enough_primes(program: Program, factors: Sequence[int]) -> list[int]:
-    """Return primes whose product exceeds twice the size of any value that the sweep can reach."""
+    """Return primes whose product exceeds twice any absolute value that the sweep can reach.
+
+    A step multiplies the greatest value by at most the sum of its moves' absolute factors. Each
+    prime has over 31 bits, and the two extra are for rounding and the sign.
+    """
     growths = (sum(abs(factors[move.option]) for move in step.moves) for step in program.steps)
     bits = sum(math.log2(max(1, growth)) for growth in growths)
     return list(itertools.islice(primes_below(2**32), int(bits) // 31 + 2))
@@ -83,8 +90,9 @@ def _enough_primes(program: Program, factors: Sequence[int]) -> list[int]:
 class Costs(Values):
     """The least *waste* with which each state is reached; states above ``cap`` are dropped.
 
-    Every cell is charged the best rate of any piece in advance. What a piece or a gap costs beyond
-    that is its waste, which is never negative, so a packing's waste only grows along the sweep.
+    Every cell is charged in advance the lowest *rate*, or cost per cell, of any piece or gap. What
+    a piece or a gap costs beyond that is its waste. Waste is never negative, so a packing's waste
+    only grows along the sweep, and a state above the cap can never come back under it.
     """
 
     grows = False

@@ -1,9 +1,12 @@
 """Keep a cover's constraints in the state, each from its first option to its last.
 
-A constraint is a counter, with two cheaper cases. "At most one" is a bit that a move tests.
-"At least one" is a *flag*, which counts 0, 1 and no further. Moves can only add, so a move that may
-find its flag raised is split in two. If it has more flags than one, it adds to the others
-regardless, and a step afterwards takes each 2 back to 1.
+A constraint bounds how many of some options are chosen. Its literal ``x`` is option ``x - 1``.
+
+In general it is kept as a counter, but two cases are cheaper. "At most one" is a bit that a move
+tests. "At least one" is a *flag*, which counts 0, 1 and no further. Moves can only add, so a move
+that may find its flag raised is split in two: one move raises the flag, and one finds it raised. A
+move with several flags is split on one flag only. It adds to the others regardless, and a step
+afterwards takes each 2 back to 1.
 """
 
 from collections import Counter, defaultdict
@@ -105,7 +108,7 @@ class Watch:
                     test |= unit
                 else:
                     vetoes += overshoots(unit, mask, most, amount)
-            elif number in self._just_opened:
+            elif number in self._just_opened:  # No state can have raised this flag yet.
                 delta += unit
             elif split_flag:
                 delta += unit

@@ -103,7 +103,11 @@ def _trimmed(graph: _Graph, ends: Iterable[Hashable]) -> _Graph:
 
 
 def _sums_of(graph: _Graph, layer_starts: list[int], mod: int | None) -> _Sums:
-    """Number the nodes layer by layer, and return what each adds up."""
+    """Number the nodes layer by layer, and return what each adds up.
+
+    A *layer* is the states before one stage. The last layer is the outputs, which are the states of
+    the first layer again.
+    """
     sums: _Sums = [[] for _ in range(layer_starts[-1])]
     for stage, known in enumerate(graph):
         next_states = graph[(stage + 1) % len(graph)]
@@ -119,7 +123,8 @@ def _sums_of(graph: _Graph, layer_starts: list[int], mod: int | None) -> _Sums:
 class Circuit:
     """The map of a column, on the states that ``starts`` lead to, modulo ``mod`` if that is set.
 
-    Given a test for which states ``end`` a strip, it leaves out those that lead to none.
+    ``end`` says whether a strip may end in a state. If it is given, the states from which no such
+    end can be reached are left out.
     """
 
     def __init__(
@@ -145,6 +150,7 @@ class Circuit:
         self._start = starts_of(np.array([len(terms) for terms in sums], np.int64))
         self._sources = np.array([node for terms in sums for node, _ in terms], np.uint32)
         self._weights = np.array([weight for terms in sums for _, weight in terms], object)
+        # No node's absolute value exceeds that of its largest source by more than this factor.
         gain = max((sum(abs(weight) for _, weight in terms) for terms in sums), default=0)
         #: No sum overflows a word while its sources stay within this.
         self._cap = _WORD // (gain + 2)
@@ -185,6 +191,7 @@ class Circuit:
             terms = values[self._sources[start[0] : start[-1]]]
             if self._weighted:
                 terms *= self._weights[start[0] : start[-1]]
+            # `reduceat` does not give 0 for an empty range, so nodes without terms are passed over.
             with_terms = np.flatnonzero(start[1:] > start[:-1])
             values[first + with_terms] = np.add.reduceat(terms, start[with_terms] - start[0])
         return values[self._layer_starts[-2] :]
@@ -196,8 +203,8 @@ def _evaluate(
 ) -> Array:
     """Return the outputs of a circuit modulo ``mod``.
 
-    Invariant: every node so far is right modulo ``mod`` and at most ``cap`` in size, which is so
-    small that no node's sum can overflow. Only the few that grow past it cost a division.
+    Invariant: every node so far is right modulo ``mod`` and at most ``cap`` in absolute value,
+    so no node's sum can overflow. Only the few nodes that grow past ``cap`` cost a division.
     """
     values = np.empty(len(start) - 1, np.int64)
     for node in range(len(inputs)):  # Loops compile several times faster than slices.
@@ -209,5 +216,5 @@ def _evaluate(
         values[node] = total if abs(total) <= cap else total % mod
     outputs = np.empty(len(inputs), np.int64)
     for state in range(len(inputs)):
-        outputs[state] = values[state - len(inputs)] % mod
+        outputs[state] = values[state - len(inputs)] % mod  # Counted from the end.
     return outputs

@@ -15,7 +15,11 @@ from tilesat.runtime.run import Run
 
 @dataclass(frozen=True)
 class Machine:
-    """The counts of the states at the ``start``, a column's ``stages``, and who may ``end``."""
+    """A strip, given by the counts of the states at its ``start`` and by one column's ``stages``.
+
+    ``end`` gives the weight with which a state counts after the last column, or 0 if the strip
+    cannot end in that state.
+    """
 
     start: Counts
     stages: Sequence[Stage]
@@ -41,10 +45,10 @@ class Machine:
     def series(
         self, terms: int, stride: int, run: Run, *, with_recurrence: bool
     ) -> tuple[tuple[int, ...], Recurrence | None]:
-        """Return the counts for 1 to ``terms`` times ``stride`` columns, and their recurrence.
+        """Return the counts for ``stride`` times 1, 2, ... ``terms`` columns, and their recurrence.
 
-        The recurrence is sought only ``with_recurrence``. By Cayley and Hamilton, it is no longer
-        than the number of states.
+        The recurrence is sought only if ``with_recurrence`` is set. By the Cayley-Hamilton theorem,
+        its order is at most the number of states.
         """
         powers, vector, weights = self._build(None, run)
 
@@ -60,6 +64,7 @@ class Machine:
         with run.step("recurrence") as note:
             recurrence = prove(for_proof, len(vector))
             note.outcome = f"order {recurrence.order:,}, proved"
+        # The first terms come from the circuit, and the rest more cheaply from the recurrence.
         found = list(itertools.islice(known, recurrence.start))
         while len(found) <= terms:
             run.progress(f"term {len(found):,}", len(found) / max(terms, 1))

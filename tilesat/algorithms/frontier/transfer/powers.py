@@ -1,13 +1,18 @@
 """Cross any number of equal columns at once.
 
-If ``f`` is monic and ``f(T) v = 0``, then ``T^n v = r(T) v``, where ``r`` is ``x^n`` modulo ``f``.
-That takes ``log n`` products of polynomials, and needs no division, so any modulus will do.
+``T`` is the transfer matrix of one column, ``v`` holds the count of each frontier state, and ``n``
+is the number of columns. If a polynomial ``f`` is monic and ``f(T) v = 0``, then ``T^n v = r(T)
+v``, where ``r`` is ``x^n`` modulo ``f``. That takes ``log n`` products of polynomials, and needs no
+division, so any modulus will do.
 
-``f`` is built up factor by factor, as in Wiedemann's method. Project the vectors ``T^i w`` on a
-random direction, guess the recurrence ``g`` of those numbers, and go on with ``g(T) w`` in place of
-``w``, until that is zero. Modulo a prime ``p``, a good guess makes ``w`` divisible by one more
-``p``, so a composite modulus takes one round for each of its prime factors. The loop ends only
-when ``f(T) v`` has been worked out and is zero: chance decides the time, never the answer.
+``f`` is built up factor by factor, as in Wiedemann's method. Start with ``w = v``. In each *round*,
+project the vectors ``T^i w`` on a random direction, guess the recurrence ``g`` of those numbers,
+and go on with ``g(T) w`` in place of ``w``, until that is zero. A guess is made modulo one prime
+``p`` of the modulus, and a good guess makes ``w`` divisible by one more power of ``p``. So the
+modulus takes a round for each prime factor, counted with multiplicity: 12 takes three.
+
+The loop ends only when ``f(T) v`` has been worked out and is zero: chance decides the time, never
+the answer.
 """
 
 import itertools
@@ -25,15 +30,15 @@ from tilesat.runtime.run import Run
 
 #: With more prime factors than this, one round over the integers is cheaper than one for each.
 _MOST_ROUNDS = 24
-#: An exact count may have so many digits.
+#: An exact count may have at most this many digits.
 _MOST_DIGITS = 10**7
-#: All coefficients of ``r`` together may have so many.
+#: All coefficients of ``r`` together may have at most this many digits.
 _MOST_DIGITS_IN_ALL = 5 * 10**8
 #: Numbers need so many bits before exponential growth can be told from polynomial growth.
 _BITS_TO_JUDGE_GROWTH = 4_000
-#: A run of so many columns is too short to seek ``f`` for.
+#: Up to this many columns are crossed one by one, without a search for ``f``.
 _SHORT = 64
-#: A longer run than this is first checked for the digits that it would need.
+#: An exact count of more columns than this is first checked for the digits that it would need.
 _LONG = 10**5
 #: The bits in each entry of a random direction.
 _DIRECTION_BITS = 12
@@ -54,9 +59,10 @@ class Powers:
         mod = circuit.mod
         self._ring = fmpz_poly if mod is None else fmpz_mod_poly_ctx(mod)
         self._f = self._ring([1])
-        self._primes = _round_primes(circuit)
+        self._primes = _primes_for_rounds(circuit)
         self._random = np.random.default_rng(run.seed)
-        #: How many more columns the search for ``f`` may cross.
+        #: How many more times `orbit` and `_horner` may apply ``T`` before they raise
+        #: `_NotWorthIt`. It is finite only while `_remainder` seeks ``f``.
         self._budget = math.inf
 
     def advance(self, vector: Array, columns: int) -> Array:
@@ -71,11 +77,15 @@ class Powers:
         remainder = self._remainder(vector, columns)
         if remainder is None:
             return dot(weights, self._walk(vector, columns))
+        # Weigh each T^i v first, so that the long coefficients of r multiply numbers, not vectors.
         terms = (dot(weights, later) for later in self.orbit(vector))
         return int(sum(fmpz(c) * term for c, term in zip(remainder, terms, strict=False)))
 
     def orbit(self, vector: Array, *, exact: bool = False) -> Iterator[Array]:
-        """Yield a vector, and what it is after each further column."""
+        """Yield ``v``, ``T v``, ``T^2 v`` and so on. With ``exact``, nothing is reduced.
+
+        During the search for ``f``, each step spends the budget, and may raise `_NotWorthIt`.
+        """
         apply = self.circuit.apply_exactly if exact else self.circuit.apply
         while True:
             yield vector
@@ -113,7 +123,12 @@ class Powers:
         return _integers(x.pow_mod(columns, self._f))
 
     def _refuse_early(self, vector: Array, columns: int) -> None:
-        """Refuse by the walks from a state back to itself, which can be strung together."""
+        """Decline an exact count that is sure to be too long, before any search for ``f``.
+
+        If a state has c closed walks of length k, they can be strung together into c^(n/k) walks of
+        length n. So its count gains at least log10(c) / k digits a column, unless negative weights
+        cancel.
+        """
         if self.circuit.signed or not vector.any():
             return
         state = np.flatnonzero(vector)[0]
@@ -137,7 +152,11 @@ class Powers:
             self._f *= factor
 
     def _factor(self, vector: Array, attempt: int) -> list[int]:
-        """Guess a polynomial that sends a vector to zero, or to a multiple of one more prime."""
+        """Guess the next factor ``g`` of ``f``, in the round numbered ``attempt``.
+
+        If the guess is good, ``g(T)`` sends the vector to zero, or to a multiple of a greater
+        divisor of the modulus.
+        """
         mod = self.circuit.mod
         prime = None  # Without one, the guess is over the integers.
         content = 1  # The part of the modulus that divides the vector already.
@@ -155,10 +174,12 @@ class Powers:
                 projection = int(direction @ later) if fits_in_word else dot(direction, later)
                 yield projection // content
 
+        # Later rounds must read ever more terms, so a guess from too few cannot be repeated for
+        # ever.
         return guess(terms(), len(vector), prime, at_least=attempt)
 
     def _horner(self, polynomial: Sequence[int], vector: Array) -> Array:
-        """Return ``polynomial(T)`` times a vector."""
+        """Return ``polynomial(T)`` times a vector, by Horner's rule. It spends the budget too."""
         circuit = self.circuit
         if circuit.mod is None or circuit.mod > _MOST_WORD_MODULUS:
             vector = vector.astype(object)
@@ -179,7 +200,7 @@ def _integers(polynomial: fmpz_poly) -> list[int]:
     return list(map(int, polynomial.coeffs()))
 
 
-def _round_primes(circuit: Circuit) -> list[int]:
+def _primes_for_rounds(circuit: Circuit) -> list[int]:
     """Return the primes of the modulus, or none if it is better to work over the integers."""
     if circuit.mod is None:
         return []
@@ -193,7 +214,10 @@ def _round_primes(circuit: Circuit) -> list[int]:
 
 
 def check_growth(bits: int, done: int, columns: int, numbers: int) -> None:
-    """Refuse if some ``numbers``, with ``bits`` each after ``done`` columns, will grow too long."""
+    """Decline if numbers that have ``bits`` after ``done`` columns will be too long by the end.
+
+    Their length is taken to grow in proportion to the columns. ``numbers`` is how many there are.
+    """
     if bits > _BITS_TO_JUDGE_GROWTH:
         _check_digits(bits * math.log10(2) * columns / done, numbers)
 
@@ -210,7 +234,10 @@ def _exact_power(columns: int, f: fmpz_poly, run: Run) -> fmpz_poly:
     power = fmpz_poly([1])
     for shift in reversed(range(columns.bit_length())):
         done = columns >> shift
+        # Square, and multiply by x if the next bit of the exponent is set. That gives x^done.
         power = (power * power).left_shift(done & 1) % f
+        # The height is the largest coefficient. One reduction by f can bring in f's own height,
+        # which says nothing of growth, so only the excess is extrapolated.
         bits = power.height_bits() - f.height_bits()
         check_growth(bits, done, columns, numbers=max(1, f.degree()))
         run.progress("raising to the power", done / columns)

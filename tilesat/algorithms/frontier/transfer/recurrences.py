@@ -26,6 +26,7 @@ def _shortest(terms: Sequence[int], prime: int) -> list[int]:
 
 def _holds(f: Sequence[int], terms: Sequence[int]) -> bool:
     """Say whether some terms obey a recurrence over the integers."""
+    # From the degree of f on, each coefficient of this product is a sum that f says is zero.
     residual = fmpz_poly(list(terms)).mul_low(fmpz_poly(list(f[::-1])), len(terms))
     return bool(residual.degree() < len(f) - 1)
 
@@ -54,7 +55,7 @@ def _shortest_exact(terms: Sequence[int]) -> list[int] | None:
         before = f
         f = remainder_step(before, product, residues, prime)
         product *= prime
-        if f == before:
+        if f == before:  # One more prime changed nothing, so the coefficients are likely complete.
             return f if _holds(f, terms) else None
     return None
 
@@ -64,8 +65,9 @@ def guess(
 ) -> list[int]:
     """Return a sequence's likely recurrence, reading few terms more than it takes.
 
-    The sequence is known to obey one of degree ``bound``, so the guess is certain once it rests on
-    ``at_least`` twice that many terms. Without a ``prime`` it is over the integers.
+    The sequence is known to obey a recurrence of degree ``bound``, so the guess is certain once it
+    rests on ``2 * bound`` terms. It reads no more than that, and otherwise ``at_least`` terms or
+    more. Without a ``prime`` the recurrence is over the integers.
     """
     terms: list[int] = []
     while True:
@@ -94,6 +96,7 @@ def prove(source: Iterator[int], bound: int) -> Recurrence:
     if not _holds(f, terms):  # The first terms misled. Twice the bound cannot.
         terms = list(itertools.islice(for_retry, 2 * bound))
         f = guess(iter(terms), bound, at_least=len(terms))
+    # The sequence's generating function is numerator / denominator.
     denominator = fmpz_poly(f[::-1])
     numerator = denominator.mul_low(fmpz_poly(terms), len(f) - 1)
     coefficients = tuple(-int(c) for c in denominator.coeffs()[1:])
