@@ -23,23 +23,27 @@ from tilesat.runtime.json_lines import Log
 
 FORMAT = 1
 SNAPSHOT_FORMAT = 1
-#: After a snapshot, the next waits at least this many times as long as writing it took.
+#: The pause after a snapshot is at least this many times as long as the snapshot took to write.
 _PAUSE_FACTOR = 10
+#: What reading a damaged archive may raise.
 _DAMAGE = (OSError, ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile)
 
 
 class PartName(NamedTuple):
-    """``search`` is a hash of a count and of how it is cut up, and ``shard`` numbers its parts."""
+    """What identifies one part of a count in a checkpoint."""
 
+    #: A hash of what is counted, and of how it is cut into parts.
     search: str
+    #: The number of the part.
     shard: int
 
 
 def _checked(entry: Any) -> tuple[PartName, int]:
+    """Return the part and the count that one line of a checkpoint records."""
     match entry:
         case {"format": 1, "search": str(search), "shard": int(shard), "count": str(count)}:
             if count.isdecimal():
-                return PartName(search, shard), int(Decimal(count))
+                return PartName(search, shard), int(Decimal(count))  # int() alone limits digits.
     raise InputError(f"not a checkpoint of format {FORMAT}")
 
 
@@ -61,7 +65,7 @@ class Checkpoint:
 
     @contextmanager
     def recording(self) -> Iterator[Callable[[PartName, int], None]]:
-        """Yield a function that adds a finished part. Read `finished` first."""
+        """Yield a function that adds a finished part. Call `finished` first, to check the file."""
         with _LOG.appending(self.path) as append:
 
             def record(name: PartName, count: int) -> None:
@@ -71,7 +75,10 @@ class Checkpoint:
             yield record
 
     def count_once(self, search: str, interval: float, count: Callable[["Snapshots"], int]) -> int:
-        """Return a count that is one long part, which may keep a snapshot every so many seconds."""
+        """Return a count that is one long part: as recorded, or else by calling ``count``.
+
+        ``count`` is given `Snapshots` to resume from, and to add to every ``interval`` seconds.
+        """
         name = PartName(search, 0)
         snapshots = Snapshots(Path(f"{self.path}.{search}"), search, interval)
         total = self.finished().get(name)
@@ -84,7 +91,11 @@ class Checkpoint:
 
 
 class Snapshots:
-    """The latest arrays of each leg of one count, as ``CHECKPOINT.SEARCH.LEG.npz``."""
+    """The latest arrays of each leg of one count, as ``CHECKPOINT.SEARCH.LEG.npz``.
+
+    A *leg* is a named stretch of a sweep that can resume by itself. ``stem`` is the path up to
+    ``SEARCH``, and ``interval`` is the least number of seconds between two snapshots.
+    """
 
     def __init__(self, stem: Path, search: str, interval: float) -> None:
         self._stem = stem
@@ -92,7 +103,8 @@ class Snapshots:
         self._interval = interval
         self._first_due = clock.now() + interval
         self._next_due = self._first_due
-        self._remove(".*.part", within=f".{stem.name}")  # A kill leaves the draft behind.
+        # A kill in the middle of a snapshot leaves the temporary file of `replacing` behind.
+        self._remove(".*.part", prefix=f".{stem.name}")
 
     def load(self, leg: str, names: Sequence[str]) -> tuple[list[NDArray[Any]], int] | None:
         """Return a leg's latest arrays, and the number of steps that led to them."""
@@ -110,7 +122,10 @@ class Snapshots:
         )
 
     def offer(self, leg: str, arrays: Mapping[str, Any], step: int, *, is_last: bool) -> None:
-        """Keep some arrays if a snapshot is due. The last of a leg is, once any other has been."""
+        """Save the arrays that a leg has after ``step`` steps, if a snapshot is due.
+
+        Nothing is due in the first interval. After that, a leg's last arrays are always saved.
+        """
         began = clock.now()
         due = self._first_due if is_last else self._next_due
         if began < due:
@@ -123,11 +138,12 @@ class Snapshots:
 
     def clear(self) -> None:
         """Delete the snapshots of a count that has ended."""
-        self._remove(".*.npz", within=self._stem.name)
+        self._remove(".*.npz", prefix=self._stem.name)
 
     def _path(self, leg: str) -> Path:
         return Path(f"{self._stem}.{leg}.npz")
 
-    def _remove(self, ending: str, within: str) -> None:
-        for path in self._stem.parent.glob(glob.escape(within) + ending):
+    def _remove(self, pattern: str, prefix: str) -> None:
+        """Delete the files whose names are a literal ``prefix`` and then a glob ``pattern``."""
+        for path in self._stem.parent.glob(glob.escape(prefix) + pattern):
             path.unlink(missing_ok=True)

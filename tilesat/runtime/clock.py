@@ -1,7 +1,7 @@
 """A clock that stands still during start-up: while libraries load and kernels compile.
 
-In the caller's process each thread has its own, so that one run's start-up does not stop another's
-time. In a worker all threads share one.
+In the caller's process each thread has its own clock, so that one run's start-up does not stop
+another's time. In a worker all threads share one clock.
 """
 
 import contextlib
@@ -16,24 +16,30 @@ from tilesat.runtime.events import Event, Listener, Loaded, StartUpBegan, StartU
 
 
 class _Stopwatch:
+    """The state of one clock."""
+
     def __init__(self) -> None:
         self.lock = threading.RLock()
         #: How many blocks of start-up are open, one inside the other.
         self.depth = 0
+        #: The system's clocks as they read when the outermost block began.
         self.wall_at_stop = 0.0
         self.cpu_at_stop = 0.0
+        #: The seconds of start-up so far, without any block that is still open.
         self.wall_left_out = 0.0
         self.cpu_left_out = 0.0
         self.listener: Listener = ignore
 
 
 class _PerThread(threading.local, _Stopwatch):
+    """A stopwatch of which each thread sees its own copy."""
+
     def __init__(self) -> None:
         _Stopwatch.__init__(self)
 
 
 _watch: _Stopwatch = _PerThread()
-#: Two threads that import parts of one library can each be handed it half made.
+#: Without this lock, two threads that import parts of one library can each get it half initialised.
 _importing = threading.RLock()
 
 
@@ -105,12 +111,14 @@ def importing() -> Iterator[None]:
         loaded_before = len(sys.modules)
         yield
         if len(sys.modules) > loaded_before:
-            new_modules = list(sys.modules)[loaded_before:]
+            new_modules = list(sys.modules)[loaded_before:]  # A dict keeps the order of insertion.
             announce(Loaded(partial(_import_all, new_modules)))
 
 
 def _import_all(names: list[str]) -> None:
-    for name in reversed(names):  # A module is listed after those that it imports.
+    # A module is listed after those that it imports. So going backwards meets the outermost
+    # modules first, and they import the others in the order that they need.
+    for name in reversed(names):
         if name not in sys.modules:
             with contextlib.suppress(ImportError):
                 import_module(name)

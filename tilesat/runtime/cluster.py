@@ -23,7 +23,7 @@ from tilesat.runtime.server_link import Ending, Task
 A = TypeVar("A")
 R = TypeVar("R")
 
-#: How many calls the scheduler holds at a time.
+#: At most so many calls are with the scheduler at a time. Each that ends makes room for the next.
 _WINDOW = 4096
 _CONNECT_SECONDS = 10
 #: A server on a Dask worker waits this long for the next call, and so ends soon after the last.
@@ -57,7 +57,7 @@ class Cluster:
         return max(1, sum(self._client.nthreads().values()))
 
     def map(self, function: Callable[[A], R], arguments: Iterable[A]) -> Generator[R, None, None]:
-        """Yield the results of a function as they come."""
+        """Call a function on each argument, and yield the results in the order that they end."""
         from distributed import KilledWorker, as_completed
 
         def submit(argument: A) -> Any:
@@ -78,13 +78,14 @@ class Cluster:
             except ImportError as error:
                 raise InputError(f"every Dask worker needs tilesat installed: {error}") from None
             future.release()
-            for argument in itertools.islice(waiting, 1):
+            for argument in itertools.islice(waiting, 1):  # The next argument, if any is left.
                 futures.add(submit(argument))
         if abandoned:
             raise SolverError(f"Dask gave up {abandoned} tasks whose workers kept dying; try again")
 
 
 def _call(packed: bytes) -> Any:
+    """On a Dask worker, unpickle a function with its argument, and call it."""
     try:
         with clock.importing():
             function, argument = pickle.loads(packed)
@@ -107,7 +108,7 @@ def heartbeat() -> None:
     worker = get_worker()
     task = worker.state.tasks.get(worker.get_current_task())
     if task is None or task.state == "cancelled" or worker.status.name in ("closing", "closed"):
-        raise Reschedule
+        raise Reschedule  # Dask's way to give a call back without failing it.
 
 
 def launched(work: Callable[[Listener], R]) -> R:

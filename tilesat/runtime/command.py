@@ -5,10 +5,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-#: A command ends within 1.5 s of its time limit. This leaves time for Python to start and exit.
+#: How far the loading of libraries may take a command past its time limit. The promise is 1.5 s,
+#: of which the rest is for Python to start and exit.
 _START_UP_SECONDS = 1.0
 
-#: When the command began, or ``None`` in any other process.
+#: When the command began, moved on by each `uncounted` block. ``None`` in any other process.
 began: float | None = None
 
 
@@ -29,7 +30,11 @@ def uncounted() -> Iterator[None]:
 
 
 def deadline(timeout: float) -> float:
-    """Return the seconds that a run may take from now, with all its loading of libraries."""
+    """Return the seconds that a run may take from now, with all its loading of libraries.
+
+    That is the ``timeout`` and what is left of the command's allowance for start-up. A user's
+    program has no such deadline.
+    """
     if began is None:
         return math.inf
     return timeout + max(0.0, began + _START_UP_SECONDS - time.monotonic())

@@ -12,7 +12,7 @@ from typing import ClassVar
 class Event:
     """Base of the events."""
 
-    #: Whether it is still wanted in the moment of grace after a time limit.
+    #: Whether the event is still passed on in the grace period after a time limit.
     counts_after_limit: ClassVar[bool] = False
 
 
@@ -36,7 +36,7 @@ class Progressed(Event):
 
 @dataclass(frozen=True)
 class Measured(Event):
-    """Amounts to add to the statistics. A name that starts with ``peak`` keeps its greatest."""
+    """Amounts to add to the statistics. A name that starts with ``peak`` keeps its maximum."""
 
     counts_after_limit = True
     stats: Mapping[str, float]
@@ -103,14 +103,14 @@ class Streamed(Event):
 
 @dataclass(frozen=True)
 class StartUpBegan(Event):
-    """The clock stands still. So many CPU seconds have been left out before."""
+    """`clock` stops, for loading or compiling. It has left out so many CPU seconds until now."""
 
     cpu_left_out: float
 
 
 @dataclass(frozen=True)
 class StartUpEnded(Event):
-    """The clock goes on. So many CPU seconds have been left out by now."""
+    """`clock` goes on. It has left out so many CPU seconds in all."""
 
     cpu_left_out: float
 
@@ -122,14 +122,14 @@ class Compiling(Event):
 
 @dataclass(frozen=True)
 class Loaded(Event):
-    """A library or a kernel has been loaded. ``again`` does so in a process that will fork."""
+    """A library or a kernel has been loaded. ``again`` repeats that in a process about to fork."""
 
     again: Callable[[], object]
 
 
 @dataclass(frozen=True)
 class MadeScratch(Event):
-    """The work has made a folder, which it cannot remove if it is killed."""
+    """The work has made a temporary folder, which the worker's parent removes at a kill."""
 
     folder: str
 

@@ -20,9 +20,9 @@ from tilesat.runtime.events import Listener
 
 R = TypeVar("R")
 
-#: Threads tell this often which parts have ended.
+#: Local threads yield their new results this often, even if there are none.
 _POLL_SECONDS = 0.2
-#: A task costs Dask as much as a small part costs a kernel, so parts travel in batches.
+#: Dask's overhead for a task is as great as the work in a small part, so parts travel in batches.
 _BATCHES_PER_THREAD = 8
 #: A checkpoint keeps what has ended, so smaller batches lose less to a kill.
 _BATCHES_PER_THREAD_WITH_CHECKPOINT = 32
@@ -40,7 +40,7 @@ class Pool(Protocol):
 
     #: How many parts are done at a time.
     size: int
-    #: Whether a part is done in place, so that what it changes is still there afterwards.
+    #: Whether parts are done in this process, so that their changes to objects can be seen here.
     shares_memory: bool
 
     def call(self, part: Callable[[], R]) -> R:
@@ -72,7 +72,10 @@ class Executor:
 
     @property
     def parts_travel(self) -> bool:
-        """Whether parts go to a cluster or a checkpoint, and so must not depend on ``jobs``."""
+        """Whether parts go to a cluster or a checkpoint.
+
+        If they do, the way that the work is cut into parts must not depend on ``jobs``.
+        """
         return self.is_remote or self.checkpoint is not None
 
     def finished_parts(self) -> dict[PartName, int]:
@@ -91,6 +94,8 @@ class Executor:
 
 
 class _Threads:
+    """A `Pool` in this process."""
+
     shares_memory = True
 
     def __init__(self, size: int) -> None:
@@ -114,6 +119,8 @@ class _Threads:
 
 
 class _DaskThreads:
+    """A `Pool` on a cluster."""
+
     shares_memory = False
 
     def __init__(self, dask: cluster.Cluster, batches_per_thread: int) -> None:

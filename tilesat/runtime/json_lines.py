@@ -1,7 +1,8 @@
 """Logs in JSON Lines, which are only ever appended to.
 
-Every entry starts with the same few characters, which cannot occur inside a JSON string. So one
-that a crash cut short is known for what it is, even when another log was joined on behind it.
+Every entry starts with the same few characters, which cannot occur inside a JSON string. So a
+*torn* entry, which a crash cut short, can be recognised and skipped, even when another log has
+been appended on the same line.
 """
 
 import contextlib
@@ -17,8 +18,11 @@ from tilesat.files import COMPRESSIONS, StrPath, decode, name_of, read_bytes, wr
 
 T = TypeVar("T")
 
+#: What every entry of every kind of log starts with.
 _START = '{"format":'
+#: What may stand between entries: blanks, the end-of-file mark of DOS, and a byte-order mark.
 _PADDING = " \t\r\x1a\ufeff"
+#: So many bytes at the start of a log are read to tell its encoding.
 _HEAD_BYTES = 1 << 20
 _decode = json.JSONDecoder().raw_decode
 
@@ -27,12 +31,12 @@ _decode = json.JSONDecoder().raw_decode
 class Log(Generic[T]):
     """A kind of log. ``checked`` makes an entry of any JSON value, or raises `InputError`."""
 
-    #: What each entry starts with, as it is written.
+    #: What each entry of this kind starts with. Its spacing also sets that of new entries.
     opening: str
     checked: Callable[[Any], T]
 
     def read(self, path: StrPath) -> tuple[list[T], list[int]]:
-        """Return the entries, and the numbers of the lines on which one was cut short."""
+        """Return the entries, and the numbers of the lines that hold a torn entry."""
         return self.parse(read_bytes(path), path)
 
     def parse(self, data: bytes, path: StrPath) -> tuple[list[T], list[int]]:
@@ -52,6 +56,7 @@ class Log(Generic[T]):
         return entries, torn
 
     def _could_begin_an_entry(self, text: str) -> bool:
+        """Say whether a text agrees with ``opening``, as far as the shorter of the two goes."""
         return self.opening.startswith(text.rstrip(_PADDING)[: len(self.opening)])
 
     def _entry(self, value: Any, place: str) -> T:
@@ -62,7 +67,7 @@ class Log(Generic[T]):
 
     @contextlib.contextmanager
     def appending(self, path: StrPath) -> Iterator[Callable[[object], None]]:
-        """Yield a function that adds an entry by a single write. Read the log first."""
+        """Yield a function that adds an entry in one write. Check the log by `read` first."""
         target = Path(path)
         separators = (", ", ": ") if ": " in self.opening else (",", ":")
         if os.fspath(path) == "-" or target.suffix[1:].lower() in COMPRESSIONS:
@@ -73,7 +78,7 @@ class Log(Generic[T]):
 
         def write(data: bytes) -> None:
             with writing(path):
-                while data:
+                while data:  # An unbuffered write may take only some of the bytes.
                     data = data[stream.write(data) :]
 
         def append(entry: object) -> None:
@@ -83,10 +88,12 @@ class Log(Generic[T]):
             handle = stream.fileno()
             size = os.fstat(handle).st_size
             head = os.pread(handle, _HEAD_BYTES, 0).strip(b"\0 \t\r\n")
+            # In UTF-16 or a compressed file the key would not appear as these bytes. The second
+            # test passes a file that is empty, or whose only entry was torn before the key's end.
             is_utf_8 = b'"format"' in head or _START.encode().startswith(head)
             if not is_utf_8:
                 raise InputError(f"cannot append to {path}: save it as plain UTF-8 first")
-            if size and os.pread(handle, 1, size - 1) != b"\n":
+            if size and os.pread(handle, 1, size - 1) != b"\n":  # The last entry may be torn.
                 write(b"\n")
             yield append
 
@@ -94,7 +101,8 @@ class Log(Generic[T]):
 def _first_value(text: str) -> tuple[Any, int]:
     """Return the JSON value that a text starts with, and its length.
 
-    If it is no JSON, the value is ``None``, and reaches to the start of the next entry.
+    If the text does not start with JSON, the value is ``None``, and the length reaches to the start
+    of the next entry, or else to the end of the text.
     """
     try:
         return _decode(text)

@@ -4,9 +4,9 @@ A caller with one thread is forked to make a server, which then has the librarie
 has loaded. A fork of a caller with more threads could hang, so its server is a new interpreter.
 Either kind is kept for later calls, and is sent its tasks as pickles.
 
-Some tasks are *inherited* instead, by a fork that lasts for one call. That serves a user's own
-code, which may not pickle or may change between calls, and the ``tilesat`` command, which has one
-call.
+Some tasks are *inherited* instead: the caller is forked to make a server that has them in its
+memory already. Such a server, an *heir*, lasts for one call. That serves a user's own code, which
+may not pickle or may change between calls, and the ``tilesat`` command, which makes only one call.
 """
 
 import select
@@ -23,7 +23,7 @@ from tilesat.runtime.threads import is_safe_to_fork
 from tilesat.runtime.usage import own_peak
 
 _HEARTBEAT_MILLISECONDS = 200
-#: A larger caller is not forked for a lasting server, which would keep all its memory in use.
+#: A caller that has held more bytes is not forked for a lasting server, which would keep them all.
 _LARGEST_FORK = 500e6
 
 
@@ -37,8 +37,9 @@ def launch(
 ) -> Generator[News, None, None]:
     """Run some tasks, and yield their news. Closing the generator ends those under way.
 
-    With ``cold`` each starts a new interpreter. ``heartbeat`` is called often, and may raise. A
-    task is left out unless ``admit`` agrees when its turn has come.
+    Up to ``at_once`` tasks run at a time, each on its own server. With ``cold`` each task starts a
+    new interpreter. ``heartbeat`` is called often, and may raise. When a task's turn comes,
+    ``admit`` is called with the task's index, and may return false to have it skipped.
     """
     launcher = _Launcher(tasks, cold=cold)
     try:
@@ -58,6 +59,8 @@ def launch(
 
 
 class _Launcher:
+    """The state of one call of `launch`. A task's *number* is its index in ``tasks``."""
+
     def __init__(self, tasks: Sequence[Task], *, cold: bool) -> None:
         self.tasks = tasks
         self.cold = cold
@@ -73,6 +76,7 @@ class _Launcher:
             self.inherited.update(self.waiting)
 
     def start(self, number: int) -> None:
+        """Hand a task to a server: as a pickle to a lasting server, or by number to an heir."""
         began = time.perf_counter()
         task = self.tasks[number]
         work = None
@@ -96,7 +100,7 @@ class _Launcher:
         return take_idle() or ServerLink(fork=own_peak() < _LARGEST_FORK and is_safe_to_fork())
 
     def _inherit_instead(self, number: int, obstacle: BaseException) -> None:
-        """Leave to a fork some work that no pickle can carry, if a fork is allowed and safe."""
+        """Have a task inherited, since pickling met an ``obstacle``; or raise if it cannot be."""
         if self.cold or number in self.inherited:
             raise InputError(str(obstacle)) from None
         if not is_safe_to_fork():
@@ -106,7 +110,7 @@ class _Launcher:
         self.inherited.add(number)
 
     def news(self, milliseconds: int | None) -> Iterator[News]:
-        """Wait so long for the busy servers, and yield what each has to say."""
+        """Yield one message from each server that has one. With ``None``, wait without limit."""
         if not self.busy:
             return
         watched = select.poll()
@@ -116,13 +120,14 @@ class _Launcher:
             news = self.busy[handle].receive()
             if isinstance(news.content, Ending):
                 self._release(self.busy.pop(handle))
-                if isinstance(news.content.error, Unloadable):
+                if isinstance(news.content.error, Unloadable):  # Try the task again, inherited.
                     self._inherit_instead(news.task, news.content.error)
                     self.waiting.appendleft(news.task)
                     continue
             yield news
 
     def _release(self, link: ServerLink) -> None:
+        """Close a server whose task has ended, or keep it for another task."""
         if self.cold or not link.is_alive:
             link.close()
         elif link.inherits:

@@ -8,14 +8,14 @@ from tilesat.arguments import positive, settle, whole
 
 @dataclass(frozen=True)
 class Limits:
-    """The limits of one run. One that the user has not set is infinite."""
+    """The limits of one run. A time or memory limit that the user has not set is infinite."""
 
     #: Seconds, by the wall clock unless ``by_cpu`` is set.
     timeout: float = math.inf
     by_cpu: bool = False
     #: Resident bytes.
     memory: float = math.inf
-    #: The run is cut off once it has recorded more conflicts than this.
+    #: The run is cut off once it has recorded more SAT conflicts than this.
     conflicts: int | None = None
 
     def __post_init__(self) -> None:

@@ -19,8 +19,11 @@ def default_memory() -> float:
 
 
 def _cgroup_limits(membership: Path, mount: Path) -> Iterator[int]:
-    """Yield the limits of this process's control group, and of each group that holds it."""
-    lines = ["0::/"]
+    """Yield the limits of this process's control group, and of each group that holds it.
+
+    Each line of the file ``membership`` reads ``ID:CONTROLLERS:GROUP``.
+    """
+    lines = ["0::/"]  # The root group of version 2 is tried even if that file cannot be read.
     with suppress(OSError):
         lines += membership.read_text().splitlines()
     for line in lines:

@@ -1,5 +1,15 @@
 """What the caller, a server and a worker send each other.
 
+One piece of `Work` goes like this:
+
+1. The caller sends a server an `Order`: the work, its `Terms`, and the caller's `Context`.
+2. The server passes the work on to a worker.
+3. The worker sends each event in an `Envelope`, and last a `Receipt`. If the server kills the
+   worker at a limit, or the worker dies, the server makes the receipt itself.
+4. The server passes these on to the caller, each paired with the seconds on the worker's clock.
+
+Until it has the receipt, the only thing that the caller may send is `CANCEL`.
+
 Whatever may hold a user's objects travels pickled, so that a server can pass it on unopened and
 runs none of a user's code.
 """
@@ -17,6 +27,9 @@ from tilesat.runtime.limits import Limits
 #: Does some work, and reports events on the way.
 Work = Callable[[Listener], Any]
 
+#: The message with which a caller asks a server to end the work in hand.
+CANCEL = None
+
 
 class Terms(NamedTuple):
     """The conditions under which some work is done."""
@@ -24,11 +37,12 @@ class Terms(NamedTuple):
     limits: Limits = Limits()
     #: Whether the work holds a user's code, which may leave anything behind in its process.
     foreign: bool = False
-    #: Whether it is measured, and so needs a worker that has done nothing else.
+    #: Whether the work is measured, as in a benchmark, and so needs a fresh worker.
     measured: bool = False
-    #: Seconds after which it ends even if they went on loading libraries, unless a kernel compiles.
+    #: A time limit in seconds that, unlike the one in ``limits``, counts the loading of libraries.
+    #: It is lifted if a kernel has to be compiled.
     deadline: float = math.inf
-    #: Seconds for which the server then waits for more work.
+    #: Seconds for which the server waits for more work after this, before it exits.
     linger: float = 600.0
 
 
@@ -74,7 +88,7 @@ class Receipt(NamedTuple):
     seconds: float
     cpu_seconds: float
     peak_memory: int
-    #: Whether the work has left its worker as it was, so that it can take more.
+    #: Whether the work has left its worker as it was, so that the worker can take more work.
     reusable: bool = False
 
 

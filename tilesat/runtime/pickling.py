@@ -19,7 +19,11 @@ def pickled(work: object, *, foreign: bool = True) -> bytes:
 
 
 def _with_code(work: object) -> bytes:
-    """Send by value the code from a notebook, a function, or a module that no import would find."""
+    """Pickle some work, with the code of any class or function that a worker could not import.
+
+    cloudpickle does that for code in ``__main__`` or inside a function. This adds the modules that
+    were loaded by their path.
+    """
     import cloudpickle
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]

@@ -1,8 +1,11 @@
-"""Race some work on however few cores: each has a worker, and those out of turn are frozen.
+"""Race tasks, each in its own process, and take the first answer.
 
-Turns go to whoever has had the least time for its share, so the winner is slowed by no more than
-the ratio of all shares to its own, and a complete entrant makes the race complete. A race forks, so
-it is only ever held inside a worker.
+If there are more entrants than cores they take turns, and those out of turn are frozen by SIGSTOP.
+A turn goes to whoever has had the least time for its share, so, delays apart, the winner is slowed
+by no more than the ratio of all shares to its own. No entrant starves: if one is a complete solver,
+which always answers given time, then so is the race.
+
+A race forks, so it is only ever held inside a worker.
 """
 
 import contextlib
@@ -21,8 +24,10 @@ from tilesat.runtime.run import Run
 from tilesat.runtime.usage import own_cpu_of
 from tilesat.runtime.worker import CLOCK_EVENTS, Worker
 
+#: The seconds that a turn lasts at least.
 _SHORTEST_TURN = 0.05
-#: A turn is this share of the time so far, since every change of turn empties the caches.
+#: A turn lasts this share of the time that the first in line has had. Turns grow in this way since
+#: every change of turn empties the processor's caches.
 _TURN_GROWTH = 0.1
 #: After these errors the race goes on without the entrant.
 _DROPPING_OUT = (Declined, InputError, MemoryError)
@@ -34,10 +39,15 @@ class NeedsWorker(Exception):
 
 @dataclass(eq=False)
 class Entrant:
-    """A task with a ``share`` of the time. It waits until another has had ``delay`` seconds.
+    """A task in a race, with a ``share`` of the time relative to the others' shares.
 
-    ``prepare`` is called before the fork, so that later entrants find loaded what it loads. A
-    ``parallel`` entrant has every core in its turn.
+    ``delay`` puts the entrant back in the line. On one core it starts once each undelayed rival has
+    had ``delay`` seconds times that rival's share. With a core to spare it starts at once.
+
+    ``prepare`` is called before the fork, so that later entrants inherit what it loads.
+
+    A ``parallel`` entrant is told to use every core. It runs alone when it is first in line, but
+    further back it may run beside others.
     """
 
     name: str
@@ -47,11 +57,12 @@ class Entrant:
     prepare: Callable[[], object] = lambda: None
     parallel: bool = False
     worker: Worker | None = None
+    #: How its step is reported to have ended. This stays "stopped" if a rival wins.
     outcome: str = "stopped"
 
     @property
     def elapsed(self) -> float:
-        """The seconds that it has had."""
+        """The seconds for which the entrant has run."""
         return self.worker.elapsed if self.worker else 0.0
 
     @property
@@ -60,18 +71,22 @@ class Entrant:
         return self.delay + self.elapsed / self.share
 
     def proceed(self, run: Run) -> Worker:
-        """Start or thaw it."""
+        """Start the entrant's worker, or let it go on if it is frozen."""
         if self.worker is None:
             self.prepare()
             self.worker = Worker([lambda report: self.task(replace(run, report=report))])
-            self.worker.begin(0)
+            self.worker.begin(0)  # The index of the only work that it has inherited.
         self.worker.signal(signal.SIGCONT)
         self.worker.start_clock()
         return self.worker
 
 
 def race(entrants: Sequence[Entrant], run: Run) -> tuple[str, Any]:
-    """Return the name and answer of the first to finish. Those who decline or run out drop out."""
+    """Return the name and the answer of the first entrant to finish.
+
+    An entrant that declines, refuses the input or runs out of memory drops out. If all do, the
+    last one's error is raised.
+    """
     if not run.executor.may_fork:
         raise NeedsWorker
     try:
@@ -84,6 +99,8 @@ def race(entrants: Sequence[Entrant], run: Run) -> tuple[str, Any]:
 
 
 def _winner(left: list[Entrant], run: Run) -> tuple[str, Any]:
+    """Give turns to the entrants that are ``left`` in the race, until one answers."""
+    # The entrants hold their memory side by side, even while frozen, so none is offered all of it.
     with_all_cores = run.with_memory(run.memory / 2)
     with_own_cores = with_all_cores.with_jobs(max(1, run.jobs // len(left)))
     last_trouble: Exception = Declined("no method applies")
@@ -133,7 +150,7 @@ def _turn(workers: list[Worker], seconds: float, run: Run) -> tuple[Worker, Rece
 
 
 def _with_news(workers: list[Worker], seconds: float) -> list[Worker]:
-    """Wait so long for a message, and return the workers that have one."""
+    """Wait up to some seconds for a message, and return the workers that have sent one."""
     all_are_starting = all(worker.is_starting_up for worker in workers)
     with _off_the_clock(workers) if all_are_starting else contextlib.nullcontext():
         ready = wait([worker.connection for worker in workers], seconds)

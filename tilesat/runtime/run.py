@@ -73,7 +73,7 @@ class Run:
         return replace(self, report=report)
 
     def restating(self, kind: type[E], for_the_whole: Callable[[E], E]) -> Run:
-        """Return a run for a part of the work, whose events of one kind are changed."""
+        """Return a run for a part of the work, whose events of one kind are rewritten."""
 
         def report(event: Event) -> None:
             self.report(for_the_whole(event) if isinstance(event, kind) else event)
@@ -98,6 +98,7 @@ class Run:
 
     def found(self, count: int, done: float | None = None) -> None:
         """Report a lower bound on the count. It is cheap enough to call for every solution."""
+        # The first solution is never held back, since it shows that there is one.
         if count == 1 or self._is_progress_due():
             self.report(events.Found(count))
             self.report(events.Progressed(f"{count:,} found", done))
@@ -134,7 +135,10 @@ class Run:
 
     @contextlib.contextmanager
     def metering(self, name: str, total: Callable[[], int]) -> Iterator[None]:
-        """Record a statistic as it grows, during a block that may never return to Python."""
+        """Record a statistic as it grows, during a block that may never return to Python.
+
+        A thread polls ``total``, so that the statistic survives a kill in the middle of a kernel.
+        """
         recorded = total()
         block_has_ended = threading.Event()
 

@@ -1,7 +1,8 @@
 """The server: a process with one thread, which forks workers for a caller and supervises them.
 
 It repeats its workers' start-up, so that the next fork finds libraries and kernels loaded. It also
-watches its caller: it freezes the work while that is stopped, and ends it when that is gone.
+watches its caller: the work is frozen while the caller is stopped, and killed once the caller is
+gone.
 """
 
 import contextlib
@@ -17,7 +18,7 @@ from multiprocessing.connection import Connection
 from typing import NoReturn
 
 from tilesat.runtime.events import WorkerStarted
-from tilesat.runtime.messages import Context, Envelope, Order, Work
+from tilesat.runtime.messages import CANCEL, Context, Envelope, Order, Work
 from tilesat.runtime.supervision import POLL_SECONDS, Supervision, repeat_loads
 from tilesat.runtime.worker import Worker
 
@@ -26,15 +27,18 @@ _STDIN, _STDOUT, _STDERR = 0, 1, 2
 
 
 def serve(connection: Connection, caller: int, inherited: Sequence[Work] = ()) -> NoReturn:
-    """Be a server. However it ends, it kills its worker, and never returns to the caller's code."""
+    """Be a server for the process whose id is ``caller``, and then kill the worker and exit.
+
+    This must never return or raise, since in a fork the caller's own code would then run on.
+    """
     server = _Server(connection, caller, inherited)
     try:
-        os.setpgid(0, 0)  # Ctrl-C and Ctrl-Z are for the caller.
+        os.setpgid(0, 0)  # Leave the caller's process group, which gets Ctrl-C and Ctrl-Z.
         signal.signal(signal.SIGTERM, lambda *_: server.leave())
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())  # The caller blocked all signals to fork.
         os.register_at_fork(after_in_child=connection.close)
-        gc.freeze()  # The caller's objects are the caller's to finalise.
+        gc.freeze()  # Collecting the caller's garbage would run its finalisers here too.
         _let_go_of_files(connection, outlasts_the_call=not inherited)
         server.run()
     finally:
@@ -46,6 +50,8 @@ def _let_go_of_files(connection: Connection, *, outlasts_the_call: bool) -> None
     unwanted = {_STDIN}
     if outlasts_the_call:
         unwanted = set(map(int, os.listdir("/dev/fd")))  # noqa: PTH208
+    # The handles are pointed at /dev/null, not closed, so that their numbers are not used again
+    # while objects copied from the caller still hold them.
     nothing = os.open(os.devnull, os.O_RDWR)
     for handle in unwanted - {_STDERR, nothing, connection.fileno()}:
         os.dup2(nothing, handle, inheritable=handle in (_STDIN, _STDOUT))
@@ -66,9 +72,10 @@ class _Server:
             if not self.connection.poll(_IDLE_POLL_SECONDS):
                 continue
             order = self.connection.recv()
-            if order is None:  # A request to cancel came just after the work had ended.
+            if order is CANCEL:  # It came just after the work had ended.
                 continue
-            self._fill(order)
+            self._carry_out(order)
+            # Wait a little longer than the caller expects, so that no order meets a closing server.
             idle_until = time.monotonic() + order.terms.linger + _IDLE_POLL_SECONDS
 
     def leave(self) -> NoReturn:
@@ -77,7 +84,7 @@ class _Server:
         finally:
             os._exit(0)
 
-    def _fill(self, order: Order) -> None:
+    def _carry_out(self, order: Order) -> None:
         terms = order.terms
         worker = self._worker_for(order)
         worker.begin(order.work, is_foreign=terms.foreign)
@@ -93,6 +100,7 @@ class _Server:
         self.worker = None
 
     def _worker_for(self, order: Order) -> Worker:
+        """Return the worker of the last order if it can take this order too, or else fork anew."""
         if order.context != self.context:
             self._dismiss_worker()
             self._adopt(order.context)
@@ -116,7 +124,7 @@ class _Server:
             os.chdir(context.folder)
 
     def _wait_for_caller(self, worker: Worker) -> float:
-        """Freeze the work while the caller is stopped. Return the seconds that this cost it."""
+        """Freeze the work while the caller is stopped. Return the seconds to take off its time."""
         import psutil
 
         def is_stopped(process: psutil.Process) -> bool:
@@ -141,4 +149,5 @@ class _Server:
             with contextlib.suppress(psutil.Error):
                 process.resume()
         worker.start_clock()
+        # A pause during start-up is off the worker's own clock already.
         return 0.0 if worker.is_starting_up else time.monotonic() - began

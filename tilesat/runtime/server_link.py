@@ -1,4 +1,9 @@
-"""A server, seen from its caller: start it, give it work, hear from it, and keep it for later."""
+"""A server, seen from its caller: start it, give it work, hear from it, and keep it for later.
+
+A `ServerLink` translates between `launch` and the protocol in `messages`. A `Task` goes out as an
+`Order`. Each message that comes back becomes `News`: of an event if it is an `Envelope`, and of
+the task's `Ending` if it is the `Receipt`.
+"""
 
 from __future__ import annotations
 
@@ -16,18 +21,21 @@ from typing import Any, NamedTuple
 
 from tilesat.runtime import clock, server, supervision
 from tilesat.runtime.events import Event, Loaded, WorkerStarted
-from tilesat.runtime.messages import Context, Envelope, Order, Receipt, Terms, Work, crash
+from tilesat.runtime.messages import CANCEL, Context, Envelope, Order, Receipt, Terms, Work, crash
 
 
 class Task(NamedTuple):
-    """Some work, which is an object of a class that a server can import, with its terms."""
+    """Some work with its terms. The server imports the module of the work's class."""
 
     work: Work
     terms: Terms = Terms()
 
 
 class Ending(NamedTuple):
-    """What a task returned, or the ``error`` that ended it. ``elapsed`` includes the start-up."""
+    """What a task returned, or the ``error`` that ended it, and what it used.
+
+    ``seconds`` leaves out the start-up, and ``elapsed`` includes it.
+    """
 
     value: Any
     error: BaseException | None
@@ -46,7 +54,10 @@ class News(NamedTuple):
 
 
 class ServerLink:
-    """The caller's end of a server. A forked server has copies of the ``inherited`` work."""
+    """The caller's end of a server, which is a ``fork`` of the caller or else a new interpreter.
+
+    A fork has the ``inherited`` work in its memory, so that work need not be pickled.
+    """
 
     def __init__(self, *, fork: bool, inherited: Sequence[Work] = ()) -> None:
         self.connection, far_end = Pipe()
@@ -60,21 +71,25 @@ class ServerLink:
             self._pid = self._fork(far_end, inherited) if fork else _spawn(far_end.fileno())
 
     def _fork(self, far_end: Connection, inherited: Sequence[Work]) -> int:
-        with clock.startup():
+        """Fork a server, and return its process id."""
+        with clock.startup():  # Load what the workers of earlier forks did, for this one to have.
             supervision.repeat_loads()
-        # No handler of the caller's may run in the child, which lifts this block itself.
+        # Block all signals, so that no handler of the caller's runs before `serve` has set its own.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
         try:
             pid = os.fork()
             if pid == 0:
                 self.connection.close()
-                server.serve(far_end, self._caller, inherited)
+                server.serve(far_end, self._caller, inherited)  # It never returns.
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         return pid
 
     def begin(self, number: int, task: Task, pickled_work: bytes | None, began: float) -> None:
-        """Hand over a task: pickled, or else by its number among the inherited work."""
+        """Hand over a task: pickled, or else by its number among the inherited work.
+
+        ``began`` is the `time.perf_counter` from which the task's ``elapsed`` is counted.
+        """
         self._number = number
         self._terms = task.terms
         self._began = began
@@ -96,9 +111,13 @@ class ServerLink:
 
     def _opened(self, envelope: Envelope) -> Event:
         if envelope.kind is Loaded:
-            if self.inherits:  # This server ends with the call, so the next fork is the caller's.
+            # A server that inherits ends with the call, and what it has loaded is lost. So the
+            # caller notes the load, and repeats it before it forks the next server.
+            if self.inherits:
                 supervision.pending_loads.append(envelope)
-            return Event()  # To open it would load here what only workers need.
+            # Unpickling the event would import here what only workers need. A bare `Event`, which
+            # means nothing, takes its place.
+            return Event()
         event: Event = envelope.opened()
         if isinstance(event, WorkerStarted):
             self._worker_pid = event.pid
@@ -134,7 +153,7 @@ class ServerLink:
         if not self._is_ours:
             return
         with contextlib.suppress(OSError):
-            self.connection.send(None)
+            self.connection.send(CANCEL)
         while not isinstance(self.receive().content, Ending):
             pass
 
@@ -164,7 +183,8 @@ def _own_context() -> Context:
 
 def _spawn(handle: int) -> int:
     """Start a server in a new interpreter, and return its process id."""
-    # A handle that is copied onto itself would still be closed when the program starts.
+    # The connection gets the first number after standard error, unless it has that one already:
+    # a handle that is copied onto itself would still be closed when the program starts.
     its_handle = 4 if handle == 3 else 3
     program = (
         f"import sys; sys.path[:] = {list(map(str, sys.path))!r}; "
@@ -180,7 +200,8 @@ def _spawn(handle: int) -> int:
     )
 
 
-#: The servers between two tasks. Taking and adding one are atomic, so threads need no lock.
+#: The servers between two tasks. `pop` and `append` are atomic, so threads need no lock. That is
+#: also why the list is emptied by popping until `IndexError`, and never tested first.
 _idle: list[ServerLink] = []
 os.register_at_fork(after_in_child=_idle.clear)
 
@@ -195,7 +216,7 @@ def take_idle() -> ServerLink | None:
     with contextlib.suppress(IndexError):
         while True:
             link = _idle.pop()
-            has_died = link.connection.poll()  # An idle server has nothing else to say.
+            has_died = link.connection.poll()  # An idle server sends nothing but end of file.
             if time.monotonic() < link.expires and not has_died:
                 return link
             link.close()

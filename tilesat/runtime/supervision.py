@@ -15,9 +15,11 @@ from tilesat.runtime.usage import Resource, Usage
 from tilesat.runtime.worker import CLOCK_EVENTS, Worker
 
 POLL_SECONDS = 0.05
-#: Work whose CPU time is limited is cut off too if it uses none for this long, beyond that limit.
+#: Work that sleeps would never reach a limit on CPU time. So it is also cut off once it has used
+#: no CPU for as long as that limit and these seconds more.
 _ASLEEP_SECONDS = 2.0
-#: A process may hide its usage for so many polls, as it does on macOS while it starts or ends.
+#: The system may refuse to tell a process's usage for so many polls in a row, as macOS does while
+#: the process starts or ends.
 _MOST_DENIALS = 5
 
 #: The `Loaded` events of earlier workers, which a process repeats before it forks.
@@ -35,7 +37,7 @@ class Supervision:
     """The watch over a worker's work, on behalf of the ``caller``.
 
     ``wait_for_caller`` returns at once unless the caller has been stopped, as by Ctrl-Z. Then it
-    freezes the work until the caller goes on, and returns for how many seconds.
+    freezes the work until the caller goes on, and returns the seconds of that pause.
     """
 
     def __init__(
@@ -51,7 +53,8 @@ class Supervision:
         self.seconds_frozen = 0.0
         self.deadline = terms.deadline
         self.denials = 0
-        #: The time on the worker's clock at which it is cut off.
+        #: The time on the worker's clock at which it is cut off. Under a limit on CPU time, this is
+        #: put off whenever the worker is seen to have used some.
         self.due = self.limits.timeout
         if self.limits.by_cpu:
             self.due += _ASLEEP_SECONDS
@@ -75,12 +78,13 @@ class Supervision:
         watched.register(self.worker.connection, select.POLLIN)
         while True:
             ready = dict(watched.poll(1000 * self._seconds_to_wait()))
-            if self.caller.fileno() in ready:  # All that a caller says during work is "cancel".
+            if self.caller.fileno() in ready:  # All that a caller sends during work is `CANCEL`.
                 self.caller.recv()
                 raise LimitReached("cancel")
             if ready:
                 message = self.worker.receive()
                 if isinstance(message, Receipt):
+                    # The worker timed itself by the wall clock, which ran on while it was frozen.
                     return message._replace(
                         seconds=message.seconds - self.seconds_frozen,
                         peak_memory=max(message.peak_memory, self.worker.peak_memory),
@@ -97,7 +101,7 @@ class Supervision:
         return max(0.0, min(until_due, self.next_poll - time.monotonic()))
 
     def _pass_on(self, envelope: Envelope) -> None:
-        if envelope.kind is Compiling:
+        if envelope.kind is Compiling:  # A kernel that is cut off would never reach the cache.
             self.deadline = math.inf
         if envelope.kind is Loaded:
             pending_loads.append(envelope)
@@ -134,6 +138,7 @@ class Supervision:
         return None
 
     def _hear_last_words(self) -> None:
+        """Interrupt the worker, and pass on the results and statistics that it still sends."""
         for envelope in self.worker.cut_off(patient=self.terms.measured):
             if envelope.kind.counts_after_limit:
                 self.caller.send((envelope, self.worker.elapsed))

@@ -16,15 +16,15 @@ class Tally(NamedTuple):
 
 
 class CountedPart(Protocol):
-    """A part of a count. Each of its solutions stands for ``factor`` of the whole."""
+    """A part of a count. Each of its solutions stands for ``factor`` solutions of the whole."""
 
     @property
     def name(self) -> PartName:
-        """What a checkpoint calls it."""
+        """The part's name in a checkpoint."""
 
     @property
     def factor(self) -> int:
-        """How often it counts."""
+        """What the part's count is multiplied by."""
 
     def __call__(self) -> Tally:
         """Do the part."""
@@ -39,16 +39,16 @@ def count_in_parts(parts: Sequence[CountedPart], run: Run) -> int:
     finished = run.executor.finished_parts()
     earlier = sum(part.factor * finished[part.name] for part in parts if part.name in finished)
     to_do = [part for part in parts if part.name not in finished]
-    ended: dict[int, Tally] = {}
+    ended: dict[int, Tally] = {}  # By index in `to_do`.
     total = earlier
     nodes_reported = 0
     with ExitStack() as stack:
         record = stack.enter_context(checkpoint.recording()) if checkpoint else None
         pool = stack.enter_context(run.executor.pool())
-        for news in stack.enter_context(closing(pool.map(to_do))):
-            ended |= news
+        for just_ended in stack.enter_context(closing(pool.map(to_do))):
+            ended |= just_ended
             if record:
-                for index, tally in news.items():
+                for index, tally in just_ended.items():
                     record(to_do[index].name, tally.solutions)
 
             tallies = [ended.get(index) or part.so_far() for index, part in enumerate(to_do)]

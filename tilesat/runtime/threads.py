@@ -16,10 +16,10 @@ def is_alone() -> bool:
 
 
 def is_safe_to_fork() -> bool:
-    """Say whether no library has threads either, such as the pool of HiGHS or of OpenMP.
+    """Say whether this process has no other thread, not even in the pool of HiGHS or of OpenMP.
 
-    A fork that handed work to such a pool would wait for ever. OpenBLAS stops its own threads at
-    every fork, so those are told from the others by a trial.
+    A fork that handed work to such a pool would wait for ever. The threads of OpenBLAS do no harm,
+    since it stops them at every fork. So the threads are counted again after a trial fork.
     """
     import psutil
 
@@ -31,6 +31,7 @@ def is_safe_to_fork() -> bool:
 
 
 def _fork_idly() -> None:
+    """Fork a child that exits at once. Python's warning about forks with threads is silenced."""
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         child = os.fork()
     if child == 0:
@@ -42,6 +43,6 @@ def _fork_idly() -> None:
 
 
 def in_own_thread(call: Callable[[], T]) -> T:
-    """Call HiGHS so that it leaves no threads. Its pool ends with the thread that made it."""
+    """Make a call in a short-lived thread. The pool of HiGHS ends with the thread that made it."""
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(call).result()

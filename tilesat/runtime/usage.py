@@ -45,6 +45,7 @@ def usage_of(pid: int) -> Usage:
         return Usage(0, 0.0, frozenset({"memory", "CPU time"}))
     except psutil.NoSuchProcess:
         return Usage(0, 0.0, frozenset())
+    # Descendants share pages with the root, so only their private memory is added.
     memory = read(lambda: root.memory_info().rss, "memory")
     memory += sum(read(partial(_own_memory, each), "memory") for each in descendants)
     cpu_seconds = sum(read(partial(_cpu, each), "CPU time") for each in [root, *descendants])
@@ -67,7 +68,7 @@ def own_peak() -> int:
 
 
 def peak_of(usage: resource.struct_rusage) -> int:
-    """Return the peak in bytes. macOS gives it so, and Linux in kilobytes."""
+    """Return the peak resident bytes. macOS reports bytes, and Linux kilobytes."""
     return usage.ru_maxrss if sys.platform == "darwin" else 1024 * usage.ru_maxrss
 
 

@@ -2,7 +2,7 @@
 
 CaDiCaL cannot be interrupted, a kernel ignores Ctrl-C, and some libraries abort. One mechanism
 handles all of them: the work runs in a child, which reports over a socket and dies with its parent.
-A fork costs more than a small job, so a worker that a job has left as it was takes the next one.
+A fork costs more than a small job, so a worker is used again if its last job left it unchanged.
 """
 
 import contextlib
@@ -19,9 +19,9 @@ from tilesat.runtime.messages import Envelope, Receipt, Work, crash
 from tilesat.runtime.usage import Usage, peak_of, usage_of
 from tilesat.runtime.working import work_for
 
-#: Seconds in which work that is cut off may say how far it got.
+#: The grace period: the seconds in which work that is cut off may still report how far it got.
 _GRACE = 0.4
-#: On a busy machine, so many seconds may pass before the work has had its grace.
+#: Where the grace period is counted in CPU time, it ends after so many wall-clock seconds anyway.
 _LONGEST_GRACE = 4.0
 _GRACE_POLL_SECONDS = 0.05
 
@@ -40,6 +40,7 @@ class Worker:
             self.connection.close()
             work_for(parent, far_end, inherited)
         far_end.close()
+        # The child does this too. Whichever runs first, the group exists before it is signalled.
         with contextlib.suppress(OSError):
             os.setpgid(self.pid, self.pid)
         #: Known once the child has ended.
@@ -49,10 +50,13 @@ class Worker:
         #: What the work in hand has used, as far as it has been measured.
         self.cpu_seconds = 0.0
         self.peak_memory = 0
+        #: The clock is the seconds banked, plus those since it last started (``None`` if stopped).
         self._seconds_banked = 0.0
         self._running_since: float | None = None
+        #: The system counts the child's CPU time since the fork, so these two are taken off it.
         self._cpu_of_earlier_work = 0.0
         self._cpu_of_start_up = 0.0
+        #: A temporary folder of the work's, which is removed when the child is killed.
         self._scratch: str | None = None
 
     def begin(self, work: int | bytes, *, is_foreign: bool = True) -> None:
@@ -112,8 +116,9 @@ class Worker:
     def cut_off(self, *, patient: bool) -> Iterator[Envelope]:
         """End the work, and yield its last events.
 
-        SIGINT kills a worker at once, unless it is in a SAT solver or `when_cut_off`. If the caller
-        is ``patient``, the grace is one of CPU time, so that a busy machine costs no statistics.
+        SIGINT kills a worker at once, unless it is in a SAT solver or a `when_cut_off` block. Then
+        it has a grace period in which to report. With ``patient``, that period is counted in CPU
+        time, so that no statistics are lost on a busy machine.
         """
         self.stop_clock()
         began = time.monotonic()
@@ -136,7 +141,7 @@ class Worker:
                     break
                 yield message
         self.kill()
-        self.cpu_seconds = charged
+        self.cpu_seconds = charged  # The grace period is not charged to the work.
 
     def signal(self, number: int) -> None:
         """Send a signal to the child, and to the programs that it has started."""
@@ -145,12 +150,16 @@ class Worker:
                 os.killpg(self.pid, number)
 
     def measure(self) -> Usage:
-        """Return what the child and its descendants use. A kill would lose the latter's share."""
+        """Return what the child and its descendants use, and charge it to the work in hand.
+
+        `kill` measures too, but misses the descendants that are still running.
+        """
         usage = usage_of(self.pid)
         self._charge(usage.cpu_seconds, usage.memory)
         return usage
 
     def _charge(self, all_cpu_seconds: float, memory: int) -> None:
+        """Update the work's usage from a reading of the child's CPU seconds since the fork."""
         if not self.is_starting_up:
             own = all_cpu_seconds - self._cpu_of_earlier_work - self._cpu_of_start_up
             self.cpu_seconds = max(self.cpu_seconds, own)

@@ -21,9 +21,11 @@ from tilesat.runtime.messages import Envelope, Receipt, Unloadable, Work
 from tilesat.runtime.threads import is_alone
 from tilesat.runtime.usage import own_peak, peak_of
 
+#: The option of Linux's ``prctl`` that sets the signal which a process gets when its parent dies.
 _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
-#: Work that takes more bytes would show in the peak of the work after it.
+#: A process's peak memory cannot be reset, and would be charged to later work. So a worker is not
+#: used again after work that raised its peak by so many bytes.
 _REUSABLE_GROWTH = 30e6
 
 
@@ -35,8 +37,9 @@ def die_with_parent() -> None:
 
 @contextlib.contextmanager
 def when_cut_off(stop: Callable[[], object]) -> Iterator[None]:
-    """Live through the SIGINT that ends a run, so as to report statistics. It calls ``stop``."""
+    """Within a block, have the SIGINT that ends a run call ``stop``, so statistics can be sent."""
     is_main_thread = threading.current_thread() is threading.main_thread()
+    # Python has its own handler for SIGINT, unless `work_for` has put the system's default back.
     is_worker = signal.getsignal(signal.SIGINT) == signal.SIG_DFL
     if not (is_main_thread and is_worker):
         yield
@@ -67,14 +70,16 @@ def work_for(parent: int, connection: Connection, inherited: Sequence[Work]) -> 
 
 
 def _perform(connection: Connection, work: Work | bytes, *, is_foreign: bool) -> None:
-    lock = threading.Lock()
+    """Do one piece of work, and send its events and then its receipt."""
+    lock = threading.Lock()  # Any thread of the work may report.
     began = clock.now()
     cpu_before = clock.cpu()
     peak_before = own_peak()
 
     def report(event: Event) -> None:
         nonlocal peak_before
-        if isinstance(event, StartUpEnded):  # Libraries and kernels are what a worker is kept for.
+        # Growth by loading does not count against reuse: it is what a worker is kept for.
+        if isinstance(event, StartUpEnded):
             peak_before = own_peak()
         with lock:
             connection.send(Envelope.of(event))
@@ -89,6 +94,7 @@ def _perform(connection: Connection, work: Work | bytes, *, is_foreign: bool) ->
         outcome = pickle.dumps(_portable(error))
         has_failed = True
 
+    # These are all children of this work, since a worker that has had any is not used again.
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     had_children = peak_of(children) > 0
     has_grown = own_peak() - peak_before >= _REUSABLE_GROWTH
@@ -105,7 +111,7 @@ def _perform(connection: Connection, work: Work | bytes, *, is_foreign: bool) ->
 
 
 def _unpickled(work: bytes, *, is_foreign: bool) -> Work:
-    """Load some work. Later workers find loaded what it imports, unless that is a user's code."""
+    """Unpickle some work. Unless it is a user's own, its imports are repeated for later workers."""
     try:
         with clock.startup() if is_foreign else clock.importing():
             loaded: Work = pickle.loads(work)
@@ -115,7 +121,11 @@ def _unpickled(work: bytes, *, is_foreign: bool) -> Work:
 
 
 def _portable(error: BaseException) -> BaseException:
-    """Return an error that the caller can unpickle, which it may not a user's own class."""
+    """Return an error of a class that the caller is sure to be able to unpickle.
+
+    A user's subclass of a tilesat error becomes its nearest base in `tilesat.errors`. Any other
+    error but `MemoryError` becomes a `SolverError`, with the traceback as a note.
+    """
     if isinstance(error, MemoryError):
         return MemoryError()
     if isinstance(error, TilesatError) and type(error).__module__.startswith("tilesat."):
