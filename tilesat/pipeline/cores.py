@@ -1,8 +1,10 @@
 """A minimal *core*: cells that cannot all be covered, even if every other cell is optional.
 
-Each cell in turn is made optional. If the rest still cannot be covered, the core shrinks to the
-cells that the refutation used. Otherwise the cell is *critical*, as a packing shows, and small
-changes to that packing show many more to be so (model rotation, Marques-Silva and Lynce, 2011).
+This is the deletion-based search for a minimal unsatisfiable subset. Each cell in turn is made
+optional. If the rest still cannot be covered, the core shrinks to the cells that the refutation
+used. Otherwise a packing covers the rest, and the cell is *critical*: the core cannot do without
+it. Small changes to that packing show many more cells to be critical (model rotation,
+Marques-Silva and Lynce, 2011).
 """
 
 from collections.abc import Iterator
@@ -23,19 +25,23 @@ from tilesat.runtime.run import Run
 from tilesat.solvers import registry
 from tilesat.solvers.contract import ask
 
-#: The conflicts of one incremental CaDiCaL before a short argument is sought.
+#: CaDiCaL's budget of conflicts for a first try, after which a `short_argument` is sought.
 _FEW_CONFLICTS = 3_000
-#: Its conflicts before ``auto`` is asked instead.
+#: Its budget for a second try, after which ``auto`` is asked instead.
 _MANY_CONFLICTS = 100_000
 #: With more placements on a cell, the sequential counter is smaller than the pairwise encoding.
 _PAIRWISE = 24
+#: Stands for the option on a cell that is uncovered.
 _NO_OPTION = -1
 
 
 def shrinking_cores(
     instance: Instance, refutation: Untileable, forced: Tiling, run: Run
 ) -> Iterator[set[Cell]]:
-    """Yield smaller and smaller cores of an instance that has no tiling. The last is minimal."""
+    """Yield smaller and smaller cores of an instance that has no tiling. The last is minimal.
+
+    The ``refutation`` is about what is left once the ``forced`` tiles are down.
+    """
     required = set(instance.board.cells) - instance.board.optional
     core = _used(required, refutation, forced)
     yield core
@@ -61,11 +67,16 @@ def _kind_of(refutation: Untileable) -> str | None:
 
 
 def _used(core: set[Cell], refutation: Untileable, forced: Tiling) -> set[Cell]:
-    """Return the cells of a core that an argument needs to be required."""
+    """Return the cells of a core that must stay required for a refutation to hold.
+
+    The cells of the ``forced`` tiles stay, since those tiles are forced only by required cells.
+    """
     kind = _kind_of(refutation)
     if kind in ("area", "word"):
         needed = set(refutation.obstruction)
-    elif kind in ("weights", "hall"):  # A cell of positive weight may as well stay uncovered.
+    elif kind in ("weights", "hall"):
+        # The argument is that the cells weigh too little, and an optional cell counts as its weight
+        # or 0, whichever is greater. So only a cell of negative weight need be required.
         needed = {cell for cell, weight in refutation.obstruction.items() if weight < 0}
     else:
         return core
@@ -73,16 +84,21 @@ def _used(core: set[Cell], refutation: Untileable, forced: Tiling) -> set[Cell]:
 
 
 def _requiring(instance: Instance, cells: set[Cell]) -> Instance:
+    """Return the instance with just these cells required, and all its other cells optional."""
     grid = np.where(instance.board.grid, OPTIONAL, 0).astype(np.uint8)
     grid[tuple(np.array(list(cells), int).reshape(-1, grid.ndim).T)] = REQUIRED
     return replace(instance, board=Board.from_grid(grid, instance.board.wrap))
 
 
 def _near(instance: Instance, core: set[Cell]) -> Instance:
-    """Drop the cells that no placement on the core reaches, unless pieces may be owed to them."""
+    """Return the instance without the cells that no placement on the core reaches.
+
+    No cell is dropped if a rule or a piece's least count may call for tiles away from the core.
+    """
     if instance.rules or any(piece.least for piece in instance.pieces):
         return instance
     cover = placements(_requiring(instance, core))
+    # `cover.items` lists the items of all options end to end. An *entry* is one place in that list.
     option_of_entry = owners(cover.start)
     options_on_core = option_of_entry[cover.required[cover.items]]
     is_reached = cover.required.copy()
@@ -91,14 +107,21 @@ def _near(instance: Instance, core: set[Cell]) -> Instance:
 
 
 class _Oracle:
-    """Says whether some cells can all be covered. Each has a *selector* that requires it."""
+    """Says whether some cells can all be covered, mostly by one incremental SAT solver.
+
+    In the formula every cell is optional, and has a *selector*: a variable that, when assumed true,
+    requires the cell. A cell's item is its index in ``cells``, and an option's variable is its
+    index plus one.
+    """
 
     def __init__(self, instance: Instance, run: Run) -> None:
         self.instance = instance
         self.run = run
         self.placements: Placements = placements(_requiring(instance, set()))
         self.cells: list[Cell] = [*map(tuple, self.placements.cells.tolist())]
+        #: The items of each option.
         self.items = as_lists(self.placements.start, self.placements.items)
+        #: The options on each item.
         self.options = as_lists(*self.placements.by_item)
         dense = max(map(len, self.options), default=0) > _PAIRWISE
         cnf = Recipe(encoding="seqcounter" if dense else "pairwise").cnf(self.placements)
@@ -107,6 +130,7 @@ class _Oracle:
         self.selector = {cell: self.first_selector + item for item, cell in enumerate(self.cells)}
         for selector, options in zip(self.selector.values(), self.options, strict=True):
             self.cadical.add_clause([-selector, *(option + 1 for option in options)])
+        # Two contradictory unit clauses stand for an empty clause.
         self.cadical.append_formula([[1], [-1]] if cnf.has_empty_clause else cnf.clauses())
 
     def tightened(self, core: set[Cell]) -> set[Cell]:
@@ -118,7 +142,7 @@ class _Oracle:
         return core if smaller is None else smaller
 
     def cover(self, cells: set[Cell]) -> Tiling | set[Cell]:
-        """Return a packing that covers the cells, or some of them that none covers."""
+        """Return a packing that covers the cells, or else a subset that no packing covers."""
         self.run.record(core_tests=1)
         relaxed = _requiring(self.instance, cells)
         found = self._by_sat(cells, _FEW_CONFLICTS)
@@ -137,6 +161,7 @@ class _Oracle:
         return _used(cells, *short) if short else None
 
     def _by_sat(self, cells: set[Cell], conflicts: int) -> Tiling | set[Cell] | None:
+        """Like `cover`, but return ``None`` if the budget of conflicts runs out."""
         self.cadical.conf_budget(conflicts)
         found = self.cadical.solve_limited(sorted(map(self.selector.__getitem__, cells)))
         if found:
@@ -146,19 +171,21 @@ class _Oracle:
         return {self.cells[x - self.first_selector] for x in self.cadical.get_core() or ()}
 
     def rotated(self, packing: Tiling, uncovered: Cell, core: set[Cell]) -> set[Cell]:
-        """Return critical cells, given a packing that covers all the core but one.
+        """Return critical cells, given a packing that covers all the core but ``uncovered``.
 
-        Lay a piece on that cell, and lift those in its way. If that leaves just one cell of the
-        core uncovered, that one is critical too.
+        Lay a piece on that cell, and lift the pieces in its way. If that leaves just one cell of
+        the core uncovered, that cell is critical too, and the search goes on from the new packing.
         """
         critical = {uncovered}
+        # Laying and lifting pieces could break a piece's count or a rule.
         if self.placements.multiplicities or self.placements.constraints:
             return critical
-        option_on = np.full(len(self.cells), _NO_OPTION)
+        option_on = np.full(len(self.cells), _NO_OPTION)  # A packing, as the option on each item.
         for tile in packing:
             option = self.placements.variable(*tile) - 1
             option_on[self.items[option]] = option
-        stack = [(self.selector[uncovered] - self.first_selector, option_on)]
+        uncovered_item = self.selector[uncovered] - self.first_selector
+        stack = [(uncovered_item, option_on)]
         while stack:
             gap, option_on = stack.pop()
             for option in self.options[gap]:

@@ -1,6 +1,9 @@
-"""A count: the product over the parts, and with ``distinct`` a mean of such products.
+"""Count tilings, as the product of the counts of the parts that presolve leaves.
 
-A count by the copies of a piece is a polynomial, whose coefficients go through the same steps.
+With ``distinct``, the count is a mean of such products, one for each symmetry: see `symmetry`.
+
+Counts are passed round as lists. With ``by``, entry ``k`` counts the tilings with ``k`` copies of
+that piece, so parts multiply as polynomials do. Without ``by``, the list has a single entry.
 """
 
 import math
@@ -40,10 +43,11 @@ def whole(count: object) -> int:
 
 
 def _product_of_parts(question: Count, job: Job, run: Run) -> list[int]:
-    """Return the counts by the number of copies. Without ``by`` there is only one."""
+    """Return the counts by the number of copies. Without ``by``, the list has one entry."""
     split = job.split(question)
     if split.refutation:
         return [0]
+    # The product starts with the tiles that are down already: their weight, and their copies.
     laid = job.instance.settled.uses() + split.forced.uses()
     factor = 1
     if question.weighted:
@@ -52,9 +56,10 @@ def _product_of_parts(question: Count, job: Job, run: Run) -> list[int]:
     copies_laid = 0 if question.by is None else laid[question.by]
     total = [0] * copies_laid + [question.reduced(factor)]
 
-    parts = Counter(part.instance for part in split.parts)
+    parts = Counter(part.instance for part in split.parts)  # Equal parts are counted once.
     for number, (part, repeats) in enumerate(parts.items(), 1):
-        # Until the last part, any other might still have no tiling at all.
+        # A lower bound for a part gives one for the whole only if no part is still to come, since
+        # that might have no tiling. A residue or a sum of weights gives no bound at all.
         bounds_the_whole = number == len(parts) and not question.mod and not question.weighted
         if bounds_the_whole:
             for_part = run.restating(Found, partial(_in_the_whole, sum(total), repeats))
@@ -72,11 +77,12 @@ def _product_of_parts(question: Count, job: Job, run: Run) -> list[int]:
 
 
 def _in_the_whole(other_parts: int, repeats: int, found: Found) -> Found:
+    """Turn a lower bound on the last part's count into one on the count of the whole."""
     return Found(int(other_parts * found.count**repeats))
 
 
 def _times(total: list[int], found: object, repeats: int) -> list[int]:
-    """Multiply counts by copies, as polynomials, by those of a part that occurs some times."""
+    """Return the polynomial ``total * found**repeats``. ``found`` maps copies to counts."""
     with clock.importing():
         from flint import fmpz_poly
 

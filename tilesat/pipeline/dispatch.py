@@ -1,6 +1,7 @@
 """How each question about an instance is answered: presolve, ask about the parts, join, and check.
 
-A new question registers one function with `answer`.
+A new question registers one function with `answer`. Listed and sampled tilings are not checked
+here, but one by one in `Request.__call__`, as they are sent.
 """
 
 import itertools
@@ -53,7 +54,7 @@ answer.register(Count, counting.count)
 
 @answer.register
 def _find(question: Solve | Optimize, job: Job) -> Result:
-    """One packing of each part makes a packing of the whole."""
+    """Find a tiling or a best packing, by joining one from each part."""
     split = job.split(question)
     if split.refutation:
         return _refuted(job, question, split.refutation, split.forced)
@@ -61,6 +62,8 @@ def _find(question: Solve | Optimize, job: Job) -> Result:
     known: dict[Instance, Tiling | Untileable] = {}  # Equal parts are solved once.
     for part in split.parts:
         if part.instance not in known:
+            # A best packing so far, or a bound, can be restated for the whole board only when all
+            # other parts are solved. So those of the earlier parts are dropped.
             if isinstance(question, Optimize) and part is split.parts[-1]:
                 run = _completing(question, job, Tiling.join(packings), part)
             else:
@@ -82,7 +85,7 @@ def _find(question: Solve | Optimize, job: Job) -> Result:
 def _refuted(
     job: Job, question: Solve | Optimize, refutation: Untileable, forced: Tiling
 ) -> Untileable:
-    """Finish a refutation that holds once some tiles are down, with what the question asks for."""
+    """Add any certificate and core to a refutation of what is left after the ``forced`` tiles."""
     if not isinstance(question, Solve):
         return in_words(refutation, forced)
     result = (
@@ -96,11 +99,12 @@ def _refuted(
     with job.run.step("core"):
         for core in shrinking_cores(job.rest, refutation, forced, job.run):
             job.run.report(CoreShrunk(result, frozenset(core)))
+    # At least one core is always yielded, and the last is minimal.
     return replace(result, core=tuple(sorted(core)), core_minimal=True)
 
 
 def _completing(question: Optimize, job: Job, others: Tiling, last: Part) -> Run:
-    """Return a run in which news about the last part becomes news about the whole."""
+    """Return a run that adds the ``others`` to each packing and bound of the last part."""
     cost_of_others = question.total(job.instance, others)
 
     def whole_packing(best: Improved) -> Improved:
@@ -122,6 +126,7 @@ def _prove(question: Prove, job: Job) -> Result:
 
 @answer.register
 def _list(question: Enumerate, job: Job) -> Iterator[Tiling]:
+    # With `distinct` most tilings are filtered out below, so the solver gets no limit.
     plain = Enumerate(None if question.distinct else question.limit)
     split = job.split(plain)
     streams = [_stream(job, part, plain) for part in split.parts]
@@ -133,11 +138,14 @@ def _list(question: Enumerate, job: Job) -> Iterator[Tiling]:
 
 @answer.register
 def _sample(question: Sample, job: Job) -> Iterator[Tiling]:
+    """Draw from each part independently, which makes the joined tilings uniform too."""
     split = job.split(question)
+    # Each pair of a seed and a part gets a seed of its own, so that equal parts do not draw alike.
     streams = [
         _stream(job, part, replace(question, seed=question.seed * len(split.parts) + number))
         for number, part in enumerate(split.parts)
     ]
+    # If presolve has left no part, each draw is just the tiles that are down already.
     draws = zip(*streams, strict=False) if streams else itertools.repeat((), question.n)
     return _joined(job, split, draws)
 
@@ -148,6 +156,7 @@ def _stream(job: Job, part: Part, question: Enumerate | Sample) -> Iterator[Tili
 
 
 def _joined(job: Job, split: Split, choices: Iterable[tuple[Tiling, ...]]) -> Iterator[Tiling]:
+    """Yield a tiling of the whole board for each choice of one tiling from each part."""
     if split.refutation:
         return
     for parts in choices:
@@ -162,7 +171,9 @@ def _series(question: CountByLength, job: Job) -> Series:
 @answer.register
 def _count_routes(question: CountRoutes, job: Job) -> Counted:
     count = counting.whole(job.ask(job.instance, question))
-    return Counted(Count(question.mod).reduced(count), question.mod)
+    if question.mod is not None:
+        count %= question.mod
+    return Counted(count, question.mod)
 
 
 @answer.register
@@ -195,7 +206,12 @@ def _in_whole(refutation: Untileable, part: Part, *, is_only_part: bool) -> Unti
 def _lazy_product(streams: list[Iterator[Tiling]]) -> Iterator[tuple[Tiling, ...]]:
     """Yield every combination. Unlike ``itertools.product``, read no stream ahead of need.
 
-    The last stream is read once and not stored, for it is usually the only one, and the longest.
+    The first tiling of each stream makes the first combination. Then the streams are read to their
+    ends in turn. Each new tiling is combined with every choice from the earlier streams, which are
+    stored by then, and with the first tiling of each later stream. So a combination comes exactly
+    once: in the turn of the last stream from which it has a tiling other than the first.
+
+    The last stream is not stored, for it is usually the only one, and is of the largest part.
     """
     firsts = [next(stream, None) for stream in streams]
     if any(first is None for first in firsts):

@@ -8,7 +8,10 @@ from tilesat.runtime.events import Event
 
 @dataclass(frozen=True)
 class CoreShrunk(Event):
-    """A refutation, and the smallest core of it so far. They stand if a limit ends the search."""
+    """A refutation, and the smallest *core* so far: a set of cells that cannot all be covered.
+
+    These are the result if a limit ends the search for a minimal core.
+    """
 
     refutation: Untileable
     core: frozenset[Cell]

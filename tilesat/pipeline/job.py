@@ -1,4 +1,4 @@
-"""What a question about an instance is answered with: what is left of it, presolve, the solver."""
+"""A `Job`: the instance, its presolve and the solver, as the functions of `dispatch` use them."""
 
 import math
 from dataclasses import KW_ONLY, dataclass
@@ -14,7 +14,8 @@ from tilesat.runtime.events import Credited
 from tilesat.runtime.run import Run
 from tilesat.solvers.contract import Answer, Solver, ask, spelling, undeclared
 
-#: Boxes beyond this are long strips, which presolve would have to build.
+#: A board whose bounding box has more cells is not presolved. Such a board is a long strip, which
+#: presolve would have to build cell by cell.
 _PRESOLVE_CELLS = 20_000_000
 
 
@@ -26,11 +27,11 @@ def check_solver_can_start(
         raise Declined(reason)
     if not run.executor.parts_travel:
         return
-    splits = question.kind in solver.splits
+    can_split = question.kind in solver.splits
     if isinstance(question, Count):
-        is_served = splits and not question.weighted and question.by is None
+        is_served = can_split and not question.weighted and question.by is None
     else:
-        is_served = splits and run.executor.checkpoint is None
+        is_served = can_split and run.executor.checkpoint is None
     if not is_served:
         raise Declined(
             "checkpoints and Dask serve only unweighted counts that split into shards; "
@@ -39,7 +40,7 @@ def check_solver_can_start(
 
 
 def credit(solver: Solver, run: Run) -> None:
-    """Report that a solver has a part in the answer. One that delegates credits the others."""
+    """Report that a solver has a part in the answer. One that delegates gets no credit."""
     if not solver.delegates:
         run.report(Credited(spelling(solver)))
 
@@ -72,19 +73,20 @@ class Job:
 
     def _presolves(self, question: Question[Any]) -> bool:
         is_too_large = math.prod(self.instance.board.size) > _PRESOLVE_CELLS
+        # A symmetry may map one part to another, so symmetric tilings are no product over parts.
         is_symmetric_count = isinstance(question, Count) and question.fixed_by is not None
         if not self.presolve or is_too_large or is_symmetric_count:
             return False
         return self.solver.wants_presolve(self.rest, question)
 
     def _split_under_rules(self) -> Split:
-        """Rules tie the parts together, so presolve only tries to refute without them."""
+        """Try only to refute the instance without its rules, since rules tie the parts together."""
         without_rules = self.instance.after(self.instance.placed)
         found = split(self.question.loosened(without_rules))
         return found if found.refutation else Split.whole(self.rest)
 
     def ask(self, part: Instance, question: Question[Answer], run: Run | None = None) -> Answer:
-        """Put one question about one part to the solver."""
+        """Put one question about one part to the solver. Presolve includes merging twins."""
         credit(self.solver, self.run)
         asking = ask_without_twins if self.presolve else ask
         return asking(self.solver, part, question, run or self.run)

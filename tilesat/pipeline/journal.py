@@ -17,15 +17,18 @@ from tilesat.solvers.contract import spelling
 
 @dataclass
 class Journal:
-    """It keeps the events of one run, and ``show`` shows its progress."""
+    """What the events of one run add up to. ``show`` is called with the run's progress."""
 
     show: Progress | None = None
     stats: dict[str, float] = field(default_factory=dict)
     steps: list[Step] = field(default_factory=list)
     #: The solvers that have a part in the answer, in order.
     credited: list[str] = field(default_factory=list)
+    #: The best lower bound on a count.
     at_least: int | None = None
+    #: The best lower bound on the cost of a packing.
     least_cost: int | None = None
+    #: The best packing so far, which has not been checked yet.
     best: Tiling | None = None
     latest_core: CoreShrunk | None = None
     #: The steps under way, each with the second at which it began.
@@ -92,6 +95,7 @@ class Journal:
         )
 
     def _unknown(self, request: Request, cause: str) -> Unknown:
+        """Return the bounds that are known of a run which the limit ``cause`` has ended."""
         goal = request.question
         instance = request.problem
         if not isinstance(goal, Optimize) or not isinstance(instance, Instance):

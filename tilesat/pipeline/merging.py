@@ -1,4 +1,8 @@
-"""Put a question to the solver with each set of twins as one piece."""
+"""Put a question to the solver with each set of twins as one piece.
+
+*Twins* are pieces that differ only in name and count: see `presolve.twins`. A piece's count is
+either fixed, or a *range* from its ``least`` to its ``most`` copies.
+"""
 
 import math
 from collections.abc import Mapping
@@ -21,14 +25,14 @@ from tilesat.runtime.events import Found, Improved
 from tilesat.runtime.run import Run
 from tilesat.solvers.contract import Answer, Solver, ask
 
-#: Fewer twins with a range of counts cost less than counting by copies does.
+#: Merging twins with ranges takes a count by copies, which does not pay for fewer twins than this.
 _FEWEST_WITH_RANGES = 3
 
 
 def ask_without_twins(
     solver: Solver, instance: Instance, question: Question[Answer], run: Run
 ) -> Answer:
-    """Return what `ask` does, only sooner."""
+    """Return the same answer as `ask`, but spare the solver the permutations of twins."""
     if isinstance(question, Count) and not question.fixed_by:
         return cast(Answer, _count(solver, instance, question, run))
     if isinstance(question, Solve | Optimize):
@@ -39,7 +43,7 @@ def ask_without_twins(
 def _find(
     solver: Solver, instance: Instance, question: Solve | Optimize, run: Run
 ) -> Tiling | Untileable:
-    """Find a packing of the merged pieces, and deal the names out."""
+    """Find a packing of the merged pieces, and give its tiles the twins' own names."""
     groups = twins_in(instance, lambda piece: True)
     if not groups:
         return ask(solver, instance, question, run)
@@ -53,7 +57,12 @@ def _find(
 
 
 def _count(solver: Solver, instance: Instance, question: Count, run: Run) -> Counts:
-    """Twins with fixed counts give a factor. One set with ranges is counted by its copies."""
+    """Count the tilings of the merged pieces, each times the ways to give its tiles their names.
+
+    For twins with fixed counts, those ways are one multinomial factor. For twins with ranges they
+    depend on how many copies a tiling has, so the solver counts ``by`` the merged piece. It can
+    count by one piece only, so only one set with ranges is merged.
+    """
     may_count_by = "by" in solver.features and question.by is None and not run.executor.parts_travel
     ranged = _largest_set_with_ranges(instance) if may_count_by else None
     kept_apart = {question.by}
@@ -61,7 +70,7 @@ def _count(solver: Solver, instance: Instance, question: Count, run: Run) -> Cou
         kept_apart.update(piece.name for piece in ranged.pieces)
 
     def has_fixed_count(piece: Piece) -> bool:
-        fits = piece.least <= instance.board.area
+        fits = piece.least <= instance.board.area  # Or else the factorials could be huge.
         return piece.least == piece.most and fits and piece.name not in kept_apart
 
     exact = twins_in(instance, has_fixed_count)

@@ -24,7 +24,7 @@ def perform(request: Request, show: Progress | None = None) -> Result:
     """Answer a request: in a worker, unless it is small and has no limit."""
     if _is_small_and_unlimited(request):
         executor = replace(request.run.executor, may_fork=False)
-        with suppress(NeedsWorker):
+        with suppress(NeedsWorker):  # If it comes to a race, start again in a worker.
             return perform_here(replace(request, run=replace(request.run, executor=executor)), show)
     journal = Journal(show)
     *_, ending = _in_a_worker(request, journal)
@@ -86,7 +86,7 @@ def _in_a_worker(request: Request, journal: Journal) -> Generator[Tiling | Endin
 
 
 class Performed(NamedTuple):
-    """The request with some number, what came of it, and its seconds with start-up."""
+    """A request's index, its result or error, and the seconds that it took, start-up included."""
 
     number: int
     outcome: Result | TilesatError

@@ -17,9 +17,10 @@ from tilesat.solvers.contract import Solver, ask, refusal
 
 
 def prover_for(solver: Solver, problem: Problem) -> Solver:
-    """Return the solver that proves another's refutations, about the same formula if it has one.
+    """Return the solver that writes the proof for a refutation by ``solver``.
 
-    The encoding is not kept: every proof is about the pairwise one.
+    If ``solver`` has a formulation that suits the problem, the proof is about that formulation.
+    Its at-most-one encoding is not kept: every proof is about the pairwise encoding.
     """
     recipe = solver.formula_recipe()
     if recipe is None or recipe.why_not(problem):

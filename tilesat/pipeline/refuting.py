@@ -10,12 +10,16 @@ from tilesat.pipeline.proofs import proof_certificate
 from tilesat.presolve.split import split
 from tilesat.runtime import clock
 
-#: The LP's weights are the easier to read, but on more cells it takes longer than most refutations.
+#: Both the LP and `centre` refute a board by weights on its cells. The LP's weights are easier to
+#: read, but on more cells than this it is slower than most refutations, so two bars get `centre`.
 _LP_AREA = 1_000
 
 
 def in_words(refutation: Untileable, forced: Tiling) -> Untileable:
-    """Return a refutation that holds once some tiles are down, with that said, and uncertified."""
+    """Return a refutation without its certificate, and with the ``forced`` tiles in its reason.
+
+    The ``refutation`` that is given is about what is left once those tiles are down.
+    """
     reason = refutation.reason
     if len(forced):
         tiles = (
@@ -44,7 +48,10 @@ def certified(job: Job, refutation: Untileable, forced: Tiling) -> Untileable:
 
 
 def short_argument(instance: Instance, memory: float) -> tuple[Untileable, Tiling] | None:
-    """Return a refutation far shorter than a DRAT proof, and the tiles that it assumes."""
+    """Look for a refutation far shorter than a DRAT proof: by presolve, or by weights on cells.
+
+    Return it with the forced tiles that it assumes, or ``None`` if none is found.
+    """
     presolved = split(instance)
     if presolved.refutation:
         return presolved.refutation, presolved.forced

@@ -32,7 +32,7 @@ class Request:
     run: Run
     _: KW_ONLY
     presolve: bool = True
-    #: In an experiment, a solver whose own budget is spent has been cut off, and has not declined.
+    #: In an experiment, a solver that spends its own budget counts as cut off, not as declining.
     in_experiment: bool = False
 
     @property
@@ -68,6 +68,7 @@ class Request:
         return None
 
     def _run_here(self, report: Listener) -> Run:
+        """Return the run with its listener, and with this machine's default for the memory."""
         run = self.run
         if run.memory == math.inf:  # The default depends on the machine that does the work.
             run = run.with_memory(default_memory())

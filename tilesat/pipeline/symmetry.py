@@ -22,7 +22,10 @@ from tilesat.model.symmetry_group import symmetries
 def count_orbits(
     instance: Instance, question: Count, count: Callable[[Count], list[int]]
 ) -> list[int]:
-    """Return the counts up to symmetry, given a way to ``count`` plain or fixed tilings."""
+    """Return the counts up to symmetry, as a list by copies like those in `counting`.
+
+    ``count`` answers each term of Burnside's sum: all tilings, or those ``fixed_by`` a symmetry.
+    """
     group = _group(instance, question)
     _check_by_is_kept(instance, question, group)
     # The sum is divided by the size of the group, so its modulus is that many times larger.
@@ -30,6 +33,7 @@ def count_orbits(
     term = replace(question, distinct=None, mod=modulus)
     (_, acting_as_identity), *others = _classes(instance, group)
     total = [acting_as_identity * n for n in count(term)]
+    # A residue or a sum of weights can be zero even though there are tilings.
     has_no_tiling = not any(total) and not question.mod and not question.weighted
     if has_no_tiling:
         return total
@@ -42,6 +46,7 @@ def count_orbits(
 
 
 def _check_by_is_kept(instance: Instance, question: Count, group: list[Symmetry]) -> None:
+    """Refuse to count ``by`` a piece that some symmetry turns into another piece."""
     if question.by is None:
         return
     kind = [piece.name for piece in instance.pieces].index(question.by)
@@ -53,7 +58,7 @@ def _check_by_is_kept(instance: Instance, question: Count, group: list[Symmetry]
 
 
 def _group(instance: Instance, question: Count | Enumerate) -> list[Symmetry]:
-    """Return the symmetries. Each must map the constraints of a user's rules to each other."""
+    """Return the symmetries, the identity first, less any that change a user's own rules."""
     group = symmetries(instance, mirrors=question.distinct == "all")
     users_rules = [rule for rule in instance.rules if rule.kind == "custom"]
     if not users_rules:
@@ -62,10 +67,10 @@ def _group(instance: Instance, question: Count | Enumerate) -> list[Symmetry]:
     cover = placements(question.loosened(with_them_alone))
 
     def constraints_after(symmetry: Symmetry) -> set[object]:
+        # An option's variable is its index plus one.
         moved = np.array(option_images(cover, symmetry, np.arange(cover.n_options)), np.int64) + 1
-        image_of = np.concatenate(
-            [[0], moved, -moved[::-1]]
-        )  # Negative literals index from the end.
+        # The image of each literal. A negative literal indexes from the end.
+        image_of = np.concatenate([[0], moved, -moved[::-1]])
         return {
             (frozenset(image_of[list(literals)]), least, most)
             for literals, least, most in cover.constraints
@@ -87,23 +92,27 @@ def representative_test(instance: Instance, question: Enumerate) -> Callable[[Ti
 
 
 def _classes(instance: Instance, group: list[Symmetry]) -> list[tuple[Symmetry, int]]:
-    """Return one symmetry of each conjugacy class, and how many act like it.
+    """Return one symmetry of each conjugacy class, and the number of symmetries in the class.
 
-    The identity leads. It need not be alone: on a board one cell thick, a flip moves nothing.
+    Symmetries are compared by how they permute cells and pieces. The identity's class comes first,
+    and may hold others too: on a board one cell thick, a flip moves nothing.
     """
     cells = np.argwhere(instance.board.grid)
     number = instance.board.numbering()
 
     def permutation(symmetry: Symmetry) -> Array:
+        """Return the image of each cell, and then of each piece, numbered on from the cells."""
         moved = number[tuple(symmetry.of_cells(cells).T)]
         return np.append(moved, len(cells) + np.array(symmetry.pieces, np.int64))
 
+    # Both have the shape (symmetries, cells + pieces).
     actions = np.array([permutation(symmetry) for symmetry in group])
     inverses = np.argsort(actions, axis=1)
-    leader: dict[bytes, int] = {}
-    sizes: dict[int, int] = {}
+    leader: dict[bytes, int] = {}  # From a permutation to the index of the first in its class.
+    sizes: dict[int, int] = {}  # From such an index to the size of the class.
     for at, action in enumerate(actions):
         if action.tobytes() not in leader:
+            # Row g is the inverse of g, followed by the action, followed by g.
             conjugates = np.take_along_axis(actions, action[inverses], axis=1)
             leader.update((conjugate.tobytes(), at) for conjugate in conjugates)
         first = leader[action.tobytes()]
