@@ -1,6 +1,7 @@
 """The checks of arguments: for public functions, for the fields of dataclasses, and for settings.
 
-Each returns the value in its plain Python type, or raises an `InputError` that names ``what``.
+Each check returns the value in its plain Python type, or raises an `InputError`. ``what`` is what
+the error's message calls the value, such as ``"the modulus"``.
 """
 
 import dataclasses
@@ -35,7 +36,7 @@ def _is_whole(value: Any) -> bool:
 
 
 def number(value: object, what: str) -> float:
-    """Return a real number. ``"3"`` and ``True`` are none."""
+    """Return a real number. ``"3"`` and ``True`` are refused."""
     if isinstance(value, bool) or not isinstance(value, Real):
         raise wrong(value, what, "a number")
     return float(value)
@@ -57,7 +58,7 @@ def within(value: N, what: str, least: float, most: float) -> N:
 
 
 def bounds_in_words(least: float, most: float) -> str:
-    """Return the finite ones of two bounds as a message has them.
+    """Return a range as a phrase for a message. An infinite bound is left out.
 
     >>> bounds_in_words(0, 1), bounds_in_words(1, math.inf)
     ('at least 0 and at most 1', 'at least 1')
@@ -71,7 +72,7 @@ def bounds_in_words(least: float, most: float) -> str:
 
 
 def of_type(value: object, kind: type[T] | Any, what: str, expected: str) -> T:
-    """Return a value that has the right type."""
+    """Return a value of the type ``kind``, which the error describes as ``expected``."""
     if not isinstance(value, kind):
         raise wrong(value, what, expected)
     return value
@@ -90,7 +91,7 @@ def switch(value: object, what: str) -> bool:
 
 
 def listed(value: object, what: str) -> list[Any]:
-    """Return the members of a collection. Those of a string or a mapping are never meant."""
+    """Return a collection's members. A string or a mapping is refused, though it is iterable."""
     if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
         raise wrong(value, what, "a list")
     return list(value)
@@ -103,7 +104,7 @@ def wholes(value: object, what: str) -> tuple[int, ...]:
 
 
 def one_of(value: T, what: str, choices: Iterable[object], noun: str | None = None) -> T:
-    """Return one of some choices. The error may use a ``noun`` for one of them."""
+    """Return a value that is among the ``choices``. ``noun`` is the error's word for a choice."""
     choices = tuple(choices)
     if value in choices:
         return value
@@ -121,7 +122,7 @@ def settle(record: object, **fields: object) -> None:
 
 
 def check_fields(record: Any) -> None:
-    """Hold each field of a frozen dataclass to its annotation."""
+    """Check each field of a frozen dataclass against its annotation, and store the plain value."""
     kind: Any = type(record)
     for name, annotation in _annotations(kind):
         checked = _conforming(getattr(record, name), annotation, f"{kind.__name__}: {name}")
@@ -149,7 +150,7 @@ def _conforming(value: Any, annotation: Any, what: str) -> Any:
     kind = get_origin(annotation) or annotation
     arguments = get_args(annotation)
     is_optional = type(None) in arguments
-    if is_optional:
+    if is_optional:  # The annotation must be written `X | None`, with `X` first.
         return None if value is None else _conforming(value, arguments[0], what)
     if kind in (tuple, list):
         members = listed(value, what)

@@ -26,7 +26,7 @@ class Declined(TilesatError):
 
 
 class BudgetSpent(Declined):
-    """A solver has used up a budget that it was given. An experiment takes that for a limit."""
+    """A solver has used up its budget. An experiment logs this as cut off, and not as declined."""
 
 
 class SolverError(TilesatError):

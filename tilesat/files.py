@@ -1,4 +1,4 @@
-"""Read a file however it was saved, and write one whole or not at all."""
+"""Read files in any common compression and text encoding, and write files atomically."""
 
 import errno
 import io
@@ -19,7 +19,8 @@ StrPath = str | os.PathLike[str]
 COMPRESSIONS = ("gz", "xz", "bz2", "zst")
 #: So many bytes are read at a time.
 _CHUNK = 1 << 20
-#: A draft's name takes so many bytes from that of its file, which may be the longest allowed.
+#: A *draft* is the temporary file that `replacing` writes. Its name has at most so many bytes of
+#: the target's name, so that with its prefix and suffix it stays within the usual limit of 255.
 _DRAFT_STEM = 230
 
 
@@ -40,7 +41,10 @@ def read_text(path: StrPath, watch: Callable[[bytes], None] = lambda chunk: None
 
 
 def read_bytes(path: StrPath, watch: Callable[[bytes], None] = lambda chunk: None) -> bytes:
-    """Return a file's content, unpacked if it is compressed. ``watch`` may refuse it midway."""
+    """Return a file's content, unpacked if it is compressed.
+
+    ``watch`` is called with each chunk as it is read, and may raise `InputError` to stop early.
+    """
     from xopen import xopen
 
     name = name_of(path)
@@ -51,7 +55,7 @@ def read_bytes(path: StrPath, watch: Callable[[bytes], None] = lambda chunk: Non
             with suppress(io.UnsupportedOperation):  # A stream in memory is no file.
                 guard.note_input(os.fstat(raw.fileno()))
             stream = xopen(raw, "rb", threads=0)
-            if stream is not raw:
+            if stream is not raw:  # xopen wraps only a compressed stream.
                 verb = "unpack"
             while chunk := stream.read(_CHUNK):
                 watch(chunk)
@@ -66,7 +70,7 @@ def read_bytes(path: StrPath, watch: Callable[[bytes], None] = lambda chunk: Non
 
 
 def _opened(path: StrPath) -> AbstractContextManager[BinaryIO]:
-    """Open a file without its name, so that its content alone says how it is compressed."""
+    """Open a file by descriptor, so that xopen judges its compression by content, not by name."""
     if os.fspath(path) != "-":
         return os.fdopen(os.open(path, os.O_RDONLY), "rb")
     if sys.stdin is None:
@@ -91,7 +95,7 @@ def decode(data: bytes) -> str:
 
 
 def unified(text: str) -> str:
-    """Return a text without byte-order mark, carriage returns or the end-of-file mark of DOS."""
+    """Return a text with Unix line ends, and without byte-order mark or DOS's end-of-file mark."""
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.lstrip("\ufeff").removesuffix("\x1a")
@@ -102,7 +106,7 @@ def writing(path: StrPath) -> Iterator[None]:
     """Turn a failure to write into an error that names the file."""
     try:
         yield
-    except BrokenPipeError:
+    except BrokenPipeError:  # The reader has gone, as `head` does: that is no fault of the input.
         raise
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
@@ -112,7 +116,8 @@ def writing(path: StrPath) -> Iterator[None]:
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
     """Yield a stream whose content takes the place of ``path`` once the block has succeeded.
 
-    A file that is replaced keeps its permissions, and one that may not be written is left alone.
+    The stream is a draft beside ``path``, which is then renamed. A file that is replaced keeps its
+    permissions, and a read-only file is refused, though the rename would succeed.
     """
     guard.check_output(path)
     target = Path(path)
@@ -135,14 +140,14 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
 
 
 def _draft_for(target: Path, draft: Path) -> BinaryIO:
-    """Open a new file with the mode, and if possible the owners, of the one that it replaces."""
+    """Create the draft with the mode, and if possible the owner and group, of the target."""
     if not target.exists():
         return draft.open("xb")
     if not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     old = target.stat()
     handle = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    with suppress(OSError):  # Any member of the group can give a file to it.
+    with suppress(OSError):  # The group comes first, since any of its members may set it.
         os.fchown(handle, -1, old.st_gid)
     with suppress(OSError):  # Only root can give a file to another user.
         os.fchown(handle, old.st_uid, old.st_gid)

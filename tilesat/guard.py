@@ -22,7 +22,7 @@ class _Files:
     """What one command reads and writes."""
 
     inputs: set[_Identity] = field(default_factory=set)
-    #: The name of each output that exists already.
+    #: The name of each announced output that exists already, and so could also be read.
     outputs: dict[_Identity, str] = field(default_factory=dict)
     #: The full path of each output that has been announced.
     announced: set[str] = field(default_factory=set)
@@ -34,8 +34,8 @@ _files: ContextVar[_Files | None] = ContextVar("files", default=None)
 
 @contextmanager
 def guarding_inputs() -> Iterator[None]:
-    """Refuse, within a block, to replace a file that it reads. It serves as a decorator too."""
-    token = _files.set(_files.get() or _Files())
+    """Refuse to replace any file that a block reads. This serves as a decorator too."""
+    token = _files.set(_files.get() or _Files())  # Nested blocks share one record.
     try:
         yield
     finally:
@@ -53,7 +53,7 @@ def unguarded() -> Iterator[None]:
 
 
 def note_input(status: os.stat_result) -> None:
-    """Remember a file that is being read, and refuse it if it is to be replaced."""
+    """Remember a file that is being read, and refuse it if it has been announced as an output."""
     files = _files.get()
     if files is None or not stat.S_ISREG(status.st_mode):
         return
@@ -69,9 +69,9 @@ def announce_output(path: str | os.PathLike[str]) -> None:
     if files is None:
         return
     check_output(path)
-    with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError):  # The output need not exist yet.
         status = os.stat(path)  # noqa: PTH116
-        if not stat.S_ISREG(status.st_mode):
+        if not stat.S_ISREG(status.st_mode):  # A device such as /dev/null may take many outputs.
             return
         files.outputs[_identity(status)] = os.fspath(path)
     full_path = os.path.realpath(path)

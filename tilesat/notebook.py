@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 class Drawable:
     """Shows itself as a picture in a notebook."""
 
-    #: Returns the SVG of an object, if it has one. The package sets it when it is imported.
+    #: Returns an object's SVG, or ``None``. `tilesat/__init__.py` sets this function, since the
+    #: layers forbid an import of `render` from here.
     painter: ClassVar[Callable[[Any], str | None]]
 
     def _repr_svg_(self) -> str | None:

@@ -30,19 +30,23 @@ Loader = Callable[[], Any]
 
 #: How a plug-in may be named.
 _NAME = re.compile(r"\w[\w.-]*")
-#: This begins the names of the modules that plug-in files become.
+#: A plug-in file is run as a module, whose name is this prefix and a hash of the file's path.
 _PREFIX = "tilesat_plugin_"
-#: The text of each of those modules, as it was when it ran.
+#: The source of each such module as it was when it ran, by the module's name, for `fingerprint`.
 _sources: dict[str, str] = {}
 
 
 class Registry:
-    """The plug-ins of one kind: built in, registered, or named by the entry points ``group``."""
+    """The plug-ins of one kind, which messages call ``noun``, such as "solver".
+
+    A plug-in is built in, added by `register`, or declared by an installed package as an entry
+    point in ``group``. A name is looked up in that order.
+    """
 
     def __init__(self, noun: str, group: str, built_in: Callable[[], Mapping[str, Loader]]) -> None:
         self.noun = noun
         self.group = group
-        #: Returns the loader of each built-in one, by name.
+        #: Returns the loader of each built-in plug-in, by name.
         self.built_in = cache(built_in)
         #: The classes that have been registered, by name.
         self.added: dict[str, type] = {}
@@ -53,7 +57,7 @@ class Registry:
         return list(dict.fromkeys([*self.built_in(), *others]))
 
     def find(self, name: str) -> Any:
-        """Load what goes by a name."""
+        """Return the class of the plug-in with some name, importing it if need be."""
         if name in self.built_in():
             return self.built_in()[name]()
         if name in self.added:
@@ -102,7 +106,8 @@ def _entry_points(group: str) -> "dict[str, EntryPoint]":
 def register(kind: P) -> P:
     """Make a `Solver`, `Formulation` or `Family` class known by its ``name``, and return it.
 
-    It serves as a decorator. A class replaces an earlier one of its name, but no built-in one.
+    This serves as a decorator. A class replaces any registered earlier under the same name, but
+    the name of a built-in plug-in is refused.
     """
     if not (isinstance(kind, type) and issubclass(kind, PlugIn)):
         raise InputError(f"a plug-in is a Solver, Formulation or Family class, not {kind!r:.60}")
@@ -117,7 +122,7 @@ def register(kind: P) -> P:
 
 
 def load_plugin(path: StrPath) -> list[type]:
-    """Run a Python file, `register` each plug-in class to which it gives a name, and list those."""
+    """Run a Python file, and `register` and return its plug-in classes that set a ``name``."""
     module = _run_as_module(path)
     classes = _named_plug_ins(module)
     if not classes:
@@ -149,7 +154,7 @@ def _run_as_module(path: StrPath) -> ModuleType:
 
 
 def _named_plug_ins(module: ModuleType) -> list[type[PlugIn]]:
-    """Return the plug-in classes that a module defines, and gives a name of their own."""
+    """Return the plug-in classes that a module defines, if they set ``name`` themselves."""
     classes = []
     for value in vars(module).values():
         if not (isinstance(value, type) and issubclass(value, PlugIn)):
@@ -176,8 +181,8 @@ def is_foreign(thing: object) -> bool:
 def fingerprint(*things: object) -> str | None:
     """Return a hash of the users' code behind some objects, or ``None`` if there is none.
 
-    That code is the file of each class. In a script or a notebook it is the class's methods alone,
-    since the rest describes the experiment.
+    That code is the whole source file of each object's class and of its bases. For a class in a
+    script or a notebook it is the methods alone, since the rest describes the experiment.
     """
     texts: list[str] = []
     for thing in things:
@@ -202,7 +207,7 @@ def _users_code(kind: type) -> Iterator[str]:
 
 @contextmanager
 def blaming(what: str, kind: type[TilesatError] = InputError) -> Iterator[None]:
-    """Turn an exception in a user's code into one line that has its cause and its place."""
+    """Turn an exception in a user's code into a one-line error: ``what``, the cause, the place."""
     try:
         yield
     except (TilesatError, MemoryError):

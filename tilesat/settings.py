@@ -27,8 +27,9 @@ _KINDS = {bool: "on or off", int: "a whole number", float: "a number", str: "any
 class Setting:
     """One setting. The type of its ``default`` says how text is read.
 
-    A number lies from ``least`` to ``most``. Text may be held to some ``choices``, in any case; if
-    they are a mapping, it leads from each spelling to the value. ``noun`` is what one of them is.
+    A number lies from ``least`` to ``most``. Text may be limited to some ``choices``, and is then
+    read in lower case. ``choices`` may be a mapping from each accepted spelling to its value.
+    ``noun`` is what an error calls a choice, such as "encoding".
 
     >>> Setting(0, "how often to try", least=0).read("tries", "12")
     12
@@ -58,7 +59,7 @@ class Setting:
 
     @property
     def range(self) -> str:
-        """The values that it takes, in words."""
+        """The values that the setting takes, in words."""
         if self.choices:
             return ", ".join(self.values)
         kind = _KINDS.get(type(self.default), "any value")
@@ -66,7 +67,7 @@ class Setting:
         return f"{kind}, {bounds}" if bounds else kind
 
     def read(self, name: str, value: Any) -> Any:
-        """Return a value, or the text of one, in the proper type. An error has the ``name``."""
+        """Check a value, which may be text, and convert it. Errors call the setting ``name``."""
         if self.choices and value != self.default:
             return self._choice(name, str(value).lower())
         kind = type(self.default)

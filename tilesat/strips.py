@@ -1,4 +1,4 @@
-"""Count the walks of your own states and transitions, for any length.
+"""Count the walks of any length through your own automaton, by the transfer-matrix method.
 
 Rules that pieces cannot express, such as colours that must differ, often fit a strip all the
 same: say what one column must know of those before it, and in how many ways each such state leads
@@ -30,9 +30,9 @@ State = TypeVar("State", bound=Hashable)
 class Automaton(Generic[State]):
     """Walks from ``start``. ``step(state)`` yields pairs of a next state and a number of ways.
 
-    States are any hashable values, and finitely many must be reachable. A walk counts as the
+    States are any hashable values, and only finitely many may be reachable. A walk counts as the
     product of its ways, times ``accept(state)`` of its last state: true, false or a whole number.
-    Without ``accept`` it may end anywhere. The work is done in the calling process.
+    Without ``accept`` a walk may end anywhere. The work is done in the calling process.
     """
 
     def __init__(

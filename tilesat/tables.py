@@ -30,7 +30,7 @@ class Lines(str):
 
 
 def shown(value: Value) -> str:
-    """Return a value as people read it: times to three figures, never with an exponent.
+    """Return a value as people read it: a float to three figures, never with an exponent.
 
     >>> [shown(value) for value in (0.012345, 2.0, 1234.5678, 17, None)]
     ['0.0123', '2.00', '1235', '17', '']
@@ -40,6 +40,7 @@ def shown(value: Value) -> str:
     if isinstance(value, Lines):
         return "\n".join(printable(line) for line in value.split("\n"))
     if isinstance(value, float):
+        # Below 100, the decimals make three significant figures. A tiny value is shown as 0.
         needs_decimals = 1e-9 < abs(value) < 100
         decimals = 2 - math.floor(math.log10(abs(value))) if needs_decimals else 0
         return f"{value:.{decimals}f}"
@@ -47,13 +48,13 @@ def shown(value: Value) -> str:
 
 
 class Table(NamedTuple):
-    """Rows under a header, which may be empty."""
+    """Rows under a header. Either may be empty."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[Value]]
     #: So many columns, from the first on, hold words and align left. The others align right.
     text_columns: int = 1
-    #: The columns that say which row is which.
+    #: The indices of the columns that identify a row.
     key_columns: tuple[int, ...] = (0,)
 
     def cells(self) -> list[list[str]]:

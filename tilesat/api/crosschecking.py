@@ -59,7 +59,8 @@ def crosscheck(
     check_keywords(options, RunOptions)
     problem = load(board, pieces, rules=rules)
     count = Count(mod, weighted=weighted, maximal=maximal, distinct=distinct)
-    if goal is not None and count != Count():
+    has_count_options = count != Count()
+    if goal is not None and has_count_options:
         raise InputError("a goal cannot be combined with mod, distinct, maximal or weighted")
     question: Question[Any] = count if goal is None else Optimize(goal)
     run = _run(options)
@@ -83,7 +84,7 @@ def _run(options: RunOptions) -> Run:
 
 
 def _request(problem: Problem, question: Question[Any], strategy: Strategy, run: Run) -> Request:
-    """Return what is asked of one strategy. It has presolve only if it says so."""
+    """Return what is asked of one strategy. Presolve is off unless the strategy sets it."""
     presolve = bool(strategy.presolve)
     return Request(problem, question, strategy.solver, strategy.applied_to(run), presolve=presolve)
 
@@ -128,7 +129,7 @@ def _compared(outcomes: Mapping[str, Result | TilesatError]) -> Crosscheck:
 
 
 def _count_or_optimum(result: Result) -> int | None:
-    """Return the number that is compared, or ``None`` if there is no packing to have a value."""
+    """Return the number that is compared, or ``None`` if an optimisation found no packing."""
     if isinstance(result, Counted):
         return result.count
     if isinstance(result, Optimal):

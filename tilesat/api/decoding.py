@@ -1,4 +1,4 @@
-"""Take another program's model back as a checked tiling."""
+"""Turn a model (a satisfying assignment) from another program into a checked tiling."""
 
 import os
 from collections.abc import Iterable
@@ -20,7 +20,10 @@ from tilesat.runtime import clock
 def decoded(
     problem: Problem, cover: Decodable, literals: Iterable[int], advice: str = ""
 ) -> Tiling:
-    """Return the tiling whose variables are true, or raise `WrongAnswer` if it is none."""
+    """Return the tiling made of the placements whose variables are true.
+
+    If they make no tiling, raise `WrongAnswer`, with ``advice`` at the end of its message.
+    """
     true = set(wholes(literals, "a model"))
     if contradictory := {x for x in true if x > 0 and -x in true}:
         raise InputError(f"the model makes variable {min(contradictory)} both true and false")
@@ -60,6 +63,8 @@ def read_model(
 
 def _unshuffled(literals: list[int], n_options: int, seed: int) -> list[int]:
     """Return the literals of the options, as they were numbered before `export` shuffled them."""
+    # This is the first permutation that `export` draws from the seed. Auxiliary variables, which
+    # come after the options, are dropped.
     original = {}
     for variable, option in enumerate(Chance(seed).permutation(n_options).tolist(), 1):
         original[variable] = option + 1

@@ -74,9 +74,10 @@ def export(
     encodings, and OPB, WCNF and LP a ``goal``. ``short_header`` is for readers of OPB that know
     only ``#variable=`` and ``#constraint=``, and ``no_header`` for readers of the WCNF of 2022.
 
-    The other options belong to DIMACS. ``dominance`` keeps some tiling, but not all. ``shuffle``
-    seeds a renumbering of variables and a reordering of clauses. ``projection`` is how model
-    counters are told the placement variables: by ``c p show`` (the default) or ``c ind``.
+    The other options belong to DIMACS. ``dominance`` adds clauses that rule out many tilings, but
+    never all. ``shuffle`` seeds a renumbering of variables and a reordering of clauses.
+    ``projection`` is how model counters are told the placement variables: by ``c p show`` (the
+    default) or ``c ind``.
 
     >>> print(export("2x2", "I2", to="dlx"), end="")  # doctest: +ELLIPSIS
     | ...
@@ -118,7 +119,7 @@ def recipe_for(
     *,
     dominance: bool = False,
 ) -> Recipe:
-    """Return a recipe that makes clauses alone, and suits what is left of an instance."""
+    """Return the recipe for a plain CNF of ``rest``, the problem less any tiles already placed."""
     chosen = formulation_of(formulation or "cover")
     recipe = Recipe(chosen, encoding or "pairwise", count_encoding, switch(dominance, "dominance"))
     if recipe.is_native:
@@ -131,7 +132,9 @@ def recipe_for(
 
 
 def _refuse_options_of_other_formats(target: Target, given: Mapping[str, object]) -> None:
+    """Refuse an option that the format does not take. ``given`` has the arguments of `export`."""
     for option, targets in _APPLIES.items():
+        # Truth would not do as the test, since `shuffle=0` is a seed.
         is_given = given[option] is not None and given[option] is not False
         if is_given and target not in targets:
             spelled = option.replace("_", " ")
@@ -157,7 +160,10 @@ class _Source:
         return cover_for(self.cover, self.question) if self.question else self.cover
 
     def goal_comments(self, offset: int = 0) -> list[str]:
-        """Return the comment, if there is a goal, that turns a solver's cost into its value."""
+        """Return the comment that says how to turn a solver's cost into the goal's value, if any.
+
+        ``offset`` is the constant that the format leaves out of the cost.
+        """
         if self.question is None:
             return []
         constant = self.question.sign * (offset + self.settled_cost)
@@ -213,6 +219,7 @@ def _wcnf(source: _Source, recipe: Recipe, *, header: bool) -> str:
 def _dimacs(source: _Source, recipe: Recipe, shuffle: int | None, projection: Projection) -> str:
     cover = source.cover
     cnf = recipe.cnf(cover)
+    # Variable `j + 1` of the file stands for the option `option_of[j]`.
     if shuffle is None:
         option_of = np.arange(cover.n_options)
         clauses = clause_lines(cnf)
@@ -246,6 +253,8 @@ def _shuffled(cnf: Cnf, option_of: Array, chance: Chance) -> Iterator[str]:
     """Yield the clauses renumbered and in random order. Placements keep the lowest variables."""
     n_options = len(option_of)
     auxiliary = n_options + chance.permutation(cnf.n_variables - n_options)
+    # `old_numbers` leads from new to old, counted from 0. `new_variable` is its inverse, counted
+    # from 1 as literals are.
     old_numbers = np.concatenate([option_of, auxiliary])
     new_variable = np.append(0, np.argsort(old_numbers) + 1)
     blocks = [np.sort(new_variable[np.abs(block)] * np.sign(block), axis=1) for block in cnf.blocks]

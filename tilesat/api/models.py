@@ -63,7 +63,10 @@ class _Model:
     def count(
         self, *, weighted: bool = False, by: str | None = None, **options: Unpack[Options]
     ) -> Counted | Unknown:
-        """Count those tilings. Added variables make none count twice."""
+        """Count the tilings that meet the added constraints.
+
+        A tiling counts once, however many ways there are to set any added variables.
+        """
         question = Count(weighted=weighted, by=by)
         return cast(
             Counted | Unknown, perform(self._request(question, options), progress_in(options))
@@ -72,18 +75,19 @@ class _Model:
     def tilings(
         self, *, limit: int | None = None, **options: Unpack[Options]
     ) -> Generator[Tiling, None, None]:
-        """Yield those tilings."""
+        """Yield the tilings that meet the added constraints."""
         return stream(self._request(Enumerate(limit), options), progress_in(options))
 
     def _request(self, question: Question[Any], options: Options) -> Request:
         defaults: Options = {"solver": self._solver, "presolve": False}
         asked = request(self.instance, question, defaults | options)
-        if asked.presolve or asked.problem is not self.instance:
+        has_further_rules = asked.problem is not self.instance
+        if asked.presolve or has_further_rules:
             raise InputError("a model is solved as it stands: without presolve or further rules")
         return replace(asked, solver=self._given_to(asked.solver))
 
     def _given_to(self, solver: Solver) -> Solver:
-        """Return a solver like this one that works on the model."""
+        """Return a copy of a solver that works on this model, instead of making its own."""
         raise NotImplementedError
 
 
@@ -137,6 +141,7 @@ class SatModel(_Model):
             )
         if any(solver.settings[key] != default for key, default in CnfSolver.defaults.items()):
             raise InputError("the formula is made: give SatModel its formulation and encodings")
+        # Clauses that were added by hand may have variables beyond `nv`.
         highest = max((abs(x) for clause in self.cnf.clauses for x in clause), default=0)
         formula = Cnf(max(highest, self.cnf.nv, len(self.placements)))
         for clause in self.cnf.clauses:
@@ -163,7 +168,7 @@ class CpSatModel(_Model):
 
         super().__init__(board, pieces, rules)
         self.model, chosen = model_of(self.placements)
-        #: The Boolean of each of the placements' variables.
+        #: CP-SAT's Boolean for each placement, by the placement's variable, which counts from 1.
         self.variables = dict(enumerate(chosen, 1))
 
     def variable(self, piece: str, cells: Iterable[Sequence[int]]) -> IntVar:

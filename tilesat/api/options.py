@@ -36,9 +36,9 @@ class RunOptions(TypedDict, total=False):
 class Options(RunOptions, total=False):
     """`RunOptions`, and which ``solver`` runs, with which ``encoding`` and ``presolve``.
 
-    A long count keeps its finished parts in the file ``checkpoint``. It sends its parts, as a
-    search by ``height`` does its cubes, to the Dask ``scheduler`` at an address. ``rules`` are
-    added to the instance's own.
+    A long count keeps its finished parts in the file ``checkpoint``. ``scheduler`` is the address
+    of a Dask scheduler, which gets the parts of a count, or of a search for one tiling by the
+    solver ``height``. ``rules`` are added to the instance's own.
     """
 
     solver: str | Solver | Strategy
@@ -104,6 +104,7 @@ def check_keywords(options: RunOptions, known: type) -> None:
 
 
 def _presolve(by_keyword: bool | None, strategy: Strategy) -> bool:
+    """Say whether to presolve, which is done unless the keyword or the strategy turns it off."""
     wishes = {
         switch(wish, "presolve") for wish in (by_keyword, strategy.presolve) if wish is not None
     }

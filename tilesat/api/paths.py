@@ -1,4 +1,4 @@
-"""Count and find the ways through every cell of a board."""
+"""Count and find *routes* through a board's cells: Hamiltonian cycles and paths, or loop covers."""
 
 from collections.abc import Sequence
 from typing import Unpack, cast
@@ -21,11 +21,11 @@ def paths(
     mod: int | None = None,
     **options: Unpack[Options],
 ) -> Counted | Unknown:
-    """Count the undirected routes that visit every required cell once, and optional ones at most.
+    """Count the undirected routes that visit each required cell once, and no cell twice.
 
-    A route is one ``"cycle"``; one ``"path"``, of which ``start`` and ``end`` fix one end or both;
-    or any set of ``"loops"``. ``loops`` fixes their number, and ``nesting=False`` forbids a loop
-    inside another.
+    By ``kind``, a route is one ``"cycle"``; one ``"path"``, of which ``start`` and ``end`` fix one
+    end or both; or any set of ``"loops"``. The argument ``loops`` fixes their number, and
+    ``nesting=False`` forbids a loop inside another.
 
     >>> paths("6x6").count
     1072

@@ -21,8 +21,9 @@ def write_proof(
 ) -> list[str]:
     """Write a DRAT proof, and return the flags with which ``export`` writes its formula.
 
-    That is the formula of the ``solver`` that refuted, or else the plain one. The problem is
-    refuted again, unless the certificate is such a proof already.
+    The proof is about the formulation of the ``solver`` that refuted, or about the plain one if
+    that solver has none. The problem is refuted again, unless the refutation's certificate is such
+    a proof already.
     """
     refuter = Strategy.of(solver).solver
     certificate = refutation.certificate or {}

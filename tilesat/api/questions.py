@@ -80,8 +80,8 @@ def count(
     """Count the tilings exactly, or modulo ``mod``.
 
     ``distinct`` counts up to symmetry. ``maximal`` counts the packings to which no piece can
-    be added. ``weighted`` sums the products of the pieces' weights. ``by`` names a piece, and adds
-    the counts for each number of its copies.
+    be added. ``weighted`` sums the products of the pieces' weights. ``by`` names a piece, and the
+    result then also has a count for each number of its copies.
 
     >>> count("8x8", "I2").count
     12988816

@@ -26,8 +26,9 @@ def verify(
 ) -> Verdict:
     """Check a tiling, or a certificate that there is none, without searching.
 
-    ``answer`` is a result or a tiling; or, as a dictionary or in a file, what ``--json`` printed or
-    a certificate by itself. A proof in a file of its own is looked for beside the answer.
+    ``answer`` is a result, a tiling, a dictionary or the path of a file. The last two hold what
+    ``--json`` printed, or a certificate by itself. If a certificate names a file for its proof,
+    that file is looked for beside the answer's file.
 
     >>> from tilesat import solve
     >>> verify("4x4", solve("4x4", certify=True)).status
