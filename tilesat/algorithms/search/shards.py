@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from tilesat.algorithms.search.tree import FOUND, NODES, Tree, control_for
 from tilesat.model.arrays import Array
 from tilesat.runtime.checkpoints import PartName
@@ -67,15 +69,11 @@ def _cut(trees: Sequence[WeightedTree], total: int) -> Iterator[Shard]:
 
 
 def _fingerprint(tree: Tree, depth: int, shards: int) -> str:
-    """Return a name for one way of cutting up one search. Stored files hold it.
-
-    It leaves out `Tree.start`, so trees that differ only in that must not be given to
-    `fixed_shards`.
-    """
+    """Return a name for one way of cutting up one search. Stored files hold it."""
     cover = tree.cover
     content = hashlib.sha256(f"{tree.revision} {depth} {shards}".encode())
     content.update(f" {cover.n_items} {len(cover.multiplicity)} {len(cover.most)}".encode())
     arrays = cover.start, cover.items, cover.multiplicity, cover.amount, cover.least, cover.most
-    for array in arrays:
+    for array in (*arrays, np.array(tree.start)):
         content.update(array.astype("<i8").tobytes())
     return content.hexdigest()[:32]
