@@ -24,12 +24,13 @@ def take_rows(start: Array, flat: Array, rows: Array) -> tuple[Array, Array]:
     """Return ``start`` and ``flat`` of the chosen rows alone, in the order given."""
     lengths = start[rows + 1] - start[rows]
     new_start = starts_of(lengths)
+    # For each entry of the result, how much further on it lies in the old `flat`.
     moved_by = np.repeat(start[rows] - new_start[:-1], lengths)
     return new_start, flat[np.arange(new_start[-1]) + moved_by]
 
 
 def transpose(start: Array, flat: Array, columns: int) -> tuple[Array, Array]:
-    """Return ``start`` and ``flat`` that list, for each value, the rows holding it."""
+    """Return ``start`` and ``flat`` that list the rows holding each value below ``columns``."""
     order = np.argsort(flat, kind="stable")
     return starts_of(np.bincount(flat, minlength=columns)), owners(start)[order]
 

@@ -22,6 +22,7 @@ def two_bars(instance: Instance) -> Bars | None:
     shapes = [(shape, piece.name) for piece in instance.pieces for shape in piece.orientations(2)]
     if len(shapes) != 2 or not all(piece.unlimited for piece in instance.pieces):
         return None
+    # The horizontal bar sorts first: its second cell, (0, 1), is less than (1, 0).
     (horizontal, horizontal_name), (vertical, vertical_name) = sorted(shapes)
     across = len(horizontal)
     down = len(vertical)

@@ -79,6 +79,7 @@ class Board(Drawable):
         outside = ((array < 0) | (array >= self._size)).any(axis=1)
         if outside.any():
             raise InputError(f"{what} {array[outside][0].tolist()} is outside the {self.label} box")
+        # `lexsort` takes its most significant key last.
         reading_order = np.lexsort(array.T[::-1])
         array = array[reading_order].astype(np.int64)
         differs_from_previous = (array[1:] != array[:-1]).any(axis=1)

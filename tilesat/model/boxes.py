@@ -7,7 +7,7 @@ from tilesat.model.piece import Piece
 
 
 def why_not_boxes(instance: Instance) -> str | None:
-    """Return what an instance needs to be just rectangles that must not overlap, or ``None``."""
+    """Return what an instance lacks to be a rectangle-packing problem, or ``None`` if it is one."""
     board = instance.board
     if instance.rules or board.ndim != 2 or board.wrap:
         return "a flat board without glued ends, and no rules"
@@ -21,7 +21,10 @@ def why_not_boxes(instance: Instance) -> str | None:
 
 
 def copies_of(piece: Piece, area: int) -> int:
-    """Return how many copies of a piece there may be, if it takes all the room that it can."""
+    """Return the most copies of a piece that its count and ``area`` allow, or its ``least``.
+
+    The ``least`` is returned when it is greater, although so many copies cannot fit.
+    """
     room = area // piece.area
     most = room if piece.most is None else min(room, piece.most)
     return max(piece.least, most)

@@ -39,7 +39,8 @@ _SOMA = {
     "soma-B": "##/#.|../#.",
     "soma-P": "##/#.|#./..",
 }
-#: The sets that are found by growing, by their (area, dimensions). Those in space are not flat.
+#: The names of the sets that `polyominoes` generates, by (area, dimensions). The sets in three
+#: dimensions leave out the flat shapes, which have names already.
 _GROWN = {
     (6, 2): tuple(f"H{number:02}" for number in range(1, 36)),
     (7, 2): tuple(f"H7-{number:03}" for number in range(1, 109)),
@@ -83,7 +84,9 @@ def _drawn(picture: str) -> Shape:
 def polyominoes(area: int, ndim: int = 2) -> tuple[Shape, ...]:
     """Return the polyominoes of an area, each in its least orientation, in sorted order.
 
-    Flat ones may be mirrored, and those in space may not.
+    Mirror images count as one shape in two dimensions, and as two in three dimensions.
+
+    Each is grown from a polyomino of one cell less, by adding a neighbouring cell.
 
     >>> [len(polyominoes(area)) for area in range(1, 7)]
     [1, 1, 2, 5, 12, 35]
@@ -115,6 +118,7 @@ def _is_flat(shape: Shape) -> bool:
 
 
 def _box(name: str, sides: list[int]) -> Piece:
+    # A piece holds each cell as a Python tuple, which takes far more room than a cell of a grid.
     limits.enforce("cells", 100 * math.prod(sides), f"100 times the area of piece {name}")
     if 0 in sides:
         raise InputError(f"piece {name} has no cells")
@@ -133,6 +137,7 @@ def named(name: str) -> tuple[Piece, ...]:
     if re.fullmatch(r"I[0-9]{1,18}", key):
         length = int(key[1:])
         return (_box(f"I{length}", [1, length]),)
+    # Two or three sides, joined by an x, a multiplication sign or a star.
     if re.fullmatch(r"[0-9]{1,18}([X\u00d7*][0-9]{1,18}){1,2}", key):
         sides = [int(side) for side in re.findall("[0-9]+", key)]
         return (_box("x".join(map(str, sides)), sides),)

@@ -69,14 +69,18 @@ class Instance(ProblemBase, Drawable):
                     f"piece {name} is listed {times} times: give it once, with a count"
                 )
         for piece in self.pieces:
-            piece.shape_in(self.board.ndim)
+            piece.shape_in(self.board.ndim)  # This raises if the piece has too many dimensions.
         if fault := misplaced(self.board, self.pieces, self.placed):
             raise InputError(f"among the pieces placed beforehand, {fault}")
         fitted = (rule.fitted(self) for rule in rules_of(rules))
         settle(self, rules=tuple(dict.fromkeys(fitted)))
 
     def piece_named(self, name: str, where: str) -> str:
-        """Return a piece's own name, given any spelling of it that fits no other piece."""
+        """Return a piece's own name, given any spelling of it that fits no other piece.
+
+        It tries the exact name, the name in any case, a letter such as ``w`` for ``W5``, and the
+        catalogue's spellings, in that order. ``where`` begins the error message.
+        """
         names = [piece.name for piece in self.pieces]
         if name in names:
             return name
@@ -98,7 +102,11 @@ class Instance(ProblemBase, Drawable):
 
     @property
     def settled(self) -> Tiling:
-        """The placed tiles that no solver sees. Under rules, the board stays whole instead."""
+        """The placed tiles that are cut out of the board before a solver sees it.
+
+        Under rules there are none, since a rule may depend on the placed tiles. The board then
+        stays whole, and `rest` demands each placed tile by a rule of its own.
+        """
         return _NO_TILES if self.rules else self.placed
 
     @property

@@ -22,7 +22,7 @@ from tilesat.model.rule import BoardAndPieces, RuleBase
 from tilesat.model.symmetry import Symmetry
 from tilesat.model.tiling import Tiling
 
-#: The axis along which each of these is counted, from the last axis backwards.
+#: The axis that numbers the layers, the rows and the columns, as an index from the end.
 _LINES = {"layers": -3, "rows": -2, "columns": -1}
 
 
@@ -47,10 +47,13 @@ class Tatami(_BuiltIn):
 
     def fault(self, instance: BoardAndPieces, tiling: Tiling) -> str | None:
         board = instance.board
-        owner = _picture(board, tiling)
+        owner = _owner_grid(board, tiling)
         for one, other in itertools.combinations(range(board.ndim), 2):
-            beside = _next(owner, one, board)
-            block = [owner, beside, _next(owner, other, board), _next(beside, other, board)]
+            beside = _next_owner(owner, one, board)
+            below = _next_owner(owner, other, board)
+            diagonal = _next_owner(beside, other, board)
+            # At each place, the four tiles of the 2x2 block that starts there.
+            block = [owner, beside, below, diagonal]
             tiles = np.sort(block, axis=0)
             all_covered = tiles[0] >= 0
             all_different = (tiles[1:] > tiles[:-1]).all(axis=0)
@@ -67,8 +70,8 @@ class Tatami(_BuiltIn):
 class FaultFree(_BuiltIn):
     """A piece crosses every line between ``rows``, ``columns`` or ``layers``, or all of them.
 
-    It does so if it has cells on both sides. Along a wrapped axis, which has no sides, it must have
-    a cell in each of the two neighbouring rows.
+    A piece crosses a line if it has cells on both sides. Along a wrapped axis, where a line has no
+    sides, the piece must have a cell in each of the two rows that meet at the line.
     """
 
     kind = "fault-free"
@@ -88,11 +91,12 @@ class FaultFree(_BuiltIn):
 
     def fault(self, instance: BoardAndPieces, tiling: Tiling) -> str | None:
         board = instance.board
-        owner = _picture(board, tiling)
+        owner = _owner_grid(board, tiling)
         if not board.area:
             return None
         names = {board.ndim + from_last: name for name, from_last in _LINES.items()}
         for axis in self.axes(board.ndim):
+            # A slice is one row, column or layer. Each is given as the set of the tiles in it.
             slices = [set(own[own >= 0].tolist()) for own in np.moveaxis(owner, axis, 0)]
             if axis in board.wrap:
                 faults = _faults_around(slices)
@@ -122,12 +126,14 @@ def _faults_around(slices: list[set[int]]) -> list[int]:
 
 
 def _faults_along(slices: list[set[int]], coordinates: Array) -> list[int]:
-    """Return each slice of an open axis beyond which no tile so far reaches.
+    """Return each slice of an unwrapped axis after which comes a line that no tile crosses.
 
-    ``coordinates`` are those of the board's cells, whose empty margins hold no fault.
+    ``coordinates`` are those of the board's cells along the axis. Only the lines between the least
+    and the greatest of them count, so that an empty margin is no fault.
     """
     last_slice_of = {tile: at for at, tiles in enumerate(slices) for tile in tiles}
     furthest = [max((last_slice_of[tile] for tile in tiles), default=0) for tiles in slices]
+    # The last slice that is touched by any tile of the slices up to each.
     reach = np.maximum.accumulate(furthest)
     return [at for at in range(coordinates.min(), coordinates.max()) if reach[at] <= at]
 
@@ -140,7 +146,7 @@ class Apart(_BuiltIn):
     piece: str | None = None
 
     def kinds(self, instance: BoardAndPieces) -> list[int]:
-        """Return the numbers of the pieces that it holds for."""
+        """Return the indices of the pieces whose copies the rule keeps apart."""
         return [i for i, piece in enumerate(instance.pieces) if self.piece in (None, piece.name)]
 
     def fitted(self, instance: BoardAndPieces) -> RuleBase:
@@ -149,13 +155,13 @@ class Apart(_BuiltIn):
         return Apart(instance.piece_named(self.piece, f"rule {self}"))
 
     def fault(self, instance: BoardAndPieces, tiling: Tiling) -> str | None:
-        owner = _picture(instance.board, tiling)
+        owner = _owner_grid(instance.board, tiling)
         # Each table ends with an entry for an uncovered place, whose index is -1.
         piece_of = np.append(tiling.piece, -1)
         keeps_apart = np.array([self.piece in (None, name) for name in tiling.names] + [False])
         piece = piece_of[owner]
         for axis in range(owner.ndim):
-            beside = _next(owner, axis, instance.board)
+            beside = _next_owner(owner, axis, instance.board)
             touch = (owner != beside) & (piece == piece_of[beside]) & keeps_apart[piece]
             if touch.any():
                 name = tiling.names[piece[touch][0]]
@@ -196,6 +202,7 @@ class Among(_BuiltIn):
         settle(self, tiles=Tiling(distinct), count=(least, most))
 
     def fitted(self, instance: BoardAndPieces) -> RuleBase:
+        # Only shape and position are checked: a rule may name a piece of which no copy is allowed.
         pieces = [replace(piece, most=None) for piece in instance.pieces]
         tiles = []
         for name, cells in self.tiles:
@@ -259,7 +266,7 @@ def rules_of(source: RulesLike) -> list[RuleBase]:
     )
 
 
-def _picture(board: Board, tiling: Tiling) -> Array:
+def _owner_grid(board: Board, tiling: Tiling) -> Array:
     """Return an array over the box with the number of the tile on each cell, or -1."""
     owner = np.full(board.grid.shape, -1)
     if len(tiling):
@@ -267,7 +274,7 @@ def _picture(board: Board, tiling: Tiling) -> Array:
     return owner
 
 
-def _next(owner: Array, axis: int, board: Board) -> Array:
+def _next_owner(owner: Array, axis: int, board: Board) -> Array:
     """Return the tile one step further along an axis, which past an open end is -1."""
     ahead = np.roll(owner, -1, axis)
     if axis not in board.wrap:

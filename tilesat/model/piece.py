@@ -13,7 +13,7 @@ from tilesat.arguments import listed, settle, text, whole, wholes
 from tilesat.errors import InputError
 from tilesat.model.board import Cell
 
-#: Cells in reading order, pushed against the origin.
+#: Cells in reading order, translated so that the least coordinate on each axis is 0.
 Shape = tuple[Cell, ...]
 Turn = Literal["free", "rotate", "fixed"]
 
@@ -77,7 +77,8 @@ class Motion(NamedTuple):
 
     @property
     def mirrors(self) -> bool:
-        """Whether it swaps left and right hands."""
+        """Whether it is a reflection, which is to say that its determinant is -1."""
+        # Each inversion of the permutation, and each negative sign, negates the determinant.
         swaps = sum(a > b for a, b in itertools.combinations(self.axes, 2))
         return (swaps + self.signs.count(-1)) % 2 == 1
 
@@ -159,7 +160,7 @@ class Piece:
         return f"exactly {self.most}" if self.least == self.most else f"{self.least} to {self.most}"
 
     def at_most(self) -> Piece:
-        """Return the piece without its duty to be used."""
+        """Return the piece with its ``least`` lowered to 0."""
         return replace(self, least=0)
 
     def turn_in(self, ndim: int) -> Turn:

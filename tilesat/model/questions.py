@@ -29,7 +29,7 @@ class Question(Generic[Answer]):
 
     #: How a solver declares that it answers the question, and the name of the method that does.
     kind: ClassVar[str]
-    #: What a solver that declines the question does not do.
+    #: The question as a verb, such as "list tilings", for messages that refuse it.
     verb: ClassVar[str]
 
     @property

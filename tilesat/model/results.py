@@ -14,6 +14,8 @@ from tilesat.notebook import Drawable
 
 def digits(number: int) -> str:
     """Return a whole number in decimal, however long: ``str`` refuses past 4,300 digits."""
+    # 10,000 bits are about 3,000 digits. `Decimal` has no such limit, but takes quadratic time, so
+    # the longest numbers are worth the import of FLINT.
     if number.bit_length() < 10_000:
         return str(number)
     if number.bit_length() < 100_000:
@@ -83,8 +85,9 @@ class Untileable(Result):
     ``certificate`` is JSON data that `verify` checks. ``obstruction`` is the picture of the
     argument, where it has one: cells to point at, each with a whole-number weight.
 
-    The cells of ``core`` cannot all be covered, even if all others are optional. Any fewer of them
-    can if ``core_minimal`` is true, which it is unless a limit ended the search.
+    The cells of ``core`` cannot all be covered, even if all others are optional. If
+    ``core_minimal`` is true, every proper subset of them can be covered. It is true unless a limit
+    ended the search.
     """
 
     status = "untileable"

@@ -106,6 +106,7 @@ def route_fault(route: Route, spec: RouteSpec) -> str | None:
         links[b].add(a)
     given_ends = set(map(tuple, spec.ends))
     to_visit = (set(board.cells) - board.optional) | given_ends
+    # A path without steps stands for a single cell.
     if spec.kind == "path" and not links:
         one_cell_will_do = board.area >= 1 and len(to_visit) <= 1
         return None if one_cell_will_do else "one cell is not a path through all"
@@ -142,7 +143,11 @@ def _adjacent(board: Board, a: Cell, b: Cell) -> bool:
 
 
 def _encloses(loop: list[Cell], links: dict[Cell, set[Cell]], cell: Cell) -> bool:
-    """Say whether a ray to the left, from just below ``cell``, crosses the loop an odd time."""
+    """Say whether a loop encloses a cell that is not on it, by the even-odd rule.
+
+    A ray runs to the left from just below ``cell``, and so crosses only the steps from that row
+    down to the next. The cell is inside if the ray crosses an odd number of them.
+    """
     row, column = cell
     to_the_left = [c for r, c in loop if r == row and c < column]
     crossings = sum((row + 1, c) in links[row, c] for c in to_the_left)

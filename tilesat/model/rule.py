@@ -49,7 +49,11 @@ class RuleBase:
         return self
 
     def image(self, instance: BoardAndPieces, symmetry: Symmetry) -> set[Hashable]:
-        """Return what the rule says after a symmetry, in parts that can be compared."""
+        """Return what the rule says after a symmetry, as a set of hashable statements.
+
+        A symmetry keeps an instance's rules if the union of their images is the same as under the
+        identity. So it may swap two rules, such as ``fault-free:rows`` and ``fault-free:columns``.
+        """
         return set()
 
     def to_json(self) -> Any:

@@ -10,16 +10,23 @@ from tilesat.model.results import Result, digits
 
 @dataclass(frozen=True)
 class Recurrence:
-    """The shortest recurrence of a sequence ``a(0), a(1), ...``, and its generating function.
+    """The shortest linear recurrence of a sequence ``a(0), a(1), ...``.
 
-    From ``n = start`` on, ``a(n)`` is the sum of ``coefficients[i - 1] * a(n - i)``. The sum of
-    ``a(n) * x**n`` is `numerator` over `denominator`, in lowest terms, constant terms first. The
-    sequence was known beforehand to obey a recurrence of order ``bound``, and this one was checked
-    at that many consecutive places, which proves it for all.
+    From ``n = start`` on, ``a(n) = c1*a(n-1) + c2*a(n-2) + ...``, where ``c1, c2, ...`` are the
+    ``coefficients``.
+
+    The generating function, the sum of ``a(n) * x**n``, is ``numerator`` over `denominator` in
+    lowest terms. Each of these lists the coefficients of a polynomial, the constant term first.
+
+    ``bound`` is what makes the recurrence proved, and not guessed. The sequence was known
+    beforehand to obey some recurrence of order ``bound``. The errors of this recurrence obey that
+    one too, so they are zero for ever once ``bound`` of them in a row are, as was checked.
 
     >>> fibonacci = Recurrence((1, 1), (1,), bound=2)
-    >>> print(fibonacci, "and", fibonacci.generating_function)
-    a(n) = a(n-1) + a(n-2) for n >= 2 and 1 / (1 - x - x^2)
+    >>> print(fibonacci)
+    a(n) = a(n-1) + a(n-2) for n >= 2
+    >>> print(fibonacci.generating_function)
+    1 / (1 - x - x^2)
     """
 
     coefficients: tuple[int, ...]
@@ -72,7 +79,10 @@ class Recurrence:
 
 @dataclass(frozen=True)
 class Series(Result):
-    """``counts`` lists ``a(1), a(2), ...``. The ``recurrence`` begins with ``a(0)``."""
+    """The counts ``a(1), a(2), ...`` of a strip, by its length.
+
+    The ``recurrence`` begins one term earlier, with ``a(0)``, the count of the strip of length 0.
+    """
 
     status = "counted"
     counts: tuple[int, ...] = field(repr=False)
@@ -98,7 +108,7 @@ def _power_of_x(exponent: int) -> str:
 
 
 def _sum(terms: Iterable[tuple[int, str]]) -> str:
-    """Return the text of a sum, each of whose terms is a factor and a symbol, or none."""
+    """Return the text of a sum, whose terms are each a factor and a symbol, which may be empty."""
     text = ""
     for factor, symbol in terms:
         if factor == 0:

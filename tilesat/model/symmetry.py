@@ -12,8 +12,9 @@ from tilesat.model.tiling import Tiling
 class Symmetry:
     """A ``motion``, then a ``shift``, modulo the board's ``size``.
 
-    Piece ``i`` becomes piece ``pieces[i]``, which is another one only for mirror twins, or for
-    fixed pieces that are turned copies of each other.
+    Piece ``i`` becomes piece ``pieces[i]``, which is the same piece unless it may not make the
+    motion itself. So a reflection swaps L4 and J4 if they may only rotate, and a quarter turn swaps
+    two fixed bars that lie at right angles.
     """
 
     motion: Motion

@@ -13,7 +13,7 @@ from tilesat.model.symmetry import Symmetry
 
 
 def symmetries(instance: Instance, *, mirrors: bool = True) -> list[Symmetry]:
-    """Return the group of an instance, the identity first. Wrapped axes add their translations.
+    """Return an instance's symmetry group, the identity first. Wrapped axes add translations.
 
     Without ``mirrors``, the reflections are left out.
     """
@@ -49,7 +49,7 @@ def _candidates(instance: Instance, cells: Array, *, mirrors: bool) -> Iterator[
     board = instance.board
     low = cells.min(axis=0).tolist()
     high = cells.max(axis=0).tolist()
-    # An axis can only take the place of one that is as long, and is glued or open as it is.
+    # Two axes can change places only if they are equally long, and both glued or both open.
     extents = [
         ("glued", side) if axis in board.wrap else ("open", high[axis] - low[axis])
         for axis, side in enumerate(board.size)
@@ -76,9 +76,10 @@ def _candidates(instance: Instance, cells: Array, *, mirrors: bool) -> Iterator[
 
 
 def _piece_map(instance: Instance, motion: Motion) -> tuple[int, ...] | None:
-    """Return the piece that each piece becomes, or ``None`` if one has no image among them.
+    """Return the piece that each piece becomes, or ``None`` if some piece has no image.
 
-    Pieces that differ only in name keep their order.
+    Pieces that differ only in name form a class. A motion must map each class onto a class of the
+    same size, and pairs their members off in order.
     """
     ndim = instance.board.ndim
     alike: dict[tuple[frozenset[Shape], object], list[int]] = defaultdict(list)
@@ -88,6 +89,7 @@ def _piece_map(instance: Instance, motion: Motion) -> tuple[int, ...] | None:
     image: dict[int, int] = {}
     for (shapes, terms_of_use), members in alike.items():
         turn = instance.pieces[members[0]].turn_in(ndim)
+        # A motion that the piece may make itself only permutes its orientations.
         may_move_so = turn == "free" or (turn == "rotate" and not motion.mirrors)
         moved = shapes if may_move_so else frozenset(map(motion.image, shapes))
         partners = alike.get((moved, terms_of_use), [])
