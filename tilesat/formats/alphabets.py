@@ -15,7 +15,8 @@ NARROW_MARKS = frozenset("█▓▒")
 
 _DOTS = ".·"
 _WHITE = "□▢░◻◽⬜☐"
-#: Marks for cells, and the marks for holes that go with them. The first that occurs is taken.
+#: Marks for cells, and the marks for holes that go with them. A picture is read in the first
+#: alphabet of which it has a mark for cells.
 _ALPHABETS = {
     "#": _DOTS,
     "Xx": _DOTS + "-_",

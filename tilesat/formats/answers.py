@@ -114,6 +114,7 @@ def result_text(result: Result, *, explain: bool = False) -> Iterator[str]:
     if not isinstance(result, Tileable | Optimal) or isinstance(result.instance, NamedCover):
         yield json.dumps(result.to_json(explain))
         return
+    # Write the result with an empty list of tiles, and splice the tiles in after its bracket.
     without_tiles = replace(result, tiling=Tiling())
     before, opening, after = json.dumps(without_tiles.to_json(explain)).partition('"tiling": [')
     yield before + opening

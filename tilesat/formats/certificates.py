@@ -17,7 +17,9 @@ def of_argument(refutation: Untileable, forced: Tiling) -> dict[str, Any]:
     assert refutation.certificate is not None
     kind = refutation.certificate["kind"]
     weight_of = dict(refutation.obstruction)
-    if kind == "hall":  # The set is drawn with its neighbours, which the checker finds itself.
+    if kind == "hall":
+        # The obstruction shows a set that violates Hall's condition, with negative weights, and
+        # its neighbours. Only the set is stored, since the checker finds the neighbours itself.
         weight_of = {cell: weight for cell, weight in weight_of.items() if weight < 0}
     certificate = {"format": FORMAT, "kind": kind, "forced": forced.to_json()}
     certificate["cells"] = [list(cell) for cell in weight_of]

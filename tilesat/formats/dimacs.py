@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tilesat.encodings.cnf import Cnf
 from tilesat.errors import InputError
 
+#: A literal of at most 18 digits, apart from leading zeros, or the 0 that ends a clause.
 _LITERAL = re.compile(r"0|[+-]?0*[1-9][0-9]{0,17}")
 #: A whole model as one word, with a bit for each variable.
 _BITS = re.compile("[01]{2,}")
@@ -114,8 +115,9 @@ def read_solver_output(
 ) -> SolverOutput:
     """Read the ``s`` and ``v`` lines of the SAT and PB competitions, or MiniSat's result file.
 
-    A plain list of literals is read too. Of several models, the first is taken; or, if they are
-    ``improving``, the last. A ``v`` line may be one word of bits, as in the MaxSAT Evaluation.
+    A plain list of literals is read too. Of several models, the first is taken; or the last, if
+    ``improving`` says that the solver optimises and prints ever better ones. A ``v`` line may be
+    one word of bits, as in the MaxSAT Evaluation.
 
     >>> read_solver_output("c cadical\\ns SATISFIABLE\\nv 1 -2\\nv 3 0\\n")
     SolverOutput(satisfiable=True, model=[1, -2, 3])
@@ -134,6 +136,7 @@ def read_solver_output(
         if verdict in _VERDICTS:
             verdicts.add(_VERDICTS[verdict])
         elif words[0] == "v":
+            # The `v` lines of one model are consecutive, so a gap starts the next model.
             continues_model = bool(v_lines) and v_lines[-1][0] == number - 1
             if improving and not continues_model:
                 v_lines = []

@@ -2,6 +2,10 @@
 
 The first line lists the primary items, then ``|`` and the secondary ones; each further line is an
 option. A name has at most 8 bytes. Multiplicities (``2:3|name``) need DLX3 or its kin.
+
+Primary items are the required ones, and secondary items are covered at most once. Items that an
+export makes up start with a sign that no piece's name is allowed to have there: ``@`` for a
+numbered cell, ``#`` for a numbered piece, ``%`` for a constraint and ``~`` for a negated option.
 """
 
 import re
@@ -39,11 +43,14 @@ def is_dlx(text: str) -> bool:
     lines = list(_words_by_line(sample).values())
     if len(lines) < 2:
         return False
+    # The items without their multiplicities, and the words of the options without their colours.
     names = [word.rpartition("|")[2] for word in lines[0] if word != "|"]
     used = {word.partition(":")[0] for option in lines[1:] for word in option}
     has_repeats = len(set(names)) < len(names)
     if len(names) < 2 or has_repeats or not used.issubset(names):
         return False
+    # The text parses as an exact cover, but so do some pictures with spaces between their cells. A
+    # `>` is left out because it may only quote the picture, as in mail.
     marks = set("".join(used)) - {">"}
     is_grid = len({len(words) for words in lines}) == 1
     has_bar = "|" in sample
@@ -192,7 +199,11 @@ def _problem_of_cells(cover: Placements) -> DlxProblem:
 
 
 def _with_counts(problem: DlxProblem, cover: Placements) -> DlxProblem:
-    """Add an item for each piece count and each constraint of a rule. This uses up ``problem``."""
+    """Add an item for each piece count and each constraint of a rule.
+
+    The item goes into each option that it counts, and its multiplicity is the count. The lists of
+    ``problem`` are changed in place.
+    """
     option_of = _options_by_literal(problem, cover)
     primary, secondary, options = problem
     banned = set()  # The items whose options can never be chosen.

@@ -24,7 +24,8 @@ FORMAT = 2
 
 #: A board or a piece whose box has at most this area is written as a picture.
 _PICTURE_AREA = 250_000
-#: A larger one is too, if its box has at most so many places for each cell that a list would name.
+#: A larger box is written as a picture too, if it has at most so many places for each cell that
+#: would otherwise be listed by its coordinates.
 _PLACES_PER_LISTED_CELL = 50
 
 
@@ -119,6 +120,7 @@ def _grid_of_cells(cells: Array, size: list[int] | UnsetType) -> Array:
             raise InputError(
                 f"board.cells: {cell} is outside the {box.label} box, which starts at 0"
             )
+    # A board is built from its holes, so build the one whose holes are these cells, and invert it.
     complement = Board(box.size, holes=cells)
     return np.array(complement.grid == HOLE, np.uint8)
 

@@ -148,6 +148,7 @@ def _from_text(
     """Read an instance file, an exact cover or a picture. ``path`` is its file, if it has one."""
     where = "the text" if path is None else name_of(path)
     file = Path(path or "-")
+    # JSON may be pasted within a code fence. The reader of pictures deals with fences itself.
     content = unfenced(text)
     if content.lstrip().startswith("{") or file.suffix.lower() == ".json":
         try:

@@ -41,6 +41,7 @@ def _integer_bits(constraints: list[str], costs: Mapping[int, int]) -> int:
     """Return the bits that a solver needs to add up the absolute values in any one line."""
     largest = max(1, sum(map(abs, costs.values())))
     for constraint in constraints:
+        # The coefficients and the right-hand side: each word but the variables and the relation.
         numbers = [int(word) for word in constraint.split() if word[0] not in "x>="]
         largest = max(largest, sum(map(abs, numbers)))
     return largest.bit_length()

@@ -1,4 +1,9 @@
-"""Pictures of boards and pieces: from rows of characters to a grid, and back."""
+"""Pictures of boards and pieces: from rows of characters to a grid, and back.
+
+A *mark* is a character of a picture, and a *place* is a position in its box, be it a cell or a
+hole. ``codes`` is an array over that box with the code point of each mark. A *tie* is a ``+``,
+which joins the parts of a disconnected piece.
+"""
 
 import math
 import re
@@ -15,9 +20,10 @@ from tilesat.formats.picture_text import is_foreign, layers_of
 from tilesat.formats.reading import Line, Reading, flag
 from tilesat.model import HOLE, OPTIONAL, REQUIRED, Array, Cell, Piece
 
-#: What fills up a short row. It is a hole even where spaces are cells.
+#: What pads a short row to the full width. It is a hole even where spaces are cells.
 _PADDING = "\0"
-#: Separators, and what UTF-8 and UTF-16 add to a character's first byte.
+#: The bytes that `area_guard` never counts: the zero bytes of UTF-16, separators and other
+#: punctuation, and the continuation bytes of UTF-8.
 _BETWEEN_PLACES = b'\0\t\r\n,;"[]%+' + bytes(range(0x80, 0xC0))
 #: A line break, and the indentation after it.
 _MARGINS = re.compile(rb"\n +")
@@ -40,10 +46,12 @@ class Picture(NamedTuple):
 
 
 def area_guard(name: str, reading: Reading) -> Callable[[bytes], None]:
-    """Return a function that is shown a file bit by bit, and refuses it once it must be too large.
+    """Return a function that is shown a file chunk by chunk, and raises once it is too large.
 
-    It counts the bytes that are a place however the picture turns out to be typed. Spaces are
-    places if marks touch, and the digits of numbers such as 1.0, or of those in JSON, are not.
+    So a huge picture is refused before it is all in memory. The area is underestimated, by counting
+    only the bytes that are places however the picture turns out to be typed. Spaces count only
+    where two ``#`` touch and nothing is quoted. Digits do not count where they may belong to
+    numbers, as in ``1.0`` or in a JSON list.
     """
     places = 0
 
@@ -83,10 +91,12 @@ def read_picture(text: str, name: str, reading: Reading) -> Picture:
 
 
 def _read(text: str, name: str, reading: Reading) -> Picture:
+    """Split a text into rows, decide what each mark means, and refuse what is ambiguous."""
     layers = layers_of(text, name, reading)
     lines = [line for layer in layers for line in layer]
     codes = _codes([[line.row for line in layer] for layer in layers], name)
     if reading.blank_lines != "layers":
+        # There is just one layer, and a flat board has no axis for layers.
         codes = codes[0]
     visible = [mark for mark in _marks(codes) if mark not in (" ", _PADDING)]
     letters = sorted(mark for mark in visible if _draws_a_piece(mark, reading))
@@ -121,6 +131,7 @@ def _places_of(mark: str, codes: Array) -> list[Cell]:
 
 def grid_from_json(value: Any, where: str, cell_chars: str | None = None) -> Array:
     """Read the ``picture`` of an instance file, in which every character is one place."""
+    # The depth of the first row says how many axes there are. `_check_rows` holds the rest to it.
     depth = 0
     inner = value
     while isinstance(inner, list):
@@ -144,6 +155,7 @@ def grid_to_json(grid: Array) -> list[Any]:
     """
     if grid.ndim > 2:
         return [grid_to_json(layer) for layer in grid]
+    # HOLE, REQUIRED and OPTIONAL are 0, 1 and 2, and so index their marks.
     return [row.tobytes().decode() for row in np.frombuffer(b".#?", np.uint8)[grid]]
 
 
@@ -156,6 +168,7 @@ def picture_of(piece: Piece) -> list[Any]:
 
 
 def _check_rows(value: Any, depth: int, where: str, cell_chars: str | None) -> None:
+    """Check that a value is ``depth`` levels of lists, around strings of known marks."""
     if depth:
         for i, item in enumerate(schema.conform(value, list[Any], where)):
             _check_rows(item, depth - 1, f"{where}[{i}]", cell_chars)
@@ -201,8 +214,10 @@ def _marks(codes: Array) -> list[str]:
 
 
 def _grid(codes: Array, cells: Iterable[str], optional: Iterable[str]) -> Array:
+    """Return the grid in which some marks are cells, some optional, and all others holes."""
     meaning = np.full(int(codes.max(initial=0)) + 1, HOLE, np.uint8)
     for marks, kind in ((cells, REQUIRED), (optional, OPTIONAL)):
+        # Code 0 is the padding, and a mark beyond the table does not occur in the picture.
         meaning[[ord(mark) for mark in marks if 0 < ord(mark) < len(meaning)]] = kind
     grid: Array = meaning[codes]
     return grid
@@ -216,7 +231,10 @@ def _mention_optional(marks: list[str], name: str, reading: Reading) -> None:
 def _check_something_is_free(
     marks: set[str], cells: str, letters: list[str], lines: list[Line], name: str, reading: Reading
 ) -> None:
-    """Question a picture that leaves nothing to cover: its holes may well be meant as cells."""
+    """Refuse a picture that leaves nothing to cover: its holes may well be meant as cells.
+
+    ``marks`` are those that occur, apart from ``letters``, and ``cells`` those that mean a cell.
+    """
     if any(" " in line.row for line in lines):
         marks = marks | {" "}
     if reading.of_pieces or not marks.isdisjoint(cells):
@@ -240,7 +258,7 @@ def _check_something_is_free(
 def _check_not_doubled(
     cells: set[str], grid: Array, lines: list[Line], name: str, reading: Reading
 ) -> None:
-    """Question a picture of narrow blocks in which every column stands twice."""
+    """Refuse a picture of narrow blocks whose columns come in equal pairs, which may be cells."""
     if not cells <= alphabets.NARROW_MARKS or reading.cell_width:
         return
     blocks_touch = any(mark * 2 in line.source for mark in cells for line in lines)
@@ -254,6 +272,7 @@ def _check_not_doubled(
 def _in_doubt(
     doubtful: list[str], marks: list[str], lines: list[Line], name: str, reading: Reading
 ) -> InputError:
+    """Return the error that points at the first mark whose meaning is in doubt."""
     line, mark = next((line, mark) for line in lines for mark in line.row if mark in doubtful)
     advice = reading.advice(
         board=_ways_to_settle(mark, doubtful, marks, lines),

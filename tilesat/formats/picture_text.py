@@ -11,12 +11,17 @@ from tilesat.formats import alphabets, spacing
 from tilesat.formats.reading import Line, Reading
 from tilesat.formats.titles import has_word, without_titles
 
+#: Zero-width characters, direction marks, variation selectors and the byte order mark.
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")
+#: No-break spaces, spaces of other widths, and the form feed.
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000\f]")
+#: The ``>`` or ``> >`` with which mail quotes a line.
 _QUOTATION = re.compile(r">(?: ?>)*")
+#: A line that opens or closes a block of code, in Markdown or in BBCode.
 _FENCE = re.compile(r"\s*(```+|~~~+)[\w-]*\s*|\s*\[/?code\]\s*", re.IGNORECASE)
-#: A row of numbers such as 1.0 and 0.000e+00, and what follows the first digit of each.
+#: A row of zeros and ones written as floats, such as 1.0 and 0.000e+00.
 _FLOATS = re.compile(r"[\s,;]*+(?:[01](?=[.eE])(?:\.0*)?(?:[eE]\+0+)?(?:[\s,;]++|$))++")
+#: What follows the first digit of such a float.
 _FRACTION = re.compile(r"[.eE][0eE+]*")
 #: What program text has and a picture lacks: an assignment, a negative number or a bracket.
 _CODE = re.compile(r"\w *= *\w|(?:^|\s)-[0-9]|[\[(<{]\s*[\w/]")
@@ -38,6 +43,7 @@ def layers_of(text: str, name: str, reading: Reading) -> list[list[Line]]:
         lines = _trimmed(without_titles(lines, name, reading), name, reading)
     if _is_table_of_floats(lines, reading):
         lines = [line._replace(row=_FRACTION.sub("", line.row)) for line in lines]
+    # The rows with their separators taken out, if the text is a spreadsheet's export.
     fields = None if reading.cell_width else spacing.as_fields(lines, name, reading)
     lines = _trimmed(fields or lines, name, reading)
     if not reading.is_cell(" "):
@@ -71,15 +77,16 @@ def unfenced(text: str) -> str:
 def is_foreign(text: str, reading: Reading) -> bool:
     """Say whether a text is mostly words, numbers or code, and has no row of a picture."""
     rows = [row[:200] for row in text[:_SAMPLE].split("\n") if row.strip()]
-    others = [row for row in rows if not _CODE.search(row) and not has_word(row)]
-    if not rows or any(_is_drawn(row, reading) for row in others):
+    unlike_prose = [row for row in rows if not _CODE.search(row) and not has_word(row)]
+    if not rows or any(_is_drawn(row, reading) for row in unlike_prose):
         return False
-    is_mostly_prose = 2 * len(others) <= len(rows)
-    has_many_marks = len(set("".join(others).replace(" ", ""))) > _MOST_MARKS
+    is_mostly_prose = 2 * len(unlike_prose) <= len(rows)
+    has_many_marks = len(set("".join(unlike_prose).replace(" ", ""))) > _MOST_MARKS
     return is_mostly_prose or (has_many_marks and any(map(_CODE.search, rows)))
 
 
 def _is_drawn(row: str, reading: Reading) -> bool:
+    """Say whether a row has a ``#``, or else only marks that some alphabet knows."""
     marks = set(re.sub(r"[\s,;>]", "", row))
     if reading.letters:
         marks = {mark for mark in marks if not mark.isalpha()}
@@ -87,6 +94,7 @@ def _is_drawn(row: str, reading: Reading) -> bool:
 
 
 def _chosen(lines: list[Line], name: str, reading: Reading) -> list[Line]:
+    """Return the lines that ``--lines`` names, or all of them."""
     if reading.lines is None:
         return lines
     first, last = reading.lines
@@ -96,6 +104,7 @@ def _chosen(lines: list[Line], name: str, reading: Reading) -> list[Line]:
 
 
 def _trimmed(lines: list[Line], name: str, reading: Reading) -> list[Line]:
+    """Drop the blank lines at the top and at the bottom."""
     filled = [at for at, line in enumerate(lines) if not spacing.is_blank(line, reading)]
     if not filled:
         raise InputError(f"{name} holds no picture; draw cells as # and holes as dots")
@@ -103,12 +112,13 @@ def _trimmed(lines: list[Line], name: str, reading: Reading) -> list[Line]:
 
 
 def _unquoted(lines: list[Line], name: str, reading: Reading) -> list[Line]:
-    """Drop the ``>`` that all lines start with. Any further one is part of the picture."""
+    """Drop the ``>`` that all lines start with. Any further ``>`` is part of the picture."""
     filled = [line for line in lines if line.row.strip()]
     quotations = [_QUOTATION.match(line.row) for line in filled]
     width = min((each.end() if each else 0 for each in quotations), default=0)
     if not width or reading.is_cell(">"):
         return lines
+    # The slice is empty, and so passes too, where a line ends after its quotation marks.
     if reading.is_cell(" ") and all(line.row[width : width + 1] in " " for line in filled):
         raise InputError(
             f"{name}, line {filled[0].number}: the space after '>' could be a cell or part of "
@@ -118,7 +128,7 @@ def _unquoted(lines: list[Line], name: str, reading: Reading) -> list[Line]:
 
 
 def _unfenced(lines: list[Line], name: str, reading: Reading) -> list[Line]:
-    """Blank the code fences. A row of ``~`` is none in a picture that is drawn with that mark."""
+    """Blank the code fences, unless their mark, such as ``~``, is one that draws the picture."""
     fences = [line for line in lines if _FENCE.fullmatch(line.row)]
     if not fences:
         return lines

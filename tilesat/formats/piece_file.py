@@ -1,6 +1,9 @@
 """Files of pieces: one drawn with #, several with a letter each, or several under labels.
 
 No flag applies to such a file, so an error says how to draw what was meant.
+
+A *label* is a line that names the piece drawn below it. A *tie*, drawn as ``+``, is no cell but
+joins the parts of a disconnected piece. ``name`` is the file's name, for messages.
 """
 
 import itertools
@@ -24,8 +27,10 @@ from tilesat.model.piece import connected_parts
 from tilesat.model.specs import pieces_of
 
 _READING = Reading(blank_lines="holes", letters=True, monominoes=True, of_pieces=True)
-#: A label may have separators after it, as in a spreadsheet's export.
+#: A line that may be a label: a name that starts with a letter or digit (group 1), and perhaps a
+#: colon (group 2). Quotes and separators may surround it, as in a spreadsheet's export.
 _LABEL = re.compile(r"[\s\"]*+([^\W_][^#:,;\t\"]*+)(:?)[\s,;\"]*+")
+#: A line of whole numbers, such as ``12`` or ``6 x 10``.
 _NUMBERS = re.compile(r"[\s,;x]*+(?:[0-9]++[\s,;x]*+)++")
 _BETWEEN_CELLS = re.compile(r'[\s,;"]')
 _MARKS = alphabets.MARKS | {alphabets.TIE_MARK}
@@ -68,6 +73,7 @@ def read_pieces(path: StrPath) -> list[Piece]:
 
 
 def _marks_in(line: Line) -> str:
+    """Return the characters of a line without its spaces, separators and quotes."""
     return _BETWEEN_CELLS.sub("", line.row)
 
 
@@ -81,7 +87,7 @@ def _cell_mark(lines: list[Line]) -> str | None:
 
 
 def _labels(lines: list[Line]) -> list[_Label]:
-    """Return the labels. One without a colon stands right above a row, and is no row itself."""
+    """Return the labels. A name needs a colon, unless it is no row and stands right above one."""
     named = []
     for at, line in enumerate(lines):
         if match := _LABEL.fullmatch(line.row):
@@ -107,13 +113,18 @@ def _labels(lines: list[Line]) -> list[_Label]:
 
 
 def _draws_one_piece(letter: str, lines: list[Line], labels: list[_Label]) -> bool:
-    """Say whether ``X`` is one letter among others, and so lies in one stretch of lines."""
+    """Say whether a letter, in practice ``X``, lies in one unbroken stretch of lines.
+
+    If so, it draws one piece of a lettered picture. Otherwise it is the mark for the cells of
+    several drawings, and the lines between those are labels.
+    """
     words = {label.at for label in labels if has_word(label.name)}
     rows = [at for at, line in enumerate(lines) if letter in line.row and at not in words]
     return rows[-1] - rows[0] < len(rows)
 
 
 def _labelled(lines: list[Line], labels: list[_Label], name: str) -> list[Piece]:
+    """Return the piece drawn below each label. Leading labels without a drawing are titles."""
     header = [line for line in lines[: labels[0].at] if _marks_in(line)]
     for line in header:
         if not has_word(line.row) and not _is_header_of_numbers(line, lines):
@@ -147,7 +158,7 @@ def _without_header(lines: list[Line], labels: list[_Label], name: str) -> list[
 
     header = [line for line in itertools.takewhile(may_be_header, lines) if _marks_in(line)]
     for label in labels:
-        # Letters above a row of # are left to be told from a row, as any title is.
+        # A name of letters alone could also be a row. It stays, for `titles` to judge.
         if label.has_colon or not label.name.isalpha():
             header.append(lines[label.at])
     _mention(sorted(set(header)), name)
@@ -160,11 +171,14 @@ def _is_header_of_numbers(line: Line, lines: list[Line]) -> bool:
         return False
     drawn = [other for other in lines if re.search(r"[^\s,;\d.\"]", other.row) and other != line]
     if not drawn:
+        # The whole file is digits. A header has several numbers, and more than zeros and ones.
         return len(line.row.split()) > 1 and re.search("[2-9]", line.row) is not None
     if any("#" in other.row for other in drawn):
         return True
+    # The pieces are not drawn with #, so digits could draw them too. The line is taken for a row if
+    # it is as wide as the next, or has three digits together.
     width = len(line.row.rstrip())
-    below = lines[line.number : line.number + 1]
+    below = lines[line.number : line.number + 1]  # Line numbers count from 1.
     lines_up = width > 1 and any(len(other.row.rstrip()) == width for other in below)
     return not lines_up and not re.search("[0-9]{3}", line.row)
 
@@ -192,7 +206,7 @@ def _cells(picture: Picture) -> list[Cell]:
 
 
 def _check_letters_are_cells(picture: Picture, lines: list[Line], name: str) -> None:
-    """Question drawings that each start with one letter by itself, which may be their label."""
+    """Refuse drawings that each start with one letter by itself, which may be their label."""
     runs = itertools.groupby(lines, lambda line: bool(_marks_in(line)))
     blocks = [list(run) for is_filled, run in runs if is_filled]
     drawings = [block for block in blocks if not has_word(block[0].row)]
@@ -200,6 +214,8 @@ def _check_letters_are_cells(picture: Picture, lines: list[Line], name: str) -> 
         return
     top = drawings[0][0]
     letter = _marks_in(top)
+    # Signs that the letter is a label: as a row it would have been padded with dots like the
+    # others, or it occurs just once, above a drawing in another letter.
     other_rows_are_padded = any(line.row.rstrip().endswith(".") for line in drawings[0])
     heads_another_letter = len(picture.letters) == 2 and len(picture.letters.get(letter, ())) == 1
     if len(drawings) > 1 or other_rows_are_padded or heads_another_letter:

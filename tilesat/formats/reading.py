@@ -66,7 +66,11 @@ class Reading:
 
 
 class Line(NamedTuple):
-    """A line of the file, and the row that it has become so far."""
+    """A line of a file.
+
+    ``number`` counts from 1, and ``source`` is the text as typed, for messages. ``row`` starts as
+    that text, and each step of reading strips it further, until each character is one place.
+    """
 
     number: int
     source: str

@@ -33,7 +33,7 @@ _TYPES = {
 #: A string, which may lack its closing quote.
 _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 #: Every byte that is no bracket.
-_NO_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_NON_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 #: A list that is spread over lines, and holds only whole numbers and ``null``.
 _LIST_OF_NUMBERS = re.compile(r"\[\n[-\d\s,nul]*\]")
 
@@ -72,7 +72,7 @@ def _syntax_message(text: str, error: json.JSONDecodeError) -> str:
 def _depth(text: str) -> int:
     """Return how deeply the brackets outside strings are nested."""
     without_strings = _STRING.sub("", text).encode(errors="replace")
-    brackets = without_strings.translate(None, delete=_NO_BRACKETS)
+    brackets = without_strings.translate(None, delete=_NON_BRACKETS)
     codes = np.frombuffer(brackets, np.uint8)
     opens = (codes == ord("[")) | (codes == ord("{"))
     steps = np.where(opens, np.int8(1), np.int8(-1))
@@ -92,12 +92,17 @@ def _no_constant(word: str) -> NoReturn:
 
 
 def conform(value: Any, kind: type[T], name: str, strict: bool = True) -> T:
-    """Return JSON data as a type, or raise an `InputError`. ``name`` stands for the whole."""
+    """Return JSON data as a type, or raise an `InputError`. ``name`` stands for the whole.
+
+    Without ``strict``, msgspec also converts between types, as from a string to a number.
+    """
     try:
         return msgspec.convert(value, kind, strict=strict)
     except ValueError as error:
         message, _, path = str(error).partition(" - at `$")
     path = path.rstrip("`")
+    # msgspec ends its message with a path such as `$.board.size` or `$[0]`. A path that starts with
+    # a key is clear by itself, and any other needs the name of the whole.
     place = path[1:] if path.startswith(".") else name + path
     raise InputError(_reworded(message, place))
 

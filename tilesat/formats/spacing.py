@@ -2,6 +2,9 @@
 
 A space, a comma or a blank line may be a hole, or may only set things apart. Where the picture
 does not show which, the error names the flag that says so.
+
+The *pitch* of a picture is the number of characters from one cell to the next: 1 in ``##.``, and 2
+in ``# # .``. ``filled`` are the lines that are not blank.
 """
 
 import csv
@@ -12,6 +15,7 @@ from tilesat.errors import InputError, note, shortened
 from tilesat.formats import alphabets
 from tilesat.formats.reading import SEPARATORS, BlankLines, Line, Reading, flag
 
+#: Two marks with no space between them.
 _TOUCHING = re.compile("[^ ][^ ]")
 #: The most characters that a cell takes, with the spaces that follow it.
 _WIDEST_PITCH = 4
@@ -51,6 +55,7 @@ def as_fields(lines: list[Line], name: str, reading: Reading) -> list[Line] | No
         line._replace(row="".join(field or " " for field in fields))
         for line, fields in zip(lines, table, strict=True)
     ]
+    # With --cell-chars, any other character is a hole, and so a comma or semicolon could be one.
     may_be_holes = reading.cell_chars and not reading.separator and separator != "\t"
     if may_be_holes and not _hole_marks(rows, reading):
         raise InputError(
@@ -105,6 +110,7 @@ def _not_one_cell(
 def dedented(lines: list[Line], name: str, reading: Reading) -> list[Line]:
     """Drop the indentation that all rows share."""
     rows, indent = _dedented_rows(lines, tab_width=8)
+    # Tabs are harmless only if the picture comes out the same at two unrelated tab widths.
     tabbed = [line for line in lines if "\t" in line.row.rstrip()]
     if tabbed and not _same_rows(rows, _dedented_rows(lines, tab_width=3)[0]):
         raise InputError(
@@ -137,14 +143,18 @@ def unspaced(lines: list[Line], name: str, reading: Reading) -> list[Line]:
     pitches = [1] if marks_touch else _pitches(filled)
     pitch = max(pitches)
     has_inner_space = any(" " in line.row.lstrip() for line in spaced)
+    # Spaces do not set cells apart if some marks touch, or if the spaces only indent rows.
     if marks_touch or (pitch == 1 and not has_inner_space):
         _check_spaces_are_holes(filled, spaced, name, reading)
         return lines
 
-    if reading.of_pieces:  # With holes between all its cells, no piece would hang together.
+    if reading.of_pieces:  # Were the spaces holes, no piece would be connected.
         return narrowed(lines, pitch, name)
+    # There are two ways to drop the spaces: delete them all, or keep one character in `pitch`.
+    # Either is taken only on evidence that the spaces are no holes, such as a mark for holes.
     closed_up = [line._replace(row=line.row.replace(" ", "")) for line in lines]
     is_grid = _closes_up_to_a_rectangle(filled)
+    # A gap is a space where a mark is due at this pitch.
     has_gaps = any(" " in line.row[::pitch] for line in filled)
     has_hole_mark = bool(_hole_marks(filled, reading))
     is_matrix_of_ones = all(set(line.row) <= set("1 ") for line in filled) and not has_gaps
@@ -160,7 +170,11 @@ def unspaced(lines: list[Line], name: str, reading: Reading) -> list[Line]:
 def _check_spaces_are_holes(
     filled: list[Line], spaced: list[Line], name: str, reading: Reading
 ) -> None:
-    """Question the spaces in a picture that has another mark for its holes."""
+    """Warn that spaces are read as holes, in a picture that has another mark for its holes.
+
+    Raise instead if the spaces may only set cells apart: if a row with that mark is spaced out, or
+    if all rows are equally long without their spaces.
+    """
     holes = _hole_marks(filled, reading)
     if not holes or reading.of_pieces:
         return
@@ -188,7 +202,7 @@ def _spaces_in_doubt(line: Line, apart: str, name: str) -> InputError:
 
 
 def _pitches(filled: list[Line]) -> list[int]:
-    """Return each step at which all marks of all rows stand."""
+    """Return each pitch such that every mark stands in a column that is a multiple of it."""
 
     def keeps_every_mark(pitch: int, row: str) -> bool:
         return row[::pitch].replace(" ", "") == row.replace(" ", "")
@@ -198,7 +212,7 @@ def _pitches(filled: list[Line]) -> list[int]:
 
 
 def narrowed(lines: list[Line], width: int, name: str) -> list[Line]:
-    """Keep one character in ``width``. The others must be spaces, or repeat it."""
+    """Keep one character in ``width``. The others must be spaces, separators or repeats."""
     for line in lines:
         kept = line.row[::width]
         for offset in range(1, min(width, len(line.row))):
@@ -228,7 +242,8 @@ def _blank_meaning(lines: list[Line], name: str, reading: Reading) -> BlankLines
         return "skip"
     where = f"{name}, line {lines[blank.index(True)].number}"
     is_double_spaced = all(one or other for one, other in itertools.pairwise(blank))
-    # Such a picture would draw a row of holes, and layers of one row each are a flat board too.
+    # The blank lines are no rows of holes, since this picture draws its holes with a mark. Nor need
+    # they end layers, since a stack of layers of one row each is a flat board anyway.
     if is_double_spaced and _hole_marks(lines, reading):
         note(f"{where}: skipped blank lines; with --blank-lines they can be holes, or end layers")
         return "skip"

@@ -2,6 +2,11 @@
 
 A line is skipped only if it cannot be a row. One that could be either is an error, which says how
 to settle it. Only the lines at the top and at the bottom are ever in question.
+
+There are two stages. `_Page` looks for words, and so finds the lines at either end that may be
+text. The lines between those are certainly rows, and `_Rows` compares each doubtful line with them.
+A *lone* letter is one with no copy of itself next to it: words are full of lone letters, while a
+piece drawn with a letter has none, unless it is a monomino.
 """
 
 import itertools
@@ -15,11 +20,15 @@ from tilesat.formats.reading import SEPARATORS, Line, Reading
 
 #: Only so much of a line is searched for words.
 _WORDS_WITHIN = 200
+#: A run of letters, in any script.
 _LETTERS = re.compile(r"[^\W\d_]+")
-#: Letters that touch a cell or a digit are part of a drawing.
+#: A run of letters that may be a word. It does not follow a digit, and touches no ``#`` or ``?``,
+#: since such letters are part of a drawing.
 _WORD = re.compile(r"(?<![#?\w])[^\W\d_]++(?![#?])")
 _SPACED_WORDS = re.compile(r"\w +\w")
+#: A Markdown heading, whose ``#`` is no cell.
 _HEADING = re.compile(r"\s*#+ +\w")
+#: A line of one to three numbers, which may give a size.
 _NUMBERS = re.compile(r"\s*[0-9]{1,9}(?:[\s,;x\u00d7]+[0-9]{1,9}){0,2}[\s,;]*")
 _BETWEEN_CELLS = re.compile(r'[\s,;"]')
 #: A size may be given on this many lines, as in a contest problem.
@@ -41,7 +50,7 @@ def without_titles(lines: list[Line], name: str, reading: Reading) -> list[Line]
     page = _Page(filled, reading)
     above = list(itertools.takewhile(page.may_be_text, filled))
     if len(above) == len(filled):
-        return _all_words(lines, page, name)
+        return _when_no_row_is_certain(lines, page, name)
     below = list(itertools.takewhile(page.may_be_text, reversed(filled)))[::-1]
     rows = _Rows(filled[len(above) : len(filled) - len(below)], page, name)
     size_lines = [] if reading.of_pieces else rows.size_lines()
@@ -67,8 +76,12 @@ def has_word(row: str) -> bool:
     return _Page([line], Reading()).may_be_text(line)
 
 
-def _all_words(lines: list[Line], page: "_Page", name: str) -> list[Line]:
-    """Deal with a text in which no line is plainly a row."""
+def _when_no_row_is_certain(lines: list[Line], page: "_Page", name: str) -> list[Line]:
+    """Return the lines unchanged when each of them may be text, or raise if that is a risk.
+
+    It is a risk only where letters have a meaning. The lines must then form a solid rectangle, in
+    which no row is spelled like a word.
+    """
     filled = list(page.by_number.values())
     if len(filled) < 2 or not (page.reading.letters or page.reading.cell_chars):
         return lines
@@ -116,11 +129,14 @@ class _Page:
         return [self.by_number[number].row for number in numbers if number in self.by_number]
 
     def has_twin_nearby(self, line: Line, column: int) -> bool:
-        """Say whether a character stands right above or below itself."""
+        """Say whether the character in a column of a line is also right above or below it."""
         return any(row[column : column + 1] == line.row[column] for row in self.neighbours(line))
 
     def lone_letters(self, line: Line, word: re.Match[str]) -> list[str]:
-        """Return the letters of a word that touch none of their own. A drawing has few such."""
+        """Return the lone letters of a word, apart from those that the user has named as cells.
+
+        A copy in the line above or below counts only where letters draw pieces.
+        """
         lone = []
         for column, letter in enumerate(word[0], word.start()):
             beside = line.row[max(0, column - 1) : column] + line.row[column + 1 : column + 2]
@@ -136,7 +152,7 @@ class _Page:
             lone = set(self.lone_letters(line, word))
             if len(lone) >= 2 and len(set(word[0])) >= 3:
                 return True
-            # Where letters have a meaning, a word as short as "Hi" would change the problem.
+            # With monominoes, a word as short as "Hi" would pass for a row of pieces.
             is_short_word = len(word[0]) > 1 and (len(lone) >= 2 or word[0].istitle())
             if self.reading.monominoes and lone and is_short_word and stands_out:
                 return True
@@ -156,7 +172,7 @@ class _Page:
 
 
 class _Rows:
-    """The lines that are plainly rows. They show what else could be one."""
+    """The lines that are certainly rows, against which a doubtful line is compared."""
 
     def __init__(self, lines: list[Line], page: _Page, name: str) -> None:
         self.lines = lines
@@ -194,6 +210,7 @@ class _Rows:
         fields = [field.strip(' "') for field in re.split(f"[{SEPARATORS}]", line.row)]
         if len(fields) > 1 and not self.cells.isdisjoint(fields):
             return True
+        # Otherwise, look for a run of two or more of the picture's marks that has a cell in it.
         widths = {len(_BETWEEN_CELLS.sub("", row.row)) for row in self.lines}
         marks = (self.marks & alphabets.MARKS) | self.cells | {"."}
         closed_up = _BETWEEN_CELLS.sub("", line.row)
@@ -222,6 +239,7 @@ class _Rows:
         return self.reading.letters and self.reading.monominoes and is_lettered
 
     def _is_no_row_of_pieces(self, line: Line) -> bool:
+        """Say whether a line cannot be a row, even though each of its letters could be a piece."""
         row = line.row.strip()
         allowed = self.marks | self.cells | set(' .?+"' + SEPARATORS)
         if any(not mark.isalpha() and mark not in allowed for mark in row):
@@ -255,17 +273,22 @@ class _Rows:
     def _is_headed_by(self, header: list[Line]) -> bool:
         """Say whether some lines of numbers give the size of these rows. Raise if in doubt."""
         words = [word for line in header for word in re.findall("[0-9]+", line.row)]
+        # Digits with a leading zero, such as 011, are no size.
         numbers = [int(word) for word in words if word == str(int(word))]
         with_empty_rows = self.lines[-1].number - self.lines[0].number + 1
         heights = {len(self.lines), with_empty_rows}
         gives_height = not heights.isdisjoint(numbers)
         if not self._could_hold(header):
+            # The lines are no rows. With --cell-chars they have no cell, and are skipped; without
+            # it, only what looks like a size is.
             return bool(self.reading.cell_chars) or (gives_height and len(numbers) > 1)
+        # From here on the lines could be rows. Zeros and ones alone are taken to be just that.
         if max(numbers, default=0) <= 1:
             return False
         stands_out = all(len(line.row.strip()) not in self._lengths() for line in header)
         on_one_line = len(words) > len(header)
         sizes = itertools.product(heights, self._widths())
+        # Whether the numbers include both a height and a width, in either order.
         if any(Counter(numbers) >= Counter(size) for size in sizes):
             if stands_out and on_one_line:
                 return True
