@@ -3,6 +3,9 @@
 Whatever is drawn first becomes a `scene.Scene` of flat panels. The `terminal` shows that as plain
 `characters` or as coloured `blocks`. For a file, `figure` turns it into boxes and labels, which
 `svg` and `png` write out.
+
+Throughout, a *paint* is an index into `palette.COLOURS`, and a *place* is a position in a board's
+box, be it a cell or a hole.
 """
 
 from pathlib import Path

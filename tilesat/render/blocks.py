@@ -11,11 +11,12 @@ from rich.style import Style
 from tilesat.render import characters, palette, raster
 from tilesat.render.scene import Panel
 
-#: The pixels a cell at which it has room for a label.
+#: The scale, in pixels to a cell's side, at which a cell has room for a label.
 _LABELLED_SCALE = 4
 #: A mid grey, which shows on dark and light screens, stands in for the pale floor.
 _ON_SCREEN = {palette.INK: "#1c1c1c", palette.FLOOR: "#8a8a8a", palette.SPARE: "#5f8787"}
-#: Of sixteen colours, the nearest would be the same for many tiles. So each is given its own.
+#: The ANSI colour of each tile paint. They are listed because many of the paints have the same
+#: nearest colour among the sixteen.
 _ANSI_OF_TILES = (9, 12, 11, 2, 5, 3, 14, 13, 10, 1, 4, 6)
 #: The number of each paint on a terminal with sixteen colours.
 _ANSI = {
@@ -34,7 +35,10 @@ class _Glyph(NamedTuple):
 
 
 def coloured(panel: Panel, scale: int, system: ColorSystem) -> list[str]:
-    """Return ``scale`` characters and half as many lines a place, with their escape codes."""
+    """Return the lines of a panel, with their escape codes.
+
+    Each place is ``scale`` characters wide and ``scale / 2`` lines high.
+    """
     pixels = raster.pixels_of(panel, scale, outline=palette.PAPER)
     if len(pixels) % 2:
         pixels = np.pad(pixels, ((0, 1), (0, 0)), constant_values=palette.PAPER)
@@ -44,6 +48,8 @@ def coloured(panel: Panel, scale: int, system: ColorSystem) -> list[str]:
         lines.append([_half_block(upper, lower, system) for upper, lower in pairs])
     if scale == _LABELLED_SCALE:
         for (row, column), label in panel.labels.items():
+            # A half block's style has the upper paint as its foreground, and the lower as
+            # background.
             ink_on_paint = _half_block(palette.INK, int(panel.paint[row, column]), system).style
             for at, character in enumerate(characters.fitted(label), scale * column):
                 lines[scale // 2 * row][at] = _Glyph(character, ink_on_paint)

@@ -8,7 +8,7 @@ from tilesat.model import Array
 from tilesat.render import palette
 from tilesat.render.scene import Panel
 
-#: The character whose arms point up (1), down (2), left (4) and right (8).
+#: Box-drawing characters, indexed by the sum of their arms: up 1, down 2, left 4 and right 8.
 _JUNCTIONS = np.array(list(" ╵╷│╴┘┐┤╶└┌├─┴┬┼"))
 #: The same for a route, whose ends are dots.
 _ROUTE_JUNCTIONS = np.array(list("·●●│●╯╮┤●╰╭├─┴┬┼"))
@@ -52,7 +52,11 @@ def outlined(panel: Panel) -> list[str]:
 
 
 def _borders(panel: Panel) -> tuple[Array, Array]:
-    """Return where a line runs to the left of a place, and where above one, the far edges too."""
+    """Return where the vertical lines run, and where the horizontal ones.
+
+    ``vertical[y, x]`` is the line to the left of place (y, x), and ``horizontal[y, x]`` the line
+    above it. They have one more column and one more row respectively, for the far edges.
+    """
     holes = panel.paint == palette.PAPER
     region = np.pad(np.where(holes, _OUTSIDE, panel.owner), 1, constant_values=_OUTSIDE)
     vertical = region[1:-1, 1:] != region[1:-1, :-1]
@@ -86,6 +90,7 @@ def _insides(panel: Panel) -> Array:
     marks = _marks(panel).tolist()
     insides = np.array([[_INSIDES.get(mark, "   ") for mark in row] for row in marks], object)
     holes = panel.paint == palette.PAPER
+    # Shade the holes within the board, which would otherwise look like tiles.
     insides[holes & _hemmed_in(~holes)] = "░░░"
     for place, label in panel.labels.items():
         if text := fitted(label):
@@ -94,7 +99,7 @@ def _insides(panel: Panel) -> Array:
 
 
 def _hemmed_in(cells: Array) -> Array:
-    """Return the places that have a cell somewhere on each of their four sides."""
+    """Return the places from which a cell lies somewhere up, down, to the left and to the right."""
     seen = np.ones_like(cells)
     for axis in (0, 1):
         seen &= np.maximum.accumulate(cells, axis)

@@ -1,4 +1,7 @@
-"""Lay a scene out on a page as boxes, bitmaps and labels, in units of one cell."""
+"""Lay a scene out on a page as boxes, bitmaps and labels, in units of one cell.
+
+A *point* is a pixel of the SVG at its natural size, and ``scale`` is the points to a cell's side.
+"""
 
 import math
 import textwrap
@@ -31,9 +34,9 @@ _ONE_ROW_WIDTH = 36
 #: The size of titles and captions.
 _TEXT_POINTS = 13
 #: The mean width of a character, as a share of its size.
-_CHARACTER = 0.58
+_CHARACTER_WIDTH = 0.58
 #: The height of a line of the caption, likewise.
-_LINE = 1.4
+_LINE_HEIGHT = 1.4
 #: A figure is widened for a caption of up to so many characters. A longer one is wrapped.
 _CAPTION_LENGTH = 60
 
@@ -49,7 +52,7 @@ class Label(NamedTuple):
 
 
 class Bitmap(NamedTuple):
-    """The paints of `Figure.scale` pixels a cell, with their top left corner."""
+    """A panel as pixels, `Figure.scale` to a cell's side. Its top left corner is at ``x, y``."""
 
     x: int
     y: int
@@ -88,17 +91,17 @@ def figure_of(scene: Scene) -> Figure:
     """Lay the panels out in a grid, each under its title, with the caption below."""
     grid = _grid_for(scene)
     text_size = grid.text_size
-    caption_width = min(len(scene.caption) + 4, _CAPTION_LENGTH) * text_size * _CHARACTER
+    caption_width = min(len(scene.caption) + 4, _CAPTION_LENGTH) * text_size * _CHARACTER_WIDTH
     width = max(grid.columns * grid.slot_width, caption_width)
-    line_length = max(1, int(width / (text_size * _CHARACTER)) - 2)
+    line_length = max(1, int(width / (text_size * _CHARACTER_WIDTH)) - 2)
     caption = textwrap.wrap(scene.caption, line_length)
     caption_top = grid.rows * grid.slot_height + grid.margin / 2
-    caption_height = _LINE * text_size * (len(caption) + 0.5) if caption else 0
+    caption_height = _LINE_HEIGHT * text_size * (len(caption) + 0.5) if caption else 0
     figure = Figure(width, caption_top + caption_height, grid.scale)
     for index, panel in enumerate(scene.panels):
         _add_panel(figure, grid, index, panel)
     for index, line in enumerate(caption):
-        y = caption_top + (_LINE * index + 0.5) * text_size
+        y = caption_top + (_LINE_HEIGHT * index + 0.5) * text_size
         figure.labels.append(Label(width / 2, y, line, text_size))
     return figure
 
@@ -118,7 +121,7 @@ def _grid_for(scene: Scene) -> _Grid:
     return _Grid(
         columns=columns,
         rows=rows,
-        slot_width=max(width, longest_title * text_size * _CHARACTER) + 2 * margin,
+        slot_width=max(width, longest_title * text_size * _CHARACTER_WIDTH) + 2 * margin,
         slot_height=title_height + height + 1.5 * margin,
         margin=margin,
         title_height=title_height,
@@ -129,10 +132,12 @@ def _grid_for(scene: Scene) -> _Grid:
 
 
 def _columns(scene: Scene, height: int, width: int) -> int:
-    """Return how many panels stand side by side: about 3 by 2 in all, and whole stacks."""
+    """Return how many panels stand side by side, keeping the layers of each board in one row."""
     count = len(scene.panels)
     if count * (width + 1) <= _ONE_ROW_WIDTH:
         return count
+    # Solve columns * (width + 1) = 1.5 * rows * (height + 2), with rows = count / columns, for a
+    # figure that is 3 wide to 2 high. The 1 and the 2 allow for margins and titles.
     wanted = math.sqrt(1.5 * count * (height + 2) / (width + 1))
     stacks = max(1, round(wanted / scene.layers))
     return min(count, stacks * scene.layers)
@@ -143,6 +148,7 @@ def _scale(width: int, height: int, *, shaped: bool) -> int:
     longest_side = max(width, height)
     if shaped and longest_side * _SMALLEST_CELL <= _MOST_PAGES * _PAGE:
         return min(_LARGEST_CELL, max(_SMALLEST_CELL, _PAGE // longest_side))
+    # The scale of a bitmap: four pixels leave room for a line between cells.
     return 4 if width * height <= _LINED_AREA else 1
 
 
@@ -172,6 +178,7 @@ def _cell_labels(panel: Panel, x: float, y: float) -> list[Label]:
     labels = []
     for (row, column), text in panel.labels.items():
         short = text if len(text) <= 6 else text[:4] + ".."
-        size = min(0.42, 0.8 / (_CHARACTER * len(short)))
+        # The text takes at most 0.8 of the cell's width.
+        size = min(0.42, 0.8 / (_CHARACTER_WIDTH * len(short)))
         labels.append(Label(x + column + 0.5, y + row + 0.5, short, size, paint))
     return labels

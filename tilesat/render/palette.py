@@ -28,7 +28,8 @@ _TILES = (
     *("#f2766b", "#5aa9e6", "#f9c74f", "#62c296", "#a98bdc", "#f8a055"),
     *("#8fdbe0", "#f4a6c6", "#b9d96b", "#d066a0", "#d2a679", "#37a8a8"),
 )
-#: The step from a tile's colour to the next one that it tries. Such steps reach all twelve.
+#: The step from a tile's colour to the next one that it tries. It is coprime to the twelve colours,
+#: and so reaches them all.
 _STRIDE = 5
 
 COLOURS = (*_BASE, *_WARM, *_COOL, *_TILES)
@@ -41,18 +42,20 @@ FIRST_TILE = NEGATIVE + len(_COOL)
 
 
 def weight_paints(weights: list[int]) -> Array:
-    """Return warm paints for weights from zero up and cool ones below, deeper for greater size."""
+    """Return warm paints for weights from zero up and cool ones below, deeper away from zero."""
     greatest = max(map(abs, weights), default=0) or 1
+    # The absolute values up to the greatest are split evenly among the shades.
     depth = np.array([max(0, len(_WARM) * abs(w) - 1) // greatest for w in weights], int)
     paints: Array = np.where([w < 0 for w in weights], NEGATIVE, POSITIVE) + depth
     return paints
 
 
 def tile_paints(owner: Array, wrap: tuple[int, ...], wishes: Array) -> Array:
-    """Return a paint for each tile that differs from those of the tiles beside it.
+    """Return a paint for each tile, which differs from those of its neighbours if any is left.
 
-    ``owner`` has the tile at each place, or -1. Each tile takes the first free colour from the one
-    it wishes for. Large tiles choose first, so the small, which have few neighbours, find one left.
+    This is greedy graph colouring. ``owner`` has the tile at each place, or -1, and ``wishes`` the
+    colour that each tile tries first. Large tiles choose first, since a small tile has few
+    neighbours and so is likely to find a colour left.
     """
     n_tiles = len(wishes)
     areas = np.bincount(owner[owner >= 0], minlength=n_tiles)
@@ -60,6 +63,7 @@ def tile_paints(owner: Array, wrap: tuple[int, ...], wishes: Array) -> Array:
     # From here on, a tile goes by its rank in that order.
     rank = np.argsort(order)
     pairs = rank[_neighbours(owner, wrap)]
+    # Group the pairs by their later tile, to list the neighbours that choose before each tile.
     later = pairs.max(axis=0)
     earlier = pairs.min(axis=0)
     start = starts_of(np.bincount(later, minlength=n_tiles))

@@ -1,4 +1,8 @@
-"""Write a figure as PNG."""
+"""Write a figure as PNG.
+
+A figure is measured in cells, each `Figure.scale` *points* wide. A point is a pixel of the SVG at
+its natural size, and becomes one or two pixels here.
+"""
 
 import io
 from functools import cache
@@ -20,14 +24,14 @@ def png_of(figure: Figure) -> bytes:
     """Return the content of a PNG file."""
     if figure.bitmaps:
         return encoded(_painted(figure, figure.scale))
-    points = figure.width * figure.height * figure.scale**2
-    scale = 2 * figure.scale if points <= _SHARP_AREA else figure.scale
+    area_in_points = figure.width * figure.height * figure.scale**2
+    scale = 2 * figure.scale if area_in_points <= _SHARP_AREA else figure.scale
     oversized = _painted(figure, scale * _OVERSAMPLING)
     return encoded(oversized.convert("RGB").reduce(_OVERSAMPLING))
 
 
 def image_of(pixels: Array) -> Image.Image:
-    """Return an array of paints as an image."""
+    """Return an array of indices into `COLOURS` as an image with that palette."""
     image = Image.fromarray(pixels)
     image.putpalette(bytes.fromhex("".join(colour[1:] for colour in COLOURS)))
     return image
@@ -49,6 +53,8 @@ def _painted(figure: Figure, scale: int) -> Image.Image:
     pen = ImageDraw.Draw(image)
     for corners, paint, radius in figure.boxes:
         for left, top, right, bottom in (corners * scale).round().astype(int).tolist():
+            # Pillow's boxes include their last row and column, hence one pixel less. The radius
+            # loses a pixel too: that of a disc is half its side, and must fit the smaller box.
             box = left, top, max(left, right - 1), max(top, bottom - 1)
             pen.rounded_rectangle(box, max(0, int(radius * scale) - 1), fill=paint)
     for label in figure.labels:

@@ -1,4 +1,10 @@
-"""A panel as a few pixels a cell: for the terminal, and for boards too large for shapes."""
+"""A panel as a few pixels a cell: for the terminal, and for boards too large for shapes.
+
+A *place* is a cell or a hole, and a *paint* is an index into `palette.COLOURS`. Of a panel's links,
+``down[y, x]`` is true if the tile or route at (y, x) goes on to (y + 1, x), and ``right[y, x]`` if
+it goes on to (y, x + 1). ``np.roll`` wraps them round on purpose: a link from the last row or
+column leads to the first, and is true only across the seam of a wrapped board.
+"""
 
 import numpy as np
 
@@ -15,8 +21,8 @@ _LINED_ROUTE_SCALE = 2
 def pixels_of(panel: Panel, scale: int, outline: int) -> Array:
     """Return the paints of ``scale`` by ``scale`` pixels for each place.
 
-    The last row and column of a cell's pixels have the paint ``outline``, unless its tile, or the
-    route, goes on there.
+    The last row and column of a place's pixels have the paint ``outline``, unless the place is a
+    hole, or its tile or the route goes on there. At too small a scale there is no outline.
     """
     down, right = panel.links
     paint = panel.paint
@@ -46,5 +52,7 @@ def filled_corners(panel: Panel) -> Array:
     down, right = panel.links
     if panel.routed:
         return np.zeros_like(down)
+    # The square's left, top and right links put all four cells in one tile, so the bottom link
+    # needs no test.
     corners: Array = down & right & np.roll(down, -1, axis=1)
     return corners

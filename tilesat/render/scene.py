@@ -46,13 +46,14 @@ class TooLarge(InputError):
 
 @dataclass(frozen=True)
 class Panel:
-    """One layer of a board. Each array has a row for each of its rows."""
+    """One layer of a board. Each array has the shape (rows, columns)."""
 
     #: The paint of each place; a hole has that of the paper.
     paint: Array
     #: The tile on each place, or -1.
     owner: Array
-    #: For rows and for columns: whether a tile, or the route, goes on to the next place.
+    #: ``down`` and ``right``: whether the tile on a place, or the route, goes on to the place below
+    #: it, and to the place on its right.
     links: tuple[Array, Array]
     #: For rows and for columns: whether the last is glued to the first.
     wraps: tuple[bool, bool] = (False, False)
@@ -67,7 +68,7 @@ class Scene(NamedTuple):
     """The panels of one picture, and words to go below them."""
 
     panels: list[Panel]
-    #: So many panels in a row show one thing, and should be kept together.
+    #: So many consecutive panels are the layers of one board, and should be kept together.
     layers: int = 1
     caption: str = ""
 
@@ -88,7 +89,7 @@ class _Subject:
 
 
 def has_picture(thing: object) -> bool:
-    """Say whether a picture tells what a thing has to tell. That of a count would not."""
+    """Say whether a thing is worth drawing. A count, for example, is better shown as text."""
     if isinstance(getattr(thing, "instance", thing), NamedCover):
         return False
     if isinstance(thing, Untileable | Unroutable):
@@ -113,7 +114,7 @@ def scene_of(thing: Thing, most: int) -> Scene:
 
 
 def _subjects(things: Iterable[object], most: int) -> list[_Subject]:
-    """Return the subject of each thing. They may never end, so the area is checked as they come."""
+    """Return the subject of each thing, checking the area as it grows: they may be endless."""
     subjects = []
     area = 0
     for number, thing in enumerate(things):
@@ -154,6 +155,7 @@ def _of_result(result: Result) -> _Subject:
     if tiling is not None:
         subject = replace(subject, tiling=tiling)
     match result:
+        # The pattern matches only if there is a core, and not `None`.
         case Untileable(core=tuple(core)):
             caption = f"Untileable. {result.core_in_words()}"
             return replace(subject, weights=dict.fromkeys(core, 1), caption=caption)
@@ -261,6 +263,7 @@ def _wishes(subject: _Subject) -> Array:
 
 def _hashed(numbers: Array) -> Array:
     """Scatter whole numbers by multiplying and shifting, so that near ones come out unrelated."""
+    # The first factor is Knuth's, close to 2^32 divided by the golden ratio.
     mixed = (numbers + 1) * 2654435761 % 2**31
     mixed ^= mixed >> 15
     hashes: Array = (mixed * 73244475) >> 20

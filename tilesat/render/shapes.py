@@ -62,7 +62,9 @@ def _tiles(panel: Panel) -> Iterator[Boxes]:
         # A cell without any link counts as a row.
         rows = _runs(places & (in_row | ~in_column), right, axis=1, inset=0.04, reach=0.2)
         yield Boxes(np.concatenate([columns, rows]), paint, radius=0.12)
-        # These leave a speck open where four cells of a tile meet. On a seam, it is on both sides.
+        # The rows and columns leave a speck open where four cells of a tile meet. The padding moves
+        # each mark to the square's bottom right cell, and repeats one on a seam at both edges.
+        # Subtracting half a cell then centres its box on the corner.
         specks = np.pad(places & filled_corners, (1, 0), "wrap")
         yield Boxes(_squares(specks, inset=0.3) - 0.5, paint)
 
@@ -100,14 +102,18 @@ def _squares(places: Array, inset: float) -> Array:
 
 
 def _patch(places: Array, inset: float) -> Array:
-    """Return few boxes that cover some places. The inset must not be positive."""
+    """Return a box for each run of places in a row. A positive inset would leave gaps."""
     links = places & np.roll(places, -1, axis=1)
     links[:, -1] = False
     return _runs(places, links, axis=1, inset=inset)
 
 
 def _runs(places: Array, links: Array, axis: int, inset: float, reach: float = 0.0) -> Array:
-    """Return a box for each run of linked places. At the seam, one sticks out by ``reach``."""
+    """Return a box for each run of linked places along an axis.
+
+    ``links`` says whether a place is joined to the next. A run that crosses the seam becomes two
+    boxes, each of which sticks out of the board by ``reach``.
+    """
     if axis == 0:
         transposed = _runs(places.T, links.T, axis=1, inset=inset, reach=reach)
         return transposed[:, [1, 0, 3, 2]]
@@ -115,6 +121,8 @@ def _runs(places: Array, links: Array, axis: int, inset: float, reach: float = 0
     goes_on = links & places
     crosses_seam = goes_on[:, -1].copy()
     goes_on[:, -1] = False
+    # A run starts where no link arrives, and ends where none leaves. Both come in reading order, so
+    # the two lists pair up.
     rows, first = np.nonzero(places & ~np.roll(goes_on, 1, axis=1))
     _, last = np.nonzero(places & ~goes_on)
     corners = _inset(np.column_stack([first, rows, last + 1, rows + 1]), inset)

@@ -40,6 +40,8 @@ def _units(cells: float) -> int:
 
 def _path(boxes: Boxes) -> str:
     """Return rounded boxes: smaller ones, drawn with a wide pen whose joins are round."""
+    # Half the stroke's width. It is a unit short of the radius, so that the inner box of a disc
+    # does not shrink to a point.
     pen = max(0, _units(boxes.radius) - 1)
     inset = np.array([pen, pen, -pen, -pen])
     corners = (boxes.corners * _UNIT).round().astype(int) + inset

@@ -28,7 +28,10 @@ _GAP = 3
 
 
 class _Style(NamedTuple):
-    """A way to draw a panel in ``per_cell`` characters for each column, and ``extra`` more."""
+    """A way to draw a panel, in ``per_cell`` characters for each column and ``extra`` more.
+
+    ``extra`` is -1 where spaces stand only between the columns.
+    """
 
     lines: Callable[[Panel], list[str]]
     per_cell: int
@@ -76,6 +79,7 @@ def _styles(panels: list[Panel], console: Console) -> list[_Style]:
             _Style(partial(blocks.coloured, scale=scale, system=system), per_cell=scale)
             for scale in (4, 2, 1)
         ]
+    # The paints of weights and of tiles are the last in the palette.
     has_tiles_or_weights = any(panel.paint.max() >= palette.POSITIVE for panel in panels)
     if has_tiles_or_weights:
         return [_Style(characters.outlined, per_cell=4, extra=1), *lettered]
