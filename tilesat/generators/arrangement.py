@@ -3,6 +3,9 @@
 A clause spans the columns from its first literal to its last. Wires cost the number of bands times
 the width, and crossings cost the total span, so a good order keeps each clause's variables close.
 All arithmetic is on whole numbers: a formula gives the same region everywhere.
+
+The region is described in `reduction`. A *wire* is the vertical line of cells in a literal's
+column. A *band* is a horizontal strip across all wires, which holds clauses whose spans lie apart.
 """
 
 import heapq
@@ -68,13 +71,16 @@ def arrange(n_variables: int, clauses: Sequence[Sequence[int]]) -> list[int]:
         columns = 2 * place[variables] + negated
         low = np.minimum.reduceat(columns, starts)
         high = np.maximum.reduceat(columns, starts)
+        # A clause occupies its span and the free column after it. The bands needed are the most
+        # clauses that occupy any one column, as in colouring an interval graph.
         opened = np.bincount(low, minlength=width + 2)
         closed = np.bincount(high + 2, minlength=width + 2)
         n_bands = (opened - closed).cumsum().max()
         crossings = (high - low).sum()
         return int(_WIRE_CELLS * n_bands * width + (_CROSSING_CELLS - _WIRE_CELLS) * crossings)
 
-    # A search from where the first one ended starts at an end of the formula, not in its middle.
+    # The second search starts where the first ended, which tends to be at one end of the graph of
+    # the formula and not in its middle. So variables that share a clause stay closer.
     first_search = _breadth_first(range(n_variables), clauses)
     second_search = _breadth_first(first_search[::-1], clauses)
     best = min(np.arange(n_variables), np.array(second_search), key=cost)
@@ -98,10 +104,10 @@ def _breadth_first(roots: Sequence[int], clauses: Sequence[Sequence[int]]) -> li
         for literal in clause:
             clauses_of[abs(literal) - 1].append(number)
     unread = dict(enumerate(clauses))
-    met: dict[int, None] = {}
+    met: dict[int, None] = {}  # An ordered set.
     for root in roots:
         queue = [root]
-        for variable in queue:
+        for variable in queue:  # The queue grows while it is walked.
             if variable in met:
                 continue
             met[variable] = None

@@ -55,6 +55,8 @@ class BarLengths(NamedTuple):
         numbers = owner[owner >= 0]
         bars, lengths = np.unique(numbers, return_counts=True)
         names = [piece.name for piece in self.pieces]
+        # With two pieces, the low bit of a bar's number is the index of its piece. With one, `bars
+        # % 1` is 0 throughout.
         order = np.argsort(numbers, kind="stable")
         return Tiling.from_arrays(names, bars % len(names), starts_of(lengths), cells[order])
 
@@ -106,7 +108,7 @@ class Region(NamedTuple):
 class BarFamily(Family):
     """A family of regions within a square of side ``size``, whose pieces are bars."""
 
-    #: Why every member has the family's `answer`, unless that is ``"either"``.
+    #: How the family's `answer` is known to hold for every member, unless it is ``"either"``.
     known_by = ""
     #: The method that makes a member. It takes what `build` does.
     region: Callable[..., Region]

@@ -1,7 +1,7 @@
 """Random numbers that are the same on every platform and in every release.
 
 Neither Python nor NumPy promises that of its bounded draws, so seeds go through SplitMix64:
-output ``i`` is a fixed scramble of ``seed + i * GAMMA``, which also makes batches cheap.
+output ``i`` is a fixed scramble of ``seed + i * _GAMMA``, which also makes batches cheap.
 """
 
 from collections.abc import Sequence
@@ -32,6 +32,7 @@ class Chance:
         """Return the next ``count`` outputs, of 64 bits each."""
         z = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(_GAMMA) + np.uint64(self._state)
         self._state = (self._state + count * _GAMMA) % 2**64
+        # The shifts and factors are those of SplitMix64. The products wrap round modulo 2^64.
         z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
         z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
         words: Array = z ^ (z >> np.uint64(31))

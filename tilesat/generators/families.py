@@ -89,8 +89,8 @@ def _instance_name(family: str, size: int, seed: int | None, parameters: dict[st
 def constructed_status(instance: Instance) -> Status:
     """Return the answer that an instance's construction gives, or ``"open"``.
 
-    ``meta`` only says which instance to make again. One that has been edited since, in its board,
-    its pieces or its ``meta``, differs from the one that is made, and so inherits nothing.
+    ``meta`` only says which instance to make again. The status is taken from that new instance, and
+    only if the two have the same digest. So an edited file cannot claim a false answer.
     """
     meta = instance.meta
     with suppress(InputError, KeyError, TypeError):

@@ -12,9 +12,10 @@ from tilesat.formats.load import load
 from tilesat.generators.manifest import Entry, read_manifest, update_manifest
 from tilesat.model import Instance
 
-#: The manifest is written again after so many seconds at the soonest.
+#: The least pause, in seconds, between two writings of the manifest.
 _LEAST_PAUSE = 1.0
-#: The pause is also so many times as long as writing the manifest took.
+#: The pause is also at least so many times as long as the last writing took, so that a large
+#: manifest takes only a small share of the time.
 _PAUSE_FACTOR = 10
 #: An error names at most so many files.
 _MOST_NAMED = 5
@@ -35,7 +36,7 @@ class Folder:
         #: The entries that the manifest on disk still lacks.
         self._unlisted: list[Entry] = []
         #: The names of the files that hold another instance than the one to be added.
-        self._edited: list[str] = []
+        self._clashing: list[str] = []
         #: When the manifest is next due to be written.
         self._manifest_due = 0.0
 
@@ -44,10 +45,10 @@ class Folder:
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         self._update_manifest()
-        if self._edited and error_type is None:
-            named = ", ".join(self._edited[:_MOST_NAMED])
-            if len(self._edited) > _MOST_NAMED:
-                named += f" and {len(self._edited) - _MOST_NAMED:,} more"
+        if self._clashing and error_type is None:
+            named = ", ".join(self._clashing[:_MOST_NAMED])
+            if len(self._clashing) > _MOST_NAMED:
+                named += f" and {len(self._clashing) - _MOST_NAMED:,} more"
             raise InputError(
                 f"{self.path} holds other instances as {named}, which are left as they are; "
                 "rename or delete them to have them written anew"
@@ -81,7 +82,7 @@ class Folder:
                 self.path.mkdir(parents=True, exist_ok=True)
             write_file(entry.path, content)
         elif entry.path.read_bytes() != content and _digest_of(entry.path) != entry.digest:
-            self._edited.append(entry.path.name)
+            self._clashing.append(entry.path.name)
             return False
         return True
 

@@ -127,6 +127,7 @@ def _entry_from(row: _Row, folder: Path) -> Entry:
 def write_manifest(folder: StrPath, entries: Iterable[Entry]) -> None:
     """Write a folder's manifest."""
     rows = [entry.to_json() for entry in entries]
+    # The guard against overwriting an input is off: a manifest is read in order to be updated.
     with unguarded():
         write_file(Path(folder, MANIFEST), schema.dumps({"format": 1, "instances": rows}))
 

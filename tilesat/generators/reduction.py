@@ -28,8 +28,10 @@ def _stamps(picture: str) -> list[Array]:
     return [np.array([list(row) for row in stamp]) == "#" for stamp in zip(*rows, strict=True)]
 
 
-#: A literal's column within a band: where no clause is, where a clause without the literal crosses,
-#: and where a clause has the literal and needs at least one, or exactly one, to be true.
+#: The gadgets for a literal's column within a band. Where no clause is, the literal's wire runs
+#: straight down (`_WIRE`). A clause that lacks the literal crosses the wire (`_CROSS`). A clause
+#: that has the literal joins the wire by a gate: `_OR` if at least one literal must be true, and
+#: `_ONE` if exactly one. The full rows 1 and 7 are the clause's upper and lower *rails*.
 _WIRE, _CROSS, _OR, _ONE = _stamps("""
     ...#..   ...#..   ...#..   ...#..
     ...#..   ######   ######   ######
@@ -84,12 +86,14 @@ def reduce(
     n_variables, clauses = _checked(formula, n_variables)
     least_area = 2 * COLUMN * n_variables * (len(_TOP) + len(_BOTTOM))
     limits.enforce("cells", least_area, "the least area of the region's box")
+    # The clauses that constrain anything: no repeats, and under OR no tautologies.
     binding = sorted({tuple(sorted(set(clause))) for clause in clauses})
     if not exactly_one:
         binding = [clause for clause in binding if not _is_tautology(clause)]
     parameters = {"variables": n_variables, "clauses": len(clauses), "exactly_one": exactly_one}
     meta: dict[str, object] = {"family": "reduction", "parameters": parameters, "order": []}
     if () in binding:
+        # No model satisfies an empty clause, and no 3-bar tiles a single cell.
         grid = np.ones((1, 1), bool)
         meta |= {"status": "untileable", "known_by": "an empty clause"}
     else:
@@ -104,7 +108,8 @@ def decode(region: Instance, tiling: Tiling) -> list[int]:
     order = _order_in(region)
     if fault := fault_in(region, tiling):
         raise WrongAnswer(f"this is no tiling of the region: {fault}")
-    # A variable is true when a bar hangs from row 3 to row 5 of its positive literal's wire.
+    # A variable is true when one bar covers rows 3 to 5 of its positive literal's wire. These are
+    # the three rows just below `_TOP`.
     hanging_columns = set()
     for _, cells in tiling:
         first_row, column = cells[0]
@@ -113,7 +118,7 @@ def decode(region: Instance, tiling: Tiling) -> list[int]:
             hanging_columns.add(column)
     literals = []
     for place, variable in enumerate(order):
-        positive_wire = 2 * COLUMN * place + 3
+        positive_wire = 2 * COLUMN * place + 3  # A wire is in column 3 of its gadget.
         literals.append(variable if positive_wire in hanging_columns else -variable)
     return sorted(literals, key=abs)
 
@@ -168,6 +173,7 @@ def _region(order: Sequence[int], clauses: Sequence[Sequence[int]], gate: Array)
     limits.enforce("cells", area, "the area of the region's box")
 
     loops = np.vstack([np.tile(_TOP, n), np.tile(_WIRE, (n_bands, 2 * n)), np.tile(_BOTTOM, n)])
+    # One more column, for an upper rail that ends beyond the last wire's gadget.
     grid = np.pad(loops, ((0, 0), (0, 1)))
     for band, columns in zip(band_of, clause_columns, strict=True):
         top = len(_TOP) + BAND * band

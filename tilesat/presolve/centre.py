@@ -1,4 +1,8 @@
-"""The centre of the linear relaxation: far quicker than the LP, if only cells constrain it."""
+"""The maximum-entropy solution of the linear relaxation, which is called its *centre*.
+
+It is far quicker to find than a solution by the LP, but knows only the constraints of the cells,
+and no piece counts.
+"""
 
 import numpy as np
 
@@ -9,12 +13,14 @@ from tilesat.model import Array, Untileable
 
 
 def centre(cover: Placements, memory: float) -> tuple[Array, Untileable | None]:
-    """Return how much of each placement the most even fractional tiling has, or its nearest miss.
+    """Return the amount of each placement in the centre, and a refutation if one was found.
 
-    With a miss come cell weights that refute the board. Every cell must be required.
+    If there is no fractional tiling, the amounts are only where the search stopped, and the
+    refutation is by cell weights. Every cell must be required.
     """
     uncoverable = np.bincount(cover.items, minlength=cover.n_items) == 0
     if uncoverable.any() or not cover.n_items:
+        # A weight of -1 on the cells that no placement covers refutes the board by itself.
         return np.zeros(cover.n_options), by_rounding(cover, np.where(uncoverable, -1.0, 0.0))
     amounts, weights = most_even_cover(cover.start, cover.items, cover.n_items, memory)
     if weights is None:

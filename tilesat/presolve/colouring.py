@@ -19,7 +19,10 @@ _MOST_COLOURS = 16
 
 
 def by_colouring(cover: Placements, labels: Array | None = None) -> Untileable | None:
-    """Return a colouring argument against the board or one of its labelled parts, if one works."""
+    """Return a colouring argument against the board or one of its parts, if one works.
+
+    ``labels`` has the number of each cell's part, as `component_labels` gives it.
+    """
     if not cover.n_items:
         return None
     if labels is None:
@@ -34,8 +37,10 @@ def _stripes(cover: Placements) -> Iterator[tuple[tuple[int, ...], int]]:
     """Yield the colourings to try: a sign for each coordinate, and the number of colours."""
     ndim = cover.cells.shape[1]
     for n_colours in range(2, _MOST_COLOURS + 1):
+        # A piece can cover all colours equally only if their number divides its area.
         if any(piece.area % n_colours == 0 for piece in cover.pieces):
-            # With two colours, a sign makes no difference.
+            # Modulo 2 a sign makes no difference. The first sign is always 1, since negating
+            # them all only renames the colours.
             choices = (1, -1) if n_colours > 2 else (1,)
             for signs in itertools.product(choices, repeat=ndim - 1):
                 yield (1, *signs), n_colours
@@ -59,6 +64,7 @@ def _by_stripes(
     weights = np.zeros(cover.n_items, np.int64)
     weights[in_part & (colour == rarest)] = 1
     weights[in_part & (colour == commonest)] = -1
+    # The pieces of a tiling weigh what the cells under them do, so these bounds must overlap.
     least_of_pieces, most_of_cells = weight_bounds(cover, weights)
     if least_of_pieces <= most_of_cells:
         return None

@@ -29,6 +29,7 @@ def component_labels(cover: Placements, *, multiplicities: bool = True) -> Array
     # A placement of a piece whose count can bind also has an edge to that piece.
     limited_kinds = [each.kind for each in cover.multiplicities] if multiplicities else []
     is_limited = np.isin(cover.kind, limited_kinds)
+    # Edge i joins the nodes tails[i] and heads[i].
     tails = np.concatenate([previous_cell, first_cell[is_limited]])
     heads = np.concatenate([cover.items, n_cells + cover.kind[is_limited]])
     if n_nodes <= _NETWORKX_NODES:

@@ -12,10 +12,13 @@ def forced_options(cover: Placements) -> list[int]:
     """Return the forced placements in an order in which each is forced by those before it.
 
     It stops early once some cell is left with no placement, or a piece is used up and wanted again.
+
+    This is unit propagation. The cover's items are the cells, and its options the placements.
     """
     n_covering = np.diff(cover.by_item[0])
     if (cover.required & (n_covering == 0)).any():
         return []
+    # The required cells that have just one placement left.
     queue = np.flatnonzero(cover.required & (n_covering == 1)).tolist()
     # Memory views index as fast as lists, without converting arrays that are mostly left alone.
     option_start, items = cover.start.data, cover.items.data
@@ -24,6 +27,7 @@ def forced_options(cover: Placements) -> list[int]:
     ways_left = n_covering.data
     needs_cover = bytearray(cover.required)
     ruled_out = bytearray(cover.n_options)
+    # The copies left of each piece, or `None` for any number.
     stock = [piece.most for piece in cover.pieces]
 
     def only_option(item: int) -> int:

@@ -12,7 +12,8 @@ from tilesat.checking.arguments import areas
 from tilesat.cover.placing import placements
 from tilesat.model import HOLE, Board, Instance
 
-#: Cells of the box times cells of the pieces beyond which a mere hint is not worth its time.
+#: The test is skipped, since it only gives a hint, when the area of the box times the cells of all
+#: orientations of the pieces exceeds this.
 _EFFORT = 2 * 10**7
 
 
@@ -33,5 +34,6 @@ def _plausible(instance: Instance) -> bool:
     """Say whether the pieces can add up to the board's area, and reach each of its cells."""
     area = instance.board.area
     reached = np.unique(placements(instance).items)
+    # `areas` has bit n set if the pieces can make area n, and no bits above `area`.
     can_make_area = bool(areas(instance.pieces, area) >> area)
     return can_make_area and len(reached) == area

@@ -1,8 +1,8 @@
 """The linear relaxation, which holds every colouring argument at once.
 
-By Farkas's lemma, not even fractions of placements can tile the board exactly when some cell
-weights make the pieces heavier than the cells. The LP looks for those weights. They are rounded to
-whole numbers and checked exactly, so no floating-point error can refute a tileable board.
+By Farkas's lemma, the board has no fractional tiling if and only if some cell weights make the
+pieces heavier than the cells. The LP looks for those weights. They are rounded to whole numbers and
+checked exactly, so no floating-point error can refute a tileable board.
 """
 
 import numpy as np
@@ -29,11 +29,13 @@ def _refuting_weights(cover: Placements) -> Array:
     The variables are a weight for each cell, then a ``plus`` for each piece count, then a ``minus``
     for each. No placement may weigh less than its count's ``plus - minus``, or than 0 if it has no
     count. So the pieces weigh at least the sum of ``least * plus - most * minus``. The LP minimises
-    the weight of the cells less that.
+    the weight of the cells minus that sum, and a negative optimum is a refutation.
     """
     n_cells = cover.n_items
     counts = cover.multiplicities
     ones = np.ones(len(cover.items))
+    # `covers` is (placement, cell), and `uses` is (placement, piece count). Each of `rows` says
+    # that plus - minus - the placement's weight <= 0.
     covers = sparse.csr_array((ones, cover.items, cover.start), shape=(cover.n_options, n_cells))
     uses = sparse.csr_array(cover.kind[:, None] == [count.kind for count in counts], dtype=float)
     rows = sparse.hstack([-covers, uses, -uses])
@@ -41,6 +43,8 @@ def _refuting_weights(cover: Placements) -> Array:
     cost = [1] * n_cells
     cost += [-count.least for count in counts]
     cost += [count.most for count in counts]
+    # Weights can be scaled at will, so they are held within -1 to 1, and no placement outweighs its
+    # area. An optional cell may stay uncovered, so its weight must not be negative.
     heaviest = max((piece.area for piece in cover.pieces), default=0)
     bounds = [(-1, 1) if required else (0, 1) for required in cover.required]
     bounds += [(0, heaviest)] * (2 * len(counts))

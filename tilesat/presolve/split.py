@@ -3,6 +3,8 @@
 The tilings of the instance are exactly the forced tiles with one tiling of each part. For partial
 packings, pass a board whose cells are all optional: then nothing is forced, and only the cut
 remains.
+
+``labels`` is always an array with the number of each cell's component.
 """
 
 from __future__ import annotations
@@ -22,8 +24,8 @@ from tilesat.presolve.colouring import by_colouring
 from tilesat.presolve.components import component_labels
 from tilesat.presolve.forced import forced_options
 
-#: Any solver refutes a smaller part in less time than a walk round it takes.
-_WORDS_FROM = 100
+#: The boundary word is tried from this area on. Any solver refutes a smaller part in less time.
+_LEAST_AREA_FOR_WORDS = 100
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ def _by_word(instance: Instance, parts: tuple[Part, ...]) -> Untileable | None:
         return None
     for part in parts:
         board = part.instance.board
-        if board.area >= _WORDS_FROM and has_one_open_word(board.grid, bars):
+        if board.area >= _LEAST_AREA_FOR_WORDS and has_one_open_word(board.grid, bars):
             cells = np.argwhere(board.grid) + part.offset
             reason = (
                 f"Walk round the boundary of the region with cell {cells[0].tolist()}, writing a "
@@ -125,6 +127,7 @@ def _where_pieces_fit(cover: Placements, labels: Array) -> Array:
 def _by_area(cover: Placements, labels: Array) -> Untileable | None:
     """Look for a component whose area the pieces that fit there cannot add up to."""
     fits = _where_pieces_fit(cover, labels)
+    # For each component, the number of its cells, and the number of those that are required.
     sizes = np.bincount(labels).tolist()
     needs = np.bincount(labels[cover.required], minlength=len(sizes)).tolist()
     # A piece that fits in several components need not be used in any one of them.
@@ -134,6 +137,7 @@ def _by_area(cover: Placements, labels: Array) -> Untileable | None:
     ]
     for label, (size, need) in enumerate(zip(sizes, needs, strict=True)):
         pieces = list(itertools.compress(supplies, fits[label]))
+        # `areas` has bit n set if the pieces can make area n, for n up to `size`.
         areas_from_need_to_size = areas(pieces, size) >> need
         if areas_from_need_to_size:
             continue
@@ -174,6 +178,7 @@ def _parts(board: Board, cover: Placements, labels: Array) -> list[Part]:
     nothing_to_crop = n_components == 1 and fits.all() and cover.n_items == board.grid.size
     if nothing_to_crop:
         return list(Split.whole(Instance(board, supplies)).parts)
+    # Group the cells by component: each cell is a row whose one entry is its label.
     start, members = transpose(np.arange(cover.n_items + 1), labels, n_components)
     wrapped = np.isin(np.arange(board.ndim), board.wrap)
     parts = []

@@ -37,7 +37,7 @@ class Twins:
         return all(piece.least == piece.most for piece in self.pieces)
 
     def names(self, copies: int) -> Iterator[str]:
-        """Yield a name for each of so many copies, within every count."""
+        """Yield a name for each of so many copies, such that each twin's count is kept."""
         spare = copies - self.merged.least
         for piece in self.pieces:
             more = spare if piece.most is None else min(spare, piece.most - piece.least)
@@ -50,6 +50,7 @@ class Twins:
         >>> Twins([Piece(name, [(0, 0)], 0, 1) for name in "abc"]).namings(3)
         [1, 3, 6, 6]
         """
+        # ways[n] counts the namings of n tiles by the twins taken so far.
         ways = [1] + [0] * most
         for piece in self.pieces:
             ways = [_namings_with(piece, tiles, ways) for tiles in range(most + 1)]
@@ -66,7 +67,7 @@ def _namings_with(piece: Piece, tiles: int, ways_before: list[int]) -> int:
 
 
 def twins_in(instance: Instance, may_merge: Callable[[Piece], bool]) -> list[Twins]:
-    """Return each set of two or more twins among some of the pieces."""
+    """Return each set of two or more twins among the pieces that ``may_merge`` accepts."""
     if instance.rule_kinds - _NAMELESS:
         return []
     alike = defaultdict(list)

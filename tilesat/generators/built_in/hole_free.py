@@ -41,6 +41,7 @@ class HoleFree(BarFamily):
         """Fill the rows with bars, shuffle them by flips, and wear the rim away."""
         require_size(size, bars.period)
         rows, cols = np.indices((size, size))
+        # Horizontal bars, numbered as in `BarLengths.tiling`. The columns left over are no cells.
         owner = 2 * (rows * size + cols - cols % bars.across)
         owner[:, size - size % bars.across :] = -1
         for _ in range(_ROUNDS):
@@ -57,7 +58,7 @@ def _area(owner: Array) -> int:
 
 
 def _erode(owner: Array, most: int, chance: Chance) -> None:
-    """Take away a tenth of the rim's bars, or as many as make up ``most`` cells."""
+    """Take away a random tenth of the bars on the rim, but stop once ``most`` cells are gone."""
     outside = np.pad(owner < 0, 1, constant_values=True)
     exposed = outside[:-2, 1:-1] | outside[2:, 1:-1] | outside[1:-1, :-2] | outside[1:-1, 2:]
     rim = np.unique(owner[exposed & (owner >= 0)])
@@ -88,6 +89,7 @@ def _flip(owner: Array, across: int, down: int, draws: Array) -> None:
         row, col = corner // size, corner % size
         if row + down > size or col + across > size:
             continue
+        # A bar's number says where it starts, so one cell of each bar is enough to test.
         lying, standing = True, True
         for i in range(down):
             lying &= owner[row + i, col] == 2 * (corner + i * size)

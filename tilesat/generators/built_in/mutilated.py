@@ -23,8 +23,9 @@ from tilesat.generators.chance import Chance
 class Mutilated(BarFamily):
     """The family ``mutilated``.
 
-    Weigh cell (r, c) by u^r w^c, for primitive roots of unity whose orders are the bar lengths.
-    Each bar weighs 0, and so does the square, but each missing cell weighs 1.
+    Weigh cell (r, c) by u^r w^c, where u and w are primitive roots of unity of the orders ``down``
+    and ``across``. Each bar weighs 0, and so does the square. But each missing cell weighs 1, so
+    the region does not weigh 0, as it would if bars tiled it.
     """
 
     name = "mutilated"

@@ -43,6 +43,7 @@ class Perturbed(BarFamily):
                     f"no cell has the colours of hole {[row, col]}: ask for fewer holes"
                 )
             place = tuple(chance.choice(places))
+            # A slice is a view, so this writes into the grid itself.
             grid[same_colours][place] = False
             never_a_hole[same_colours][place] = False
             grid[row, col] = True

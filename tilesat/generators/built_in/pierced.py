@@ -4,6 +4,9 @@ If bars tile a region with one hole, the word of its outline is conjugate to tha
 a single cell that word is a commutator, of four letters. So no tiling exists if the shortest
 conjugate of the outline's word has any other length. The hole and two more notches lie in three
 classes of one row, so every colouring is still balanced.
+
+The words and the twist are explained in `twisted`. The *class* of a row or column is its number
+modulo 3.
 """
 
 from tilesat.checking.words import cyclic_lengths
@@ -47,7 +50,7 @@ def _pierce(grid: Array, chance: Chance) -> None:
     size = len(grid)
     hole_class, left_class, right_class = chance.permutation(3).tolist()
     middle = range(size // 3, 2 * size // 3)
-    row = draw(middle, 2)  # That is the class of the bottom row.
+    row = draw(middle, 2)  # The bottom row's class, as the size is a multiple of 3.
     col = draw(middle, hole_class)
     grid[row, col] = False
     grid[-1, draw(range(1, size // 2 - 1), left_class)] = False

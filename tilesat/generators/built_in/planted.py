@@ -45,9 +45,11 @@ class Planted(BarFamily):
         area = size * size
         owner = np.full(area, -1, np.int64)
         holes = area
-        # The last bar may overshoot, so as few holes as the areas allow must always be enough.
+        # Bars cover a multiple of the gcd of their lengths, so the target can be no lower than the
+        # remainder that this leaves.
         target = max(hole_count(size, density), area % np.gcd(*bars))
         for rounds in range(1, _MOST_ROUNDS + 1):
+            # Each draw is a bar's number: twice its first cell, plus one if it runs down.
             draws = chance.below(2 * area, area)
             holes = knock(owner, size, bars.across, bars.down, draws, holes, target)
             if rounds >= _ROUNDS and holes <= target:
@@ -64,14 +66,18 @@ def knock(
 ) -> int:
     """Try each drawn bar, and return the number of holes left.
 
-    ``owner`` is always a packing, numbered as in `BarLengths.tiling`. A bar is added if it is free
-    and there are more than ``target`` holes, and takes the place of another if it meets only that.
+    ``owner`` is always a packing, flattened and numbered as in `BarLengths.tiling`. A bar that
+    overlaps no other is added, and a bar that overlaps just one takes its place. A move that would
+    lower the number of ``holes`` is made only while that number is above ``target``.
     """
     for bar in draws:
         first = bar >> 1
         step, length = (size, down) if bar & 1 else (1, across)
+        # Skip a bar that would stick out of the square.
         if (first // size if bar & 1 else first % size) + length > size:
             continue
+        # `met` is the old bar in the way, if any. The new bar is `crowded` if it overlaps two bars,
+        # or a cell that is outside.
         met, crowded = -1, False
         for cell in range(first, first + step * length, step):
             crowded |= owner[cell] == OUTSIDE

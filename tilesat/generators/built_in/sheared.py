@@ -44,10 +44,13 @@ class Sheared(BarFamily):
         require_size(size, 12)
         area = size * size
         rows, columns = np.indices((size, size))
+        # How far each cell lies below the top of its column, which is shifted down by 0 to 2.
         depth = rows - chance.below(3, size)
+        # The greatest multiple of 3 that leaves room for that shift.
         column_height = (size - 2) // 3 * 3
         inside = (depth >= 0) & (depth < column_height)
         first_cell = (rows - depth % 3) * size + columns
+        # Vertical bars, numbered as in `BarLengths.tiling`.
         owner = np.where(inside, 2 * first_cell + 1, OUTSIDE)
 
         for _ in range(_FLIPPING_ROUNDS):
@@ -74,6 +77,7 @@ def _flip(owner: Array, draws: Array) -> None:
         for k in range(3):
             flat &= owner[row + k, col] == 2 * (first + k * size)
             upright &= owner[row, col + k] == 2 * (first + k) + 1
+        # This loop is empty unless the bars all lie flat or all stand upright.
         for k in range(3 * (flat or upright)):
             if flat:
                 owner[row : row + 3, col + k] = 2 * (first + k) + 1

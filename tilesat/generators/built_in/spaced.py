@@ -1,7 +1,9 @@
 """Squares with single holes scattered over them.
 
-Give a cell the class (row mod down, column mod across). A bar covers one whole line of classes, so
-a tileable region is a sum of such lines: for 3-bars, that is the two diagonal colourings.
+Give a cell the class (row mod down, column mod across), so that the classes form a small table. A
+bar covers one whole *line* of that table, a row or a column. So the cells of a tileable region,
+counted by class, are a sum of such lines. For 3-bars, this says that both diagonal colourings are
+balanced. The holes are made a line at a time, which keeps that true.
 """
 
 from typing import ClassVar
@@ -70,7 +72,7 @@ def _scatter(grid: Array, target: int, chance: Chance, bars: BarLengths) -> int:
 
 
 def _punch(grid: Array, cells: list[tuple[int, int]]) -> bool:
-    """Use up ``cells`` until one touches no hole, and make it one. Say whether there was any."""
+    """Pop ``cells`` until one touches no hole, and make that a hole. Say whether any did."""
     while cells:
         row, col = cells.pop()
         if grid[row - 1 : row + 2, col - 1 : col + 2].all():

@@ -6,6 +6,9 @@ Lagarias). The square reads 1, and a notch in its top row, in a column of class 
 g(c) = a^c [a, b] a^-c. These elements are free but for one relation, g(0) g(1) ... = 1, which is a
 bar cut out. One notch of each class balances every colouring in any order, since colourings see
 only the abelian part of the group; but the walk reads 1 only if the order is cyclic.
+
+Here 1 is the identity, [a, b] is the commutator of a and b, and the *class* of a column is its
+number modulo ``across``. An order is *cyclic* if it is a rotation of 0, 1, 2, ...
 """
 
 from typing import ClassVar
@@ -43,7 +46,8 @@ class Twisted(BarFamily):
         n_notches = bars.across
         if n_notches < 3:
             raise InputError("the bar across must be 3 or longer: two notches have no wrong order")
-        # Each notch has a stretch of the row, with a column of every class and one at either end.
+        # Each notch has its own stretch of the top row. A stretch needs a column of every class,
+        # and a spare column at either end, which keeps notches from touching.
         least_width = n_notches * (n_notches + 2)
         least_size = (least_width + bars.period - 1) // bars.period * bars.period
         require_size(size, least_size, multiple_of=bars.period)
@@ -75,6 +79,7 @@ def _cut_bars(grid: Array, holes: int, chance: Chance, bars: BarLengths) -> None
         row, col = divmod(first_cell, len(grid))
         rows, cols = (bars.down, 1) if runs_down else (1, bars.across)
         around = grid[max(0, row - gap) : row + rows + gap, max(0, col - gap) : col + cols + gap]
+        # Near the border the slice is cut short, so this also keeps the bar away from the border.
         is_clear = around.sum() == (rows + 2 * gap) * (cols + 2 * gap)
         if is_clear:
             grid[row : row + rows, col : col + cols] = False
