@@ -143,6 +143,13 @@ def test_no_line_is_wider_than_the_screen(monkeypatch, plain, copies):
     assert ("columns 60 to 74" in drawing) == (copies == 25)
 
 
+def test_a_route_that_is_cut_into_bands_keeps_its_ends(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "8")
+    route = tilesat.Route(Board((1, 8)), [((0, c), (0, c + 1)) for c in range(7)])
+    lines = [line.strip() for line in sketch(route, Screen()).splitlines()]
+    assert (lines[1], lines[4]) == ("●───────", "──────●")
+
+
 def test_a_board_in_a_pipe_reads_back():
     board = load("#?#\n.##").board
     assert load(sketch(board, io.StringIO())).board == board

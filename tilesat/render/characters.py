@@ -118,9 +118,8 @@ def fitted(label: str) -> str:
 def threaded(panel: Panel) -> list[str]:
     """Return two characters a place, with the route as a line."""
     down, right = panel.links
-    arms = _arms(
-        up=np.roll(down, 1, axis=0), down=down, left=np.roll(right, 1, axis=1), right=right
-    )
+    left = np.roll(right, 1, axis=1) if panel.links_from_left is None else panel.links_from_left
+    arms = _arms(up=np.roll(down, 1, axis=0), down=down, left=left, right=right)
     joints = np.where(panel.paint == palette.PAPER, " ", _ROUTE_JUNCTIONS[arms])
     for place, label in panel.labels.items():
         joints[place] = label if len(label) == 1 else "x"
@@ -129,7 +128,8 @@ def threaded(panel: Panel) -> list[str]:
     if not panel.wraps[1]:
         return lines
     # A step across the seam shows at both ends of its line.
-    return [step + line for step, line in zip(steps[:, -1].tolist(), lines, strict=True)]
+    first_steps = np.where(left[:, 0], "─", " ").tolist()
+    return [step + line for step, line in zip(first_steps, lines, strict=True)]
 
 
 def threaded_in_ascii(panel: Panel) -> list[str]:

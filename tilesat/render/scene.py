@@ -62,6 +62,8 @@ class Panel:
     #: The words to write on places, by row and column.
     labels: Mapping[Cell, str] = field(default_factory=dict)
     title: str = ""
+    #: In a band cut from a wider panel: whether a link comes into each place from its left.
+    links_from_left: Array | None = None
 
 
 class Scene(NamedTuple):

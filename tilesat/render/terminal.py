@@ -101,6 +101,7 @@ def _bands(panel: Panel, columns: int) -> Iterator[Panel]:
         yield panel
         return
     down, right = panel.links
+    left = np.roll(right, 1, axis=1)
     for first in range(0, width, columns):
         end = min(width, first + columns)
         band = np.s_[:, first:end]
@@ -110,6 +111,7 @@ def _bands(panel: Panel, columns: int) -> Iterator[Panel]:
             paint=panel.paint[band],
             owner=panel.owner[band],
             links=(down[band], right[band]),
+            links_from_left=left[band],
             labels={},
             title=f"{panel.title}, {span}" if panel.title else span,
         )
