@@ -91,10 +91,10 @@ def decode(data: bytes) -> str:
     if not data:  # The library would log that it could not decode them.
         return ""
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    return unified(text or "")
+    return with_unix_line_ends(text or "")
 
 
-def unified(text: str) -> str:
+def with_unix_line_ends(text: str) -> str:
     """Return a text with Unix line ends, and without byte-order mark or DOS's end-of-file mark."""
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

@@ -79,7 +79,7 @@ class StrictCover:
         items = (np.cumsum(~gone) - 1)[rest.items]
         return replace(rest, n_items=int((~gone).sum()), items=items, least=least, most=most)
 
-    def real(self, options: Array) -> Array:
+    def original_options(self, options: Array) -> Array:
         """Return the original cover's options for some of these, without the gaps."""
         origins: Array = self.origin[options]
         return origins.compress(origins != NONE)

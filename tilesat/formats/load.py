@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from tilesat.cover.named_cover import NamedCover, Problem
 from tilesat.errors import InputError, note, shortened
-from tilesat.files import COMPRESSIONS, StrPath, name_of, read_text, unified
+from tilesat.files import COMPRESSIONS, StrPath, name_of, read_text, with_unix_line_ends
 from tilesat.formats import schema
 from tilesat.formats.dlx import is_dlx, parse_dlx
 from tilesat.formats.instance_file import from_json
@@ -99,7 +99,7 @@ def load_instance(
 def _from_source(source: BoardLike, pieces: list[Piece] | None, reading: Reading) -> Problem:
     """Tell which of the ways to name a board was used, and read it."""
     if isinstance(source, str) and "\n" in source:
-        return _from_text(unified(source), None, pieces, reading)
+        return _from_text(with_unix_line_ends(source), None, pieces, reading)
     if isinstance(source, str) and _SIZE.fullmatch(source):
         sides = [int(side) for side in re.findall("[0-9]+", source)]
         return _on_board(Board(sides), pieces)

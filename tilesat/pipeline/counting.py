@@ -35,7 +35,7 @@ def count(question: Count, job: Job) -> Counted:
     return Counted(question.reduced(sum(counts)), question.mod, by)
 
 
-def whole(count: object) -> int:
+def checked_count(count: object) -> int:
     """Return a solver's count as a whole number."""
     if not isinstance(count, Integral):  # A float may have lost digits.
         raise WrongAnswer(f"the solver gave {count!r:.60} for a count")
@@ -67,7 +67,7 @@ def _product_of_parts(question: Count, job: Job, run: Run) -> list[int]:
             for_part = run.without(Found)
         found = job.ask(part, question, for_part)
         if question.by is None:
-            total = [total[0] * pow(whole(found), repeats, question.mod)]
+            total = [total[0] * pow(checked_count(found), repeats, question.mod)]
         else:
             total = _times(total, found, repeats)
         total = [question.reduced(count) for count in total]
@@ -89,6 +89,6 @@ def _times(total: list[int], found: object, repeats: int) -> list[int]:
     counts = found or {}
     if not isinstance(counts, Mapping):
         raise WrongAnswer(f"the solver gave {found!r:.60} for the counts by copies")
-    own = [whole(counts.get(copies, 0)) for copies in range(max(counts, default=0) + 1)]
+    own = [checked_count(counts.get(copies, 0)) for copies in range(max(counts, default=0) + 1)]
     product = fmpz_poly(total) * fmpz_poly(own) ** repeats
     return [int(coefficient) for coefficient in product.coeffs()]

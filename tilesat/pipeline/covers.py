@@ -21,7 +21,7 @@ from tilesat.model import (
     Untileable,
 )
 from tilesat.pipeline.checked import check_certificate, checked
-from tilesat.pipeline.counting import whole
+from tilesat.pipeline.counting import checked_count
 from tilesat.pipeline.job import credit
 from tilesat.pipeline.proofs import proof_certificate
 from tilesat.runtime.run import Run
@@ -36,7 +36,7 @@ def answer_about_cover(
     found = ask(solver, cover, question, run)
     match question:
         case Count():
-            return Counted(question.reduced(whole(found)), question.mod)
+            return Counted(question.reduced(checked_count(found)), question.mod)
         case Enumerate():
             return itertools.islice(found, question.limit)
         case Sample():

@@ -170,7 +170,7 @@ def _series(question: CountByLength, job: Job) -> Series:
 
 @answer.register
 def _count_routes(question: CountRoutes, job: Job) -> Counted:
-    count = counting.whole(job.ask(job.instance, question))
+    count = counting.checked_count(job.ask(job.instance, question))
     if question.mod is not None:
         count %= question.mod
     return Counted(count, question.mod)

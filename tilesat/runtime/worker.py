@@ -15,9 +15,9 @@ from collections.abc import Iterator, Sequence
 from multiprocessing.connection import Pipe
 
 from tilesat.runtime.events import MadeScratch, StartUpBegan, StartUpEnded
+from tilesat.runtime.inside_worker import work_for
 from tilesat.runtime.messages import Envelope, Receipt, Work, crash
 from tilesat.runtime.usage import Usage, peak_of, usage_of
-from tilesat.runtime.working import work_for
 
 #: The grace period: the seconds in which work that is cut off may still report how far it got.
 _GRACE = 0.4

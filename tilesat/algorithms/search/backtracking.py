@@ -86,7 +86,7 @@ class Search:
 
     def chosen(self) -> Array:
         """Return the original cover's options that are chosen at the present node."""
-        return self.cover.real(self.path[: self.control[LEVEL]])
+        return self.cover.original_options(self.path[: self.control[LEVEL]])
 
     def free(self) -> Array:
         """Say for each cell whether it is free."""

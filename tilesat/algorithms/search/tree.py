@@ -74,7 +74,7 @@ class Tree:
         state = self.new_state()
         control[PAUSE] = True
         while self.walk(state, control):
-            yield self.cover.real(self.chosen(state, int(control[LEVEL])))
+            yield self.cover.original_options(self.chosen(state, int(control[LEVEL])))
 
     def count(self, control: Array) -> Array:
         """Walk to the end, and return ``control`` with its totals."""

@@ -25,8 +25,8 @@ from tilesat.files import decode
 from tilesat.formats.dimacs import SolverOutput, read_solver_output
 from tilesat.model import Array, Question, Untileable
 from tilesat.runtime.events import MadeScratch
+from tilesat.runtime.inside_worker import die_with_parent, when_cut_off
 from tilesat.runtime.run import Run
-from tilesat.runtime.working import die_with_parent, when_cut_off
 from tilesat.settings import Setting
 from tilesat.solvers.bases.cover import CoverSolver
 from tilesat.solvers.contract import cost_bound

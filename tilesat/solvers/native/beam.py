@@ -98,7 +98,7 @@ class BeamSolver(Solver):
             result = beam_pass(tables, noisy_worth[kinds], _EDGE, width)
             run.record(nodes=result.nodes, peak_width=width)
             if result.options is not None:
-                return cover.tiling(strict_cover.real(result.options))
+                return cover.tiling(strict_cover.original_options(result.options))
             if result.exhaustive or width >= int(widest):
                 break
         raise BudgetSpent(

@@ -58,7 +58,7 @@ class Trace:
                 walkers[at] = key - move.delta, number
                 if move.option != NONE:
                     options[at].append(move.option)
-        return [program.cover.real(np.array(laid, np.int64)) for laid in options]
+        return [program.cover.original_options(np.array(laid, np.int64)) for laid in options]
 
     def _choose(self, arrivals: list[tuple[Move, int]], number: int) -> tuple[Move, int]:
         """Return the move by which a packing came, and its number or waste before that move."""

@@ -29,8 +29,8 @@ from tilesat.model import (
     Untileable,
 )
 from tilesat.model.boxes import copies, why_not_boxes
+from tilesat.runtime.inside_worker import when_cut_off
 from tilesat.runtime.run import Run
-from tilesat.runtime.working import when_cut_off
 from tilesat.settings import Setting
 from tilesat.solvers.bases.cover import CoverSolver
 from tilesat.solvers.contract import cost_bound
