@@ -113,8 +113,24 @@ def test_a_program_is_handed_its_text():
     assert tilesat.count("2x3", "I2", solver=solver, presolve=False).count == 7
 
 
-def test_the_solver_on_the_architecture_page_works():
+@pytest.mark.parametrize("asked", [{"pieces": "I2", "rules": "tatami"}, {"pieces": "I2:2,O4:0-3"}])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_count_that_ignores_rules_or_piece_counts_is_a_wrong_answer(asked, weighted):
+    with pytest.raises(tilesat.WrongAnswer, match="multiplicities or constraints"):
+        tilesat.count("4x4", **asked, weighted=weighted, solver=FirstItem(), presolve=False)
+
+
+@pytest.mark.parametrize(
+    ("board", "asked", "count"),
+    [
+        ("2x4", {"pieces": "I2"}, 5),
+        ("2x4", {"pieces": "I2", "rules": "tatami"}, 4),
+        ("2x2", {"pieces": "I1,I2:1"}, 4),
+        ("2x4", {"pieces": "I2", "distinct": "all"}, 4),
+    ],
+)
+def test_the_solver_on_the_architecture_page_works(board, asked, count):
     page = (Path(__file__).parents[2] / "docs/architecture.md").read_text()
     module = {"__name__": "subsets"}
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], module)
-    assert tilesat.count("2x4", "I2", solver=module["SOLVER"](), presolve=False).count == 5
+    assert tilesat.count(board, **asked, solver=module["SOLVER"](), presolve=False).count == count

@@ -140,6 +140,21 @@ class ExactCover:
         return np.array(sorted(chosen), np.int64)
 
     def is_solved_by(self, options: Array) -> bool:
+        """Say whether some options cover the items, and keep every multiplicity and constraint."""
+        if not self.has_items_covered_by(options):
+            return False
+        for kind, least, most in self.multiplicities:
+            of_kind = options[self.kind[options] == kind]
+            if not least <= self.amount[of_kind].sum() <= most:
+                return False
+        true_variables = set((options + 1).tolist())
+        for literals, least, most in self.constraints:
+            n_true = sum((abs(x) in true_variables) == (x > 0) for x in literals)
+            if not least <= n_true <= most:
+                return False
+        return True
+
+    def has_items_covered_by(self, options: Array) -> bool:
         """Say whether some options hold each required item once, and no item twice."""
         _, items = take_rows(self.start, self.items, options)
         times_held = np.bincount(items, minlength=self.n_items)

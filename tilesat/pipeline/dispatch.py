@@ -46,7 +46,7 @@ from tilesat.runtime.run import Run
 @singledispatch
 def answer(question: Question[Any], job: Job) -> Result | Iterator[Tiling]:
     """Return the result, or the tilings if the question is for a stream of them."""
-    raise NotImplementedError
+    raise NotImplementedError(f"pipeline/dispatch.py has no function for {question.kind}")
 
 
 answer.register(Count, counting.count)

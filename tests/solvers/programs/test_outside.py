@@ -210,7 +210,9 @@ def test_highs_is_told_to_close_its_gap(tmp_path):
         tilesat.solve("3x3", "L3", solver=f"lpfile:{program}", presolve=False).status
         == "untileable"
     )
-    assert (tmp_path / "seen").read_text() == "mip_rel_gap = 0\n"
+    gap, log_file = (tmp_path / "seen").read_text().splitlines()
+    assert gap == "mip_rel_gap = 0"
+    assert log_file.startswith("log_file = /") and log_file.endswith("options.log")
 
 
 @pytest.mark.parametrize("kind", ["dimacs", "opb", "wcnf", "counter", "dlxfile", "lpfile"])

@@ -198,12 +198,12 @@ def _description(solver: dict[str, Any]) -> str:
     if "unavailable" in solver:
         return f"unavailable: {solver['unavailable']}"
     answers = f"  answers: {', '.join(solver['questions'])}"
-    if not solver["needs_board"]:
-        answers += "; also for .dlx files"
     if solver["features"]:
         flags = " ".join(f"--{feature}" for feature in solver["features"])
         answers += f"; counts {flags}"
     lines = [solver["summary"], answers]
+    if not solver["needs_board"]:
+        lines.append("  takes: boards and .dlx files")
     if solver["honours"]:
         lines.append(f"  honours: {', '.join(solver['honours'])}")
     return "\n".join(lines + _setting_lines(solver["declared"]))

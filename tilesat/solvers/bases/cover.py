@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, cast
 
+import numpy as np
+
 from tilesat.cover.asking import Decodable, cover_for
 from tilesat.cover.exact_cover import ExactCover
 from tilesat.cover.named_cover import Problem
 from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
+from tilesat.errors import WrongAnswer
 from tilesat.model import (
     RULES,
     Array,
@@ -22,6 +25,7 @@ from tilesat.model import (
     Tiling,
     Untileable,
 )
+from tilesat.plugins import is_foreign
 from tilesat.runtime.events import Improved
 from tilesat.runtime.run import Run
 from tilesat.solvers.contract import Solver
@@ -57,7 +61,7 @@ class CoverSolver(Solver):
 
     def count_solutions(self, cover: ExactCover, run: Run) -> int:
         """Return the number of solutions."""
-        return run.count(self.solutions(cover, run))
+        return run.count(self._solutions_to_count(cover, run))
 
     def place(self, instance: Instance) -> Placements:
         """Return an instance's placements, with the cells in the order that suits the method."""
@@ -101,10 +105,26 @@ class CoverSolver(Solver):
             cover = cover_for(whole, question, may_fold=self.may_fold)
         if cover.marks is not None:
             by_copies: dict[int, int] = defaultdict(int)
-            for options in self.solutions(cover, run):
+            for options in self._solutions_to_count(cover, run):
                 copies = int(cover.marks[options].sum())
                 by_copies[copies] += cover.weight_of(options) if question.weighted else 1
             return by_copies
         if question.weighted:
-            return sum(map(cover.weight_of, self.solutions(cover, run)))
+            return sum(map(cover.weight_of, self._solutions_to_count(cover, run)))
         return self.count_solutions(cover, run)
+
+    def _solutions_to_count(self, cover: ExactCover, run: Run) -> Iterator[Array]:
+        """Return the solutions. A plug-in's are checked, since the count itself cannot be."""
+        solutions = self.solutions(cover, run)
+        return _checked(solutions, cover) if is_foreign(self) else solutions
+
+
+def _checked(solutions: Iterator[Array], cover: ExactCover) -> Iterator[Array]:
+    for options in solutions:
+        as_array = np.asarray(options, np.int64)
+        if not cover.is_solved_by(as_array):
+            raise WrongAnswer(
+                "the solver counted options that overlap, leave an item uncovered, "
+                "or break one of the cover's multiplicities or constraints"
+            )
+        yield as_array

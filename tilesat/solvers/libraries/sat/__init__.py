@@ -137,7 +137,7 @@ class Sat(CnfSolver):
             while self._satisfiable(backend, recorder, run):
                 is_chosen = self._truth(backend, cnf)[variable]
                 options = np.flatnonzero(is_chosen)
-                if is_users_formula and not cover.is_solved_by(options):
+                if is_users_formula and not cover.has_items_covered_by(options):
                     raise WrongAnswer("the formula has a model whose placements are no tiling")
                 yield options
                 blocking = np.append(-variable[is_chosen], variable[could_be_added & ~is_chosen])
