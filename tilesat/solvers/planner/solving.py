@@ -1,6 +1,27 @@
 """The plans that find one tiling of an instance, a proof that there is none, or a best packing.
 
-A method that nearly always wins a race gets a share of 8, and a mere fallback gets 0.1.
+A plan yields races, and `alone` makes a race of one entrant. The first entrant to answer ends its
+race and the plan. The next race is run only if every entrant declines, as on spending its budget.
+
+An entrant's ``share`` is its CPU time relative to its rivals', and is 1 by default. A method that
+nearly always wins gets 8, and a mere fallback gets 0.1. Its ``delay`` is in seconds: on one core it
+starts once a rival with a share of 1 and no delay would have run for so long. Shares, delays and
+the thresholds below are tuning, and decide only how soon an answer comes.
+
+A plan is chosen by the facts of a `Survey`, which defines each exactly. In short:
+
+- ``has_counts``: some piece must be used, or may run out.
+- ``area_owed``: the total area of the pieces that must be used.
+- ``is_puzzle``: pieces that are each used at most once make up most of the board.
+- ``is_few_boxes``: the pieces are a modest number of rectangles, with counts.
+- ``is_thin``: the board is mostly corridors one cell wide.
+- ``is_two_bars``: the pieces are one horizontal and one vertical bar.
+
+``tilesat solvers`` describes every solver. Three that suit only special instances are:
+
+- ``kenyon``: settles two bars on a region without holes, in linear time.
+- ``height``: settles two bars on a region with holes, by clause learning on a height function.
+- ``blocks``: tiles a box by repeating the tiling of a smaller box.
 """
 
 from collections.abc import Iterator
@@ -18,20 +39,21 @@ from tilesat.solvers.planner.attempts import (
 from tilesat.solvers.planner.plan import Attempt, Race, alone, race
 from tilesat.solvers.planner.survey import Survey
 
-#: Most regions that belief propagation tiles at all, it tiles in so many iterations.
+#: If belief propagation can tile a region, it usually does so within this many iterations.
 _FIRST_BELIEF = alone("belief", sweeps=10_000)
 #: A beam of this width packs most sets of pieces. Up to `_BEAM_AREA` cells, it fails in a second.
 _FIRST_BEAM = alone("beam", max_width=300)
 _BEAM_AREA = 3_000
-#: Piece counts give each state hundreds of moves, so this takes as long as a quick sweep.
-_BRIEF_SWEEP = alone("profile", max_states=100_000)
+#: Piece counts give each state hundreds of moves, so fewer states fill the time of `QUICK_SWEEP`.
+_QUICK_SWEEP_WITH_COUNTS = alone("profile", max_states=100_000)
 #: A sweep may find a tiling if its frontier is this narrow.
 _NARROW = 40
 #: On a larger region, belief propagation is more likely to answer than the heights are.
 _HEIGHT_AREA = 6_000
 #: Up to this many cells, CaDiCaL refutes the plain CNF of two bars in a moment.
 _PLAIN_PROOF_AREA = 200
-#: Presolve takes longer to lay out rectangles of this total area than it takes to pack them.
+#: Presolve lists every placement. For rectangles of a greater total area than this, that takes
+#: longer than packing them does.
 _LARGE_BOXES = 300
 
 _LATE_BEAM = Attempt("beam", delay=0.2, seed=1)
@@ -42,9 +64,10 @@ def presolve_pays(survey: Survey, *, is_plain_solve: bool) -> bool:
     """Say whether presolve is likely to be quicker than the search for a tiling that follows."""
     if survey.has_rules:
         return True
-    if is_plain_solve and survey.is_few_boxes and not survey.board.required_area:
-        # If the pieces have more area than the board, presolve refutes the instance.
-        return survey.area_owed <= _LARGE_BOXES or survey.area_owed > survey.area
+    if is_plain_solve and survey.is_few_boxes and survey.is_all_optional:
+        is_quick_to_presolve = survey.area_owed <= _LARGE_BOXES
+        is_refuted_by_area = survey.area_owed > survey.area
+        return is_quick_to_presolve or is_refuted_by_area
     if survey.clauses <= PROBE_CLAUSES:
         return True
     has_polynomial_method = survey.is_dominoes or survey.looks_hole_free
@@ -88,12 +111,12 @@ def _special_cases(survey: Survey) -> Iterator[Race]:
 
 
 def _quick_tries_with_counts(survey: Survey) -> Iterator[Race]:
-    if survey.is_few_boxes and not survey.board.required_area:
+    if survey.is_few_boxes and survey.is_all_optional:
         yield alone("cpsat", formulation="intervals", max_number_of_conflicts=PROBE_CONFLICTS)
     if survey.area <= _BEAM_AREA:
         yield _FIRST_BEAM
     if survey.area <= TINY_AREA and not survey.is_puzzle:
-        yield _BRIEF_SWEEP
+        yield _QUICK_SWEEP_WITH_COUNTS
     if survey.is_few_boxes:
         yield race(
             Attempt("cpsat", {"formulation": "intervals"}, share=4),
@@ -122,8 +145,10 @@ def _complete_races(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
             Attempt("lp", delay=1),
             *fallbacks,
         )
-    elif not survey.is_two_bars:
-        # The searches and belief propagation win at once or seldom, so they get a head start.
+    elif survey.is_two_bars:
+        yield from _for_two_bars(survey, fallbacks)
+    else:
+        # The first three seldom win unless they win at once. So they start first, on small shares.
         yield race(
             Attempt("bitboard", share=0.5),
             Attempt("dlx", share=0.25),
@@ -133,7 +158,11 @@ def _complete_races(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
             Attempt("lp", share=0.5, delay=0.5),
             *fallbacks,
         )
-    elif survey.area > _HEIGHT_AREA:
+
+
+def _for_two_bars(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
+    """Plan for two bars. Belief propagation only finds tilings, and ``height`` also refutes."""
+    if survey.area > _HEIGHT_AREA:
         yield race(
             Attempt("belief", share=2), Attempt("height", delay=0.5, parallel=True), *fallbacks
         )

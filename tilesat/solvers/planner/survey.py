@@ -42,6 +42,11 @@ class Survey:
         #: The places in a slice across that side.
         self.breadth = math.prod(across)
 
+    @property
+    def is_all_optional(self) -> bool:
+        """Whether every cell is optional, so that the pieces need only fit on the board."""
+        return self.board.required_area == 0
+
     @cached_property
     def has_counts(self) -> bool:
         """Whether some piece's count might bind."""
