@@ -36,9 +36,11 @@ class RunOptions(TypedDict, total=False):
 class Options(RunOptions, total=False):
     """`RunOptions`, and which ``solver`` runs, with which ``encoding`` and ``presolve``.
 
-    A long count keeps its finished parts in the file ``checkpoint``. ``scheduler`` is the address
-    of a Dask scheduler, which gets the parts of a count, or of a search for one tiling by the
-    solver ``height``. ``rules`` are added to the instance's own.
+    A long count keeps its finished parts in the file ``checkpoint``. ``rules`` are added to the
+    instance's own.
+
+    ``scheduler`` is the address of a Dask scheduler, whose cluster then shares the work. Two kinds
+    of work can be shared: a count, and a search for one tiling by the solver ``height``.
     """
 
     solver: str | Solver | Strategy
@@ -73,12 +75,14 @@ def request(problem: Problem, question: Question[Any], options: Options) -> Requ
         scheduler=options.get("scheduler"),
         checkpoint=None if checkpoint is None else Checkpoint(os.fspath(checkpoint)),
     )
-    run = Run(limits_of(options.get("timeout"), options.get("memory")), executor)
+    limits = limits_of(options.get("timeout"), options.get("memory"))
+    # A strategy may have its own seed, and its own threads in place of ``jobs``.
+    run = strategy.applied_to(Run(limits, executor))
     return Request(
         load(problem, rules=options.get("rules", ())),
         question,
         strategy.solver,
-        strategy.applied_to(run),
+        run,
         presolve=_presolve(options.get("presolve"), strategy),
     )
 
@@ -108,6 +112,6 @@ def _presolve(by_keyword: bool | None, strategy: Strategy) -> bool:
     wishes = {
         switch(wish, "presolve") for wish in (by_keyword, strategy.presolve) if wish is not None
     }
-    if len(wishes) > 1:
+    if wishes == {True, False}:
         raise InputError(f"presolve is switched both on and off for solver {strategy}")
-    return all(wishes)
+    return False not in wishes

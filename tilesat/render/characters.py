@@ -1,4 +1,8 @@
-"""A panel in plain characters, for pipes and terminals without colour."""
+"""A panel in plain characters, for pipes and terminals without colour.
+
+A *panel* is one flat layer of a board, and a *place* is a cell or a hole. A place's *paint* is an
+index into `palette.COLOURS`, and its *mark* is the character that stands for that paint.
+"""
 
 import string
 
@@ -16,15 +20,17 @@ _ROUTE_JUNCTIONS = np.array(list("·●●│●╯╮┤●╰╭├─┴┬�
 _INSIDES = {"#": " · ", "?": " ? ", "+": " + ", "-": " - "}
 #: The characters that a label may take.
 _LABEL_WIDTH = 3
-#: Stands for the owner of a hole, and of what lies round the board. An uncovered cell has -1.
+#: `Panel.owner` is -1 for holes and uncovered cells alike. To get a line between the two, holes and
+#: the margin round the board are given this owner.
 _OUTSIDE = -2
 
 
 def _marks(panel: Panel) -> Array:
-    """Return the character that stands for the paint of each place."""
-    marks = np.full(len(palette.COLOURS), "#")
-    marks[palette.PAPER] = "."
-    marks[palette.SPARE] = "?"
+    """Return the mark of each place."""
+    marks = np.full(len(palette.COLOURS), "#")  # An uncovered required cell keeps this mark.
+    marks[palette.PAPER] = "."  # A hole.
+    marks[palette.SPARE] = "?"  # An uncovered optional cell.
+    # The palette ends with three runs of paints: weights from zero up, negative weights, and tiles.
     marks[palette.POSITIVE : palette.NEGATIVE] = "+"
     marks[palette.NEGATIVE : palette.FIRST_TILE] = "-"
     tiles = marks[palette.FIRST_TILE :]
@@ -34,12 +40,12 @@ def _marks(panel: Panel) -> Array:
 
 
 def lettered(panel: Panel, spacing: str) -> list[str]:
-    """Return a character a place: a picture as it is typed, with a letter for each colour."""
+    """Return lines with one mark for each place. A tile shows as the letter of its colour."""
     return [spacing.join(row) for row in _marks(panel).tolist()]
 
 
 def outlined(panel: Panel) -> list[str]:
-    """Return four characters and two lines a place, with a line around each tile."""
+    """Return lines that show each tile's outline. A place takes four columns and two lines."""
     height, width = panel.paint.shape
     vertical, horizontal = _borders(panel)
     # Even rows and columns hold the lines, and odd ones the places between them.
@@ -61,7 +67,7 @@ def _borders(panel: Panel) -> tuple[Array, Array]:
     region = np.pad(np.where(holes, _OUTSIDE, panel.owner), 1, constant_values=_OUTSIDE)
     vertical = region[1:-1, 1:] != region[1:-1, :-1]
     horizontal = region[1:, 1:-1] != region[:-1, 1:-1]
-    # A tile that crosses the seam stays open there.
+    # Where a tile crosses the seam of a wrapped board, neither of the glued edges gets a line.
     down, right = panel.links
     vertical[:, [0, -1]] &= ~right[:, -1:]
     horizontal[[0, -1]] &= ~down[-1:]
@@ -99,7 +105,7 @@ def _insides(panel: Panel) -> Array:
 
 
 def _hemmed_in(cells: Array) -> Array:
-    """Return the places from which a cell lies somewhere up, down, to the left and to the right."""
+    """Return the places that have a cell in each of the four directions, at any distance."""
     seen = np.ones_like(cells)
     for axis in (0, 1):
         seen &= np.maximum.accumulate(cells, axis)
@@ -108,24 +114,30 @@ def _hemmed_in(cells: Array) -> Array:
 
 
 def fitted(label: str) -> str:
-    """Return a label in three characters, or nothing for a number that needs more."""
-    if len(label) > _LABEL_WIDTH and label.lstrip("-").isdecimal():
+    """Return a label cut or padded to three characters, or "" for a number that would be cut."""
+    is_number = label.lstrip("-").isdecimal()
+    if is_number and len(label) > _LABEL_WIDTH:
         return ""
     in_ascii = label.encode("ascii", "replace").decode()
     return in_ascii[:_LABEL_WIDTH].center(_LABEL_WIDTH)
 
 
 def threaded(panel: Panel) -> list[str]:
-    """Return two characters a place, with the route as a line."""
+    """Return lines that show a route. A place takes two columns: its joint, and its step right."""
     down, right = panel.links
-    left = np.roll(right, 1, axis=1) if panel.links_from_left is None else panel.links_from_left
+    # A band cut from a wider panel brings its own left links, since some start in another band.
+    left = panel.links_from_left
+    if left is None:
+        left = np.roll(right, 1, axis=1)
     arms = _arms(up=np.roll(down, 1, axis=0), down=down, left=left, right=right)
     joints = np.where(panel.paint == palette.PAPER, " ", _ROUTE_JUNCTIONS[arms])
+    # A label has an arrow, < or >, for each step to another layer. An x stands for two arrows.
     for place, label in panel.labels.items():
         joints[place] = label if len(label) == 1 else "x"
     steps = np.where(right, "─", " ")
     lines = ["".join(row) for row in np.char.add(joints, steps).tolist()]
-    if not panel.wraps[1]:
+    _, columns_wrap = panel.wraps
+    if not columns_wrap:
         return lines
     # A step across the seam shows at both ends of its line.
     first_steps = np.where(left[:, 0], "─", " ").tolist()

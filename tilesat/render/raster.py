@@ -1,9 +1,12 @@
-"""A panel as a few pixels a cell: for the terminal, and for boards too large for shapes.
+"""Draw each cell as a square of pixels: for the terminal, and for boards too large for shapes.
 
-A *place* is a cell or a hole, and a *paint* is an index into `palette.COLOURS`. Of a panel's links,
-``down[y, x]`` is true if the tile or route at (y, x) goes on to (y + 1, x), and ``right[y, x]`` if
-it goes on to (y, x + 1). ``np.roll`` wraps them round on purpose: a link from the last row or
-column leads to the first, and is true only across the seam of a wrapped board.
+A *panel* is one flat layer of a board, with what lies on it (see `scene.Panel`). A *place* is a
+cell or a hole, and a *paint* is an index into `palette.COLOURS`. The *scale* is the side of a
+place's square, in pixels.
+
+Of a panel's links, ``down[y, x]`` is true if the tile or route at (y, x) goes on to (y + 1, x), and
+``right[y, x]`` if it goes on to (y, x + 1). ``np.roll`` wraps them round on purpose: a link from
+the last row or column leads to the first, and is true only across the seam of a wrapped board.
 """
 
 import numpy as np
@@ -12,9 +15,9 @@ from tilesat.model import Array
 from tilesat.render import palette
 from tilesat.render.scene import Panel
 
-#: From this many pixels a cell on, there is room for a line between cells.
+#: The least scale that has room for a line between cells.
 _LINED_SCALE = 3
-#: From this many on, there is room for a gap between the strands of a route.
+#: The least scale that has room for a gap between the strands of a route.
 _LINED_ROUTE_SCALE = 2
 
 

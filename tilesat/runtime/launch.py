@@ -7,6 +7,9 @@ Either kind is kept for later calls, and is sent its tasks as pickles.
 Some tasks are *inherited* instead: the caller is forked to make a server that has them in its
 memory already. Such a server, an *heir*, lasts for one call. That serves a user's own code, which
 may not pickle or may change between calls, and the ``tilesat`` command, which makes only one call.
+
+A *cold* task gets a new interpreter to itself, so that a benchmark can time the whole start-up. It
+is never inherited, since a fork would have the caller's libraries loaded already.
 """
 
 import select
@@ -23,7 +26,8 @@ from tilesat.runtime.threads import is_safe_to_fork
 from tilesat.runtime.usage import own_peak
 
 _HEARTBEAT_MILLISECONDS = 200
-#: A caller that has held more bytes is not forked for a lasting server, which would keep them all.
+#: A fork keeps the caller's memory in use, even after the caller has freed it. So a caller whose
+#: resident memory has ever reached so many bytes gets a new interpreter as its lasting server.
 _LARGEST_FORK = 500e6
 
 
@@ -71,8 +75,10 @@ class _Launcher:
         self.heirs: list[ServerLink] = []
         #: The numbers of the tasks that are to be inherited.
         self.inherited: set[int] = set()
-        prefers_a_fork = command.began is not None or any(task.terms.foreign for task in tasks)
-        if prefers_a_fork and not cold and is_safe_to_fork():
+        is_command_line = command.began is not None
+        has_user_code = any(task.terms.foreign for task in tasks)
+        prefers_to_inherit = is_command_line or has_user_code
+        if prefers_to_inherit and not cold and is_safe_to_fork():
             self.inherited.update(self.waiting)
 
     def start(self, number: int) -> None:
@@ -97,7 +103,10 @@ class _Launcher:
     def _lasting_server(self) -> ServerLink:
         if self.cold:
             return ServerLink(fork=False)
-        return take_idle() or ServerLink(fork=own_peak() < _LARGEST_FORK and is_safe_to_fork())
+        if idle := take_idle():
+            return idle
+        caller_is_small = own_peak() < _LARGEST_FORK
+        return ServerLink(fork=caller_is_small and is_safe_to_fork())
 
     def _inherit_instead(self, number: int, obstacle: BaseException) -> None:
         """Have a task inherited, since pickling met an ``obstacle``; or raise if it cannot be."""

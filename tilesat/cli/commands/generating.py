@@ -55,9 +55,11 @@ def generate(
     total = len(sizes) * len(seeds) * math.prod(map(len, lists.values()))
     if total > ranges.MOST:
         raise InputError(f"the ranges ask for more than {ranges.MOST:,} instances")
-    # Sizes or seeds such as 3-3 count as a range too, so that a script gets a folder whatever its
-    # bounds are. They show as a character that is no digit.
-    has_ranges = total > 1 or not (size + seed).strip().isdecimal()
+    # A range of one value, such as 3-3, counts too, so that a script gets a folder whatever its
+    # bounds are. Only the text of the flags tells it from a plain number.
+    size_and_seed_text = (size + seed).strip()
+    are_plain_numbers = size_and_seed_text.isdecimal()
+    has_ranges = total > 1 or not are_plain_numbers
     if output == "-" and has_ranges:
         raise InputError("ranges need -o FOLDER")
     if output == "-" and tiling:
@@ -112,16 +114,16 @@ def _write_instance(instance: Instance, output: str, *, as_json: bool) -> None:
     if output != "-":
         write_file(output, text)
         board = instance.board
-        answer = f", {instance.meta['status']}" if "status" in instance.meta else ""
-        remark(f"wrote {output}: {board.label}, {board.area:,} cells{answer}")
+        status = f", {instance.meta['status']}" if "status" in instance.meta else ""
+        remark(f"wrote {output}: {board.label}, {board.area:,} cells{status}")
     if output == "-" or as_json:
         say(text.rstrip())
 
 
 def _save_tiling(tiling: Tiling | None, beside: Path) -> None:
     if tiling is not None:
-        answer = json.dumps({"status": "tileable", "tiling": tiling.to_json()}) + "\n"
-        write_file(beside.with_name(beside.name.removesuffix(".json") + ".tiling.json"), answer)
+        text = json.dumps({"status": "tileable", "tiling": tiling.to_json()}) + "\n"
+        write_file(beside.with_name(beside.name.removesuffix(".json") + ".tiling.json"), text)
 
 
 def _fill_folder(
@@ -135,7 +137,9 @@ def _fill_folder(
     with Folder(path) as folder:
         for instance, tiling in made:
             entry = entry_for(path / f"{instance.name}.json", instance)
-            if folder.add(instance, entry):
+            # False if another instance has the file's name. The block then ends with an error.
+            is_in_folder = folder.add(instance, entry)
+            if is_in_folder:
                 _save_tiling(tiling, beside=entry.path)
                 written += 1
     remark(f"wrote {written:,} of the {len(folder.entries):,} instances in {path / MANIFEST}")
@@ -150,6 +154,7 @@ def families(as_json: bool) -> None:
     from tilesat.generators.families import find
     from tilesat.generators.family import REGISTRY
 
+    # A family's ``answer`` is the status of its instances: tileable, untileable or either.
     known = {name: find(name) for name in REGISTRY.names()}
     if as_json:
         listed = [
@@ -199,12 +204,13 @@ def decode(region: str, answer: str, as_json: bool) -> None:
     from tilesat.formats.answers import read_answer, tiling_from_json
     from tilesat.formats.load import load_instance
 
+    # ``to`` ends the error for a file with no board: "... which it takes to stand for a formula".
     instance = load_instance(region, to="stand for a formula")
-    solved = read_answer(answer)
-    if "tiling" not in solved:
-        why = f": its status is {solved['status']}" if "status" in solved else ""
+    result = read_answer(answer)
+    if "tiling" not in result:
+        why = f": its status is {result['status']}" if "status" in result else ""
         raise InputError(f"{name_of(answer)} holds no tiling{why}")
-    model = tilesat.decode(instance, tiling_from_json(solved["tiling"]))
+    model = tilesat.decode(instance, tiling_from_json(result["tiling"]))
     if as_json:
         say(json.dumps({"status": "satisfiable", "model": model}))
     else:

@@ -1,4 +1,11 @@
-"""Which of the logged runs a report scores, and under what names."""
+"""Which of the logged runs a report scores, and under what names.
+
+A *strategy* is a solver with its settings. Three fields of a run say which was used:
+
+- ``solver``: the strategy as the user wrote it. Reports show this, and `relabel` replaces it.
+- ``strategy``: its normal form, which is the same however it was written. Runs are matched by this.
+- ``code``: a hash of the source of any plug-in that it uses, or else ``None``.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -16,14 +23,17 @@ class Selection(NamedTuple):
     #: One run for each task and strategy, with faulty answers marked in ``outcome``.
     runs: list[Record]
     disagreements: list[Disagreement]
-    #: How many runs of each strategy are left out, since its code has changed.
+    #: For each strategy as written, how many runs are left out since its code has changed.
     outdated: Counter[str]
 
 
 def select(runs: list[Record], *, cold: bool) -> Selection:
     """Drop the runs of outdated code, judge the others, and keep one of each repeated run.
 
-    Among repeats, a run whose ``cold`` field equals the argument is preferred.
+    A run is outdated if the latest run of its strategy has another ``code``.
+
+    A *cold* run started a new interpreter, so its elapsed time includes the whole start-up. Among
+    repeats, cold runs are preferred if ``cold`` is true, and the others if it is false.
     """
     by_time = sorted(runs, key=lambda run: run["finished"])
     newest_code = {run["strategy"]: run["code"] for run in by_time if run["code"]}

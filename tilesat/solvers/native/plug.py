@@ -7,7 +7,11 @@ from tilesat.solvers.contract import Solver
 
 
 class Plug(Solver):
-    """Counts and finds routes. Pieces play no part."""
+    """Counts and finds routes. Pieces play no part.
+
+    ``paths`` and ``find_path`` are kinds of question: `CountRoutes` and `FindRoute`. Each is
+    answered by the method of that name, for loops as well as paths.
+    """
 
     name = "plug"
     summary = "plug DP: counts and finds paths and loops; exponential in the board's width alone"

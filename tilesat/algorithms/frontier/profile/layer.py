@@ -1,4 +1,11 @@
-"""The states between two steps of a sweep, and the memory that they lie in."""
+"""The states between two steps of a sweep, and the memory that they lie in.
+
+A state has a *key*, whose bits say what is covered ahead of the sweep, and a *value*, such as the
+number of ways to reach it (see `values`). Both are rows of 64-bit words.
+
+Each move of a step turns a layer into a sorted run of new states. A *merge* joins those runs into
+the next layer, and combines the values of equal keys (see `kernel`).
+"""
 
 from __future__ import annotations
 
@@ -9,9 +16,9 @@ import numpy as np
 
 from tilesat.model.arrays import Array
 
-#: A word of all ones.
-WORD = 2**64 - 1
-#: A buffer grows far ahead of its need, up to so many words.
+#: The greatest number that a word holds. All its bits are ones.
+WORD_MAX = 2**64 - 1
+#: A buffer grows sixteenfold only up to so many words, which are 512 MiB.
 _AMPLE_WORDS = 1 << 26
 
 
@@ -47,7 +54,7 @@ class Layer(NamedTuple):
 
     def rank(self, key: int) -> int:
         """Return how many states are less than ``key``."""
-        if self.keys.shape[1] == 1 and 0 <= key <= WORD:
+        if self.keys.shape[1] == 1 and 0 <= key <= WORD_MAX:
             return int(self.keys[:, 0].searchsorted(np.uint64(key)))
         return bisect.bisect_left(range(self.size), key, key=self.key)
 
@@ -65,7 +72,7 @@ class Layer(NamedTuple):
 
 
 class Buffer:
-    """Room for a layer. It is reused, because first touching memory costs as much as a merge."""
+    """Room for a layer. It is reused, since page faults in new memory cost as much as a merge."""
 
     def __init__(self) -> None:
         self._room = _uninitialised(rows=0, widths=(0, 0))
@@ -74,13 +81,22 @@ class Buffer:
         """Return at least ``rows`` rows, of which the first ``keep`` are as they were."""
         if self._room.size < rows or self._room.widths != widths:
             kept = self._room.head(keep)
-            # Pages that are never touched cost nothing, so there is plenty to spare.
-            ample = max(2 * rows + 4096, min(16 * rows, _AMPLE_WORDS // sum(widths)))
-            self._room = _uninitialised(ample, widths)
+            self._room = _uninitialised(_rows_to_allocate(rows, widths), widths)
             if keep:
                 self._room.keys[:keep] = kept.keys
                 self._room.values[:keep] = kept.values
         return self._room
+
+
+def _rows_to_allocate(needed: int, widths: tuple[int, int]) -> int:
+    """Return 16 times the rows needed, or what `_AMPLE_WORDS` allows, but always over twice.
+
+    Spare rows make the next growth rare, and take no memory until they are written.
+    """
+    words_per_row = sum(widths)
+    ample = min(16 * needed, _AMPLE_WORDS // words_per_row)
+    least = 2 * needed + 4096
+    return max(least, ample)
 
 
 def _uninitialised(rows: int, widths: tuple[int, int]) -> Layer:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.algorithms.frontier.profile.layer import WORD
+from tilesat.algorithms.frontier.profile.layer import WORD_MAX
 from tilesat.algorithms.frontier.profile.program import Program
 from tilesat.algorithms.frontier.profile.steps import KEEP, Move, Veto
 from tilesat.model.arrays import Array
@@ -83,6 +83,6 @@ def _in_words(changes: Sequence[tuple[int, int]], words: int) -> Array:
     """Return what must be added to each word, with no carries, to get from one key to another."""
     shifts = range(0, 64 * words, 64)
     differences = [
-        ((new >> shift) - (old >> shift)) & WORD for old, new in changes for shift in shifts
+        ((new >> shift) - (old >> shift)) & WORD_MAX for old, new in changes for shift in shifts
     ]
     return np.array(differences, np.uint64)

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from tilesat.algorithms.frontier.profile.layer import WORD, from_words
+from tilesat.algorithms.frontier.profile.layer import WORD_MAX, from_words
 from tilesat.algorithms.frontier.profile.program import Program
 from tilesat.algorithms.residues import primes_below, remainder_step
 from tilesat.cover.gaps import NONE
@@ -30,7 +30,7 @@ class Values:
     #: If true, it keeps least costs. Otherwise ``None``, for which numba drops that branch.
     cheapest: bool | None = None
     #: States with a greater value are dropped.
-    cap = WORD
+    cap = WORD_MAX
 
     def __init__(self, program: Program) -> None:
         #: What each option does to a value. The last row is for the moves that lay none.
