@@ -27,6 +27,9 @@ from tilesat.model import Array, Instance, Piece
 _MOST_TRIES = 400_000
 #: The search keeps no more patterns than this.
 _MOST_PATTERNS = 500
+#: A side of an exchange has at most so many tiles for each cell of the largest piece. This is only
+#: a cut-off: a pattern that is missed costs a clause, and loses no tiling.
+_MOST_TILES_PER_CELL = 3
 #: The search goes on to patterns with so many more tiles than the smallest pattern has.
 _EXTRA_TILES = 1
 #: A cell is one number with its coordinates as digits, which may be negative, in this base. So
@@ -142,7 +145,7 @@ class _PatternSearch:
 
     def _find_patterns(self) -> None:
         size = 1  # The most tiles on either side of an exchange.
-        last_size = 3 * self._largest_area
+        last_size = _MOST_TILES_PER_CELL * self._largest_area
         while size <= last_size:
             found = set(self._exchanges(size))
             for pattern in sorted(found, key=lambda tiles: (len(tiles), tiles)):

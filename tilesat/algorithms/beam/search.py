@@ -10,6 +10,8 @@ from tilesat.model.arrays import Array
 
 #: So many moves are sorted for each place in the beam, since some are repeats or dead ends.
 _SHORTLIST = 4
+#: A move takes 24 bytes in `Moves`, and up to 16 more in the arrays with which `_best` ranks it.
+_BYTES_PER_MOVE = 24 + 16
 
 
 class BeamResult(NamedTuple):
@@ -28,7 +30,7 @@ def bytes_per_place(tables: BeamTables) -> int:
     """Return the memory that a pass may need for each unit of its width."""
     words = tables.masks.shape[2] + len(tables.account) + 3  # With a cell, a key and a score.
     packing = 8 * words + int(tables.supply.nbytes)
-    moves = 40 * _most_options(tables)
+    moves = _BYTES_PER_MOVE * _most_options(tables)
     history = 8 * len(tables.neighbours)
     return int(2 * packing + moves + history)
 

@@ -72,7 +72,10 @@ class _PinnedSearches:
 
     def sharing_tables(self) -> list[WeightedTree] | None:
         """Return searches that start from the pins in one set of tables, if that can be done."""
-        pin_sets = pins_of(self.cover, self.cover.n_items**2 // 2)
+        # These searches build no tables, so there may be more of them than of separate searches.
+        # The formula is a rule of thumb, which affects the speed and never the count.
+        most_searches = self.cover.n_items**2 // 2
+        pin_sets = pins_of(self.cover, most_searches)
         starts = [self.strict_option[list(pins.options)].tolist() for pins in pin_sets]
         try:
             tree = _search(self.whole, self.cover)

@@ -32,6 +32,9 @@ _TRIAL_STATES = 5_000_000
 _BYTES_PER_KEY = 300
 #: The memory for one limb of a state's count, which lies in two buffers.
 _BYTES_PER_LIMB = 2 * 8
+#: To find a route, every layer is kept at one bit a state. A cell adds one layer, or two if it
+#: opens an edge across a seam, so two bits a cell are enough.
+_HISTORY_BYTES_PER_CELL = 2 / 8
 #: About how much each cell adds to the length of a count.
 _BITS_PER_CELL = 0.6
 
@@ -80,7 +83,8 @@ def count_routes(board: Board, spec: RouteSpec, mod: int | None, run: Run) -> in
 
 def find_route(board: Board, spec: RouteSpec, run: Run) -> Route | None:
     """Return a route, if there is one. Every layer is kept, at one bit a state."""
-    sweep = Sweep(Frontier(board, spec), bytes_per_state=_BYTES_PER_LIMB + board.area / 4, run=run)
+    bytes_per_state = _BYTES_PER_LIMB + _HISTORY_BYTES_PER_CELL * board.area
+    sweep = Sweep(Frontier(board, spec), bytes_per_state=bytes_per_state, run=run)
     counts = LayerCounts(run.jobs)
     # Each layer, and which of its states are *live*: some partial route reaches them.
     history = [(_FIRST, np.packbits(counts.values, bitorder="little"))]

@@ -44,9 +44,11 @@ class StripSolver(Solver):
         if reason := unfit(instance, axis):
             return reason
         if axis in board.wrap and board.area:
-            reach = _reach(instance, axis)
-            if board.size[axis] <= 2 * reach:
-                return f"a wrapped strip must be over {2 * reach} long for these pieces"
+            # On a ring this short, placements that begin in different columns may cover the same
+            # cells, as two dominoes do on a ring of 2. The transfer matrix would count both.
+            too_short = 2 * _reach(instance, axis)
+            if board.size[axis] <= too_short:
+                return f"a wrapped strip must be over {too_short} long for these pieces"
         return None
 
     def wants_presolve(self, instance: Instance, question: Question[Any]) -> bool:
