@@ -6,7 +6,7 @@ import os
 import secrets
 import stat
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -156,15 +156,19 @@ def _draft_for(target: Path, draft: Path) -> BinaryIO:
     return os.fdopen(handle, "wb")
 
 
-def write_file(path: StrPath, content: str | bytes, compress: bool = False) -> None:
-    """Write text (as UTF-8) or bytes atomically. ``compress`` honours an ending such as ``.gz``."""
-    data = content.encode() if isinstance(content, str) else content
-    ending: Any = Path(path).suffix[1:]
+def write_file(path: StrPath, content: str | bytes | Iterable[str], compress: bool = False) -> None:
+    """Write bytes, a text, or the chunks of a text atomically. Text is written as UTF-8.
+
+    ``compress`` honours an ending such as ``.gz``.
+    """
+    chunks = [content] if isinstance(content, str | bytes) else content
+    data = (chunk.encode() if isinstance(chunk, str) else chunk for chunk in chunks)
+    ending: Any = Path(path).suffix[1:].lower()
     with replacing(path) as stream:
         if compress and ending in COMPRESSIONS:
             from xopen import xopen
 
             with xopen(stream, "wb", threads=0, format=ending) as packing:
-                packing.write(data)
+                packing.writelines(data)
         else:
-            stream.write(data)
+            stream.writelines(data)

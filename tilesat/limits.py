@@ -8,11 +8,12 @@ from typing import Literal
 
 from tilesat.errors import InputError
 
-Limit = Literal["cells", "placements", "file_bytes", "nesting", "jobs"]
+Limit = Literal["cells", "placements", "variables", "file_bytes", "nesting", "jobs"]
 
 DEFAULTS: dict[Limit, int] = {
     "cells": 100_000_000,
     "placements": 100_000_000,
+    "variables": 100_000_000,
     "file_bytes": 1_000_000_000,
     "nesting": 100,
     "jobs": 1024,

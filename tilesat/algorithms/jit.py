@@ -13,6 +13,7 @@ from importlib import import_module
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -24,12 +25,25 @@ from numpy.typing import NDArray
 from tilesat.runtime import clock
 from tilesat.runtime.events import Compiling, Loaded
 
-__all__ = ["bare_kernel", "inline", "kernel", "popcount", "rows", "trailing_zeros", "tuple_setitem"]
+__all__ = [
+    "bare_kernel",
+    "inline",
+    "int64",
+    "kernel",
+    "popcount",
+    "rows",
+    "trailing_zeros",
+    "tuple_setitem",
+]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 #: What a damaged cache can raise. The last two arise if it names a class of an earlier release.
 _CACHE_FAULTS = (OSError, EOFError, pickle.UnpicklingError, AttributeError, ImportError)
+
+#: Within a kernel, a number as a plain integer. A callee is compiled anew for each constant and for
+#: each width of integer that it is given, which this prevents.
+int64: Callable[[int], int] = cast(Any, np.int64)
 
 
 def kernel(function: F) -> F:

@@ -1,14 +1,15 @@
 """Write the proof of a refutation to a file, for an outside checker."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Unpack, cast
 
 from tilesat.api.options import Options, RunOptions, result_of
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import LimitReached
 from tilesat.files import StrPath, write_file
+from tilesat.formats.lrat import drat_text, is_lrat_name, lrat_text
 from tilesat.model import Instance, Prove, Unknown, Untileable
-from tilesat.pipeline.proofs import called_untileable_wrongly, is_proof_for, prover_for
+from tilesat.pipeline.proofs import called_untileable_wrongly, has_own_formula, prover_for
 from tilesat.solvers.contract import Solver
 from tilesat.solvers.strategy import Strategy
 
@@ -19,31 +20,49 @@ def write_proof(
     solver: str | Solver | Strategy,
     **options: Unpack[RunOptions],
 ) -> list[str]:
-    """Write a DRAT proof, and return the flags with which ``export`` writes its formula.
+    """Write a proof, and return the flags with which ``export`` writes its formula.
 
-    The proof is about the formulation of the ``solver`` that refuted, or about the plain one if
-    that solver has none. The problem is refuted again, unless the refutation's certificate is such
-    a proof already.
+    A file named ``.lrat`` gets LRAT, about the plain CNF. Any other gets DRAT, about the
+    formulation of the ``solver`` that refuted, or about the plain CNF if that solver has none. The
+    problem is refuted again, unless the refutation's certificate is such a proof already.
     """
+    problem = cast(Problem, refutation.instance)
+    rest = problem.rest if isinstance(problem, Instance) else problem
     refuter = Strategy.of(solver).solver
     certificate = refutation.certificate or {}
-    if not is_proof_for(refuter, certificate):
-        certificate = _proved_anew(cast(Problem, refutation.instance), refuter, options)
-    write_file(path, "".join(f"{line}\n" for line in certificate["proof"]))
-    flags = [
-        f"--{key} {certificate[key]}" for key in ("encoding", "formulation") if key in certificate
-    ]
-    if certificate.get("dominance"):
-        flags.append("--dominance")
+    kind = "lrat" if is_lrat_name(path) else "drat"
+    if certificate.get("kind") != kind and kind == "drat" and has_own_formula(refuter, rest):
+        proved = _proved_anew(problem, Prove("drat"), prover_for(refuter, rest), options)
+        certificate = proved.certificate or {}
+
+    text: Iterable[str]
+    if certificate.get("kind") == kind:
+        text = (f"{line}\n" for line in certificate["proof"])
+        flags = _export_flags(certificate)
+    else:
+        proof = _proved_anew(problem, Prove("lrat"), "auto", options).proof
+        assert proof is not None
+        text = lrat_text(proof) if kind == "lrat" else drat_text(proof)
+        flags = []
+    write_file(path, text, compress=True)
     return flags
 
 
-def _proved_anew(problem: Problem, refuter: Solver, options: RunOptions) -> Mapping[str, Any]:
-    rest = problem.rest if isinstance(problem, Instance) else problem
-    with_prover = cast(Options, {**options, "solver": prover_for(refuter, rest)})
-    proved = result_of(problem, Prove(), with_prover)
+def _proved_anew(
+    problem: Problem, question: Prove, prover: str | Solver, options: RunOptions
+) -> Untileable:
+    proved = result_of(problem, question, cast(Options, {**options, "solver": prover}))
     if isinstance(proved, Unknown):
         raise LimitReached(proved.cause)
     if not isinstance(proved, Untileable):
         raise called_untileable_wrongly()
-    return proved.certificate or {}
+    return proved
+
+
+def _export_flags(certificate: Mapping[str, Any]) -> list[str]:
+    flags = []
+    if "formulation" in certificate:
+        flags.append(f"--formulation {certificate['formulation']}")
+    if certificate.get("dominance"):
+        flags.append("--dominance")
+    return flags

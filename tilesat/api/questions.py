@@ -6,11 +6,15 @@ Each takes a ``board`` (an `Instance`, a `Board`, a size such as ``"6x10"``, or 
 
 import secrets
 from collections.abc import Generator
+from dataclasses import replace
 from typing import Unpack, cast
 
 from tilesat.api.options import Options, result_of, stream_of
+from tilesat.api.proofs import write_proof
 from tilesat.errors import InputError
+from tilesat.files import StrPath
 from tilesat.formats.load import BoardLike, PiecesLike, load, load_instance
+from tilesat.guard import guarding_inputs
 from tilesat.model import (
     Count,
     CountByLength,
@@ -29,22 +33,28 @@ from tilesat.model import (
     Unknown,
     Untileable,
 )
+from tilesat.model.questions import ProofFormat
+from tilesat.pipeline.proofs import certificate_of
 
 #: The most terms of a series.
 _LONGEST = 100_000
 
 
+@guarding_inputs()
 def solve(
     board: BoardLike,
     pieces: PiecesLike = None,
     *,
     certify: bool = False,
     core: bool = False,
+    proof: StrPath | None = None,
     **options: Unpack[Options],
 ) -> Tileable | Untileable | Unknown:
     """Find one tiling, or say why there is none; with ``certify``, in a form that `verify` checks.
 
-    ``core`` adds to a refutation a minimal set of cells that cannot all be covered.
+    ``core`` adds to a refutation a minimal set of cells that cannot all be covered. ``proof`` is
+    a file for the proof of a refutation: in LRAT if it is named ``.lrat``, and otherwise in DRAT.
+    That is made under the same limits again, and `LimitReached` is raised if they end it.
 
     >>> solve("4x6", "I3").status
     'tileable'
@@ -52,18 +62,36 @@ def solve(
     ((0, 0), (0, 2))
     """
     result = result_of(load(board, pieces), Solve(certify=certify, core=core), options)
+    if proof is not None and isinstance(result, Untileable):
+        write_proof(
+            result,
+            proof,
+            options.get("solver", "auto"),
+            timeout=options.get("timeout"),
+            memory=options.get("memory"),
+            progress=options.get("progress"),
+        )
     return cast(Tileable | Untileable | Unknown, result)
 
 
 def prove(
-    board: BoardLike, pieces: PiecesLike = None, **options: Unpack[Options]
+    board: BoardLike,
+    pieces: PiecesLike = None,
+    *,
+    format: ProofFormat = "drat",
+    **options: Unpack[Options],
 ) -> Tileable | Untileable | Unknown:
-    """Like `solve`, but without presolve, and the certificate of a refutation is a DRAT proof.
+    """Like `solve`, but without presolve, and the certificate of a refutation is a proof.
+
+    A ``"drat"`` proof is about the solver's own formula, and an ``"lrat"`` one about the plain CNF.
 
     >>> prove("3x3", "I2").certificate["proof"][-1]
     '0'
     """
-    return cast(Tileable | Untileable | Unknown, result_of(load(board, pieces), Prove(), options))
+    result = result_of(load(board, pieces), Prove(format), options)
+    if isinstance(result, Untileable):
+        return replace(result, certificate=certificate_of(result), proof=None)
+    return cast(Tileable | Unknown, result)
 
 
 def count(

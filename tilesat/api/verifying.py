@@ -14,6 +14,7 @@ from tilesat.formats.answers import read_answer, tiling_from_json, with_proof
 from tilesat.formats.load import BoardLike, PiecesLike, load, load_instance
 from tilesat.model import Optimize, Result, Tiling, Verdict
 from tilesat.model.named_rules import RulesLike
+from tilesat.pipeline.proofs import extends_to_plain_cnf
 from tilesat.runtime import clock
 
 
@@ -27,8 +28,8 @@ def verify(
     """Check a tiling, or a certificate that there is none, without searching.
 
     ``answer`` is a result, a tiling, a dictionary or the path of a file. The last two hold what
-    ``--json`` printed, or a certificate by itself. If a certificate names a file for its proof,
-    that file is looked for beside the answer's file.
+    ``--json`` printed, or a certificate by itself, and the file may also be an LRAT proof. If a
+    certificate names a file for its proof, that file is looked for beside the answer's file.
 
     >>> from tilesat import solve
     >>> verify("4x4", solve("4x4", certify=True)).status
@@ -89,10 +90,13 @@ def _check_certificate(problem: Problem, certificate: object, folder: Path) -> V
         reason = "there is no certificate to check; `solve --certify` gives one"
         return Verdict(valid=False, reason=reason)
     claim = f"the {certificate.get('kind')} certificate shows that there is no tiling"
-    if "formulation" in certificate:
-        claim += f", if formulation {certificate['formulation']} is right"
-    flaw = flaw_in(problem, with_proof(certificate, folder))
-    return _verdict(flaw, claim)
+    whole = with_proof(certificate, folder)
+    if flaw := flaw_in(problem, whole):
+        return Verdict(valid=False, reason=flaw)
+    names_formulation = whole["kind"] == "drat" and "formulation" in whole
+    if names_formulation and not extends_to_plain_cnf(problem, whole):
+        claim += f", if formulation {whole['formulation']} is right"
+    return Verdict(valid=True, reason=claim)
 
 
 def _check_tiling(problem: Problem, answer: Mapping[str, Any]) -> Verdict:

@@ -10,7 +10,7 @@ import numpy as np
 from tilesat.cover.placements import Placements
 from tilesat.model import Array, Piece, Untileable
 
-Kind = Literal["area", "weights", "hall", "word", "parity"]
+Kind = Literal["area", "weights", "hall", "word", "conjugacy", "parity"]
 
 #: Fractional weights are first multiplied by these, and rounded to numbers that people can read.
 _SMALL_SCALES = (*range(1, 13), 24, 60, 360, 2520)

@@ -1,15 +1,17 @@
 """Check a certificate against an instance. Nothing here searches, and nothing trusts its maker."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from tilesat.checking.arguments import areas, parity_clashes, weight_bounds
-from tilesat.checking.words import has_one_open_word
+from tilesat.checking.lrat_lines import NoStep, steps_in
+from tilesat.checking.words import clash_of_words
 from tilesat.cover.named_cover import Problem
 from tilesat.cover.placements import Placements
 from tilesat.cover.placing import cover_of, placements
+from tilesat.encodings.recipe import Recipe
 from tilesat.errors import InputError
 from tilesat.formats.answers import tiling_from_json
 from tilesat.formats.certificates import FORMAT, recipe_in
@@ -31,11 +33,14 @@ def flaw_in(problem: Problem, certificate: Mapping[str, Any]) -> str | None:
     kind = certificate.get("kind")
     try:
         if kind == "drat":
-            _check_proof(problem, certificate)
+            _check_drat(problem, certificate)
+        elif kind == "lrat":
+            _check_lrat(problem, certificate)
         elif isinstance(kind, str) and kind in _ARGUMENTS:
             _check_argument(kind, problem, certificate)
         else:
-            raise InputError(f"a certificate's kind is drat, {', '.join(_ARGUMENTS)}, not {kind!r}")
+            kinds = ", ".join(["drat", "lrat", *_ARGUMENTS])
+            raise InputError(f"a certificate's kind is {kinds}, not {kind!r}")
     except _Flaw as flaw:
         return str(flaw)
     return None
@@ -113,16 +118,19 @@ def _sealed(cover: Placements, items: Array) -> Array:
     return inside
 
 
-def _check_word(cover: Placements, items: Array, _: Mapping[str, Any]) -> None:
-    """No bar lies partly in the set, and just one boundary curve's word does not cancel."""
+def _check_words(cover: Placements, items: Array, certificate: Mapping[str, Any]) -> None:
+    """No bar lies partly in the set, and the words of its boundary curves clash as it says."""
     bars = two_bars(cover.instance)
     if bars is None:
         raise _Flaw("boundary words say nothing about these pieces, or this kind of board")
     _sealed(cover, items)
     grid = np.zeros(cover.instance.board.size, bool)
     grid[tuple(cover.cells[items].T)] = True
-    if not has_one_open_word(grid, bars):
+    if clash_of_words(grid, bars) == certificate["kind"]:
+        return
+    if certificate["kind"] == "word":
         raise _Flaw("it is not so that just one boundary word fails to cancel")
+    raise _Flaw("it is not so that just two boundary words fail to cancel, and are not conjugate")
 
 
 def _check_area(cover: Placements, items: Array, _: Mapping[str, Any]) -> None:
@@ -179,7 +187,27 @@ def _check_parity(cover: Placements, items: Array, _: Mapping[str, Any]) -> None
         raise _Flaw("the pieces can cover the right parity of the marked cells")
 
 
-def _check_proof(problem: Problem, certificate: Mapping[str, Any]) -> None:
+def flaw_in_steps(problem: Problem, batches: Iterable[Array]) -> str | None:
+    """Return why some batches of LRAT steps do not refute a problem's plain CNF, or ``None``."""
+    with clock.importing():
+        from tilesat.checking.lrat import flaw_in_lrat
+
+    rest = problem.rest if isinstance(problem, Instance) else problem
+    flaw = flaw_in_lrat(Recipe().cnf(cover_of(rest)).blocks, batches)
+    return f"the LRAT proof fails: {flaw}" if flaw else None
+
+
+def _check_lrat(problem: Problem, certificate: Mapping[str, Any]) -> None:
+    """The proof refutes the plain CNF, which is built afresh."""
+    try:
+        flaw = flaw_in_steps(problem, steps_in(_listed(certificate, "proof", str)))
+    except NoStep as error:
+        flaw = f"the LRAT proof fails: {error}"
+    if flaw:
+        raise _Flaw(flaw)
+
+
+def _check_drat(problem: Problem, certificate: Mapping[str, Any]) -> None:
     """The proof refutes the formula that the certificate names, which is built afresh."""
     with clock.importing():
         from tilesat.checking.rup import flaw_in_proof
@@ -197,6 +225,7 @@ _ARGUMENTS = {
     "area": _check_area,
     "hall": _check_hall,
     "weights": _check_weights,
-    "word": _check_word,
+    "word": _check_words,
+    "conjugacy": _check_words,
     "parity": _check_parity,
 }

@@ -5,11 +5,16 @@ a row and b for a step along a column, in the group where a^m = b^n = 1. A walk 
 which *cancels* if it equals 1, and is *open* otherwise.
 
 The outline of a bar cancels. So in a connected, tiled region the word of each boundary curve is a
-product of conjugates of the other curves' words, and no curve can have the only open word.
+product of conjugates of the other curves' words. That rules out two things, each of which is a kind
+of certificate.
+
+- ``word``: just one curve has an open word.
+- ``conjugacy``: just two have, and the inverse of one is not a conjugate of the other.
 """
 
 import itertools
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 
@@ -20,16 +25,34 @@ from tilesat.model.bars import Bars
 _Word = list[tuple[int, int]]
 
 
-def has_one_open_word(grid: Array, bars: Bars) -> bool:
-    """Say whether exactly one boundary curve of the true cells has a word that does not cancel.
+def clash_of_words(grid: Array, bars: Bars) -> Literal["word", "conjugacy"] | None:
+    """Return the kind of argument by which the words of the true cells rule a tiling out, if any.
+
+    The cells need not be connected: two open words in different parts refute each of those parts.
 
     >>> bars = Bars(3, 3, ("I3", "I3"))
-    >>> [has_one_open_word(np.ones((rows, 4), bool), bars) for rows in (3, 4)]
-    [False, True]
+    >>> [clash_of_words(np.ones((rows, 4), bool), bars) for rows in (3, 4)]
+    [None, 'word']
     """
-    open_words = (word for word in _words(grid, (bars.across, bars.down)) if word)
-    first_two = list(itertools.islice(open_words, 2))
-    return len(first_two) == 1
+    orders = bars.across, bars.down
+    open_words = list(itertools.islice(filter(None, _words(grid, orders)), 3))
+    if len(open_words) == 1:
+        return "word"
+    if len(open_words) == 2:
+        first, second = open_words
+        inverse = [(axis, orders[axis] - exponent) for axis, exponent in reversed(second)]
+        if not _are_conjugate(first, inverse, orders):
+            return "conjugacy"
+    return None
+
+
+def _are_conjugate(first: _Word, second: _Word, orders: tuple[int, int]) -> bool:
+    """Say whether the shortest conjugates of two words are rotations of each other.
+
+    In a free product of cyclic groups, that is just when the words are conjugate.
+    """
+    one, other = ("".join(map(str, _cyclically_reduced(word, orders))) for word in (first, second))
+    return len(one) == len(other) and one in other + other
 
 
 def cyclic_lengths(grid: Array, bars: Bars) -> list[int]:

@@ -37,7 +37,7 @@ _UNBOUNDED = 2**60
 _MOST_VARIABLES = 2_000_000
 
 
-class _Links(NamedTuple):
+class Links(NamedTuple):
     """Equations, one at each index: height ``x`` = height ``y`` + ``k`` + ``p`` - ``q``.
 
     ``x`` and ``y`` are the indices of heights, where 0 stands for the whole rim. ``k`` is a
@@ -51,9 +51,9 @@ class _Links(NamedTuple):
     p: Array
     q: Array
 
-    def take(self, which: Array | slice) -> _Links:
+    def take(self, which: Array | slice) -> Links:
         """Return some of the links."""
-        return _Links(*(column[which] for column in self))
+        return Links(*(column[which] for column in self))
 
 
 class Window(NamedTuple):
@@ -83,7 +83,7 @@ class Window(NamedTuple):
 class Heights:
     """The links of a board, and the ``bounds`` within which they keep every tiling's heights."""
 
-    links: _Links
+    links: Links
     bounds: Window
 
     @staticmethod
@@ -99,7 +99,7 @@ class Heights:
     @classmethod
     def of(cls, placements: Placements) -> Heights | None:
         """Return the heights, or ``None`` if the links alone show that there is no tiling."""
-        links = _links(placements)
+        links = links_of(placements)
         if links is None:
             return None
         bounds = _bounds(links)
@@ -157,7 +157,7 @@ def _add_order_clauses(cnf: Cnf, window: Window, variables: Array) -> None:
     cnf.add_rows(np.column_stack([-variables[1:], variables[:-1]])[same_height])
 
 
-def _add_link_clauses(cnf: Cnf, links: _Links, window: Window, limits: Window, offset: int) -> None:
+def _add_link_clauses(cnf: Cnf, links: Links, window: Window, limits: Window, offset: int) -> None:
     """Say for each link, and each t in the window, that "y >= t" implies "x >= t + k + p - q".
 
     No height passes its ``limits``. The window's variables are those that follow ``offset``.
@@ -232,7 +232,7 @@ def _bar_variables(placements: Placements, shape: tuple[int, ...]) -> tuple[Arra
     return h, v
 
 
-def _links(placements: Placements) -> _Links | None:
+def links_of(placements: Placements) -> Links | None:
     """Return every link, in both directions, or ``None`` if there is no signed tiling."""
     bars = _bars(placements.instance)
     assert bars is not None
@@ -252,18 +252,18 @@ def _links(placements: Placements) -> _Links | None:
 
     r, c = np.indices((rows + 1, columns + 1)).reshape(2, -1)
     # These are the two equations at the top of this file, solved for f(r, c).
-    downward = _Links(
+    downward = Links(
         x=height[r, c], y=height[r - n, c], k=h0[r - 1, c] - h0[r, c], p=h[r, c], q=h[r - 1, c]
     )
-    rightward = _Links(
+    rightward = Links(
         x=height[r, c], y=height[r, c - m], k=v0[r, c] - v0[r, c - 1], p=v[r, c - 1], q=v[r, c]
     )
-    forward = _Links(*np.hstack([downward, rightward]))
-    backward = _Links(x=forward.y, y=forward.x, k=-forward.k, p=forward.q, q=forward.p)
-    return _Links(*np.hstack([forward, backward]))
+    forward = Links(*np.hstack([downward, rightward]))
+    backward = Links(x=forward.y, y=forward.x, k=-forward.k, p=forward.q, q=forward.p)
+    return Links(*np.hstack([forward, backward]))
 
 
-def _bounds(links: _Links) -> Window | None:
+def _bounds(links: Links) -> Window | None:
     """Return the least and greatest value of each height, or ``None`` if some height has none.
 
     They are shortest paths from the rim, found by Bellman-Ford relaxation. Contradictory links

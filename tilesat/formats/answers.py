@@ -1,9 +1,10 @@
 """Answer files: tilings and results as JSON, with a large proof in a file of its own."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from tilesat.cover.named_cover import NamedCover
 from tilesat.errors import InputError
 from tilesat.files import StrPath, name_of, read_text, write_file
 from tilesat.formats import schema
+from tilesat.formats.lrat import is_lrat_name
 from tilesat.model import Optimal, Result, Tileable, Tiling, Untileable
 from tilesat.model.arrays import starts_of
 
@@ -26,6 +28,8 @@ _LARGE_PROOF = 100_000
 _FORMAT_WITH_PROOF = 1
 #: The format of a certificate that names the file with its proof.
 _FORMAT_WITH_PROOF_FILE = 2
+#: How an LRAT proof begins, after any comments: with two numbers, or with a deletion.
+_LRAT_START = re.compile(r"(?:\s*+c.*+)*+\s*+[0-9]++[ \t]++[-0-9d]")
 
 
 class TileData(schema.Schema):
@@ -36,8 +40,13 @@ class TileData(schema.Schema):
 
 
 def read_answer(path: StrPath) -> dict[str, Any]:
-    """Return the object that a command printed with ``--json``. A list alone is a tiling."""
-    text = read_text(path)
+    """Return the object that a command printed with ``--json``.
+
+    A list alone is a tiling, and the text of an LRAT proof is a certificate.
+    """
+    text = read_text(path, watch=partial(_refuse_binary_proof, path))
+    if is_lrat_name(path) or _LRAT_START.match(text):
+        return {"format": _FORMAT_WITH_PROOF, "kind": "lrat", "proof": text.split("\n")}
     try:
         answer = schema.parse(text)
         if isinstance(answer, list):
@@ -47,10 +56,18 @@ def read_answer(path: StrPath) -> dict[str, Any]:
         raise InputError(f"{name_of(path)}: {error}") from None
 
 
+def _refuse_binary_proof(path: StrPath, chunk: bytes) -> None:
+    if chunk.startswith(b"a") and b"\0" in chunk and is_lrat_name(path):
+        raise InputError(
+            f"{name_of(path)} is a binary proof; write it as text, as with `cadical --no-binary`"
+        )
+
+
 def save_answer(result: Result, path: StrPath) -> None:
     """Write a result as ``--json`` prints it, for `verify`.
 
-    A large proof goes into a compressed file beside it: for ``a.json``, ``a.drat.gz``.
+    A large proof goes into a compressed file beside it: for ``a.json``, ``a.lrat.gz`` or
+    ``a.drat.gz``.
     """
     of_type(result, Result, "an answer", "a result, such as `solve` returns")
     result = _move_large_proof(result, Path(path))
@@ -73,7 +90,7 @@ def _move_large_proof(result: Result, path: Path) -> Result:
     if sum(map(len, proof_lines)) <= _LARGE_PROOF:
         return result
     # The answers a and a.json must not share one proof.
-    suffix = ".drat.gz" if path.suffix == ".json" else ".proof.gz"
+    suffix = f".{certificate['kind']}.gz" if path.suffix == ".json" else ".proof.gz"
     proof_path = path.with_name(path.name.removesuffix(".json") + suffix)
     write_file(proof_path, "\n".join([*proof_lines, ""]), compress=True)
     certificate |= {"format": _FORMAT_WITH_PROOF_FILE, "proof_file": proof_path.name}

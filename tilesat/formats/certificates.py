@@ -6,7 +6,9 @@ from typing import Any
 from tilesat.arguments import one_of, switch
 from tilesat.encodings.cardinality import ENCODINGS
 from tilesat.encodings.recipe import Recipe, formulation_of
+from tilesat.formats.lrat import lrat_text
 from tilesat.model import Tiling, Untileable
+from tilesat.model.proof import Proof
 
 FORMAT = 1
 _EMPTY_CLAUSE = "0"
@@ -28,7 +30,13 @@ def of_argument(refutation: Untileable, forced: Tiling) -> dict[str, Any]:
     return certificate
 
 
-def of_proof(recipe: Recipe, proof: list[str]) -> dict[str, Any]:
+def of_lrat(proof: Proof) -> dict[str, Any]:
+    """Return the certificate that a proof refutes the plain CNF."""
+    lines = [line for chunk in lrat_text(proof) for line in chunk.splitlines()]
+    return {"format": FORMAT, "kind": "lrat", "proof": lines}
+
+
+def of_drat(recipe: Recipe, proof: list[str]) -> dict[str, Any]:
     """Return the certificate that some DRAT lines refute a recipe's formula."""
     certificate: dict[str, Any] = {"format": FORMAT, "kind": "drat", "encoding": recipe.encoding}
     if not recipe.is_cover:

@@ -17,6 +17,7 @@ from tilesat.model.tiling import Tiling
 
 Goal = Literal["min-pieces", "min-weight", "max-weight", "max-cover", "min-maximal"]
 Distinct = Literal["all", "rotations"]
+ProofFormat = Literal["drat", "lrat"]
 #: A count; or, if it is ``by`` a piece, a count for each number of copies.
 Counts = int | Mapping[int, int]
 
@@ -69,12 +70,18 @@ class Solve(Question[Tiling | Untileable]):
 
 @dataclass(frozen=True)
 class Prove(Question[Tiling | Untileable]):
-    """Find one tiling, or a DRAT proof that the formula has no model."""
+    """Find one tiling, or a proof that there is none.
+
+    An ``lrat`` proof is about the plain CNF, and is the refutation's ``proof``. A ``drat`` proof is
+    about the solver's own formula, and is its ``certificate``. With no ``format``, either will do.
+    """
 
     kind = "prove"
     verb = "write proofs"
-    #: Whether the planner may choose another formula than the plain one.
-    any_formulation: bool = False
+    format: ProofFormat | None = None
+
+    def __post_init__(self) -> None:
+        one_of(self.format, "format", (None, *get_args(ProofFormat)))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 from tilesat.arguments import check_fields
 from tilesat.model.board import Cell
 from tilesat.model.problem import ProblemBase
+from tilesat.model.proof import Proof
 from tilesat.model.tiling import Tiling
 from tilesat.notebook import Drawable
 
@@ -88,6 +89,8 @@ class Untileable(Result):
     The cells of ``core`` cannot all be covered, even if all others are optional. If
     ``core_minimal`` is true, every proper subset of them can be covered. It is true unless a limit
     ended the search.
+
+    ``proof`` is how a solver hands over an LRAT proof, which is too large to make text of at once.
     """
 
     status = "untileable"
@@ -96,6 +99,7 @@ class Untileable(Result):
     obstruction: Mapping[Cell, int] = field(default_factory=dict, repr=False, compare=False)
     core: tuple[Cell, ...] | None = field(default=None, repr=False)
     core_minimal: bool | None = field(default=None, repr=False)
+    proof: Proof | None = field(default=None, repr=False, compare=False, kw_only=True)
 
     def _answer(self) -> dict[str, Any]:
         return {

@@ -19,7 +19,7 @@ from tilesat.encodings.recipe import Recipe
 from tilesat.model import OPTIONAL, REQUIRED, Board, Cell, Instance, Solve, Tiling, Untileable
 from tilesat.model.arrays import as_lists, owners
 from tilesat.pipeline.checked import checked
-from tilesat.pipeline.refuting import short_argument
+from tilesat.presolve.short_argument import short_argument
 from tilesat.runtime.events import Credited, Progressed, StepBegan, StepEnded
 from tilesat.runtime.run import Run
 from tilesat.solvers import registry

@@ -20,7 +20,7 @@ from tilesat.model import (
     Tiling,
     Untileable,
 )
-from tilesat.pipeline.checked import check_certificate, checked
+from tilesat.pipeline.checked import check_any_proof, check_certificate, checked
 from tilesat.pipeline.counting import checked_count
 from tilesat.pipeline.job import credit
 from tilesat.pipeline.proofs import proof_certificate
@@ -47,6 +47,7 @@ def answer_about_cover(
         certificate = proof_certificate(cover, solver, run)
         check_certificate(cover, certificate, run)
         return replace(found, certificate=certificate)
+    check_any_proof(cover, found, run)
     return found
 
 

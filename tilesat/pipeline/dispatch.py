@@ -33,10 +33,11 @@ from tilesat.model import (
 )
 from tilesat.model.route import Routed, Unroutable, route_fault
 from tilesat.pipeline import counting, symmetry
-from tilesat.pipeline.checked import checked
+from tilesat.pipeline.checked import check_any_proof, checked
 from tilesat.pipeline.events import CoreShrunk
 from tilesat.pipeline.job import Job
-from tilesat.pipeline.refuting import certified, in_words
+from tilesat.pipeline.refuting import certified
+from tilesat.presolve.short_argument import in_words
 from tilesat.presolve.split import Part, Split
 from tilesat.runtime import clock
 from tilesat.runtime.events import Bounded, Improved
@@ -120,6 +121,7 @@ def _completing(question: Optimize, job: Job, others: Tiling, last: Part) -> Run
 def _prove(question: Prove, job: Job) -> Result:
     found = job.ask(job.rest, question)
     if isinstance(found, Untileable):
+        check_any_proof(job.instance, found, job.run)
         return found
     return Tileable(checked(job.instance, Tiling.join([job.instance.settled, found]), question))
 

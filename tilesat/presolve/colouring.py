@@ -13,6 +13,7 @@ import numpy as np
 from tilesat.checking.arguments import argument, parity_clashes, weight_bounds
 from tilesat.cover.placements import Placements
 from tilesat.model import Array, Untileable
+from tilesat.model.bars import Bars
 
 #: Colourings with up to so many colours are tried.
 _MOST_COLOURS = 16
@@ -31,6 +32,27 @@ def by_colouring(cover: Placements, labels: Array | None = None) -> Untileable |
         if refutation := _by_stripes(cover, labels, signs, n_colours):
             return refutation
     return _by_parity(cover)
+
+
+def by_period(cover: Placements, bars: Bars) -> Untileable | None:
+    """Return weights by which both bars weigh 0 and the board does not, if there are any.
+
+    There are none exactly if the cover equations have a solution in whole numbers of either sign.
+    """
+    rows = cover.cells[:, 0] % bars.down
+    columns = cover.cells[:, 1] % bars.across
+    for row, column in itertools.product(range(1, bars.down), range(1, bars.across)):
+        by_row = (rows == row).astype(int) - (rows == 0)
+        by_column = (columns == column).astype(int) - (columns == 0)
+        weights = by_row * by_column
+        total = int(weights.sum())
+        if total != 0:
+            reason = (
+                f"By cell weights that repeat every {bars.down} rows and {bars.across} columns, "
+                f"each bar weighs 0, but the board {-abs(total)}."
+            )
+            return argument("weights", reason, cover.cells, -np.sign(total) * weights)
+    return None
 
 
 def _stripes(cover: Placements) -> Iterator[tuple[tuple[int, ...], int]]:

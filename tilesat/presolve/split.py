@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tilesat.checking.arguments import areas, argument
-from tilesat.checking.words import has_one_open_word
+from tilesat.checking.words import clash_of_words
 from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
 from tilesat.model import OPTIONAL, REQUIRED, Board, Instance, Piece, Tiling, Untileable, two_bars
@@ -26,6 +26,11 @@ from tilesat.presolve.forced import forced_options
 
 #: The boundary word is tried from this area on. Any solver refutes a smaller part in less time.
 _LEAST_AREA_FOR_WORDS = 100
+#: How the reason ends, for each kind of argument by boundary words.
+_CLASHES = {
+    "word": "but one cancels, and a tiling would make that one cancel too",
+    "conjugacy": "but two cancels. A tiling would make those two conjugate, and they are not",
+}
 
 
 @dataclass(frozen=True)
@@ -85,21 +90,22 @@ def _refute_a_component(cover: Placements, labels: Array) -> Untileable | None:
 
 
 def _by_word(instance: Instance, parts: tuple[Part, ...]) -> Untileable | None:
-    """Look for a part whose boundary word shows that two bars cannot tile it."""
+    """Look for a part whose boundary words show that two bars cannot tile it."""
     bars = two_bars(instance)
     if bars is None:
         return None
     for part in parts:
         board = part.instance.board
-        if board.area >= _LEAST_AREA_FOR_WORDS and has_one_open_word(board.grid, bars):
+        if board.area < _LEAST_AREA_FOR_WORDS:
+            continue
+        if kind := clash_of_words(board.grid, bars):
             cells = np.argwhere(board.grid) + part.offset
             reason = (
                 f"Walk round the boundary of the region with cell {cells[0].tolist()}, writing a "
                 f"for a step along a row and b for one along a column. By a^{bars.across} = "
-                f"b^{bars.down} = 1 the word of every curve but one cancels, and a tiling would "
-                "make that one cancel too."
+                f"b^{bars.down} = 1 the word of every curve {_CLASHES[kind]}."
             )
-            return argument("word", reason, cells)
+            return argument(kind, reason, cells)
     return None
 
 

@@ -112,7 +112,7 @@ class Solver(PlugIn):
         return self.exhausted()
 
     def prove(self, instance: Instance, question: Prove, run: Run) -> Tiling | Untileable:
-        """Return a tiling, or a refutation whose certificate is a DRAT proof."""
+        """Return a tiling, or a refutation with a proof in the format that is asked for."""
         raise NotImplementedError
 
     def count(self, instance: Instance, question: Count, run: Run) -> Counts:

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 @click.option(
     "--proof",
     type=options.OUTPUT_FILE,
-    help="If there is no tiling, write a DRAT proof about the CNF of `export --to dimacs`.",
+    help="If there is no tiling, write a proof for an outside checker: in LRAT if FILE ends in "
+    ".lrat, and otherwise in DRAT. An added .xz or .gz compresses it.",
 )
 @click.option("--core", is_flag=True, help="Add a minimal set of cells that cannot all be covered.")
 @click.option(
@@ -68,10 +69,11 @@ def _write_proof(refutation: Untileable, path: Path, asked: dict[str, Any]) -> N
     from tilesat.api.proofs import write_proof
 
     with Progress() as progress:
-        progress("making a DRAT proof")
+        progress("making a proof")
         limits = {"timeout": asked["timeout"], "memory": asked["memory"]}
         flags = write_proof(refutation, path, asked["solver"], **limits)
-    remark(f"wrote {path}, for `export --to dimacs {' '.join(flags)}`")
+    command = " ".join(["export --to dimacs", *flags])
+    remark(f"wrote {path}, for `{command}`")
 
 
 @click.command()

@@ -21,9 +21,10 @@ from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.formulations.height import Height
 from tilesat.encodings.heights import Heights
 from tilesat.encodings.recipe import Recipe
-from tilesat.formats.certificates import of_proof
+from tilesat.formats.certificates import of_drat
 from tilesat.model import Array, Instance, Prove, Question, Solve, Tiling, Untileable, two_bars
 from tilesat.presolve.centre import centre
+from tilesat.runtime import clock
 from tilesat.runtime.run import OpenStep, Run
 from tilesat.settings import Setting
 from tilesat.solvers.contract import Solver
@@ -84,24 +85,34 @@ class HeightSolver(Solver):
         return Untileable(_NO_MODEL) if model is None else _tiling(cover, model)
 
     def prove(self, instance: Instance, question: Prove, run: Run) -> Tiling | Untileable:
-        """Return a tiling, or a DRAT proof about the whole of the formulation ``height``."""
+        """Return a tiling or a proof. One in DRAT is about the formulation ``height``."""
+        with clock.importing():
+            from tilesat.proving.heights import proof_from_search, proof_without_search
+            from tilesat.proving.lemmas import Lemmas
+
         cover = placements(instance)
         heights = Heights.of(cover)
+        if heights is None and question.format == "drat":
+            return Untileable(_NO_HEIGHTS, of_drat(self.formula_recipe(), []))
         if heights is None:
-            return Untileable(_NO_HEIGHTS, of_proof(self.formula_recipe(), []))
+            return Untileable(_NO_HEIGHTS, proof=proof_without_search(cover))
         amounts, _ = centre(cover, run.memory)
         formulas = _Formulas(cover, heights, heights.under(amounts), run)
         width = self.settings["width"]
-        with loaded(formulas.free(width), run.seed, with_proof=True) as glucose:
+        with run.step("search"), loaded(formulas.free(width), run.seed, with_proof=True) as glucose:
             if glucose.solve():
                 return _tiling(cover, np.array(glucose.get_model(), np.int64))
-            proof = glucose.get_proof()
-        # The proof is checked against the formula with variables for every value of each height.
-        # The window's clauses follow from that formula, so only their variables need renumbering.
+            lines = glucose.get_proof()
         window = heights.around(formulas.middle, width)
+        if question.format != "drat":
+            with run.step("derive"):
+                proof = proof_from_search(cover, heights, window, Lemmas.from_drup(lines))
+            return Untileable(_NO_MODEL, proof=proof)
+        # The formulation has variables for every value of each height. The window's clauses follow
+        # from it, so only their variables need renumbering.
         in_the_whole = cover.n_options + heights.bounds.position(*window.thresholds())
-        proof = _renumbered(proof, cover.n_options + 1, in_the_whole)
-        return Untileable(_NO_MODEL, of_proof(self.formula_recipe(), proof))
+        lines = _renumbered(lines, cover.n_options + 1, in_the_whole)
+        return Untileable(_NO_MODEL, of_drat(self.formula_recipe(), lines))
 
 
 @dataclass

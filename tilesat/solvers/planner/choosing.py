@@ -45,7 +45,7 @@ def plan_for(problem: Problem, question: Question[Any], run: Run) -> Plan:
         case Solve():
             return solving.to_solve(survey)
         case Prove():
-            return solving.to_prove(survey, any_formulation=question.any_formulation)
+            return solving.to_prove(survey, question.format)
         case Optimize():
             return solving.to_optimize()
         case Count() if run.executor.parts_travel:

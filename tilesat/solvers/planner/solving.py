@@ -26,6 +26,7 @@ A plan is chosen by the facts of a `Survey`, which defines each exactly. In shor
 
 from collections.abc import Iterator
 
+from tilesat.model.questions import ProofFormat
 from tilesat.solvers.planner.attempts import (
     COUNTABLE_FRONTIER,
     PROBE_CLAUSES,
@@ -52,6 +53,8 @@ _NARROW = 40
 _HEIGHT_AREA = 6_000
 #: Up to this many cells, CaDiCaL refutes the plain CNF of two bars in a moment.
 _PLAIN_PROOF_AREA = 200
+#: So many conflicts take about as long as loading the formula does.
+_QUICK_PROOF_CONFLICTS = 1_000
 #: Presolve lists every placement. For rectangles of a greater total area than this, that takes
 #: longer than packing them does.
 _LARGE_BOXES = 300
@@ -205,9 +208,17 @@ def to_solve_on_a_cluster(survey: Survey) -> Iterator[Race]:
     yield alone("height")
 
 
-def to_prove(survey: Survey, *, any_formulation: bool) -> Iterator[Race]:
-    """Plan a proof. One about the plain CNF asks for less trust, so small boards keep to that."""
-    if any_formulation and survey.area > _PLAIN_PROOF_AREA and not survey.is_thin:
+def to_prove(survey: Survey, wanted: ProofFormat | None) -> Iterator[Race]:
+    """Plan a proof about the plain CNF.
+
+    In DRAT, only the SAT solver writes one. A certificate may have either format, and is asked for
+    only once no short argument has been found.
+    """
+    if wanted == "lrat":
+        # A flaw in one small place has a far shorter proof than any that crosses the whole board.
+        yield alone("sat", max_conflicts=_QUICK_PROOF_CONFLICTS)
+        yield alone("arguments")
+    if wanted != "drat" and survey.area > _PLAIN_PROOF_AREA and not survey.is_thin:
         yield alone("height")
     yield alone("sat")
 

@@ -22,10 +22,11 @@ from tilesat.cover.named_cover import Problem
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.shuffling import Shuffle
 from tilesat.errors import BudgetSpent, Declined, InputError, WrongAnswer, missing_extra
-from tilesat.formats.certificates import of_proof
+from tilesat.formats.certificates import of_drat
 from tilesat.model import Instance, Prove, Question, Solve, Tiling, Untileable
 from tilesat.model.arrays import Array, owners
 from tilesat.plugins import is_foreign
+from tilesat.runtime import clock
 from tilesat.runtime.run import Run
 from tilesat.settings import COMMON, Setting
 from tilesat.solvers.bases.cnf import CnfSolver, cnf_settings
@@ -42,6 +43,9 @@ _UNLIMITED = 0
 #: CaDiCaL's option ``factor`` adds variables. PySAT asks for the value of every variable, and
 #: CaDiCaL aborts when it is asked about an added one.
 _NO_MODEL = "PySAT cannot read a model once factor has added variables, so it serves only to refute"
+#: The settings by which the formula of a proof may differ from the plain CNF.
+_RECIPE_SETTINGS = {"formulation", "encoding", "dominance"}
+_UNSATISFIABLE = "CaDiCaL found the formula unsatisfiable."
 
 
 class Sat(CnfSolver):
@@ -84,11 +88,13 @@ class Sat(CnfSolver):
 
     def why_not(self, instance: Problem, question: Question[Any]) -> str | None:
         changed = {key for key, value in self.settings.items() if value != self.defaults.get(key)}
-        if isinstance(question, Prove) and changed - {"formulation", "encoding", "dominance"}:
+        if isinstance(question, Prove) and changed - {*_RECIPE_SETTINGS, "max_conflicts"}:
             return (
                 "a proof comes from cadical195, and takes no setting but the formulation, the "
-                "encoding and dominance"
+                "encoding, dominance and max_conflicts"
             )
+        if question == Prove("lrat") and changed & _RECIPE_SETTINGS:
+            return "an LRAT proof is about the plain CNF, and so takes no other formula"
         if self.recipe.is_native and self.backend not in WITH_CARDINALITY:
             return f"native cardinality constraints need one of {', '.join(WITH_CARDINALITY)}"
         if self.backend.startswith("kissat") and not isinstance(question, Solve):
@@ -108,14 +114,21 @@ class Sat(CnfSolver):
     def prove(self, instance: Problem, question: Prove, run: Run) -> Tiling | Untileable:
         cover = self.cover_of(instance, run)
         cnf = self.recipe.cnf(cover)
-        proof = []
+        lines = []
         if not cnf.has_empty_clause:
             with Backend(name="cadical195", with_proof=True) as cadical:
                 cadical.append_formula(cnf.clauses())
-                if cadical.solve():
+                if self._satisfiable(cadical, Recorder(cadical, run), run):
                     return cover.tiling(cover.options_in(cadical.get_model()))
-                proof = cadical.get_proof()
-        return Untileable("CaDiCaL found the formula unsatisfiable.", of_proof(self.recipe, proof))
+                lines = cadical.get_proof()
+        if question.format != "lrat":
+            return Untileable(_UNSATISFIABLE, of_drat(self.recipe, lines))
+        with clock.importing():
+            from tilesat.proving.draft import Draft
+            from tilesat.proving.lemmas import Lemmas
+
+        with run.step("find hints"):
+            return Untileable(_UNSATISFIABLE, proof=Draft(cnf).refuted_by(Lemmas.from_drup(lines)))
 
     def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:
         cnf = self.cnf(cover, run)
