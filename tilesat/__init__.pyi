@@ -34,6 +34,7 @@ from .errors import WrongAnswer as WrongAnswer
 from .experiments import bench as bench
 from .experiments import curate as curate
 from .experiments import label as label
+from .experiments import publish as publish
 from .experiments import report as report
 from .formats.answers import save_answer as save_answer
 from .formats.instance_file import save as save

@@ -1,8 +1,8 @@
 """Rebuild instances/ byte for byte, or check the answers in its manifests.
 
 python scripts/maintenance/build_instances.py [FOLDER]  write FOLDER/suite and FOLDER/classics
-python scripts/maintenance/build_instances.py --verify  redo the cited runs and counts
-python scripts/maintenance/build_instances.py --settle  find evidence for the open instances
+python scripts/maintenance/build_instances.py --verify  check the evidence, and redo the counts
+python scripts/maintenance/build_instances.py --settle  find evidence for instances that lack it
 """
 
 import argparse
@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import tilesat
 from tilesat import Board, Instance, generate
-from tilesat.generators import Entry, write_manifest
+from tilesat.generators import Entry, generate_with_tiling, write_manifest
 
 INSTANCES = Path(__file__).parents[2] / "instances"
 #: Family, parameters, and (size, seed) pairs.
@@ -40,31 +40,6 @@ GENERATED = [
     ("uniform", {}, [(21, 1), (30, 1), (48, 1)]),
     ("hole-free", {}, [(60, 1), (150, 1), (300, 1)]),
 ]
-
-#: Answers that no construction gives, and the solver that found each. Others have `evidence`.
-SOLVED = {
-    "spaced-24-1": ("tileable", "sat:cadical195"),
-    "spaced-30-1": ("tileable", "sat:cadical195"),
-    "spaced-30-2": ("untileable", "sat:cadical195"),
-    "spaced-36-2": ("tileable", "auto"),
-    "spaced-48-1": ("tileable", "sat:cadical195"),
-    "spaced-60-1": ("untileable", "sat:cadical195"),
-    "spaced-24-2-density0.04": ("untileable", "sat:cadical195"),
-    "spaced-36-1-density0.04": ("untileable", "sat:cadical195"),
-    "spaced-42-1-density0.04": ("untileable", "sat:cadical195"),
-    "spaced-54-1-density0.04": ("untileable", "sat:cadical195"),
-    "perturbed-30-1": ("untileable", "sat:cadical195"),
-    "perturbed-30-2": ("tileable", "sat:cadical195"),
-    "perturbed-42-1": ("tileable", "sat:cadical195"),
-    "perturbed-42-2": ("tileable", "sat:cadical195"),
-    "perturbed-42-3": ("tileable", "sat:cadical195"),
-    "perturbed-54-1": ("tileable", "auto"),
-    "perturbed-54-2": ("tileable", "sat:cadical195"),
-    "perturbed-72-1": ("untileable", "sat:cadical195"),
-    "uniform-21-1": ("untileable", "sat:cadical195"),
-    "uniform-30-1": ("untileable", "sat:cadical195"),
-    "uniform-48-1": ("untileable", "lp"),
-}
 
 #: Name, board, pieces, the number of tilings, and where that comes from.
 PUZZLES = [
@@ -127,16 +102,15 @@ def evidence(instance: Instance) -> Path:
 
 
 def with_answer(instance: Instance) -> Known:
-    """Return a generated instance, with its answer from a run, its evidence or its construction."""
-    if instance.name in SOLVED:
-        status, solver = SOLVED[instance.name]
-        return Known(instance, status, f"a run of {solver}")
+    """Return a generated instance, with its answer from its construction or else its evidence."""
+    if "status" in instance.meta:
+        return Known(instance, instance.meta["status"], instance.meta["known_by"])
     path = evidence(instance)
-    if path.exists():
-        status = json.loads(lzma.decompress(path.read_bytes()))["status"]
-        kind = "tiling" if status == "tileable" else "certificate"
-        return Known(instance, status, f"a checked {kind}")
-    return Known(instance, instance.meta.get("status", "open"), instance.meta.get("known_by", ""))
+    if not path.exists():
+        return Known(instance, "open", "")
+    status = json.loads(lzma.decompress(path.read_bytes()))["status"]
+    kind = "tiling" if status == "tileable" else "certificate"
+    return Known(instance, status, f"a checked {kind}")
 
 
 def suite() -> Iterator[Known]:
@@ -207,37 +181,46 @@ def write(folder: Path, collection: Iterator[Known]) -> None:
     print(f"{len(entries)} instances in {folder}")
 
 
-def answer(instance: Instance, solver: str, timeout: float) -> str:
-    """Return the status that a solver finds. All but ``auto`` get the instance as it is."""
-    presolve = solver == "auto"
-    return tilesat.solve(instance, solver=solver, presolve=presolve, timeout=timeout).status
-
-
 def verify(timeout: float) -> bool:
-    """Redo every cited solver run and every classic count. Return whether all came out the same."""
-
-    def same(name: str, expected: object, found: object) -> bool:
-        print(name, "ok" if found == expected else f"expected {expected}, got {found}", flush=True)
-        return found == expected
-
-    checks = []
-    for instance, status, _, _ in suite():
-        if instance.name in SOLVED:
-            _, solver = SOLVED[instance.name]
-            checks.append(same(instance.name, status, answer(instance, solver, timeout)))
+    """Check the suite's evidence, and redo every classic count. Return whether all is well."""
+    verdict = tilesat.verify(INSTANCES / "suite")
+    print(verdict.reason, flush=True)
+    checks = [verdict.valid]
     for instance, _, _, count in classics():
         result = tilesat.count(instance, timeout=timeout)
         found = result.count if isinstance(result, tilesat.Counted) else "no answer"
-        checks.append(same(instance.name, count, found))
+        print(instance.name, "ok" if found == count else f"expected {count}, got {found}")
+        checks.append(found == count)
     return all(checks)
 
 
+def find_evidence(instance: Instance, solver: str, timeout: float) -> tilesat.Result:
+    """Return a result that `verify` takes, and that is small enough to keep in the repository."""
+    meta = instance.meta
+    if meta.get("known_by") == "a planted tiling":
+        arguments = meta["family"], meta["size"], meta["seed"]
+        _, tiling = generate_with_tiling(*arguments, **meta["parameters"])
+        return tilesat.Tileable(tiling)
+    result = tilesat.solve(instance, solver=solver, certify=True, timeout=timeout)
+    if not isinstance(result, tilesat.Untileable):
+        return result
+    if result.certificate["kind"] == "lrat":
+        # The search alone is far smaller, and `verify` derives the rest from it.
+        return tilesat.prove(instance, solver="height", timeout=timeout)
+    if result.certificate["kind"] == "drat":
+        # An LRAT proof has only the lemmas that are needed. Keep those, without names and hints.
+        steps = tilesat.prove(instance, format="lrat", solver="sat").certificate["proof"]
+        lemmas = [step[step.index(" ") + 1 : step.index(" 0 ") + 2] for step in steps]
+        return replace(result, certificate={**result.certificate, "proof": lemmas})
+    return result
+
+
 def settle(solver: str, timeout: float) -> None:
-    """Keep the evidence for each open instance that ``solver`` answers."""
-    for instance, status, _, _ in suite():
-        if status != "open":
+    """Keep evidence for each instance that lacks it, if ``solver`` finds some."""
+    for instance, *_ in suite():
+        if evidence(instance).exists():
             continue
-        result = tilesat.solve(instance, solver=solver, certify=True, timeout=timeout)
+        result = find_evidence(instance, solver, timeout)
         print(instance.name, result.status, flush=True)
         if result.status != "unknown":
             evidence(instance).write_bytes(lzma.compress(json.dumps(result.to_json()).encode()))

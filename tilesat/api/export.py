@@ -6,10 +6,12 @@ or option ``j`` is the ``j``-th placement.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, get_args
 
 import numpy as np
 
+from tilesat.api.folders import export_folder
 from tilesat.arguments import one_of, switch
 from tilesat.cover.asking import Decodable, cover_for
 from tilesat.cover.exact_cover import ExactCover
@@ -23,7 +25,7 @@ from tilesat.files import StrPath, write_file
 from tilesat.formats.dimacs import clause_lines, header_line
 from tilesat.formats.dlx import dlx_problem, dlx_text
 from tilesat.formats.legend import description, legend
-from tilesat.formats.load import BoardLike, PiecesLike, load
+from tilesat.formats.load import BoardLike, PiecesLike, as_folder, load
 from tilesat.formats.lp import lp_text
 from tilesat.formats.opb import opb_text
 from tilesat.formats.wcnf import wcnf_text
@@ -35,6 +37,10 @@ from tilesat.model.named_rules import RulesLike
 
 Target = Literal["dimacs", "opb", "dlx", "wcnf", "lp"]
 Projection = Literal["show", "ind", "none"]
+Compression = Literal["gz", "xz"]
+
+#: ``lrat-check`` refuses a comment of 1,024 characters before the header, so longer ones follow it.
+_LONGEST_EARLY_COMMENT = 1_000
 
 #: Each option of an export, and the formats that it applies to.
 _APPLIES = {
@@ -67,6 +73,7 @@ def export(
     goal: Goal | None = None,
     no_header: bool = False,
     rules: RulesLike = (),
+    compress: Compression | None = None,
 ) -> str:
     """Return the instance as text for another program, and write it to ``path`` if there is one.
 
@@ -76,8 +83,11 @@ def export(
 
     The other options belong to DIMACS. ``dominance`` adds clauses that rule out many tilings, but
     never all. ``shuffle`` seeds a renumbering of variables and a reordering of clauses.
-    ``projection`` is how model counters are told the placement variables: by ``c p show`` (the
-    default) or ``c ind``.
+    ``projection`` is how model counters are told the placement variables: by ``c p show`` or
+    ``c ind``. By default it is the first, if the formula has any other variables.
+
+    If ``board`` is a folder, each instance in it is written to a file in the folder ``path``, with
+    the ending ``compress`` if that is given. The text is then the list of those files.
 
     >>> print(export("2x2", "I2", to="dlx"), end="")  # doctest: +ELLIPSIS
     | ...
@@ -93,22 +103,35 @@ def export(
     if dominance and projection not in (None, "none"):
         raise InputError("dominance clauses drop tilings, so the formula is not for counting")
 
-    source = _source(load(board, pieces, rules=rules), Optimize(goal) if goal else None)
-    if to == "dlx":
-        text = dlx_text(dlx_problem(source.cover), source.description)
-    elif to == "opb":
-        text = _opb(source, short_header=short_header)
-    elif to == "lp":
-        text = _lp(source)
-    else:
+    def text_of(problem: Problem) -> str:
+        source = _source(problem, Optimize(goal) if goal else None)
+        if to == "dlx":
+            return dlx_text(dlx_problem(source.cover), source.description)
+        if to == "opb":
+            return _opb(source, short_header=short_header)
+        if to == "lp":
+            return _lp(source)
         recipe = recipe_for(source.rest, formulation, encoding, count_encoding, dominance=dominance)
         if to == "wcnf":
-            text = _wcnf(source, recipe, header=not no_header)
-        else:
-            text = _dimacs(source, recipe, shuffle, "none" if dominance else projection or "show")
+            return _wcnf(source, recipe, header=not no_header)
+        return _dimacs(source, recipe, shuffle, "none" if dominance else projection)
+
+    if folder := as_folder(board):
+        read = partial(load, pieces=pieces, rules=rules)
+        return export_folder(folder, path, ending_of(to, compress), lambda x: text_of(read(x)))
+    if compress is not None:
+        raise InputError("compress is for a folder; to compress one file, end its name in .xz")
+    text = text_of(load(board, pieces, rules=rules))
     if path is not None:
         write_file(path, text, compress=True)
     return text
+
+
+def ending_of(to: Target, compress: Compression | None) -> str:
+    """Return how the name of an exported file ends."""
+    one_of(compress, "compress", (None, *get_args(Compression)))
+    ending = ".cnf" if to == "dimacs" else f".{to}"
+    return f"{ending}.{compress}" if compress else ending
 
 
 def recipe_for(
@@ -216,7 +239,9 @@ def _wcnf(source: _Source, recipe: Recipe, *, header: bool) -> str:
     return wcnf_text(formula, comments, header=header)
 
 
-def _dimacs(source: _Source, recipe: Recipe, shuffle: int | None, projection: Projection) -> str:
+def _dimacs(
+    source: _Source, recipe: Recipe, shuffle: int | None, projection: Projection | None
+) -> str:
     cover = source.cover
     cnf = recipe.cnf(cover)
     # Variable `j + 1` of the file stands for the option `option_of[j]`.
@@ -230,11 +255,16 @@ def _dimacs(source: _Source, recipe: Recipe, shuffle: int | None, projection: Pr
 
     comments = [*source.description, *_recipe_comments(recipe, shuffle), *legend(cover, option_of)]
     placement_variables = " ".join(map(str, [*range(1, cover.n_options + 1), 0]))
-    if projection == "show":
+    if projection is None and cnf.n_variables == cover.n_options:
+        comments = ["t mc", *comments]  # Its models are the tilings as they stand.
+    elif projection in (None, "show"):
         comments = ["t pmc", *comments, f"p show {placement_variables}"]
     elif projection == "ind":
         comments.append(f"ind {placement_variables}")
-    return "".join([*(f"c {comment}\n" for comment in comments), header_line(cnf), *clauses])
+    lines = [f"c {comment}\n" for comment in comments]
+    short = [line for line in lines if len(line) <= _LONGEST_EARLY_COMMENT]
+    long = [line for line in lines if len(line) > _LONGEST_EARLY_COMMENT]
+    return "".join([*short, header_line(cnf), *long, *clauses])
 
 
 def _recipe_comments(recipe: Recipe, shuffle: int | None) -> Iterator[str]:

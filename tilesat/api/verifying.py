@@ -1,45 +1,82 @@
-"""Check an answer that has been kept: a tiling, a best packing or a certificate."""
+"""Check an answer that has been kept: a tiling, a best packing, a certificate or a proof."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tilesat.api.decoding import read_model
+from tilesat.api.folders import verify_folder
 from tilesat.checking.certificates import flaw_in
 from tilesat.checking.tilings import fault_in
 from tilesat.cover.named_cover import Problem
-from tilesat.errors import InputError
+from tilesat.errors import InputError, WrongAnswer
 from tilesat.files import StrPath
 from tilesat.formats.answers import read_answer, tiling_from_json, with_proof
-from tilesat.formats.load import BoardLike, PiecesLike, load, load_instance
+from tilesat.formats.dimacs import MODEL
+from tilesat.formats.load import BoardLike, PiecesLike, as_folder, load, load_instance
 from tilesat.model import Optimize, Result, Tiling, Verdict
 from tilesat.model.named_rules import RulesLike
 from tilesat.pipeline.proofs import extends_to_plain_cnf
 from tilesat.runtime import clock
+from tilesat.runtime.run import Progress
 
 
 def verify(
     board: BoardLike,
-    answer: Result | Tiling | Mapping[str, Any] | StrPath,
+    answer: Result | Tiling | Mapping[str, Any] | StrPath | None = None,
     pieces: PiecesLike = None,
     *,
     rules: RulesLike = (),
+    progress: Progress | None = None,
 ) -> Verdict:
     """Check a tiling, or a certificate that there is none, without searching.
 
     ``answer`` is a result, a tiling, a dictionary or the path of a file. The last two hold what
-    ``--json`` printed, or a certificate by itself, and the file may also be an LRAT proof. If a
-    certificate names a file for its proof, that file is looked for beside the answer's file.
+    ``--json`` printed, or a certificate by itself. If a certificate names a file for its proof,
+    that file is looked for beside the answer's file. The file may also be an LRAT proof about the
+    plain CNF, or a model of that if its name ends in ``.model``.
+
+    With no answer, ``board`` is a folder, and all the evidence that its manifest names is checked.
 
     >>> from tilesat import solve
     >>> verify("4x4", solve("4x4", certify=True)).status
     'valid'
     """
+    if answer is None:
+        folder = as_folder(board)
+        if folder is None:
+            raise InputError("name the answer to check, or else a folder that has a manifest")
+        if pieces or rules:
+            raise InputError(
+                "a folder is checked as its manifest lists it: with no pieces or rules"
+            )
+        began = clock.now()
+        verdict = verify_folder(folder, check_evidence, progress)
+        return replace(verdict, solver="verify", seconds=clock.now() - began)
     problem = load(board, pieces, rules=rules)
-    document, folder = _as_json(answer)
     began = clock.now()
-    verdict = _check(problem, document, folder)
+    verdict, _ = check_evidence(problem, answer)
     return replace(verdict, solver="verify", seconds=clock.now() - began, instance=problem)
+
+
+def check_evidence(
+    problem: Problem, answer: Result | Tiling | Mapping[str, Any] | StrPath
+) -> tuple[Verdict, str]:
+    """Return the verdict on an answer, and the status that the answer claims."""
+    if isinstance(answer, str | os.PathLike) and Path(answer).suffix == MODEL:
+        return _check_model(problem, answer), "tileable"
+    document, folder = _as_json(answer)
+    if _is_certificate(document):
+        return _check_certificate(problem, document, folder), "untileable"
+    if _is_refutation(document):
+        return _check_certificate(problem, document.get("certificate"), folder), "untileable"
+    if "tiling" not in document:
+        raise InputError("the answer holds neither a tiling nor a certificate")
+    if "goal" in document:
+        return _check_packing(problem, document), "optimal"
+    return _check_tiling(problem, document), "tileable"
 
 
 def _as_json(
@@ -54,18 +91,6 @@ def _as_json(
         return answer, Path()
     folder = Path(answer).parent
     return read_answer(answer), folder
-
-
-def _check(problem: Problem, answer: Mapping[str, Any], folder: Path) -> Verdict:
-    if _is_certificate(answer):
-        return _check_certificate(problem, answer, folder)
-    if _is_refutation(answer):
-        return _check_certificate(problem, answer.get("certificate"), folder)
-    if "tiling" not in answer:
-        raise InputError("the answer holds neither a tiling nor a certificate")
-    if "goal" in answer:
-        return _check_packing(problem, answer)
-    return _check_tiling(problem, answer)
 
 
 def _is_certificate(answer: Mapping[str, Any]) -> bool:
@@ -97,6 +122,14 @@ def _check_certificate(problem: Problem, certificate: object, folder: Path) -> V
     if names_formulation and not extends_to_plain_cnf(problem, whole):
         claim += f", if formulation {whole['formulation']} is right"
     return Verdict(valid=True, reason=claim)
+
+
+def _check_model(problem: Problem, path: StrPath) -> Verdict:
+    try:
+        tiling = read_model(problem, path).tiling
+    except WrongAnswer as fault:
+        return Verdict(valid=False, reason=str(fault))
+    return Verdict(valid=True, reason=f"the model's {len(tiling)} pieces tile the board")
 
 
 def _check_tiling(problem: Problem, answer: Mapping[str, Any]) -> Verdict:

@@ -4,6 +4,7 @@
 decorator           what the command is passed
 =================== ================================================================
 `board_options`     ``instance``, read from BOARD, ``--pieces`` and the reading flags
+`reader_options`    ``board`` unread, which may be a folder, and ``read``, a `Reader`
 `region_options`    ``instance`` likewise, for a command that has no use for pieces
 `solver_options`    ``solver``, ``encoding`` and ``presolve``
 `limit_options`     ``timeout``, ``memory`` and ``jobs``
@@ -12,8 +13,8 @@ decorator           what the command is passed
 `output_options`    ``out``, an `Output`, made from ``--json``, ``--explain`` and ``-o``
 =================== ================================================================
 
-All but ``instance`` and ``out`` can be passed on unchanged to the public functions. Commands
-collect such keyword arguments in ``**asked``.
+All but ``instance``, ``read`` and ``out`` can be passed on unchanged to the public functions.
+Commands collect such keyword arguments in ``**asked``.
 """
 
 from __future__ import annotations
@@ -25,7 +26,7 @@ import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -36,6 +37,8 @@ from tilesat.runtime.command import uncounted
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
+
+    from tilesat.cover.named_cover import Problem
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
@@ -74,6 +77,29 @@ _LOAD_FLAGS = (
     "wrap",
     "rules",
 )
+
+
+class Reader(NamedTuple):
+    """Reads boards with the pieces and the flags that a command was given."""
+
+    pieces: tuple[str, ...]
+    flags: dict[str, Any]
+
+    @property
+    def has_flags(self) -> bool:
+        """Whether any was given."""
+        return bool(self.pieces) or any(self.flags.values())
+
+    def __call__(self, board: str | Path) -> Problem:
+        """Return the problem that a file or a size gives."""
+        is_instance_file = str(board).lower().endswith(".json")
+        cells_are_guessed = not self.flags["cell_chars"] and not is_instance_file
+        click.get_current_context().meta[FROM_PICTURE] = cells_are_guessed
+        # Looking up `load` imports the library, which counts towards the command's deadline. It is
+        # done outside `uncounted`, which exempts only the reading of the input.
+        load = tilesat.load
+        with uncounted():
+            return load(board, self.pieces or None, **self.flags)
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -142,22 +168,25 @@ def _presolve(_: click.Context, __: click.Parameter, no_presolve: bool) -> bool 
     return False if no_presolve else None
 
 
+def _passing_reader(command: Callback) -> Callback:
+    """Give a command ``read``, in place of the flags that say how to read a board."""
+
+    @functools.wraps(command)
+    def with_reader(pieces: tuple[str, ...] = (), **others: Any) -> Any:
+        flags = {name: others.pop(name) for name in _LOAD_FLAGS if name in others}
+        return command(read=Reader(pieces, flags), **others)
+
+    return with_reader
+
+
 def _passing_instance(command: Callback) -> Callback:
     """Give a command ``instance``, in place of BOARD and the flags that say how to read it."""
 
     @functools.wraps(command)
-    def with_instance(board: str, pieces: tuple[str, ...] = (), **others: Any) -> Any:
-        flags = {name: others.pop(name) for name in _LOAD_FLAGS if name in others}
-        cells_are_guessed = not flags["cell_chars"] and not board.lower().endswith(".json")
-        click.get_current_context().meta[FROM_PICTURE] = cells_are_guessed
-        # Looking up `load` imports the library, which counts towards the command's deadline. It is
-        # done outside `uncounted`, which exempts only the reading of the input.
-        load = tilesat.load
-        with uncounted():
-            instance = load(board, pieces or None, **flags)
-        return command(instance=instance, **others)
+    def with_instance(board: str, read: Reader, **others: Any) -> Any:
+        return command(instance=read(board), **others)
 
-    return with_instance
+    return _passing_reader(with_instance)
 
 
 def _passing_output(command: Callback) -> Callback:
@@ -239,6 +268,7 @@ _reading_options = together(
     ),
 )
 board_options = together(_board, _piece_options, _reading_options, _passing_instance)
+reader_options = together(_board, _piece_options, _reading_options, _passing_reader)
 region_options = together(_board, _reading_options, _passing_instance)
 
 solver_option = click.option(

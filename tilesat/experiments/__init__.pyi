@@ -10,3 +10,4 @@ from .running.records import Record as Record
 from .sets.curating import Curated as Curated
 from .sets.curating import curate as curate
 from .sets.labelling import label as label
+from .sets.publishing import publish as publish

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tilesat.encodings.cnf import Cnf
 from tilesat.errors import InputError
+
+#: How the name of a file with a model ends.
+MODEL = ".model"
 
 #: A literal of at most 18 digits, apart from leading zeros, or the 0 that ends a clause.
 _LITERAL = re.compile(r"0|[+-]?0*[1-9][0-9]{0,17}")
@@ -26,6 +30,8 @@ _VERDICTS = {
 }
 #: So many clauses are written at a time.
 _CLAUSES_PER_CHUNK = 4096
+#: So many literals of a model stand on a line.
+_LITERALS_PER_LINE = 10
 
 
 class Formula(NamedTuple):
@@ -55,6 +61,28 @@ def clause_lines(cnf: Cnf) -> Iterator[str]:
             clauses = block[first : first + _CLAUSES_PER_CHUNK]
             template = line * len(clauses)
             yield template % tuple(clauses.ravel().tolist())
+
+
+def gbd_hash(cnf: Cnf) -> str:
+    """Return the name by which the Global Benchmark Database knows a formula.
+
+    It is the MD5 of all the clauses' numbers, with single spaces between them.
+    """
+    numbers = "".join(clause_lines(cnf)).replace("\n", " ").rstrip()
+    return hashlib.md5(numbers.encode(), usedforsecurity=False).hexdigest()
+
+
+def model_text(literals: list[int]) -> str:
+    """Return a model as a solver in the SAT Competition prints it.
+
+    >>> model_text([1, -2])
+    's SATISFIABLE\\nv 1 -2 0\\n'
+    """
+    words = [*map(str, literals), "0"]
+    lines = ["s SATISFIABLE"]
+    for first in range(0, len(words), _LITERALS_PER_LINE):
+        lines.append(" ".join(["v", *words[first : first + _LITERALS_PER_LINE]]))
+    return "\n".join(lines) + "\n"
 
 
 def parse_dimacs(text: str, source: str = "the formula") -> Formula:

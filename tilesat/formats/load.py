@@ -164,3 +164,12 @@ def _from_text(
     instance = _on_board(Board.from_grid(picture.grid), pieces)
     tiles = placed_tiles(picture.letters, instance.board, instance.pieces, where)
     return replace(instance, placed=tiles, name=title)
+
+
+def as_folder(board: object) -> Path | None:
+    """Return the folder that stands in place of a board, if one does. A size is always a size."""
+    if not isinstance(board, str | os.PathLike):
+        return None
+    is_size = isinstance(board, str) and _SIZE.fullmatch(board)
+    # `Path.is_dir` would raise an error for a picture, which is too long to be a name.
+    return Path(board) if os.path.isdir(board) and not is_size else None  # noqa: PTH112

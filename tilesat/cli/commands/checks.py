@@ -42,16 +42,26 @@ def crosscheck(instance: Instance, out: Output, solvers: tuple[str, ...], **aske
 
 
 @click.command()
-@options.board_options
-@click.argument("answer", type=options.INPUT_FILE)
+@options.reader_options
+@click.argument("answer", type=options.INPUT_FILE, required=False)
 @options.output_options(explain=False, picture=False)
-def verify(instance: Instance, out: Output, answer: str) -> None:
-    """Check a tiling or a certificate.
+def verify(board: str, read: options.Reader, out: Output, answer: str | None) -> None:
+    """Check a tiling, a certificate or a proof.
 
-    ANSWER is a file that holds what `solve --json` printed, or - for standard input.
+    ANSWER is a file that holds what `solve --json` printed or an LRAT proof, or is - for standard
+    input. With no ANSWER, BOARD is a folder, and all the evidence that its manifest names is
+    checked.
     """
-    out.header(instance)
-    out.result(tilesat.verify(instance, answer))
+    if answer is not None:
+        instance = read(board)
+        out.header(instance)
+        out.result(tilesat.verify(instance, answer))
+        return
+    if read.has_flags:
+        raise click.UsageError("Missing argument 'ANSWER'. A folder takes no flags for reading.")
+    with Progress() as progress:
+        verdict = tilesat.verify(board, progress=progress)
+    out.result(verdict)
 
 
 COMMANDS = [crosscheck, verify]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@options.board_options
+@options.reader_options
 @click.option(
     "--to",
     type=click.Choice(["dimacs", "opb", "dlx", "wcnf", "lp"]),
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 @click.option(
     "--projection",
     type=click.Choice(["show", "ind", "none"]),
-    help="How to tell model counters the placement variables. [default: show]",
+    help="How to tell model counters the placement variables. [default: show, if there are others]",
 )
 @click.option("--short-header", is_flag=True, help="Write the OPB header that clasp 3.3 needs.")
 @click.option("--no-header", is_flag=True, help="Write the WCNF of 2022, with h for hard clauses.")
@@ -43,14 +43,29 @@ if TYPE_CHECKING:
     "-o",
     type=options.OUTPUT_OR_STDOUT,
     default="-",
-    help="A file; .gz and .xz are compressed.",
+    help="A file, of which .gz and .xz are compressed; or a folder, if BOARD is one.",
 )
-def export(instance: Instance, output: str, **settings: Any) -> None:
-    """Write the instance, not presolved, for another program."""
+@click.option("--compress", type=click.Choice(["gz", "xz"]), help="Compress a folder's files.")
+def export(board: str, read: options.Reader, output: str, **settings: Any) -> None:
+    """Write the instance, not presolved, for another program.
+
+    If BOARD is a folder, each instance in it gets a file in the folder that -o names.
+    """
+    from tilesat.api.export import ending_of
+    from tilesat.api.folders import export_folder
+    from tilesat.formats.load import as_folder
+
     path = None if output == "-" else output
+    folder = as_folder(board)
     with redirect_stdout(sys.stderr):  # A plug-in may print.
-        text = tilesat.export(instance, path=path, **settings)
-    if path is None:
+        if folder:
+            ending = ending_of(settings["to"], settings.pop("compress"))
+            text = export_folder(
+                folder, path, ending, lambda x: tilesat.export(read(x), **settings)
+            )
+        else:
+            text = tilesat.export(read(board), path=path, **settings)
+    if folder or path is None:
         sys.stdout.write(text)
 
 

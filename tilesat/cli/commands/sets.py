@@ -1,4 +1,4 @@
-"""The commands that make benchmark sets with known answers: ``label`` and ``curate``."""
+"""The commands that make benchmark sets: ``label``, ``curate`` and ``publish``."""
 
 from __future__ import annotations
 
@@ -92,6 +92,26 @@ def curate(
     )
 
 
+@click.command()
+@click.argument("folder", type=_FOLDER)
+@click.option("--output", "-o", type=_FOLDER, required=True, help="The folder to fill.")
+@click.option("--timeout", default=600.0, metavar="SECONDS", help="Limit each run.  [default: 600]")
+@options.many_runs_options
+@options.json_option
+def publish(folder: Path, as_json: bool, **asked: Any) -> None:
+    """Make a labelled folder into a set that can be checked without tilesat.
+
+    Each instance gets its CNF, and a model or an LRAT proof. The set has an index, a description
+    and the script `check`. The exit status is 3 if some evidence is not found within the limits.
+    """
+    with Progress() as progress:
+        entries = tilesat.publish(folder, progress=progress, **asked)
+    shortfall = ""
+    if any(entry.status != "open" and entry.evidence is None for entry in entries):
+        shortfall = "Some instances lack their evidence. Run the command again with higher limits."
+    _finish(entries, shortfall, as_json=as_json)
+
+
 def _finish(entries: list[Entry], shortfall: str, *, as_json: bool, **more: object) -> None:
     """Print a set, and end with the status of a limit if it falls short. JSON has ``more`` too."""
     if as_json:
@@ -116,4 +136,4 @@ def _row(entry: Entry) -> list[str]:
     return [printable(entry.name), entry.status, printable(evidence)]
 
 
-COMMANDS = [label, curate]
+COMMANDS = [label, curate, publish]

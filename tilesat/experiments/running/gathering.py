@@ -14,7 +14,8 @@ from tilesat.cover.named_cover import Problem
 from tilesat.errors import InputError, note
 from tilesat.experiments.running.records import LARGEST_AMOUNT, number
 from tilesat.formats.load import BoardLike, PiecesLike, load
-from tilesat.generators.manifest import EVIDENCE, MANIFEST, Entry, read_manifest
+from tilesat.generators.listing import is_companion, is_instance_name, no_instances_in
+from tilesat.generators.manifest import Entry, read_manifest
 from tilesat.model import Instance, digits
 from tilesat.model.named_rules import RulesLike
 
@@ -159,7 +160,7 @@ def _named_sources(sources: Iterable[BoardLike]) -> Iterator[tuple[BoardLike, st
                 yield path, path.name
         elif os.path.isfile(source):  # noqa: PTH113
             path = Path(source)
-            if not _is_companion(path):
+            if not is_companion(path):
                 yield path, path.name
         elif source == "-" or "\n" in str(source):  # Standard input, or a picture of the board.
             yield source, ""
@@ -175,19 +176,5 @@ def _instance_files(folder: Path) -> list[Path]:
         if is_instance_name(path.relative_to(folder)) and path.is_file()
     ]
     if not files:
-        raise InputError(f"the folder {folder} holds no .json, .txt or .dlx files")
+        raise no_instances_in(folder)
     return files
-
-
-def is_instance_name(name: Path) -> bool:
-    """Say whether a file is to be taken for an instance, by its name within a folder."""
-    is_hidden = any(part.startswith(".") for part in name.parts)
-    if is_hidden or _is_companion(name):
-        return False
-    uncompressed = name.name.lower().removesuffix(".gz").removesuffix(".xz")
-    return uncompressed.endswith((".json", ".txt", ".dlx"))
-
-
-def _is_companion(path: Path) -> bool:
-    """Say whether a file is a manifest, a saved tiling or evidence, which lie among instances."""
-    return path.name == MANIFEST or path.name.endswith(".tiling.json") or EVIDENCE in path.name

@@ -15,6 +15,7 @@ from tilesat.model import (
     Counted,
     Optimal,
     Optimize,
+    Prove,
     Question,
     Result,
     Solve,
@@ -37,7 +38,7 @@ _BYTES_A_GIGABYTE = 1e9
 
 
 class FinishedRun(NamedTuple):
-    """A run, with its *evidence* if that was asked for: a result with a tiling or a certificate."""
+    """A run, with its *evidence* if that was asked for: a tiling, a certificate or a proof."""
 
     run: Record
     evidence: Result | None
@@ -137,7 +138,8 @@ class Trial:
             _error_fields(result) if isinstance(result, TilesatError) else _result_fields(result)
         )
         run = cast(Record, BLANK | self._own_fields() | measured | ending)
-        is_evidence = self.question == Solve(certify=True) and run["outcome"] == "answer"
+        asks_for_evidence = self.question == Solve(certify=True) or isinstance(self.question, Prove)
+        is_evidence = asks_for_evidence and run["outcome"] == "answer"
         return FinishedRun(run, cast(Result, result) if is_evidence else None)
 
     def _own_fields(self) -> dict[str, Any]:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import InputError, note
-from tilesat.experiments.running.gathering import is_instance_name
 from tilesat.experiments.running.setting_up import Setup, SolverLike, finite_limits, one_strategy
 from tilesat.experiments.running.workers import Workers
 from tilesat.experiments.sets.evidence import find_evidence
 from tilesat.files import StrPath
 from tilesat.formats.load import load
 from tilesat.generators.families import constructed_status
+from tilesat.generators.listing import instance_files, no_instances_in
 from tilesat.generators.manifest import Entry, read_manifest, update_manifest
 from tilesat.model import Instance
 from tilesat.runtime.executor import checked_jobs
@@ -44,9 +44,9 @@ def label(
         raise InputError(f"there is no folder {folder}")
 
     listed = {entry.path: entry for entry in read_manifest(folder)}
-    problems = {path: load(path) for path in [*listed, *_instance_files(Path(folder))]}
+    problems = {path: load(path) for path in [*listed, *instance_files(Path(folder))]}
     if not problems:
-        raise InputError(f"the folder {folder} holds no .json, .txt or .dlx files")
+        raise no_instances_in(Path(folder))
     current = (_entry(path, problem, listed.get(path)) for path, problem in problems.items())
     entries = update_manifest(folder, current)
 
@@ -58,12 +58,6 @@ def label(
     ]
     find_evidence(Path(folder), wanted, setup, progress)
     return read_manifest(folder)
-
-
-def _instance_files(folder: Path) -> list[Path]:
-    """Return the instances that lie directly in a folder, in order."""
-    files = [path for path in sorted(folder.iterdir()) if path.is_file()]
-    return [path for path in files if is_instance_name(path.relative_to(folder))]
 
 
 def _entry(path: Path, problem: Problem, listed: Entry | None) -> Entry:

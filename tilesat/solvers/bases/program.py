@@ -45,6 +45,8 @@ _STATISTIC = re.compile(
 _EXITS_WITH_A_MODEL = (0, 10, 30)
 _EXITS_WITHOUT = (0, 20)
 _LARGEST_C_INT = 2**31 - 1
+#: A model has been found, and the search is complete.
+_EXIT_OPTIMAL = 30
 
 
 class ProgramOutput(NamedTuple):
@@ -170,7 +172,9 @@ class ProgramSolver(CoverSolver):
         options = None if model is None else cover.options_in(shuffle.restored(model))
         if best and options is not None:
             run.improved(options)
-        is_unproved = best and satisfiable and "OPTIMUM FOUND" not in output.answer
+        # clasp says only SATISFIABLE if its preprocessing leaves nothing to optimise.
+        is_called_optimal = "OPTIMUM FOUND" in output.answer or output.status == _EXIT_OPTIMAL
+        is_unproved = best and satisfiable and not is_called_optimal
         usual_exits = _EXITS_WITH_A_MODEL if satisfiable else _EXITS_WITHOUT
         if satisfiable is None or is_unproved or output.status not in usual_exits:
             raise self.failure(output, run)
