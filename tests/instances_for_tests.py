@@ -62,6 +62,11 @@ def bar_region(random, side, across=3, down=3, bars=12, moved=0):
     return Instance(Board.from_grid(grid), pieces)
 
 
+def notched_square(side):
+    """Return a region for 3-bars like `twisted`, but of any side from 9 up."""
+    return Instance(Board((side, side), [(0, 2), (0, 4), (0, 6)]), "I3")
+
+
 def run_on(jobs, **fields):
     """Return a run on some cores."""
     return Run(executor=Executor(jobs), **fields)

@@ -184,17 +184,20 @@ def test_a_stored_instance_with_rules_opens_whole():
     assert instance.digest == "9e98b9f18d960edc8e976a0b85aa5d2a"
 
 
-@pytest.mark.parametrize("kind", ["area", "drat", "hall", "parity", "weights", "word", "height"])
-def test_a_stored_certificate_still_verifies(kind):
+@pytest.mark.parametrize(
+    "name", ["area", "conjugacy", "drat", "hall", "height", "lrat", "parity", "weights", "word"]
+)
+def test_a_stored_certificate_still_verifies(name):
     folder = SAMPLES / "certificates-format-1"
-    verdict = tilesat.verify(folder / f"{kind}.instance.json", folder / f"{kind}.json")
-    assert verdict and kind in verdict.reason
+    verdict = tilesat.verify(folder / f"{name}.instance.json", folder / f"{name}.json")
+    kind = "drat" if name == "height" else name
+    assert verdict.reason == f"the {kind} certificate shows that there is no tiling"
 
 
 def test_a_stored_certificate_with_its_proof_apart_still_verifies():
     folder = SAMPLES / "certificates-format-2"
     verdict = tilesat.verify(folder / "region.json", folder / "a.json")
-    assert verdict and "formulation height" in verdict.reason
+    assert verdict.reason == "the drat certificate shows that there is no tiling"
 
 
 def test_a_stored_checkpoint_spares_all_the_work(tmp_path):

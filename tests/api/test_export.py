@@ -61,6 +61,8 @@ def legend(text):
 
 def projected_models(text):
     shown = [int(x) for row in re.findall(r"^c p show(.*) 0$", text, re.M) for x in row.split()]
+    if text.startswith("c t mc\n"):  # All variables count.
+        shown = range(1, int(re.search(r"^p cnf (\d+)", text, re.M)[1]) + 1)
     with Solver(name="minisat22") as solver:
         for clause in CNF(from_string=text).clauses:
             solver.add_clause(clause)
@@ -214,3 +216,10 @@ def test_clasp_counts_the_tilings(to):
     ).stdout
     expected = reference.packings(tilesat.load("4x4", "I2,L3:2" if to == "opb" else "I2"))
     assert int(re.search(r"Models *: (\d+)", printed)[1]) == len(expected)
+
+
+def test_no_long_comment_stands_before_the_header():
+    """lrat-check reads those into a buffer of 1,024 bytes."""
+    before, _, after = export("30x30", encoding="seqcounter").partition("\np cnf ")
+    assert max(map(len, before.splitlines())) < 1024
+    assert "c p show 1 2 3" in after

@@ -22,6 +22,8 @@ KINDS = {
     ),
     "parity": (load("6x6", "T4"), "auto", load("6x6", "T4,O4")),
     "word": (tilesat.generate("twisted", 15, 1), "auto", load("15x15")),
+    "conjugacy": (tilesat.generate("pierced", 21, 1), "auto", load("21x21")),
+    "lrat": (tilesat.generate("spaced", 27, 101), "height", load("27x27")),
     "drat": (load("5x9", "Y5"), "dlx", load("5x9", "Y5,I5")),
 }
 
@@ -45,7 +47,7 @@ def test_tampering_is_caught(case):
     instance, answer, _ = case
     certificate = answer["certificate"]
     changes = [{"proof": ["0"]}, {"proof": []}, {"proof": ["nonsense"]}]
-    if certificate["kind"] != "drat":
+    if "proof" not in certificate:
         cells = certificate["cells"]
         changes = [{"cells": cells[1:]}, {"cells": []}, {"cells": [*cells[1:], [99, 99]]}]
         changes.append({"cells": [*cells[1:], cells[1]]})
@@ -86,7 +88,7 @@ def test_nothing_refutes_a_tileable_instance(instance, data):
     cells = [list(cell) for cell in instance.board.cells if data.draw(st.booleans())]
     weights = [data.draw(st.integers(-2, 2)) for _ in cells]
     tileable = bool(reference.packings(instance))
-    for kind in KINDS.keys() - {"drat"}:
+    for kind in KINDS.keys() - {"drat", "lrat"}:
         certificate = {"format": 1, "kind": kind, "cells": cells, "weights": weights}
         assert not (
             tileable and verify(instance, {"status": "untileable", "certificate": certificate})

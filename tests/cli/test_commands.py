@@ -101,7 +101,8 @@ def test_a_proof_is_about_the_exported_formula():
 
 @at_any_speed
 def test_a_proof_that_runs_out_of_time_leaves_no_file(scale):
-    assert "time limit" in run(f"solve 26x26 -p I4 --timeout {scale} --proof none.drat", 3).stderr
+    done = run(f"solve 10x10x10 -p I4 --timeout {scale} --proof none.drat", 3)
+    assert "untileable" in done.stdout and "time limit" in done.stderr
     assert not Path("none.drat").exists()
 
 

@@ -47,7 +47,7 @@ FLAGS = {
         "weighted": [False, False, True],
     },
     "solve": {"certify": [False, True]},
-    "prove": {},
+    "prove": {"format": ["drat", "lrat"]},
     "optimize": {"goal": ["min-pieces", "min-weight", "max-weight", "max-cover", "min-maximal"]},
     "tilings": {"limit": [None, None, None, 0, 1, 3], "distinct": DISTINCT},
     "sample": {"n": [0, 1, 3], "seed": range(100)},

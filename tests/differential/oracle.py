@@ -68,7 +68,7 @@ def _solve(instance, certify):
     return is_right
 
 
-def _prove(instance):
+def _prove(instance, format):
     return _solve(instance, certify=True)
 
 

@@ -229,9 +229,10 @@ def test_sheared_regions_have_their_planted_tiling_and_it_is_not_all_upright(siz
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_pierced_squares_are_untileable_though_no_short_argument_shows_it(seed):
+def test_pierced_squares_are_untileable_though_no_colouring_shows_it(seed):
     instance = generate("pierced", 15, seed)
     assert balanced(instance, 3, 3)
     assert tilesat.count(instance, solver="profile", presolve=False).count == 0
     larger = generate("pierced", 24, seed)
-    assert has_fractional_tiling(larger) and split(larger).refutation is None
+    assert has_fractional_tiling(larger)
+    assert split(larger).refutation.certificate["kind"] == "conjugacy"

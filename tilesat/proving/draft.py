@@ -70,10 +70,12 @@ class Draft:
             raise Declined(f"the derivation would take over {_MOST_CLAUSES:,} clauses")
 
     def concluded(self) -> Proof:
-        """Return the proof of the first empty clause that has been claimed."""
+        """Return the proof of the first empty clause."""
         scoped = self._scoped()
-        is_claimed_empty = (lengths_of(scoped.clauses) == 1) & (scoped.scope != _NO_SCOPE)
-        needed = np.arange(self._n_clauses) == np.flatnonzero(is_claimed_empty)[0]
+        first_empty = np.flatnonzero(lengths_of(scoped.clauses) == 1)[0]
+        if first_empty < self._cnf.n_clauses:  # The formula has it, for a cell that nothing covers.
+            return Proof(np.array([self._cnf.n_clauses + 1, 0, first_empty + 1, 0], np.int32))
+        needed = np.arange(self._n_clauses) == first_empty
         return self._renumbered(local_steps(scoped, needed, self._n_clauses + 1))
 
     def refuted_by(self, lemmas: Lemmas, n_bridges: int = 0) -> Proof:

@@ -150,7 +150,7 @@ def _idle(links: Links) -> Array:
 
 
 def _reversed(links: Links, which: Array) -> Array:
-    return np.mod(which + len(links.x) // 2, len(links.x))
+    return np.asarray((which + len(links.x) // 2) % len(links.x))
 
 
 def _sides_after(sides: Array, last: Array) -> Array:

@@ -14,7 +14,7 @@ from stunts import Stunt, at_any_speed, eventually, traced
 import tilesat
 from tilesat.experiments import read_runs
 
-HARD = tilesat.generate("pierced", 48, 1)
+HARD = tilesat.generate("spaced", 90, 1)
 STRIPS = [f"2x{n}" for n in range(1, 9)]
 
 

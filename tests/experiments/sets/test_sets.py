@@ -53,7 +53,7 @@ def test_label_settles_what_is_open_and_does_nothing_twice(tmp_path):
 
 
 def test_label_leaves_open_what_it_cannot_settle(tmp_path):
-    hard = tilesat.generate("pierced", 48, 1)
+    hard = tilesat.generate("spaced", 90, 1)
     tilesat.save(tilesat.Instance(hard.board, hard.pieces), tmp_path / "hard.json")
     for timeout, lines in (0.1, 1), (0.1, 1), (0.2, 2):
         assert "1 open" in run(f"label . --timeout {timeout}", 3).stdout

@@ -29,7 +29,7 @@ def test_it_agrees_with_the_profile_dp_and_proves_each_no(bars, solver):
     seen = set()
     for region in regions(bars):
         expected = "tileable" if ask(region, Count(), "profile").count else "untileable"
-        proved = ask(region, Prove(), solver)
+        proved = ask(region, Prove("drat"), solver)
         assert ask(region, Solve(), solver).status == proved.status == expected
         assert tilesat.verify(region, proved)
         seen.add(expected)
@@ -65,10 +65,10 @@ def test_a_tiling_outside_every_window_is_found(monkeypatch):
 
 def test_auto_refutes_a_hard_region_by_heights_and_keeps_the_proof_beside_the_answer(tmp_path):
     result = tilesat.solve(HARD, certify=True)
-    assert (result.solver, result.certificate["formulation"]) == ("height", "height")
+    assert (result.solver, result.certificate["kind"]) == ("height", "lrat")
     tilesat.save_answer(result, path := tmp_path / "my answer.json")
     stored = json.loads(path.read_text())["certificate"]
-    assert (stored["format"], stored["proof_file"]) == (2, "my answer.drat.gz")
+    assert (stored["format"], stored["proof_file"]) == (2, "my answer.lrat.gz")
     assert "proof" not in stored and tilesat.verify(HARD, path)
     assert not tilesat.verify(generate("spaced", 27, 100), path)
 

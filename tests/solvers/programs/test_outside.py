@@ -45,6 +45,12 @@ def script(folder, body, shell="/bin/sh"):
     return path
 
 
+def test_a_program_may_prove_an_optimum_without_saying_so_in_words():
+    """With nothing to minimise, clasp prints only SATISFIABLE. Its exit status says the rest."""
+    instance = tilesat.load("1x1", "I1:0")
+    assert tilesat.optimize(instance, goal="min-maximal", **installed("wcnf:clasp")).value == 0
+
+
 @pytest.mark.parametrize("strategy", [*OPTIMISERS, "lpfile:cbc", "lpfile:highs", "opb:minisat+"])
 def test_real_programs_solve_and_optimize(strategy):
     options = installed(strategy)

@@ -1,4 +1,4 @@
-"""Twisted squares with one hole, which hides the twist from every short argument that tilesat has.
+"""Twisted squares with one hole, so that no single boundary word refutes them.
 
 If bars tile a region with one hole, the word of its outline is conjugate to that of the hole. Round
 a single cell that word is a commutator, of four letters. So no tiling exists if the shortest
