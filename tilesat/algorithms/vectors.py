@@ -12,7 +12,13 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function, pack_array, unpack_tuple
+from numba.core.cgutils import (
+    alloca_once,
+    for_range,
+    get_or_insert_function,
+    pack_array,
+    unpack_tuple,
+)
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 #: LLVM keeps a vector in registers only if its length is a power of two, so ours is in parts.
@@ -127,3 +133,38 @@ store: Callable[..., None] = intrinsic(_store)
 #: in any lane.
 popcounts: Callable[[Any], Any] = intrinsic(_popcounts)
 least: Callable[[Any], int] = intrinsic(_least)
+
+
+#: The floats that `sum_by_bytes` adds at a time.
+FLOAT_LANES = 8
+_FLOATS = ir.VectorType(ir.FloatType(), FLOAT_LANES)
+_BYTE_VALUES = 256
+
+
+def _sum_by_bytes(_: Any, table: Any, keys: Any, sums: Any) -> tuple[Any, Any]:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        table, keys, sums = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args, arguments, strict=True)
+        )
+        n_bytes = builder.extract_value(table.shape, 0)
+        n_keys, key_length = unpack_tuple(builder, keys.shape)
+        entries = builder.bitcast(table.data, _FLOATS.as_pointer())
+        results = builder.bitcast(sums.data, _FLOATS.as_pointer())
+        total = alloca_once(builder, _FLOATS)
+        with for_range(builder, n_keys) as row:
+            key = builder.gep(keys.data, [builder.mul(row.index, key_length)])
+            builder.store(_FLOATS(None), total)
+            with for_range(builder, n_bytes) as byte:
+                value = builder.zext(builder.load(builder.gep(key, [byte.index])), n_bytes.type)
+                index = builder.add(builder.mul(byte.index, n_bytes.type(_BYTE_VALUES)), value)
+                entry = builder.load(builder.gep(entries, [index]), align=4)
+                builder.store(builder.fadd(builder.load(total), entry, flags=["fast"]), total)
+            builder.store(builder.load(total), builder.gep(results, [row.index]), align=4)
+
+    return types.none(table, keys, sums), build
+
+
+#: ``sum_by_bytes(table, keys, sums)`` sets ``sums[row]`` to the sum of ``table[i, keys[row, i]]``
+#: over all i. The keys are rows of bytes, and the other two end in an axis of `FLOAT_LANES` floats.
+sum_by_bytes: Callable[..., None] = intrinsic(_sum_by_bytes)

@@ -13,6 +13,8 @@ from tilesat.model import (
     Counted,
     Crosscheck,
     Distinct,
+    Estimate,
+    Estimated,
     Goal,
     Optimal,
     Optimize,
@@ -51,7 +53,7 @@ def crosscheck(
     """Ask every solver for the count or, given a ``goal``, for the optimum, and compare.
 
     Each works without presolve, so that the answers are independent, and has ``timeout`` seconds
-    (10 unless given) to itself.
+    (10 unless given) to itself. A solver that estimates is held to the counts by its interval.
 
     >>> crosscheck("4x4", "I2", solvers=["dlx", "profile"]).counts
     {'dlx': 36, 'profile': 36}
@@ -86,7 +88,16 @@ def _run(options: RunOptions) -> Run:
 def _request(problem: Problem, question: Question[Any], strategy: Strategy, run: Run) -> Request:
     """Return what is asked of one strategy. Presolve is off unless the strategy sets it."""
     presolve = bool(strategy.presolve)
-    return Request(problem, question, strategy.solver, strategy.applied_to(run), presolve=presolve)
+    asked = _question_for(strategy.solver, question)
+    return Request(problem, asked, strategy.solver, strategy.applied_to(run), presolve=presolve)
+
+
+def _question_for(solver: Solver | type[Solver], question: Question[Any]) -> Question[Any]:
+    """Return an estimate in place of a count, for a solver that may only be able to estimate."""
+    if not isinstance(question, Count) or solver.delegates or "estimate" not in solver.questions:
+        return question
+    estimate = Estimate(weighted=question.weighted, maximal=question.maximal)
+    return estimate if estimate.as_count == question else question
 
 
 def _independent_solvers(question: Question[Any]) -> list[str]:
@@ -94,7 +105,7 @@ def _independent_solvers(question: Question[Any]) -> list[str]:
     names = []
     for name in registry.names():
         solver = registry.find(name)
-        if question.kind in solver.questions and not solver.delegates:
+        if _question_for(solver, question).kind in solver.questions and not solver.delegates:
             names.append(name)
     return names
 
@@ -102,6 +113,7 @@ def _independent_solvers(question: Question[Any]) -> list[str]:
 def _compared(outcomes: Mapping[str, Result | TilesatError]) -> Crosscheck:
     """Sort the solvers into those that answered, declined, were cut off or failed."""
     counts: dict[str, int | None] = {}
+    estimates = {}
     declined = {}
     cut_off = {}
     failed = {}
@@ -115,6 +127,8 @@ def _compared(outcomes: Mapping[str, Result | TilesatError]) -> Crosscheck:
                 declined[name] = str(outcome)
             case Unknown():
                 cut_off[name] = f"the {outcome.cause} limit"
+            case Estimated():
+                estimates[name] = outcome
             case _:
                 counts[name] = _count_or_optimum(outcome)
     steps = tuple(
@@ -124,7 +138,7 @@ def _compared(outcomes: Mapping[str, Result | TilesatError]) -> Crosscheck:
     )
     seconds = sum(step.seconds for step in steps)
     return Crosscheck(
-        counts, declined, cut_off, failed, solver="crosscheck", seconds=seconds, steps=steps
+        counts, declined, cut_off, failed, estimates, solver="crosscheck", seconds=seconds, steps=steps
     )
 
 

@@ -39,8 +39,8 @@ class Options(RunOptions, total=False):
     A long count keeps its finished parts in the file ``checkpoint``. ``rules`` are added to the
     instance's own.
 
-    ``scheduler`` is the address of a Dask scheduler, whose cluster then shares the work. Two kinds
-    of work can be shared: a count, and a search for one tiling by the solver ``height``.
+    ``scheduler`` is the address of a Dask scheduler, whose cluster then shares the work. It can
+    share a count, the sweeps of ``thinned``, and a search for one tiling by the solver ``height``.
     """
 
     solver: str | Solver | Strategy

@@ -16,7 +16,13 @@ from tilesat.files import StrPath
 from tilesat.formats.load import BoardLike, PiecesLike, load, load_instance
 from tilesat.guard import guarding_inputs
 from tilesat.model import (
+    Backbone,
     Count,
+    Estimate,
+    Estimated,
+    FindBackbone,
+    FindMarginals,
+    Marginals,
     CountByLength,
     Counted,
     Distinct,
@@ -120,6 +126,62 @@ def count(
     return cast(Counted | Unknown, result_of(load(board, pieces), question, options))
 
 
+def estimate(
+    board: BoardLike,
+    pieces: PiecesLike = None,
+    *,
+    error: float = Estimate.error,
+    seed: int | None = None,
+    maximal: bool = False,
+    weighted: bool = False,
+    **options: Unpack[Options],
+) -> Estimated | Counted | Unknown:
+    """Estimate the count, until its 95% interval is within a factor of 1 + ``error``.
+
+    The result is `Counted` if the exact count turns up. At a limit it is a wider estimate, which
+    names the limit as its ``cause``; or `Unknown`, if no interval can be trusted yet.
+
+    >>> low, high = estimate("27x27", "I3", error=0.5, seed=1).interval
+    >>> low < 47.237 < high
+    True
+    """
+    question = Estimate(error, _seed(seed), weighted=weighted, maximal=maximal)
+    return cast(Estimated | Counted | Unknown, result_of(load(board, pieces), question, options))
+
+
+def marginals(
+    board: BoardLike,
+    pieces: PiecesLike = None,
+    *,
+    error: float = FindMarginals.error,
+    seed: int | None = None,
+    **options: Unpack[Options],
+) -> Marginals | Untileable | Unknown:
+    """Find the share of the tilings that use each placement: exactly, or else within ``error``.
+
+    >>> (3 * marginals("2x3", "I2").p).round(9).tolist()
+    [1.0, 1.0, 1.0, 1.0, 2.0, 1.0, 2.0]
+    """
+    result = result_of(load(board, pieces), FindMarginals(error, _seed(seed)), options)
+    return cast(Marginals | Untileable | Unknown, result)
+
+
+def backbone(
+    board: BoardLike, pieces: PiecesLike = None, **options: Unpack[Options]
+) -> Backbone | Untileable | Unknown:
+    """Find the placements that every tiling uses, and those that none does.
+
+    >>> list(backbone("1x4", "I2").never)
+    [Tile(piece='I2', cells=((0, 1), (0, 2)))]
+    """
+    result = result_of(load(board, pieces), FindBackbone(), options)
+    return cast(Backbone | Untileable | Unknown, result)
+
+
+def _seed(given: int | None) -> int:
+    return secrets.randbits(64) if given is None else given
+
+
 def tilings(
     board: BoardLike,
     pieces: PiecesLike = None,
@@ -142,14 +204,17 @@ def sample(
     *,
     n: int = 1,
     seed: int | None = None,
+    approximate: bool = False,
     **options: Unpack[Options],
 ) -> Generator[Tiling, None, None]:
     """Yield ``n`` independent, exactly uniform tilings, or nothing if there is no tiling.
 
+    With ``approximate``, a board that is too wide for that gives `NearlyUniform` tilings.
+
     >>> list(sample("4x4", "I2", n=3, seed=1)) == list(sample("4x4", "I2", n=3, seed=1))
     True
     """
-    question = Sample(n, secrets.randbits(64) if seed is None else seed)
+    question = Sample(n, _seed(seed), approximate)
     return stream_of(load(board, pieces), question, options)
 
 

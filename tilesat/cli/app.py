@@ -12,6 +12,7 @@ import click
 from tilesat import __version__
 from tilesat.cli.commands import (
     checks,
+    estimates,
     experiments,
     exporting,
     generating,
@@ -29,6 +30,7 @@ from tilesat.guard import guarding_inputs
 
 _COMMANDS = [
     *questions.COMMANDS,
+    *estimates.COMMANDS,
     *streams.COMMANDS,
     *series.COMMANDS,
     *paths.COMMANDS,

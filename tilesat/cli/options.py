@@ -307,14 +307,13 @@ distinct_option = click.option(
     type=click.Choice(["all", "rotations"]),
     help="Take tilings that a symmetry of the board maps to each other as one.",
 )
-count_options = together(
-    mod_option,
-    distinct_option,
-    click.option(
-        "--maximal", is_flag=True, help="Count the packings to which no piece can be added."
-    ),
-    click.option("--weighted", is_flag=True, help="Sum the products of the pieces' weights."),
+maximal_option = click.option(
+    "--maximal", is_flag=True, help="Count the packings to which no piece can be added."
 )
+weighted_option = click.option(
+    "--weighted", is_flag=True, help="Sum the products of the pieces' weights."
+)
+count_options = together(mod_option, distinct_option, maximal_option, weighted_option)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
 _explain_option = click.option("--explain", is_flag=True, help="Show the steps and statistics.")

@@ -139,7 +139,8 @@ class Output:
     def _print_text(self, result: Result, noun: str, headline: str | None) -> None:
         from tilesat.cli import wording
 
-        if any(getattr(result, field, None) for field in _DRAWN_FIELDS):
+        is_heat_map = isinstance(result, tilesat.Marginals | tilesat.Backbone)
+        if is_heat_map or any(getattr(result, field, None) for field in _DRAWN_FIELDS):
             self.sketch(result)
         say(headline or wording.headline(result, noun))
         if result.solver:
@@ -152,6 +153,8 @@ def status_of(result: Result) -> Status:
     """Return the exit status that a result calls for."""
     if result.status in ("invalid", "disagree"):
         return Status.FAULT
+    if getattr(result, "cause", None):  # This may be an estimate that is not as close as was asked.
+        return Status.LIMIT
     if result.status != "unknown":
         return Status.ANSWERED
     # A crosscheck is unknown if fewer than two solvers answered. If no limit is to blame, too few

@@ -1,12 +1,17 @@
 """Instances and results in words."""
 
+import math
 import textwrap
 from collections import defaultdict
+from collections.abc import Mapping
 
 from tilesat.cover.named_cover import NamedCover, Problem
 from tilesat.errors import shortened
 from tilesat.model import (
+    Backbone,
     Board,
+    Estimated,
+    Marginals,
     Counted,
     Crosscheck,
     Instance,
@@ -27,6 +32,7 @@ from tilesat.model.specs import in_catalogue
 _RULES_WIDTH = 300
 #: A set of the catalogue with more pieces than this is called by its name.
 _MOST_LISTED = 20
+_HEAT_KEY = "key: from frozen (0, blue) to free (9, red); --json lists the placements"
 
 
 def counted(number: int, noun: str) -> str:
@@ -37,6 +43,16 @@ def counted(number: int, noun: str) -> str:
     """
     ending = "" if number == 1 else "s"
     return f"{digits(number)} {noun}{ending}"
+
+
+def counted_thing(flags: Mapping[str, object]) -> str:
+    """Return the noun for what a command with some flags counts.
+
+    >>> counted_thing({"weighted": True, "maximal": True})
+    'weighted maximal packing'
+    """
+    adjectives = [flag for flag in ("distinct", "weighted", "maximal") if flags.get(flag)]
+    return " ".join([*adjectives, "packing" if flags.get("maximal") else "tiling"])
 
 
 def problem_lines(instance: Problem, *, pieces: bool) -> list[str]:
@@ -135,6 +151,12 @@ def headline(result: Result, noun: str) -> str:
             return f"{result.status}: {reason}"
         case Counted():
             return _count(result, noun)
+        case Estimated():
+            return f"estimated: {_estimate(result, noun)}{_cut_short(result.cause)}"
+        case Marginals():
+            return _marginals(result)
+        case Backbone():
+            return _backbone(result)
         case Optimal(value, tiling):
             return f"optimal: {value}, with {_usage(tiling)} on {counted(tiling.area, 'cell')}"
         case Unknown():
@@ -151,6 +173,41 @@ def _count(result: Counted, noun: str) -> str:
     by_copies = result.by or {}
     lines = [f"  with {copies}: {digits(count)}" for copies, count in by_copies.items()]
     return "\n".join([total, *lines])
+
+
+def _estimate(result: Estimated, noun: str) -> str:
+    low, high = map(_scientific, result.interval)
+    return f"about {_scientific(result.log10)} {noun}s, with the 95% interval {low} to {high}"
+
+
+def _scientific(log10: float) -> str:
+    """Return a number to three figures, given its logarithm. It may be too large for a float.
+
+    >>> _scientific(47.237), _scientific(999.9999)
+    ('1.73e47', '1.00e1000')
+    """
+    exponent = math.floor(log10)
+    mantissa, _, carry = f"{10 ** (log10 - exponent):.2e}".partition("e")
+    return f"{mantissa}e{exponent + int(carry)}"
+
+
+def _cut_short(cause: str | None) -> str:
+    return f"; the {cause} limit was reached before it came closer" if cause else ""
+
+
+def _marginals(result: Marginals) -> str:
+    shares = f"{result.status}: the shares of {counted(len(result.placements), 'placement')}"
+    if result.error is not None:
+        shares += f", each within {result.error:.2g} with 95% confidence"
+    return f"{_HEAT_KEY}\n{shares}{_cut_short(result.cause)}"
+
+
+def _backbone(result: Backbone) -> str:
+    total = len(result.always) + len(result.never) + len(result.sometimes)
+    return (
+        f"{_HEAT_KEY}\ntileable: of {counted(total, 'placement')}, every tiling uses "
+        f"{len(result.always)} and none uses {len(result.never)}"
+    )
 
 
 def _unknown(result: Unknown, noun: str) -> str:
@@ -173,6 +230,8 @@ def _crosscheck(result: Crosscheck) -> str:
     outcomes = {}
     for solver, count in result.counts.items():
         outcomes[solver] = "no packing" if count is None else digits(count)
+    for solver, estimate in result.estimates.items():
+        outcomes[solver] = _estimate(estimate, "tiling")
     unanswered = {"failed": result.failed, "cut off": result.cut_off, "declined": result.declined}
     for outcome, reasons in unanswered.items():
         for solver, reason in reasons.items():
@@ -182,7 +241,7 @@ def _crosscheck(result: Crosscheck) -> str:
 
 
 def _agreement(result: Crosscheck) -> str:
-    answered = f"{counted(len(result.counts), 'solver')} answered"
+    answered = f"{counted(result.n_answers, 'solver')} answered"
     if result.status == "agree":
         return f"{answered} alike"
     if result.status == "unknown":

@@ -40,10 +40,15 @@ class Placements(ExactCover):
         """The piece of each kind."""
         return self.instance.pieces
 
+    @property
+    def all_tiles(self) -> Tiling:
+        """Every placement, in the order of the options."""
+        return self.tiles_in_order(np.arange(self.n_options))
+
     @cached_property
     def tiles(self) -> dict[int, Tile]:
         """The tile of each variable. Variable ``j + 1`` stands for option ``j``."""
-        return dict(enumerate(self.tiles_in_order(np.arange(self.n_options)), 1))
+        return dict(enumerate(self.all_tiles, 1))
 
     @cached_property
     def _variables(self) -> dict[Tile, int]:
@@ -86,3 +91,16 @@ class Placements(ExactCover):
 
     def reordered(self, order: Array) -> Placements:
         return replace(super().reordered(order), cells=self.cells[order])
+
+    def only(self, options: Array) -> Placements:
+        """Return the cover with just these placements. It must have no constraints or spares."""
+        start, items = take_rows(self.start, self.items, options)
+        return replace(
+            self,
+            start=start,
+            items=items,
+            kind=self.kind[options],
+            amount=self.amount[options],
+            orientation=self.orientation[options],
+            position=self.position[options],
+        )

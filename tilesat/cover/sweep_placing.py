@@ -13,6 +13,7 @@ from tilesat.cover.named_cover import NamedCover
 from tilesat.cover.orders import along_axes, along_diagonals, frontier
 from tilesat.cover.placements import Placements, supplies_of
 from tilesat.cover.rules import with_rules
+from tilesat.errors import Declined
 from tilesat.model import REQUIRED, Board, Instance, Shape
 from tilesat.model.arrays import Array, starts_of
 
@@ -23,6 +24,10 @@ _WIDE = 30
 _DIAGONAL_PENALTY = 3.5
 #: The base-2 logarithm of the factor by which one more cell in the frontier multiplies the states.
 _BITS_A_CELL = 0.6
+#: A frontier of more cells is declined.
+_WIDEST_FRONTIER = 1024
+#: A second direction is used only if its frontier is within this factor of the first one's.
+_COMPARABLE = 1.5
 _NO_CELL = -1
 
 
@@ -49,6 +54,25 @@ def forwards_or_backwards(cover: NamedCover) -> NamedCover:
     forwards = np.arange(cover.n_items)
     candidates = [forwards, forwards[::-1]]
     return cover.reordered(candidates[_efforts(cover, candidates).argmin()])
+
+
+def directions(cover: ExactCover) -> list[Array]:
+    """Return the one or two orders that take the least effort, each followed by its reverse."""
+    orders = [np.arange(cover.n_items)]
+    if isinstance(cover, Placements):
+        candidates = along_axes(cover.cells) + along_diagonals(cover.cells)
+        orders = [candidates[best] for best in np.argsort(_efforts(cover, candidates))[:2]]
+    widths = [frontier(cover, order).max(initial=0) for order in orders]
+    if widths[-1] > _COMPARABLE * widths[0]:
+        del orders[-1]
+    return [way for order in orders for way in (order, order[::-1])]
+
+
+def check_can_sweep(cover: ExactCover, order: Array | None = None) -> None:
+    """Decline a sweep whose frontier is so wide that even its program would be huge."""
+    width = frontier(cover, order).max(initial=0)
+    if width > _WIDEST_FRONTIER:
+        raise Declined(f"the frontier is {width} cells wide, far too wide to sweep")
 
 
 def effort(widths: Array) -> float:

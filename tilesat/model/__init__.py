@@ -3,6 +3,8 @@
 from tilesat.model.arrays import Array
 from tilesat.model.bars import two_bars
 from tilesat.model.board import HOLE, OPTIONAL, REQUIRED, Board, Cell
+from tilesat.model.crosscheck import Crosscheck
+from tilesat.model.estimates import Backbone, Estimated, Marginals, NearlyUniform
 from tilesat.model.fit import misplaced
 from tilesat.model.instance import Instance
 from tilesat.model.piece import Piece, Shape
@@ -13,6 +15,9 @@ from tilesat.model.questions import (
     Counts,
     Distinct,
     Enumerate,
+    Estimate,
+    FindBackbone,
+    FindMarginals,
     FindRoute,
     Goal,
     Optimize,
@@ -23,7 +28,6 @@ from tilesat.model.questions import (
 )
 from tilesat.model.results import (
     Counted,
-    Crosscheck,
     Optimal,
     Result,
     Step,

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar, Generic, Literal, TypeVar, get_args
 
-from tilesat.arguments import check_fields, one_of, settle, switch, text, whole
+from tilesat.arguments import check_fields, one_of, positive, settle, switch, text, whole
+from tilesat.model.estimates import Backbone, Estimated, Marginals
 from tilesat.model.instance import Instance
 from tilesat.model.piece import Piece
 from tilesat.model.results import Untileable
@@ -137,6 +138,67 @@ class Count(Question[Counts]):
 
 
 @dataclass(frozen=True)
+class Estimate(Question[int | Estimated]):
+    """Estimate the count, until its 95% interval is within a relative ``error``.
+
+    An exact count will do, so a solver that only counts is asked `as_count` instead.
+    """
+
+    kind = "estimate"
+    verb = "estimate counts"
+    error: float = 0.1
+    seed: int = 0
+    weighted: bool = False
+    maximal: bool = False
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+        positive(self.error, "the error")
+
+    @property
+    def as_count(self) -> Count:
+        """The question whose answer is estimated."""
+        return Count(weighted=self.weighted, maximal=self.maximal)
+
+    @property
+    def allows_gaps(self) -> bool:
+        return self.maximal
+
+    @property
+    def wants_maximal(self) -> bool:
+        return self.maximal
+
+    @property
+    def features(self) -> frozenset[str]:
+        return self.as_count.features
+
+
+@dataclass(frozen=True)
+class FindMarginals(Question[Marginals | Untileable]):
+    """Find the share of the tilings that use each placement, exactly or to within ``error``.
+
+    A solver may leave out the placements whose share is 0.
+    """
+
+    kind = "marginals"
+    verb = "find marginals"
+    error: float = 0.05
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+        positive(self.error, "the error")
+
+
+@dataclass(frozen=True)
+class FindBackbone(Question[Backbone | Untileable]):
+    """Find the placements that are in every tiling, and those that are in none."""
+
+    kind = "backbone"
+    verb = "find backbones"
+
+
+@dataclass(frozen=True)
 class Enumerate(Question[Iterator[Tiling]]):
     """List the tilings."""
 
@@ -153,16 +215,18 @@ class Enumerate(Question[Iterator[Tiling]]):
 
 @dataclass(frozen=True)
 class Sample(Question[Iterator[Tiling]]):
-    """Draw ``n`` tilings, independently and exactly uniformly."""
+    """Draw ``n`` tilings independently: exactly uniformly, or nearly so if ``approximate``."""
 
     kind = "sample"
     verb = "sample"
     n: int = 1
     seed: int = 0
+    approximate: bool = False
 
     def __post_init__(self) -> None:
         n = whole(self.n, "the number of samples", least=0)
         settle(self, n=n, seed=whole(self.seed, "the seed"))
+        settle(self, approximate=switch(self.approximate, "approximate"))
 
 
 @dataclass(frozen=True)

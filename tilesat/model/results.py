@@ -179,31 +179,6 @@ class Unknown(Result):
 
 
 @dataclass(frozen=True)
-class Crosscheck(Result):
-    """Answers by solver: counts, or optimal values (``None`` where there is no packing).
-
-    Solvers that ``declined``, were ``cut_off`` or ``failed`` stand apart, each with the reason.
-    """
-
-    counts: Mapping[str, int | None]
-    declined: Mapping[str, str]
-    cut_off: Mapping[str, str]
-    failed: Mapping[str, str]
-
-    @property
-    def status(self) -> str:  # type: ignore[override]
-        """``"disagree"`` on any fault, else ``"agree"`` from two answers on, else ``"unknown"``."""
-        if len(set(self.counts.values())) > 1 or self.failed:
-            return "disagree"
-        return "agree" if len(self.counts) >= 2 else "unknown"
-
-    def _answer(self) -> dict[str, Any]:
-        counts = {name: None if n is None else digits(n) for name, n in self.counts.items()}
-        apart = {"declined": self.declined, "cut_off": self.cut_off, "failed": self.failed}
-        return {"counts": counts, **apart}
-
-
-@dataclass(frozen=True)
 class Verdict(Result):
     """What `verify` found. It is true if the answer is valid."""
 

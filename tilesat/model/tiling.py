@@ -10,7 +10,7 @@ import numpy as np
 
 from tilesat.arguments import listed, text, wholes
 from tilesat.errors import InputError
-from tilesat.model.arrays import Array, as_lists, starts_of
+from tilesat.model.arrays import Array, as_lists, starts_of, take_rows
 from tilesat.model.board import Cell
 from tilesat.notebook import Drawable
 
@@ -89,6 +89,11 @@ class Tiling(Drawable):
         if not len(self):
             return self
         return Tiling.from_arrays(self.names, self.piece, self.start, self.cells + offset)
+
+    def only(self, numbers: Array) -> Tiling:
+        """Return just the tiles with these numbers."""
+        start, rows = take_rows(self.start, np.arange(self.area), numbers)
+        return Tiling.from_arrays(self.names, self.piece[numbers], start, self.cells[rows])
 
     @property
     def area(self) -> int:

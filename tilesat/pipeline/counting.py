@@ -14,7 +14,7 @@ from functools import partial
 from numbers import Integral
 
 from tilesat.errors import WrongAnswer
-from tilesat.model import Count, Counted
+from tilesat.model import Count, Counted, Instance
 from tilesat.pipeline import symmetry
 from tilesat.pipeline.job import Job
 from tilesat.runtime import clock
@@ -42,6 +42,11 @@ def checked_count(count: object) -> int:
     return int(count)
 
 
+def weight_of_tiles(instance: Instance, uses: Counter[str], mod: int | None = None) -> int:
+    """Return the product of the weights of some tiles, given how many each piece has."""
+    return math.prod(pow(piece.weight, uses[piece.name], mod) for piece in instance.pieces)
+
+
 def _product_of_parts(question: Count, job: Job, run: Run) -> list[int]:
     """Return the counts by the number of copies. Without ``by``, the list has one entry."""
     split = job.split(question)
@@ -49,10 +54,7 @@ def _product_of_parts(question: Count, job: Job, run: Run) -> list[int]:
         return [0]
     # The product starts with the tiles that are down already: their weight, and their copies.
     laid = job.instance.settled.uses() + split.forced.uses()
-    factor = 1
-    if question.weighted:
-        weights = (pow(p.weight, laid[p.name], question.mod) for p in job.instance.pieces)
-        factor = math.prod(weights)
+    factor = weight_of_tiles(job.instance, laid, question.mod) if question.weighted else 1
     copies_laid = 0 if question.by is None else laid[question.by]
     total = [0] * copies_laid + [question.reduced(factor)]
 

@@ -11,6 +11,8 @@ from tilesat.model import (
     Count,
     Counted,
     Enumerate,
+    Estimate,
+    Estimated,
     Prove,
     Question,
     Result,
@@ -37,6 +39,8 @@ def answer_about_cover(
     match question:
         case Count():
             return Counted(question.reduced(checked_count(found)), question.mod)
+        case Estimate():
+            return found if isinstance(found, Estimated) else Counted(checked_count(found))
         case Enumerate():
             return itertools.islice(found, question.limit)
         case Sample():
@@ -53,7 +57,7 @@ def answer_about_cover(
 
 def check_needs_no_board(question: Question[Any]) -> None:
     """Refuse a question that is about a board or its pieces."""
-    if not isinstance(question, Solve | Prove | Count | Enumerate | Sample):
+    if not isinstance(question, Solve | Prove | Count | Estimate | Enumerate | Sample):
         raise InputError(f"an exact cover has no board, which it takes to {question.verb}")
     flags = set(question.features)
     if isinstance(question, Enumerate) and question.distinct:

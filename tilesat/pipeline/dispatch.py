@@ -17,8 +17,12 @@ from tilesat.model import (
     Counted,
     CountRoutes,
     Enumerate,
+    Estimate,
+    FindBackbone,
+    FindMarginals,
     FindRoute,
     Instance,
+    NearlyUniform,
     Optimal,
     Optimize,
     Prove,
@@ -32,11 +36,11 @@ from tilesat.model import (
     Untileable,
 )
 from tilesat.model.route import Routed, Unroutable, route_fault
-from tilesat.pipeline import counting, symmetry
+from tilesat.pipeline import counting, estimating, marginals, symmetry
 from tilesat.pipeline.checked import check_any_proof, checked
 from tilesat.pipeline.events import CoreShrunk
 from tilesat.pipeline.job import Job
-from tilesat.pipeline.refuting import certified
+from tilesat.pipeline.refuting import certified, in_whole
 from tilesat.presolve.short_argument import in_words
 from tilesat.presolve.split import Part, Split
 from tilesat.runtime import clock
@@ -51,6 +55,9 @@ def answer(question: Question[Any], job: Job) -> Result | Iterator[Tiling]:
 
 
 answer.register(Count, counting.count)
+answer.register(Estimate, estimating.estimate)
+answer.register(FindMarginals, marginals.marginals)
+answer.register(FindBackbone, marginals.backbone)
 
 
 @answer.register
@@ -72,7 +79,7 @@ def _find(question: Solve | Optimize, job: Job) -> Result:
             known[part.instance] = job.ask(part.instance, question, run)
         found = known[part.instance]
         if isinstance(found, Untileable):
-            refutation = _in_whole(found, part, is_only_part=len(split.parts) == 1)
+            refutation = in_whole(found, part, is_only_part=len(split.parts) == 1)
             return _refuted(job, question, refutation, split.forced)
         packings.append(found.shifted(part.offset))
     with job.run.step("check"):
@@ -154,7 +161,7 @@ def _sample(question: Sample, job: Job) -> Iterator[Tiling]:
 
 def _stream(job: Job, part: Part, question: Enumerate | Sample) -> Iterator[Tiling]:
     for tiling in job.ask(part.instance, question):
-        yield tiling.shifted(part.offset)
+        yield _as_uniform_as([tiling], tiling.shifted(part.offset))
 
 
 def _joined(job: Job, split: Split, choices: Iterable[tuple[Tiling, ...]]) -> Iterator[Tiling]:
@@ -162,7 +169,13 @@ def _joined(job: Job, split: Split, choices: Iterable[tuple[Tiling, ...]]) -> It
     if split.refutation:
         return
     for parts in choices:
-        yield Tiling.join([job.instance.settled, split.forced, *parts])
+        yield _as_uniform_as(parts, Tiling.join([job.instance.settled, split.forced, *parts]))
+
+
+def _as_uniform_as(sources: Iterable[Tiling], tiling: Tiling) -> Tiling:
+    """Return a tiling that is made of independent draws. Their distances from uniform add up."""
+    distances = [source.distance for source in sources if isinstance(source, NearlyUniform)]
+    return NearlyUniform(tiling, min(1.0, sum(distances))) if distances else tiling
 
 
 @answer.register
@@ -186,23 +199,6 @@ def _find_route(question: FindRoute, job: Job) -> Result:
     if fault := route_fault(route, question.spec):
         raise WrongAnswer(f"the solver gave a wrong route: {fault}")
     return Routed(route)
-
-
-def _in_whole(refutation: Untileable, part: Part, *, is_only_part: bool) -> Untileable:
-    """Restate the refutation of a part in the coordinates of the whole board."""
-
-    def moved(cell: tuple[int, ...]) -> tuple[int, ...]:
-        return tuple(x + shift for x, shift in zip(cell, part.offset, strict=True))
-
-    if not is_only_part:
-        first = list(moved(part.instance.board.cells[0]))
-        refutation = replace(
-            refutation, reason=f"The part with cell {first} has no tiling. {refutation.reason}"
-        )
-    if any(part.offset):
-        obstruction = {moved(cell): weight for cell, weight in refutation.obstruction.items()}
-        refutation = replace(refutation, obstruction=obstruction)
-    return refutation
 
 
 def _lazy_product(streams: list[Iterator[Tiling]]) -> Iterator[tuple[Tiling, ...]]:

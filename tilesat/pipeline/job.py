@@ -35,7 +35,7 @@ def check_solver_can_start(
     if not is_served:
         raise Declined(
             "checkpoints and Dask serve only unweighted counts that split into shards; "
-            "Dask also serves the search for one tiling by `height`"
+            "Dask also serves estimates by `thinned`, and the search for one tiling by `height`"
         )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import cast
 
 from tilesat.errors import LimitReached
-from tilesat.model import Instance, Optimize, Result, Step, Tiling, Unknown
+from tilesat.model import Estimated, Instance, Marginals, Optimize, Result, Step, Tiling, Unknown
 from tilesat.pipeline.checked import checked
 from tilesat.pipeline.events import CoreShrunk
 from tilesat.pipeline.request import Request
@@ -31,6 +31,8 @@ class Journal:
     #: The best packing so far, which has not been checked yet.
     best: Tiling | None = None
     latest_core: CoreShrunk | None = None
+    #: The latest estimate, which is not yet as close as was asked for.
+    interim: Estimated | Marginals | None = None
     #: The steps under way, each with the second at which it began.
     _open_steps: list[tuple[str, float]] = field(default_factory=list)
 
@@ -58,6 +60,8 @@ class Journal:
             case events.Improved(packing):
                 self.best = cast(Tiling, packing)
                 self.stats["seconds_to_best"] = seconds
+            case events.Approximated(result):
+                self.interim = cast(Estimated | Marginals | None, result)
             case CoreShrunk():
                 self.latest_core = event
 
@@ -81,6 +85,9 @@ class Journal:
             if self.latest_core:
                 core = tuple(sorted(self.latest_core.core))
                 result = replace(self.latest_core.refutation, core=core, core_minimal=False)
+            elif self.interim:
+                result = replace(self.interim, cause=cause)
+                solver = spelling(request.solver)
             else:
                 result = self._unknown(request, cause)
                 solver = spelling(request.solver)

@@ -23,7 +23,7 @@ from tilesat.model import (
 from tilesat.presolve.twins import Twins, merged, named, twins_in
 from tilesat.runtime.events import Found, Improved
 from tilesat.runtime.run import Run
-from tilesat.solvers.contract import Answer, Solver, ask
+from tilesat.solvers.contract import Answer, Solver, as_posed_to, ask
 
 #: Merging twins with ranges takes a count by copies, which does not pay for fewer twins than this.
 _FEWEST_WITH_RANGES = 3
@@ -33,6 +33,7 @@ def ask_without_twins(
     solver: Solver, instance: Instance, question: Question[Answer], run: Run
 ) -> Answer:
     """Return the same answer as `ask`, but spare the solver the permutations of twins."""
+    question = as_posed_to(solver, question)
     if isinstance(question, Count) and not question.fixed_by:
         return cast(Answer, _count(solver, instance, question, run))
     if isinstance(question, Solve | Optimize):

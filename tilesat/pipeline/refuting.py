@@ -7,6 +7,7 @@ from tilesat.pipeline.checked import check_certificate
 from tilesat.pipeline.job import Job
 from tilesat.pipeline.proofs import proof_certificate
 from tilesat.presolve.short_argument import in_words, short_argument
+from tilesat.presolve.split import Part
 from tilesat.runtime import clock
 
 
@@ -26,3 +27,20 @@ def certified(job: Job, refutation: Untileable, forced: Tiling) -> Untileable:
         certificate = of_argument(refutation, forced)
     check_certificate(instance, certificate, job.run)
     return replace(in_words(refutation, forced), certificate=certificate)
+
+
+def in_whole(refutation: Untileable, part: Part, *, is_only_part: bool) -> Untileable:
+    """Restate the refutation of a part in the coordinates of the whole board."""
+
+    def moved(cell: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(x + shift for x, shift in zip(cell, part.offset, strict=True))
+
+    if not is_only_part:
+        first = list(moved(part.instance.board.cells[0]))
+        refutation = replace(
+            refutation, reason=f"The part with cell {first} has no tiling. {refutation.reason}"
+        )
+    if any(part.offset):
+        obstruction = {moved(cell): weight for cell, weight in refutation.obstruction.items()}
+        refutation = replace(refutation, obstruction=obstruction)
+    return refutation

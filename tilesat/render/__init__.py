@@ -1,4 +1,4 @@
-"""Pictures of boards, tilings, obstructions and routes.
+"""Pictures of boards, tilings, obstructions, heat maps and routes.
 
 Whatever is drawn first becomes a `scene.Scene` of flat panels. The `terminal` shows that as plain
 `characters` or as coloured `blocks`. For a file, `figure` turns it into boxes and labels, which

@@ -18,11 +18,14 @@ _ON_SCREEN = {palette.INK: "#1c1c1c", palette.FLOOR: "#8a8a8a", palette.SPARE: "
 #: The ANSI colour of each tile paint. They are listed because many of the paints have the same
 #: nearest colour among the sixteen.
 _ANSI_OF_TILES = (9, 12, 11, 2, 5, 3, 14, 13, 10, 1, 4, 6)
+#: The same for the paints of a heat map.
+_ANSI_OF_HEAT = (4, 12, 6, 14, 15, 11, 3, 9, 1, 5)
 #: The number of each paint on a terminal with sixteen colours.
 _ANSI = {
     palette.INK: 0,
     palette.FLOOR: 7,
     palette.SPARE: 8,
+    **dict(enumerate(_ANSI_OF_HEAT, palette.FROZEN)),
     **dict.fromkeys(range(palette.POSITIVE, palette.NEGATIVE), 9),
     **dict.fromkeys(range(palette.NEGATIVE, palette.FIRST_TILE), 12),
     **dict(enumerate(_ANSI_OF_TILES, palette.FIRST_TILE)),

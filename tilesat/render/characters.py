@@ -30,7 +30,8 @@ def _marks(panel: Panel) -> Array:
     marks = np.full(len(palette.COLOURS), "#")  # An uncovered required cell keeps this mark.
     marks[palette.PAPER] = "."  # A hole.
     marks[palette.SPARE] = "?"  # An uncovered optional cell.
-    # The palette ends with three runs of paints: weights from zero up, negative weights, and tiles.
+    # The palette ends with four runs of paints: heat, weights from 0 up, negative ones, and tiles.
+    marks[palette.FROZEN : palette.POSITIVE] = list(string.digits)
     marks[palette.POSITIVE : palette.NEGATIVE] = "+"
     marks[palette.NEGATIVE : palette.FIRST_TILE] = "-"
     tiles = marks[palette.FIRST_TILE :]

@@ -20,6 +20,11 @@ ROUTE = 5
 #: The ends of a path, and the second pair of glued edges.
 ACCENT = 6
 
+#: For a heat map, from frozen to free: ColorBrewer's RdYlBu, by Cynthia Brewer, in reverse.
+_HEAT = (
+    *("#4575b4", "#74add1", "#abd9e9", "#e0f3f8", "#ffffbf"),
+    *("#fee090", "#fdae61", "#f46d43", "#d73027", "#a50026"),
+)
 #: For weights from zero up, each deeper than the last.
 _WARM = ("#fde0d2", "#fac6b0", "#f6aa90", "#f08b70")
 #: For weights below zero, likewise.
@@ -32,13 +37,21 @@ _TILES = (
 #: and so reaches them all.
 _STRIDE = 5
 
-COLOURS = (*_BASE, *_WARM, *_COOL, *_TILES)
+COLOURS = (*_BASE, *_HEAT, *_WARM, *_COOL, *_TILES)
+#: The first of the paints of a heat map.
+FROZEN = len(_BASE)
 #: The first of the warm paints.
-POSITIVE = len(_BASE)
+POSITIVE = FROZEN + len(_HEAT)
 #: The first of the cool paints.
 NEGATIVE = POSITIVE + len(_WARM)
 #: The first of the paints for tiles.
 FIRST_TILE = NEGATIVE + len(_COOL)
+
+
+def heat_paints(freedom: Array) -> Array:
+    """Return a paint for each of some numbers from 0 to 1."""
+    paints: Array = FROZEN + np.rint(freedom.clip(0, 1) * (len(_HEAT) - 1)).astype(np.uint8)
+    return paints
 
 
 def weight_paints(weights: list[int]) -> Array:

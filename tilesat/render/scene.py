@@ -16,9 +16,12 @@ from tilesat.cover.named_cover import NamedCover
 from tilesat.errors import InputError
 from tilesat.model import (
     REQUIRED,
+    HOLE,
+    Backbone,
     Board,
     Cell,
     Instance,
+    Marginals,
     Optimal,
     Piece,
     Result,
@@ -33,6 +36,7 @@ from tilesat.model import (
 from tilesat.model.arrays import Array, owners
 from tilesat.notebook import Drawable
 from tilesat.render import palette
+from tilesat.render.heat import heat_of
 
 Thing = Drawable | Piece | Iterable[Drawable | Piece]
 
@@ -85,6 +89,8 @@ class _Subject:
     names: Sequence[str] = ()
     #: The weights of cells that show why there is no tiling.
     weights: Mapping[Cell, int] = field(default_factory=dict)
+    #: For a heat map, the paint of each cell.
+    heat: Array | None = None
     route: Route | None = None
     title: str = ""
     caption: str = ""
@@ -94,7 +100,7 @@ def has_picture(thing: object) -> bool:
     """Say whether a thing is worth drawing. A count, for example, is better shown as text."""
     if isinstance(getattr(thing, "instance", thing), NamedCover):
         return False
-    if isinstance(thing, Untileable | Unroutable):
+    if isinstance(thing, Untileable | Unroutable | Marginals | Backbone):
         return thing.instance is not None
     if isinstance(thing, Unknown):
         return thing.best is not None
@@ -163,6 +169,9 @@ def _of_result(result: Result) -> _Subject:
             return replace(subject, weights=dict.fromkeys(core, 1), caption=caption)
         case Untileable(reason):
             return replace(subject, weights=result.obstruction, caption=f"Untileable. {reason}")
+        case Marginals() | Backbone():
+            paint, frozen, caption = heat_of(subject.board, result)
+            return replace(subject, tiling=frozen, names=(), heat=paint, caption=caption)
         case Unroutable(reason):
             return replace(subject, caption=f"No route. {reason}")
         case Optimal(value):
@@ -239,6 +248,8 @@ def _paint(subject: _Subject, owner: Array) -> Array:
     # In the order of a grid's entries: a hole, a required cell and an optional one.
     board_paints = np.array([palette.PAPER, palette.FLOOR, palette.SPARE], np.uint8)
     paint: Array = board_paints[subject.board.grid]
+    if subject.heat is not None:
+        return np.where(subject.board.grid == HOLE, paint, subject.heat)
     if subject.tiling.area:
         tile_paints = palette.tile_paints(owner, subject.board.wrap, _wishes(subject))
         covered = owner >= 0

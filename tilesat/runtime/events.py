@@ -92,6 +92,13 @@ class Bounded(Event):
 
 
 @dataclass(frozen=True)
+class Approximated(Event):
+    """The result if a limit ends the run now, or ``None`` to take the last one back."""
+
+    result: object
+
+
+@dataclass(frozen=True)
 class Streamed(Event):
     """The next solution of a stream."""
 

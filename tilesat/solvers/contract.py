@@ -8,6 +8,12 @@ from tilesat.cover.named_cover import Problem
 from tilesat.encodings.recipe import Recipe
 from tilesat.errors import Declined, InputError
 from tilesat.model import (
+    Backbone,
+    Estimate,
+    Estimated,
+    FindBackbone,
+    FindMarginals,
+    Marginals,
     Count,
     CountByLength,
     CountRoutes,
@@ -122,6 +128,22 @@ class Solver(PlugIn):
         """
         return run.count(self.tilings(instance, Enumerate(), run))
 
+    def estimate(self, instance: Instance, question: Estimate, run: Run) -> int | Estimated:
+        """Return an estimate, or the exact count. A solver that only counts need not write this."""
+        raise NotImplementedError
+
+    def marginals(
+        self, instance: Instance, question: FindMarginals, run: Run
+    ) -> Marginals | Untileable:
+        """Return the share of the tilings that use each placement, or say why there are none."""
+        raise NotImplementedError
+
+    def backbone(
+        self, instance: Instance, question: FindBackbone, run: Run
+    ) -> Backbone | Untileable:
+        """Return what all tilings agree on, or say why there are none."""
+        raise NotImplementedError
+
     def sample(self, instance: Instance, question: Sample, run: Run) -> Iterator[Tiling]:
         """Yield ``question.n`` uniformly random tilings, or nothing if there are none."""
         raise NotImplementedError
@@ -158,6 +180,12 @@ class Solver(PlugIn):
                 found = self.prove(instance, question, run)
             case Count():
                 found = self.count(instance, question, run)
+            case Estimate():
+                found = self.estimate(instance, question, run)
+            case FindMarginals():
+                found = self.marginals(instance, question, run)
+            case FindBackbone():
+                found = self.backbone(instance, question, run)
             case Enumerate():
                 found = self.tilings(instance, question, run)
             case Sample():
@@ -215,19 +243,26 @@ def ask(solver: Solver, problem: Problem, question: Question[Answer], run: Run) 
     """Return a solver's answer, or raise `Declined` with its reason."""
     if reason := refusal(solver, problem, question):
         raise Declined(reason)
-    return solver.answer(problem, question, run)
+    return solver.answer(problem, as_posed_to(solver, question), run)
+
+
+def as_posed_to(solver: Solver, question: Question[Answer]) -> Question[Answer]:
+    """Return the question that a solver gets. One that does not estimate is asked to count."""
+    if isinstance(question, Estimate) and question.kind not in solver.questions:
+        return cast(Question[Answer], question.as_count)
+    return question
 
 
 def refusal(solver: Solver, problem: Problem, question: Question[Any]) -> str | None:
     """Return why a solver declines: by what it has not declared, or else by its `why_not`."""
     if reason := undeclared(solver, problem, question):
         return reason
-    return solver.why_not(cast(Instance, problem), question)
+    return solver.why_not(cast(Instance, problem), as_posed_to(solver, question))
 
 
 def undeclared(solver: Solver, problem: Problem, question: Question[Any]) -> str | None:
     """Return what a question needs that the solver's class does not declare, or ``None``."""
-    if question.kind not in solver.questions:
+    if as_posed_to(solver, question).kind not in solver.questions:
         return f"it does not {question.verb}"
     if missing_features := question.features - solver.features:
         return f"it does not count with --{min(missing_features)}"

@@ -44,7 +44,7 @@ _LOG = click.Path(dir_okay=False, readable=False, path_type=Path)
 @click.option("--output", "-o", type=_LOG, help="The log to resume and append to.")
 @click.option(
     "--question",
-    type=click.Choice(["solve", "count", "optimize"]),
+    type=click.Choice(["solve", "count", "estimate", "optimize"]),
     default="solve",
     show_default=True,
     help="What each solver is asked. optimize needs --goal.",

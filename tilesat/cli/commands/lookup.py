@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 _COMMAND_OF = {
     "solve": "solve",
     "count": "count",
+    "estimate": "estimate",
+    "marginals": "marginals",
+    "backbone": "backbone",
     "tilings": "list",
     "sample": "sample",
     "optimize": "optimize",

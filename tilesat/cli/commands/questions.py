@@ -91,12 +91,17 @@ def _write_proof(refutation: Untileable, path: Path, asked: dict[str, Any]) -> N
 @options.output_options(picture=False)
 def count(instance: Instance, out: Output, **asked: Any) -> None:
     """Count the tilings exactly."""
+    from tilesat.cli.wording import counted_thing
+
     out.header(instance)
     with Progress() as progress:
         result = tilesat.count(instance, progress=progress, **asked)
-    adjectives = [flag for flag in ("distinct", "weighted", "maximal") if asked[flag]]
-    noun = "packing" if asked["maximal"] else "tiling"
-    out.result(result, noun=" ".join([*adjectives, noun]))
+    can_be_estimated = not (asked["mod"] or asked["distinct"] or asked["by"])
+    try:
+        out.result(result, noun=counted_thing(asked))
+    finally:  # An unknown result ends the command.
+        if isinstance(result, tilesat.Unknown) and can_be_estimated:
+            remark("hint: `tilesat estimate` reaches much wider boards, and gives an interval")
 
 
 @click.command()

@@ -41,6 +41,11 @@ def list_(instance: Instance, out: Output, **asked: Any) -> None:
 @options.board_options
 @click.option("-n", default=1, show_default=True, metavar="N", help="How many to draw.")
 @click.option("--seed", type=int, metavar="S", help="The same seed gives the same tilings.")
+@click.option(
+    "--approximate",
+    is_flag=True,
+    help="On a board too wide for exactly uniform tilings, draw nearly uniform ones.",
+)
 @options.solver_options
 @options.limit_options
 @options.output_options(explain=False)
@@ -61,6 +66,7 @@ def _stream(
     out.header(instance)
     sheet: list[Result] = []
     found = 0
+    distance = 0.0
     cut_off: LimitReached | None = None
     with Progress() as progress, closing(ask(instance, progress=progress, **asked)) as tilings:
         try:
@@ -68,6 +74,8 @@ def _stream(
                 found += 1
                 if found == 1 and sys.stdout.isatty():
                     progress.close()  # From now on, the tilings show the progress.
+                if isinstance(tiling, tilesat.NearlyUniform):
+                    distance = max(distance, tiling.distance)
                 progress(counted(found, "tiling"))
                 result = tilesat.Tileable(tiling, instance=instance)
                 _print_tiling(result, out)
@@ -78,6 +86,11 @@ def _stream(
 
     total = counted(found, "tiling")
     out.text(f"{total} so far" if cut_off else total)
+    if distance:
+        remark(
+            "note: these draws are not exactly uniform; their distance from that in total "
+            f"variation is estimated at {distance:.2g} at most"
+        )
     if out.picture and found > _MOST_ON_SHEET:
         remark(f"note: {out.picture} shows the first {_MOST_ON_SHEET} tilings")
     out.save_picture(sheet or instance)  # Without a tiling, the bare board is drawn.

@@ -30,7 +30,7 @@ from tilesat.experiments.running.trials import Trial
 from tilesat.experiments.running.workers import Workers
 from tilesat.files import StrPath
 from tilesat.formats.load import BoardLike, PiecesLike
-from tilesat.model import Count, Goal, Optimize, Question, Solve
+from tilesat.model import Count, Estimate, Goal, Optimize, Question, Solve
 from tilesat.model.named_rules import RulesLike
 from tilesat.plugins import is_foreign
 from tilesat.runtime.executor import checked_jobs
@@ -44,7 +44,7 @@ def bench(
     *,
     timeout: float | None = None,
     output: StrPath | None = None,
-    question: Literal["solve", "count", "optimize"] = "solve",
+    question: Literal["solve", "count", "estimate", "optimize"] = "solve",
     seeds: int | Iterable[int] = 1,
     memory: float | None = None,
     jobs: int = 1,
@@ -119,12 +119,13 @@ def _limits(
 
 
 def _question(kind: str, goal: Goal | None) -> Question[Any]:
-    if kind not in ("solve", "count", "optimize"):
-        raise InputError(f"question must be solve or count, or optimize with a goal, not {kind!r}")
-    if kind == "solve" and goal is None:
-        return Solve()
-    if kind == "count" and goal is None:
-        return Count()
+    plain: dict[str, Question[Any]] = {"solve": Solve(), "count": Count(), "estimate": Estimate()}
+    if kind not in (*plain, "optimize"):
+        raise InputError(
+            f"question must be solve, count or estimate, or optimize with a goal, not {kind!r}"
+        )
+    if kind in plain and goal is None:
+        return plain[kind]
     if kind == "optimize" and goal is not None:
         return Optimize(goal)
     raise InputError("the question optimize needs a goal, and no other question takes one")

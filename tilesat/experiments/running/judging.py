@@ -13,16 +13,20 @@ Every tiling or packing in a run has passed the checker. If the checker rejected
 was logged with the status ``unknown`` and the outcome ``wrong``.
 
 A claim is a string: ``tileable``, ``untileable``, a count above zero, or ``optimum`` and a value.
+
+An estimate is held to the claims, and never they to it, since it may be off by chance. It is wrong
+if it contradicts a claim that stands. Estimates that only contradict each other are disputed.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import NamedTuple
 
 from tilesat.arguments import check_fields
-from tilesat.experiments.running.records import Outcome, Record
-from tilesat.model import Optimize, digits
+from tilesat.experiments.running.records import Outcome, Record, estimate_of
+from tilesat.model import Estimated, Optimize, digits
 
 #: The claimant of a known answer whose ``expected_by`` is ``construction``.
 _THE_CONSTRUCTION = "the construction"
@@ -108,12 +112,22 @@ def _rule_on_tilings(runs: list[Record]) -> _Ruling:
     refuted_known = _contradicted(known, by=proved)
     facts = proved | (known - refuted_known)
 
-    claims = {_claim(run) for run in runs if run["status"] != "unknown"}
+    claims = {_claim(run) for run in runs if run["status"] not in ("unknown", "estimated")}
     refuted = _contradicted(claims, by=facts)
     unrefuted = claims - refuted
     disputed = _contradicted(unrefuted, by=unrefuted)
 
+    standing = facts | (unrefuted - disputed)
+    estimates = [estimate for estimate in map(estimate_of, runs) if estimate is not None]
+    sound_estimates = [each for each in estimates if not _is_refuted(each, by=standing)]
+    has_exact_count = any(claim.isdecimal() for claim in standing)
+
     def outcome(run: Record) -> Outcome:
+        if estimate := estimate_of(run):
+            if _is_refuted(estimate, by=standing):
+                return "wrong"
+            is_disputed = not has_exact_count and any(map(estimate.contradicts, sound_estimates))
+            return "disputed" if is_disputed else run["outcome"]
         if run["status"] == "unknown":  # It claims nothing, so its logged outcome stands.
             return run["outcome"]
         claim = _claim(run)
@@ -122,6 +136,12 @@ def _rule_on_tilings(runs: list[Record]) -> _Ruling:
         return "disputed" if claim in disputed else "answer"
 
     return _Ruling([outcome(run) for run in runs], refutes_known_answer=bool(refuted_known))
+
+
+def _is_refuted(estimate: Estimated, *, by: set[str]) -> bool:
+    # Decimal avoids Python's limit on the digits of a string that int() reads.
+    counts = [int(Decimal(claim)) for claim in by if claim.isdecimal()]
+    return "untileable" in by or any(map(estimate.contradicts, counts))
 
 
 def _rule_on_optima(runs: list[Record]) -> _Ruling:
@@ -177,6 +197,9 @@ def _claim(run: Record) -> str:
     if run["status"] == "optimal":
         # An optimal run always has a value: `or 0` is only for the type checker.
         return f"optimum {digits(run['value'] or 0)}"
+    if estimate := estimate_of(run):
+        low, high = estimate.interval
+        return f"count from 10^{low:.3f} to 10^{high:.3f}"
     if run["count"] == "0":
         return "untileable"
     return run["count"] or run["status"]

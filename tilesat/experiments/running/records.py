@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from tilesat.errors import InputError
 from tilesat.formats import schema
-from tilesat.model import Goal
+from tilesat.model import Estimated, Goal
 
 #: The version of the log's format, with which each line starts.
 FORMAT = 1
@@ -36,6 +36,7 @@ Task = tuple[str, str, int]
 #: A task and a strategy, which identify a run.
 Key = tuple[Task, str]
 Seconds = Annotated[float, Meta(ge=0, lt=_TOO_LARGE)]
+_Logarithm = Annotated[float, Meta(gt=-_TOO_LARGE, lt=_TOO_LARGE)]
 _Amount = Annotated[int, Meta(ge=0, le=LARGEST_AMOUNT)]
 
 
@@ -50,7 +51,8 @@ class Record(TypedDict):
     leaves start-up out and ``elapsed`` does not. ``memory`` is in GB, ``peak_memory`` in bytes.
     ``code`` is a hash of any plug-in's code. Counts are decimal strings. An optimisation ends
     with its ``value``, or with a ``lower`` and an ``upper`` bound on that. ``size`` and
-    ``parameters`` are those of a generated instance. What was not measured is ``None``.
+    ``parameters`` are those of a generated instance. An estimate is a ``log10``, with the ends of
+    its 95% interval. What was not measured is ``None``.
     """
 
     format: int
@@ -58,7 +60,7 @@ class Record(TypedDict):
     digest: str
     family: str
     cells: int
-    question: Literal["solve", "count", "optimize"]
+    question: Literal["solve", "count", "estimate", "optimize"]
     solver: str
     strategy: str
     seed: int
@@ -66,7 +68,7 @@ class Record(TypedDict):
     memory: float | None
     cold: bool
     outcome: Outcome
-    status: Literal["tileable", "untileable", "counted", "optimal", "unknown"]
+    status: Literal["tileable", "untileable", "counted", "estimated", "optimal", "unknown"]
     count: str | None
     detail: str | None
     expected_status: Literal["tileable", "untileable"] | None
@@ -93,6 +95,9 @@ class Record(TypedDict):
     upper: int | None
     size: _Amount | None
     parameters: dict[str, Any] | None
+    log10: _Logarithm | None
+    log10_low: _Logarithm | None
+    log10_high: _Logarithm | None
 
 
 #: Every field of a record set to ``None``. Merging into this puts fields in the log's order.
@@ -129,10 +134,22 @@ def _check_consistency(run: Record) -> None:
         raise InputError(f"a run's status {status} does not fit its count or its outcome")
     if has_value != (status == "optimal"):
         raise InputError(f"a run's status {status} does not fit its value")
+    logarithms = [run["log10_low"], run["log10"], run["log10_high"]]
+    given = [each for each in logarithms if each is not None]
+    if len(given) != (3 if status == "estimated" else 0) or given != sorted(given):
+        raise InputError(f"a run's status {status} does not fit its log10 and its interval")
     if has_goal != (run["question"] == "optimize"):
         raise InputError("a run has a goal exactly if its question is optimize")
     if not 0 <= run["cells"] < _TOO_LARGE:
         raise InputError(f"a run cannot have {run['cells']!r:.40} cells")
+
+
+def estimate_of(run: Record) -> Estimated | None:
+    """Return a run's estimate, if it has one."""
+    log10, low, high = run["log10"], run["log10_low"], run["log10_high"]
+    if log10 is None or low is None or high is None:
+        return None
+    return Estimated(log10, (low, high))
 
 
 def task_of(run: Record) -> Task:

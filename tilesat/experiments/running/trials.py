@@ -13,6 +13,7 @@ from tilesat.experiments.running.gathering import Benchmark
 from tilesat.experiments.running.records import BLANK, FORMAT, Key, Outcome, Record, is_outdated
 from tilesat.model import (
     Counted,
+    Estimated,
     Optimal,
     Optimize,
     Prove,
@@ -193,6 +194,10 @@ def _result_fields(result: Result) -> dict[str, Any]:
     match result:
         case Counted():
             fields["count"] = digits(result.count)
+        case Estimated(log10, (low, high), cause):
+            fields.update(log10=log10, log10_low=low, log10_high=high)
+            if cause:
+                fields["outcome"] = _OUTCOME_BY_CAUSE.get(cause, "budget")
         case Untileable():
             fields["detail"] = result.reason
         case Optimal():

@@ -15,6 +15,10 @@ from tilesat.errors import WrongAnswer
 from tilesat.model import (
     RULES,
     Array,
+    Backbone,
+    FindBackbone,
+    FindMarginals,
+    Marginals,
     Count,
     Counts,
     Enumerate,
@@ -34,8 +38,9 @@ from tilesat.solvers.contract import Solver
 class CoverSolver(Solver):
     """A solver of exact covers. It is handed an `ExactCover`, and answers with arrays of options.
 
-    Writing `solutions` is enough to solve, count and list. The solutions must keep to the cover's
-    ``multiplicities`` and ``constraints``, unless `why_not` and ``honours`` rule those out.
+    Writing `solutions` is enough to solve, count and list; and to find marginals and backbones, if
+    those are declared. The solutions must keep to the cover's ``multiplicities`` and
+    ``constraints``, unless `why_not` and ``honours`` rule those out.
     """
 
     features = frozenset({"weighted", "distinct", "by"})
@@ -112,6 +117,32 @@ class CoverSolver(Solver):
         if question.weighted:
             return sum(map(cover.weight_of, self._solutions_to_count(cover, run)))
         return self.count_solutions(cover, run)
+
+    def marginals(
+        self, instance: Instance, question: FindMarginals, run: Run
+    ) -> Marginals | Untileable:
+        cover = cast(Placements, self.cover_of(instance, run))
+        total, uses = self._tally(cover, run)
+        return Marginals(cover.all_tiles, uses / total) if total else self.exhausted()
+
+    def backbone(
+        self, instance: Instance, question: FindBackbone, run: Run
+    ) -> Backbone | Untileable:
+        cover = cast(Placements, self.cover_of(instance, run))
+        total, uses = self._tally(cover, run)
+        if not total:
+            return self.exhausted()
+        return Backbone.among(cover.all_tiles, in_every=uses == total, in_any=uses > 0)
+
+    def _tally(self, cover: ExactCover, run: Run) -> tuple[int, Array]:
+        """Return the number of solutions, and how many of them use each option."""
+        total = 0
+        uses = np.zeros(cover.n_options, np.int64)
+        for options in self._solutions_to_count(cover, run):
+            uses[np.asarray(options, np.int64)] += 1
+            total += 1
+            run.found(total)
+        return total, uses
 
     def _solutions_to_count(self, cover: ExactCover, run: Run) -> Iterator[Array]:
         """Return the solutions. A plug-in's are checked, since the count itself cannot be."""

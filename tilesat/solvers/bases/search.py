@@ -18,6 +18,7 @@ from tilesat.solvers.bases.cover import CoverSolver
 class SearchSolver(CoverSolver):
     """A `CoverSolver` that writes only `tree`. Its counts use threads, checkpoints and Dask."""
 
+    questions = CoverSolver.questions | {"marginals", "backbone"}
     splits = frozenset({"count"})
 
     def tree(self, cover: ExactCover) -> Tree:

@@ -9,6 +9,7 @@ exactly if there is a tiling.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,11 +23,12 @@ from tilesat.encodings.formulations.height import Height
 from tilesat.encodings.heights import Heights
 from tilesat.encodings.recipe import Recipe
 from tilesat.formats.certificates import of_drat
-from tilesat.model import Array, Instance, Prove, Question, Solve, Tiling, Untileable, two_bars
+from tilesat.model import Array, Backbone, FindBackbone, Instance, Prove, Question, Solve, Tiling, Untileable, two_bars
 from tilesat.presolve.centre import centre
 from tilesat.runtime import clock
 from tilesat.runtime.run import OpenStep, Run
 from tilesat.settings import Setting
+from tilesat.solvers.bases.backbone import BackboneSearch
 from tilesat.solvers.contract import Solver
 
 #: How far either side of the centre each window reaches. Each takes two or three times as long to
@@ -41,7 +43,7 @@ class HeightSolver(Solver):
 
     name = "height"
     summary = "two bars with holes: CDCL on the height function, near its centre; the best refuter"
-    questions = frozenset({"solve", "prove"})
+    questions = frozenset({"solve", "prove", "backbone"})
     defaults: ClassVar = {
         "width": Setting(2.0, "how far from the centre the heights have variables", least=0),
         "windows": Setting(True, "first look for a tiling in narrow windows round the centre"),
@@ -58,16 +60,10 @@ class HeightSolver(Solver):
         return Recipe(Height())
 
     def solve(self, instance: Instance, question: Solve, run: Run) -> Tiling | Untileable:
-        with run.encoding():
-            cover = placements(instance)
-            amounts, refutation = centre(cover, run.memory)
-            if refutation:
-                return refutation
-            heights = Heights.of(cover)
-            if heights is None:
-                return Untileable(_NO_HEIGHTS)
-            formulas = _Formulas(cover, heights, heights.under(amounts), run)
-
+        formulas = _Formulas.of(instance, run)
+        if isinstance(formulas, Untileable):
+            return formulas
+        cover = formulas.cover
         windows = _WINDOWS if self.settings["windows"] else ()
         # A window is soon exhausted, so spare cores take one each and do not split it.
         has_spare_cores = run.jobs > 1 and not run.executor.is_remote
@@ -84,6 +80,22 @@ class HeightSolver(Solver):
             model = formulas.decided(formulas.free(width), step, guesses)
         return Untileable(_NO_MODEL) if model is None else _tiling(cover, model)
 
+    def backbone(
+        self, instance: Instance, question: FindBackbone, run: Run
+    ) -> Backbone | Untileable:
+        search = self.backbone_search(instance, run)
+        if isinstance(search, Untileable):
+            return search
+        return search.finished(run) or Untileable(_NO_MODEL)
+
+    def backbone_search(self, instance: Instance, run: Run) -> BackboneSearch | Untileable:
+        """Return a search for the backbone that has yet to begin, or a refutation."""
+        formulas = _Formulas.of(instance, run)
+        if isinstance(formulas, Untileable):
+            return formulas
+        glucose = loaded(formulas.free(self.settings["width"]), run.seed, with_proof=False)
+        return BackboneSearch(glucose, formulas.cover, np.argsort(-formulas.amounts))
+
     def prove(self, instance: Instance, question: Prove, run: Run) -> Tiling | Untileable:
         """Return a tiling or a proof. One in DRAT is about the formulation ``height``."""
         with clock.importing():
@@ -97,7 +109,7 @@ class HeightSolver(Solver):
         if heights is None:
             return Untileable(_NO_HEIGHTS, proof=proof_without_search(cover))
         amounts, _ = centre(cover, run.memory)
-        formulas = _Formulas(cover, heights, heights.under(amounts), run)
+        formulas = _Formulas(cover, heights, amounts, run)
         width = self.settings["width"]
         with run.step("search"), loaded(formulas.free(width), run.seed, with_proof=True) as glucose:
             if glucose.solve():
@@ -121,8 +133,25 @@ class _Formulas:
 
     cover: Placements
     heights: Heights
-    middle: Array
+    #: The amount of each placement in the most even fractional tiling.
+    amounts: Array
     run: Run
+
+    @classmethod
+    def of(cls, instance: Instance, run: Run) -> "_Formulas | Untileable":
+        """Return the formulas, or a refutation that is found on the way to them."""
+        with run.encoding():
+            cover = placements(instance)
+            amounts, refutation = centre(cover, run.memory)
+            if refutation:
+                return refutation
+            heights = Heights.of(cover)
+        return Untileable(_NO_HEIGHTS) if heights is None else cls(cover, heights, amounts, run)
+
+    @cached_property
+    def middle(self) -> Array:
+        """The centre of each height."""
+        return self.heights.under(self.amounts)
 
     def confined(self, width: float) -> Cnf:
         """Return the formula in which no height may leave its window."""

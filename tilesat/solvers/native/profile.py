@@ -9,22 +9,25 @@ import math
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from tilesat.algorithms.frontier.profile.counting import Counting
 from tilesat.algorithms.frontier.profile.halves import Halves, by_symmetry
 from tilesat.algorithms.frontier.profile.program import Program
 from tilesat.algorithms.frontier.profile.sweep import Sweep
 from tilesat.algorithms.frontier.profile.trace import Trace
-from tilesat.algorithms.frontier.profile.values import Costs, Residues, Values
+from tilesat.algorithms.frontier.profile.values import Costs, Values, values_to_count
 from tilesat.cover.asking import Decodable, cover_for
-from tilesat.cover.gaps import NONE
 from tilesat.cover.named_cover import Problem
 from tilesat.cover.orders import frontier
-from tilesat.cover.sweep_placing import ORDERS, effort, forwards_or_backwards, laid_out
+from tilesat.cover.sweep_placing import ORDERS, check_can_sweep, effort, forwards_or_backwards, laid_out
 from tilesat.errors import Declined
 from tilesat.model import (
+    Backbone,
     Board,
+    FindBackbone,
+    FindMarginals,
+    Marginals,
     Count,
     CountByLength,
     Counts,
@@ -39,12 +42,15 @@ from tilesat.model import (
     Untileable,
 )
 from tilesat.model.symmetry_group import symmetries
+from tilesat.cover.placements import Placements
+from tilesat.runtime import clock
 from tilesat.runtime.run import Run
 from tilesat.settings import Setting
 from tilesat.solvers.bases.cover import CoverSolver
 
-#: A frontier of more cells is declined.
-_WIDEST_FRONTIER = 1024
+if TYPE_CHECKING:
+    from tilesat.algorithms.frontier.thinned.history import History
+
 #: Tilings are found by walking a sweep's trace back from its end, a batch at a time. This is the
 #: size of the first batch. Later batches grow.
 _FIRST_BATCH = 64
@@ -68,7 +74,7 @@ class Profile(CoverSolver):
 
     name = "profile"
     summary = "broken-profile DP, compiled; exponential in the board's width alone"
-    questions = frozenset({"solve", "count", "tilings", "sample", "optimize", "series"})
+    questions = CoverSolver.questions | {"sample", "optimize", "series", "marginals", "backbone"}
     features = frozenset({"weighted", "maximal", "distinct", "by"})
     defaults: ClassVar = {
         "order": Setting(
@@ -101,7 +107,10 @@ class Profile(CoverSolver):
         if plan is None:
             _, plan = self._compile(instance, question, run)
         program = plan.near if isinstance(plan, Halves) else plan
-        values = _values_to_count(program, question, in_halves=isinstance(plan, Halves))
+        modulus = question.mod
+        if modulus and isinstance(plan, Halves):  # Joining the halves gives twice the count.
+            modulus *= 2
+        values = values_to_count(program, modulus, weighted=question.weighted)
         counting = Counting(plan, values, run, self._budget)
         if question.by is not None:
             last = counting.last(program)
@@ -181,6 +190,33 @@ class Profile(CoverSolver):
         numbers = (source.randrange(trace.result) for _ in range(question.n))
         return _unranked(cover, trace, numbers)
 
+    def marginals(
+        self, instance: Instance, question: FindMarginals, run: Run
+    ) -> Marginals | Untileable:
+        cover, history = self._history(instance, run)
+        if not history.has_solution:
+            return self.exhausted()
+        return Marginals(cover.all_tiles, history.shares())
+
+    def backbone(
+        self, instance: Instance, question: FindBackbone, run: Run
+    ) -> Backbone | Untileable:
+        cover, history = self._history(instance, run)
+        if not history.has_solution:
+            return self.exhausted()
+        in_every, in_any = history.backbone()
+        return Backbone.among(cover.all_tiles, in_every=in_every, in_any=in_any)
+
+    def _history(self, instance: Instance, run: Run) -> tuple[Placements, "History"]:
+        """Make a sweep that keeps its edges: that of `thinned`, with nothing thinned."""
+        with clock.importing():
+            from tilesat.algorithms.frontier.thinned.history import whole_history
+
+        with run.encoding():
+            cover = laid_out(instance, self.settings["order"])
+            check_can_sweep(cover)
+        return cover, whole_history(cover, run, self._budget)
+
     def optimize(self, instance: Instance, question: Optimize, run: Run) -> Tiling | Untileable:
         """Sweep again and again with a rising ``target`` cost, until some packing meets it.
 
@@ -225,9 +261,7 @@ class Profile(CoverSolver):
             else:
                 cover = forwards_or_backwards(problem)
             asked = cover_for(cover, question)
-            width = frontier(asked).max(initial=0)
-            if width > _WIDEST_FRONTIER:
-                raise Declined(f"the frontier is {width} cells wide, far too wide to sweep")
+            check_can_sweep(asked)
             program = Program(asked)
         run.record(peak_frontier_bits=program.width)
         return cover, program
@@ -244,20 +278,6 @@ class Profile(CoverSolver):
         trace = Trace(sweep)
         sweep.budget = math.inf  # The limit is on the count, and not on the walks back.
         return cover, trace
-
-
-def _values_to_count(program: Program, question: Count, *, in_halves: bool) -> Values:
-    """Return what the states carry: whole numbers, or residues where those are quicker."""
-    modulus = question.mod
-    if modulus and in_halves:  # Joining the halves gives twice the count, which is then halved.
-        modulus *= 2
-    if question.weighted:
-        origins = program.cover.origin.tolist()
-        weights = [1 if j == NONE else program.source.weight_of([j]) for j in origins]
-        return Residues(program, weights, modulus)
-    if modulus and modulus < 2**63:
-        return Residues(program, None, modulus)
-    return Values(program)
 
 
 def _unranked(cover: Decodable, trace: Trace, numbers: Iterator[int]) -> Iterator[Tiling]:

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import InputError
-from tilesat.model import RULES, Count, Instance, Question, Solve
+from tilesat.model import RULES, Count, Estimate, Instance, Question, Solve
 from tilesat.runtime.events import Credited
 from tilesat.runtime.run import Run
 from tilesat.settings import Setting
@@ -25,7 +25,7 @@ class Auto(Solver):
     features = frozenset({"weighted", "maximal", "distinct", "by"})
     honours = RULES
     needs_board = False
-    splits = frozenset({"solve", "count"})
+    splits = frozenset({"solve", "count", "estimate", "marginals"})
     counts_conflicts = True
     delegates = True
     defaults: ClassVar = {
@@ -58,6 +58,8 @@ class Auto(Solver):
     def wants_presolve(self, instance: Instance, question: Question[Any]) -> bool:
         if isinstance(question, Count):
             return counting.presolve_pays(Survey(instance), question)
+        if isinstance(question, Estimate):
+            return counting.presolve_pays(Survey(instance), question.as_count)
         if isinstance(question, Solve):
             return solving.presolve_pays(Survey(instance), is_plain_solve=question == Solve())
         return True

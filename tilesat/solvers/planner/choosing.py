@@ -11,6 +11,9 @@ from tilesat.model import (
     CountByLength,
     CountRoutes,
     Enumerate,
+    Estimate,
+    FindBackbone,
+    FindMarginals,
     FindRoute,
     Instance,
     Optimize,
@@ -22,8 +25,8 @@ from tilesat.model import (
 from tilesat.runtime.run import Run
 from tilesat.solvers import registry
 from tilesat.solvers.contract import refusal
-from tilesat.solvers.planner import counting, solving
-from tilesat.solvers.planner.attempts import PROBE_CLAUSES, SAT_PROBE, cpsat_with_lp, sat_for
+from tilesat.solvers.planner import counting, estimating, solving
+from tilesat.solvers.planner.attempts import PROBE_CLAUSES, QUICK_SWEEP, SAT_PROBE, cpsat_with_lp, sat_for
 from tilesat.solvers.planner.plan import Attempt, ExistenceCheck, Plan, Race, alone, race
 from tilesat.solvers.planner.survey import Survey
 
@@ -55,8 +58,14 @@ def plan_for(problem: Problem, question: Question[Any], run: Run) -> Plan:
             return counting.to_count(survey, question)
         case Enumerate():
             return counting.to_list(survey)
+        case Estimate():
+            return estimating.to_estimate(survey, question)
+        case FindMarginals():
+            return estimating.to_find_marginals(survey)
+        case FindBackbone():
+            return estimating.to_find_backbone(survey)
         case Sample():
-            return [alone("profile")]
+            return estimating.to_sample(survey, question)
         case CountByLength():
             return [alone("profile" if survey.has_rules else "strip")]
         case CountRoutes() | FindRoute():
@@ -73,6 +82,12 @@ def _for_a_cover(cover: NamedCover, question: Question[Any], run: Run) -> Plan:
             return _to_solve_a_cover(cover)
         case Prove():
             return [alone("sat")]
+        case Estimate() | Sample(approximate=True):
+            return [
+                QUICK_SWEEP,
+                ExistenceCheck(_to_solve_a_cover(cover), bounds_the_count=False),
+                _to_estimate_a_cover(question),
+            ]
         case Sample():
             return [alone("profile")]
         case Count() if not run.executor.parts_travel:
@@ -82,6 +97,12 @@ def _for_a_cover(cover: NamedCover, question: Question[Any], run: Run) -> Plan:
                 race(Attempt("dlx", share=2), *others),
             ]
     return [alone("dlx")]
+
+
+def _to_estimate_a_cover(question: Estimate | Sample) -> Race:
+    if isinstance(question, Sample):  # A stream cannot be raced.
+        return alone("thinned")
+    return race(Attempt("dlx"), Attempt("thinned", delay=0.5, parallel=True))
 
 
 def _to_solve_a_cover(cover: NamedCover) -> Iterator[Race]:

@@ -33,12 +33,12 @@ def is_tiny(survey: Survey) -> bool:
 def presolve_pays(survey: Survey, question: Count) -> bool:
     """Say whether presolve is likely to be quicker than the count that follows."""
     is_small_exact_fit = survey.area <= TINY_AREA and survey.area_owed == survey.area
-    return not (is_small_exact_fit or is_tiny(survey) or _is_strip(survey, question))
+    return not (is_small_exact_fit or is_tiny(survey) or is_strip(survey, question))
 
 
 def to_count(survey: Survey, question: Count) -> Iterator[Stage]:
     """Plan a count: what is quick, then whether there is a tiling at all, then what is slow."""
-    if _is_strip(survey, question):
+    if is_strip(survey, question):
         yield alone("strip")
         if survey.area > _UNBUILDABLE:
             return
@@ -50,12 +50,17 @@ def to_count(survey: Survey, question: Count) -> Iterator[Stage]:
     yield from _slow_counts(survey, question)
 
 
-def _is_strip(survey: Survey, question: Count) -> bool:
+def is_strip(survey: Survey, question: Count) -> bool:
     """Say whether to count by powers of a transfer matrix."""
     is_plain_count = not (question.maximal or question.fixed_by or question.by)
     has_plain_pieces = not survey.has_counts and not survey.has_rules
     is_long = survey.length > max(_LONG_STRIP, _SLENDER * survey.breadth)
     return is_plain_count and has_plain_pieces and is_long
+
+
+def is_wide_dominoes(survey: Survey) -> bool:
+    """Say whether to try Kasteleyn's matrix before a sweep."""
+    return survey.is_dominoes and not survey.has_rules and survey.breadth > _DETERMINANT_BREADTH
 
 
 def _is_puzzle_with_rules(survey: Survey) -> bool:
@@ -74,7 +79,7 @@ def _quick_counts(survey: Survey, question: Count) -> Iterator[Race]:
         if survey.sweeps_within(_SLIM):
             yield QUICK_SWEEP
         return
-    if survey.is_dominoes and not survey.has_rules and survey.breadth > _DETERMINANT_BREADTH:
+    if is_wide_dominoes(survey):
         yield alone("determinant")
     if survey.is_puzzle:
         yield alone("bitboard")

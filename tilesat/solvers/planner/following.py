@@ -11,7 +11,7 @@ import numpy as np
 
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import Declined
-from tilesat.model import Board, Cell, Count, Instance, Question, Solve, Tiling, Untileable
+from tilesat.model import Board, Cell, Count, Estimate, Instance, Question, Sample, Solve, Tiling, Untileable
 from tilesat.runtime.events import Found
 from tilesat.runtime.race import Entrant, race
 from tilesat.runtime.run import Run
@@ -48,7 +48,7 @@ def follow(
         if isinstance(stage, ExistenceCheck):
             solver, found = follow(stage.plan, problem, Solve(), run, without)
             if isinstance(found, Untileable):
-                return Winner(solver, 0)  # Only plans for counts have existence checks.
+                return Winner(solver, _answer_without_a_tiling(question, found))
             if stage.bounds_the_count and isinstance(problem, Instance):
                 at_least = _count_at_least(problem, found)
                 run.report(Found(at_least))
@@ -65,9 +65,15 @@ def follow(
             if stage.only_for == "many":  # The sweep is the only method for so many.
                 reason = (
                     f"too many tilings to count one by one, and too many states for {reason}; "
-                    "`--solver profile` goes on until its memory is full"
+                    "`--solver profile` goes on until its memory is full, and `estimate` comes close"
                 )
     raise Declined(reason)
+
+
+def _answer_without_a_tiling(question: Question[Any], refutation: Untileable) -> object:
+    if isinstance(question, Count | Estimate):
+        return 0
+    return iter(()) if isinstance(question, Sample) else refutation
 
 
 def _first_to_answer(

@@ -39,7 +39,7 @@ class Race:
 
 @dataclass(frozen=True)
 class ExistenceCheck:
-    """In a count: look for one tiling by another plan, since without one the count is 0."""
+    """Look for one tiling by another plan. Without one, a question about all of them is settled."""
 
     plan: Plan
     #: Whether to bound the count from below, by cutting that tiling into patches.

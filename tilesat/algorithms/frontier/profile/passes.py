@@ -60,12 +60,17 @@ def _as_arrays(moves: list[Move], words: int) -> tuple[Array, Array]:
     if words == 1:
         table = np.fromiter(itertools.chain.from_iterable(moves), np.int64).reshape(-1, 4)
         return table[:, :3].astype(np.uint64), table[:, 3].copy()
-    # The kernel adds a delta word by word, with no carries, so a negative delta cannot just be cut
+    return keys_of(moves, words), np.array([move.option for move in moves])
+
+
+def keys_of(moves: Sequence[Move], words: int) -> Array:
+    """Return the words of each move's test, want and delta."""
+    # A kernel adds a delta word by word, with no carries, so a negative delta cannot just be cut
     # into words. It is written as the change from ``want``, and the other two as changes from 0.
     changes = []
     for test, want, delta, _ in moves:
         changes += [(0, test), (0, want), (want, want + delta)]
-    return _in_words(changes, words), np.array([move.option for move in moves])
+    return _in_words(changes, words)
 
 
 def patterns_of(vetoes: Sequence[Veto], words: int) -> tuple[Array, Array]:

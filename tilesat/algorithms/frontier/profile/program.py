@@ -32,7 +32,7 @@ from tilesat.errors import Declined
 from tilesat.model.arrays import as_lists
 
 
-class _Counter(NamedTuple):
+class Counter(NamedTuple):
     """The field of a state that counts towards one multiplicity. ``unit`` is its lowest bit."""
 
     unit: int
@@ -85,28 +85,28 @@ class Program:
         self._shared = {item for option in elsewhere for item in self._items_of[option]}
 
         self._bits = Bits()
-        self._counters = list(self._make_counters())
+        self.counters = list(self._make_counters())
         self._watch = Watch(cover, self._bits)
         #: In a count by the copies of one piece: what each copy adds to a state.
         self.mark = self._make_mark()
         #: The bit that says that an item is covered, or 0 while nothing can reach the item.
-        self._covered_bit = [0] * cover.n_items
+        self.covered_bit = [0] * cover.n_items
         #: The item at whose step each item got that bit.
-        self._bit_since = list(range(cover.n_items))
+        self.bit_since = list(range(cover.n_items))
         #: For maximal packings: the bit that says that an item behind the sweep was left empty.
         self._empty_bit: dict[int, int] = {}
 
         self.steps = [
             *self._watch.opening,
-            *(_guess(counter) for counter in self._counters if counter.used_up),
+            *(_guess(counter) for counter in self.counters if counter.used_up),
             *self._item_steps(),
-            *(_settle(counter) for counter in self._counters),
+            *(_settle(counter) for counter in self.counters),
         ]
         self.width = self._bits.width
         #: The top bit stays clear, for a key of all ones ends a run in the kernel.
         self.words = self.width // 64 + 1
 
-    def _make_counters(self) -> Iterator[_Counter]:
+    def _make_counters(self) -> Iterator[Counter]:
         cover = self.cover
         supplies = [self.source.supplies[kind].most for kind, _, _ in self.source.multiplicities]
         supplies.append(None)  # The gaps may be a multiplicity too.
@@ -119,7 +119,7 @@ class Program:
             # In a maximal packing, room for a piece is allowed if all its copies are used.
             may_run_out = least < most and most == supplies[number]
             used_up = self._bits.field(1) if self.source.spares and may_run_out else 0
-            yield _Counter(unit, field_mask(unit, width), least, most, used_up)
+            yield Counter(unit, field_mask(unit, width), least, most, used_up)
 
     def _make_mark(self) -> int:
         most_marks = min(sum(self._marks), self.cover.n_items * max(self._marks, default=0))
@@ -139,9 +139,9 @@ class Program:
             if item in self._shared:
                 yield from self._shared_item_steps(item)
                 continue
-            if self._covered_bit[item]:
+            if self.covered_bit[item]:
                 # The item's step clears its bit, so that same step may give the bit to another.
-                self._bits.give_back(self._covered_bit[item])
+                self._bits.give_back(self.covered_bit[item])
             if item in last_use:
                 self._empty_bit[item] = self._bits.take()
             yield self._item_step(item, blocked_at.get(item, ()))
@@ -155,7 +155,7 @@ class Program:
         """Return the step that passes an item if it is covered, and otherwise lays an option."""
         moves: list[Move] = []
         vetoes: list[Veto] = []
-        covered = self._covered_bit[item]
+        covered = self.covered_bit[item]
         if covered:
             moves.append(Move(covered, covered, -covered))
         for option in self._options_at(item):
@@ -173,9 +173,9 @@ class Program:
         delta = self._claim_bits(self._items_of[option][1:], now=item)
         if is_gap:
             delta |= self._empty_bit.get(item, 0)
-        test = self._covered_bit[item] | delta  # These bits must be clear for the option to fit.
+        test = self.covered_bit[item] | delta  # These bits must be clear for the option to fit.
         if self._multiplicity[option] != NONE:
-            counter = self._counters[self._multiplicity[option]]
+            counter = self.counters[self._multiplicity[option]]
             amount = self._amount[option]
             if amount > counter.most:
                 return []
@@ -192,10 +192,10 @@ class Program:
         """Return the bits of some items. Those that have none yet get one, at the item ``now``."""
         mask = 0
         for item in items:
-            if not self._covered_bit[item]:
-                self._covered_bit[item] = self._bits.take()
-                self._bit_since[item] = now
-            mask += self._covered_bit[item]
+            if not self.covered_bit[item]:
+                self.covered_bit[item] = self._bits.take()
+                self.bit_since[item] = now
+            mask += self.covered_bit[item]
         return mask
 
     def _forget_empty(self, item: int) -> Transition:
@@ -226,8 +226,8 @@ class Program:
     def bits_after(self, item: int) -> dict[int, int]:
         """Return the bit of each item that has one after this item's step."""
         bits = {}
-        for other, bit in enumerate(self._covered_bit):
-            if bit and self._bit_since[other] <= item:
+        for other, bit in enumerate(self.covered_bit):
+            if bit and self.bit_since[other] <= item:
                 still_needed = other > item or other in self._shared
                 if still_needed:
                     bits[other] = bit
@@ -238,7 +238,7 @@ class Program:
         source = self.source
         used_up = {
             multiplicity.kind: counter.used_up
-            for multiplicity, counter in zip(source.multiplicities, self._counters, strict=False)
+            for multiplicity, counter in zip(source.multiplicities, self.counters, strict=False)
         }
         blocked_at: dict[int, list[_Blocked]] = defaultdict(list)
         for kind, items, forbidden_by in source.spares:
@@ -268,10 +268,10 @@ class Program:
         nearby = self._items_in(option for cell in touched for option in self._options_of[cell])
         vetoes = []
         for cell in sorted(nearby):
-            if self._bit_since[cell] <= item < cell:
+            if self.bit_since[cell] <= item < cell:
                 obstacles = self._obstacles(cell, item)
                 if 0 not in obstacles:  # Otherwise some option on the cell always fits.
-                    vetoes.append(Veto(self._covered_bit[cell], 0, _minimal_masks(obstacles)))
+                    vetoes.append(Veto(self.covered_bit[cell], 0, _minimal_masks(obstacles)))
         return vetoes
 
     def _items_in(self, options: Iterable[int]) -> set[int]:
@@ -285,8 +285,8 @@ class Program:
             if option >= first_later_option or option in self._elsewhere:
                 mask = 0
                 for other in self._items_of[option]:
-                    if other != cell and self._bit_since[other] <= item:
-                        mask += self._covered_bit[other]
+                    if other != cell and self.bit_since[other] <= item:
+                        mask += self.covered_bit[other]
                 masks.add(mask)
         return masks
 
@@ -310,12 +310,12 @@ def _minimal_masks(masks: Iterable[int]) -> list[int]:
     return minimal
 
 
-def _guess(counter: _Counter) -> Transition:
+def _guess(counter: Counter) -> Transition:
     """Return the step that guesses, both ways, whether a multiplicity will be used up."""
     return Transition([KEEP, Move(0, 0, counter.used_up)])
 
 
-def _settle(counter: _Counter) -> Transition:
+def _settle(counter: Counter) -> Transition:
     """Return the step that keeps the states whose counter is in range, and clears it.
 
     The guess that it would be used up must have been right, and is cleared too.

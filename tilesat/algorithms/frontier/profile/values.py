@@ -129,3 +129,14 @@ class Costs(Values):
     def waste(self, cost: int) -> int:
         """Return the waste of a packing with this cost."""
         return int((cost - self.prepaid) * self.rate.denominator)
+
+
+def values_to_count(program: Program, modulus: int | None, *, weighted: bool) -> Values:
+    """Return what the states of a count carry: whole numbers, or residues if those are quicker."""
+    if weighted:
+        origins = program.cover.origin.tolist()
+        weights = [1 if j == NONE else program.source.weight_of([j]) for j in origins]
+        return Residues(program, weights, modulus)
+    if modulus and modulus < 2**63:
+        return Residues(program, None, modulus)
+    return Values(program)

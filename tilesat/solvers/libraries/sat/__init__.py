@@ -23,14 +23,16 @@ from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.shuffling import Shuffle
 from tilesat.errors import BudgetSpent, Declined, InputError, WrongAnswer, missing_extra
 from tilesat.formats.certificates import of_drat
-from tilesat.model import Instance, Prove, Question, Solve, Tiling, Untileable
+from tilesat.model import Backbone, FindBackbone, Instance, Prove, Question, Solve, Tiling, Untileable
 from tilesat.model.arrays import Array, owners
 from tilesat.plugins import is_foreign
 from tilesat.runtime import clock
 from tilesat.runtime.run import Run
 from tilesat.settings import COMMON, Setting
+from tilesat.cover.placements import Placements
+from tilesat.solvers.bases.backbone import BackboneSearch
 from tilesat.solvers.bases.cnf import CnfSolver, cnf_settings
-from tilesat.solvers.libraries.sat.backends import BACKENDS, WITH_CARDINALITY, Recorder, options_of
+from tilesat.solvers.libraries.sat.backends import BACKENDS, WITH_CARDINALITY, WITHOUT_BUDGETS, Recorder, options_of
 from tilesat.solvers.planner.survey import Survey
 
 #: A *slice* is the conflicts allowed to one call of the back end. The back ends keep that number in
@@ -53,7 +55,7 @@ class Sat(CnfSolver):
 
     name = "sat"
     summary = "CDCL (PySAT), with the back end's options, as in sat:phase=0; counts by blocking"
-    questions = CnfSolver.questions | {"prove"}
+    questions = CnfSolver.questions | {"prove", "backbone"}
     features = CnfSolver.features | {"maximal"}
     defaults: ClassVar = {
         "backend": Setting("cadical195", "the SAT solver", BACKENDS, noun="back end"),
@@ -99,6 +101,8 @@ class Sat(CnfSolver):
             return f"native cardinality constraints need one of {', '.join(WITH_CARDINALITY)}"
         if self.backend.startswith("kissat") and not isinstance(question, Solve):
             return "Kissat is not incremental, so it can find one tiling only"
+        if isinstance(question, FindBackbone) and self.backend in WITHOUT_BUDGETS:
+            return "a backbone needs a back end that takes a limit on conflicts"
         if self.options.get("factor") and not isinstance(question, Solve):
             return _NO_MODEL
         if self.backend == "cryptosat" and not find_spec("pycryptosat"):
@@ -129,6 +133,21 @@ class Sat(CnfSolver):
 
         with run.step("find hints"):
             return Untileable(_UNSATISFIABLE, proof=Draft(cnf).refuted_by(Lemmas.from_drup(lines)))
+
+    def backbone(
+        self, instance: Instance, question: FindBackbone, run: Run
+    ) -> Backbone | Untileable:
+        cover = cast(Placements, self.cover_of(instance, run))
+        cnf = self.cnf(cover, run)
+        if cnf.has_empty_clause:
+            return self.exhausted()
+        last = cnf.new_variable()  # A back end may crash on a variable past all that it has met.
+        cnf.add([last])
+        with self._configured_backend(cnf) as backend:
+            with run.encoding():
+                _load(backend, cnf, seed=0)
+            search = BackboneSearch(backend, cover, np.arange(cover.n_options))
+            return search.finished(run) or self.exhausted()
 
     def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:
         cnf = self.cnf(cover, run)

@@ -20,6 +20,8 @@ BACKENDS = {
 }
 #: Those that take "at most k" as it is.
 WITH_CARDINALITY = ("gluecard3", "gluecard4", "minicard")
+#: Those that cannot both count conflicts and stop after so many.
+WITHOUT_BUDGETS = ("cryptosat", "kissat404", "lingeling")
 
 _GLUCOSE = {
     "rnd_seed": Setting(1, least=1),

@@ -1,0 +1,327 @@
+"""One step of a thinned sweep, and a run of many.
+
+A state has a *key*, as in the exact sweep, and two logarithms: of its count, and of the guess at
+its completions. Equal keys are merged through a hash table. That keeps states in the order of their
+parents, so that systematic sampling spreads its choice over all lines of descent.
+
+The argument ``zero`` is a tuple of as many words as a key has. numba compiles its length in.
+Indices are cast to ``u64`` in the hot loops, which spares numba its test for negative ones.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tilesat.algorithms.jit import inline, int64, kernel, rows, tuple_setitem
+from tilesat.algorithms.vectors import FLOAT_LANES, sum_by_bytes
+from tilesat.model.arrays import Array
+
+u64 = np.uint64
+Key = tuple[u64, ...]
+
+#: The keys of a move: it takes the states with ``key & TEST == WANT``, and adds ``DELTA``.
+TEST, WANT, DELTA = range(3)
+#: A layer is thinned once it has this many times the states that are to be left.
+SLACK = 1.3
+#: A threshold will do if it leaves this share of the width. Any threshold keeps the count unbiased.
+_FULL_ENOUGH = 0.97
+#: The logarithm of the least importance, where the greatest is 1. It keeps `np.exp` from giving 0.
+_LOG_LEAST_IMPORTANCE = -200.0
+#: An odd number close to 2^64 divided by the golden ratio.
+_MIXER = u64(0x9E3779B97F4A7C15)
+#: In place of a state's row, in the hash table.
+_VACANT = -1
+
+
+class Steps(NamedTuple):
+    """A program and its guess, as arrays. Step ``s`` has the moves from ``first_move[s]`` on."""
+
+    first_move: Array
+    #: For each move, its three keys.
+    moves: Array
+    #: For each move, the logarithm of its weight.
+    log_weight: Array
+    first_veto: Array
+    #: A veto is a pattern that matches, and then some that do not. Each has a test and a want.
+    first_pattern: Array
+    patterns: Array
+    first_form: Array
+    #: Affine functions of a key's bits, with the constant last. A step has one for each move, and
+    #: then some more. A move adds its own to the guess's logarithm, less the squares of those.
+    forms: Array
+
+
+class Layer(NamedTuple):
+    """The states between two steps."""
+
+    keys: Array
+    log_count: Array
+    log_guess: Array
+
+
+class Edges(NamedTuple):
+    """The moves that were made in one step, each from a row of one layer to a row of the next."""
+
+    parent: Array
+    move: Array
+    child: Array
+
+
+@kernel
+def sweep(
+    zero: Key, steps: Steps, layer: Layer, first: int, end: int, width: int, offsets: Array
+) -> tuple[Layer, int, int]:
+    """Take some steps. Return the last layer, the states on the way, and the most in one layer.
+
+    ``offsets`` has a random number from 0 to 1 for each step.
+
+    Invariant: each key's expected count, which is 0 where it is absent, is its exact count.
+    """
+    states = peak = 0
+    for step in range(first, end):
+        layer, _ = advance(zero, steps, layer, step)
+        states += len(layer.keys)
+        peak = max(peak, len(layer.keys))
+        layer, _ = thin(zero, layer, width, offsets[step])
+        if not len(layer.keys):
+            break
+    return layer, states, peak
+
+
+@kernel
+def advance(zero: Key, steps: Steps, layer: Layer, step: int) -> tuple[Layer, Edges]:
+    """Return the layer after a step, and the edges that lead to it."""
+    words = len(zero)
+    first_move = steps.first_move[step]
+    n_moves = steps.first_move[step + 1] - first_move
+    forms = steps.forms[steps.first_form[step] : steps.first_form[step + 1]]
+    gains = _gains(layer.keys, forms, n_moves)
+    parents, moves = _matching_moves(zero, steps, layer, step)
+    keys = _keys_after(zero, steps, layer, parents, moves)
+    is_vetoed = _vetoed(zero, steps, keys, step)
+
+    # Merge the equal keys. Both the keys and the edges that stay move to the front of their arrays.
+    log_count = np.empty(len(keys))
+    log_guess = np.empty(len(keys), np.float32)
+    children = np.empty(len(keys), np.int32)
+    hash_bits = int(np.log2(len(keys) + 1)) + 3
+    row_by_hash = np.full(1 << hash_bits, _VACANT, np.int32)
+    n_edges = size = 0
+    for edge in range(len(keys)):
+        if is_vetoed[edge]:
+            continue
+        parent, move = u64(parents[edge]), u64(moves[edge])
+        key = _read(zero, rows(keys, words), edge)
+        place = _place_of(key, rows(keys, words), row_by_hash, hash_bits)
+        arriving = layer.log_count[parent] + steps.log_weight[move]
+        child = row_by_hash[place]
+        if child == _VACANT:
+            child = row_by_hash[place] = size
+            size += 1
+            for word in range(words):
+                keys[u64(child), word] = key[word]
+            log_count[u64(child)] = arriving
+            log_guess[u64(child)] = layer.log_guess[parent] + gains[move - u64(first_move), parent]
+        else:
+            log_count[child] = np.logaddexp(log_count[child], arriving)
+        parents[u64(n_edges)] = parent
+        moves[u64(n_edges)] = move
+        children[u64(n_edges)] = child
+        n_edges += 1
+    return (
+        Layer(keys[:size], log_count[:size], log_guess[:size]),
+        Edges(parents[:n_edges], moves[:n_edges], children[:n_edges]),
+    )
+
+
+@kernel
+def thin(zero: Key, layer: Layer, width: int, offset: float) -> tuple[Layer, Array]:
+    """Return about ``width`` states of a layer, and the rows that they had in it.
+
+    This is the resampling of Fearnhead and Clifford. A state's *importance* is its count times its
+    guess. It stays with the chance min(1, importance / threshold), and its count is divided by that
+    chance.
+    """
+    size = len(layer.keys)
+    if size <= SLACK * width:
+        return layer, np.arange(size, dtype=np.int32)
+    log_importance = layer.log_count + layer.log_guess
+    log_importance = np.maximum(log_importance - log_importance.max(), _LOG_LEAST_IMPORTANCE)
+    importance = np.exp(log_importance)
+    threshold = _threshold(importance, width)
+    kept = _systematic_sample(importance / threshold, offset)
+
+    keys = np.empty((len(kept), len(zero)), u64)
+    log_count = np.empty(len(kept))
+    log_guess = np.empty(len(kept), np.float32)
+    log_threshold = np.log(threshold)
+    for new in range(len(kept)):
+        row = u64(kept[new])
+        for word in range(len(zero)):
+            keys[new, word] = layer.keys[row, word]
+        log_count[new] = layer.log_count[row] + max(0.0, log_threshold - log_importance[row])
+        # Only the ratios of the guesses matter, and a short float is most precise near 0.
+        log_guess[new] = layer.log_guess[row] - layer.log_guess[0]
+    return Layer(keys, log_count, log_guess), kept
+
+
+@kernel
+def _threshold(importance: Array, width: int) -> float:
+    """Return the threshold at which the chances to stay add up to about ``width``."""
+    threshold: float = importance.sum() / width
+    while True:
+        n_certain = 0
+        others = 0.0
+        for each in importance:
+            n_certain += each >= threshold
+            others += each if each < threshold else 0.0
+        if n_certain + others / threshold > _FULL_ENOUGH * width:
+            return threshold
+        threshold = others / (width - n_certain)
+
+
+@kernel
+def _systematic_sample(chances: Array, offset: float) -> Array:
+    """Return the rows at which the running sum of the chances passes a whole number."""
+    kept = np.zeros(len(chances) + 1, np.int32)
+    n_kept = 0
+    total = offset
+    for row in range(len(chances)):
+        kept[u64(n_kept)] = row  # It is overwritten, unless the sum now passes a whole number.
+        total += min(1.0, chances[row])
+        n_kept = int64(total)
+    return kept[:n_kept]
+
+
+@kernel
+def _matching_moves(zero: Key, steps: Steps, layer: Layer, step: int) -> tuple[Array, Array]:
+    """Return each pair of a state's row and a move that takes that state."""
+    words = len(zero)
+    keys, move_keys = rows(layer.keys, words), rows(steps.moves, words)
+    first, end = steps.first_move[step], steps.first_move[step + 1]
+    parents = np.empty(len(keys) * (end - first) + 1, np.int32)
+    moves = np.empty_like(parents)
+    found = u64(0)
+    for parent in range(len(keys)):
+        key = _read(zero, keys, parent)
+        for move in range(first, end):
+            parents[found] = parent
+            moves[found] = move
+            found += u64(_matches(key, move_keys, 3 * move))
+    return parents[:found], moves[:found]
+
+
+@kernel
+def _keys_after(zero: Key, steps: Steps, layer: Layer, parents: Array, moves: Array) -> Array:
+    """Return the key that each move makes of its parent's."""
+    words = len(zero)
+    old_keys, move_keys = rows(layer.keys, words), rows(steps.moves, words)
+    keys = np.empty((len(parents), words), u64)
+    for edge in range(len(parents)):
+        delta = u64(3 * moves[edge] + DELTA)
+        for word in range(words):
+            keys[edge, word] = old_keys[u64(parents[edge]), word] + move_keys[delta, word]
+    return keys
+
+
+@kernel
+def _vetoed(zero: Key, steps: Steps, all_keys: Array, step: int) -> Array:
+    """Return whether some veto of a step drops each key."""
+    words = len(zero)
+    keys, patterns = rows(all_keys, words), rows(steps.patterns, words)
+    is_vetoed = np.zeros(len(keys), np.bool_)
+    is_hit = np.empty(len(keys), np.bool_)
+    for veto in range(steps.first_veto[step], steps.first_veto[step + 1]):
+        first = steps.first_pattern[veto]
+        is_hit[:] = True
+        for pattern in range(first, steps.first_pattern[veto + 1]):
+            test = _read(zero, patterns, 2 * pattern + TEST)
+            want = _read(zero, patterns, 2 * pattern + WANT)
+            must_match = pattern == first
+            for row in range(len(keys)):
+                differing = u64(0)
+                for word in range(words):
+                    differing |= (keys[row, word] & test[word]) ^ want[word]
+                is_hit[row] &= (differing == 0) == must_match
+        for row in range(len(keys)):
+            is_vetoed[row] |= is_hit[row]
+    return is_vetoed
+
+
+@kernel
+def _gains(keys: Array, forms: Array, n_moves: int) -> Array:
+    """Return what each move adds to the logarithm of each state's guess, with a row a move."""
+    values = _values_of(forms, keys)
+    for square in range(n_moves, len(forms)):
+        for move in range(n_moves):
+            gain, root = values[move], values[square]
+            for row in range(len(keys)):
+                gain[row] -= root[row] * root[row]
+    return values
+
+
+@kernel
+def _values_of(forms: Array, keys: Array) -> Array:
+    """Return each form's value on each key. Several forms go together, a byte of a key at a time."""
+    values = np.empty((len(forms), len(keys)), np.float32)
+    sums = np.empty((len(keys), FLOAT_LANES), np.float32)
+    for first in range(0, len(forms), FLOAT_LANES):
+        some = forms[first : first + FLOAT_LANES]
+        sum_by_bytes(_table_by_bytes(some), keys.view(np.uint8), sums)
+        for lane in range(len(some)):
+            for row in range(len(keys)):
+                values[first + lane, row] = rows(sums, FLOAT_LANES)[row, lane]
+    return values
+
+
+@kernel
+def _table_by_bytes(forms: Array) -> Array:
+    """Return what each value of each byte of a key adds to some forms. Byte 0 has the constants."""
+    n_bits = forms.shape[1] - 1
+    table = np.empty((n_bits // 8 + 1, 256, FLOAT_LANES), np.float32)
+    table[:, 0] = 0
+    coefficients = np.zeros(FLOAT_LANES, np.float32)
+    for lane in range(len(forms)):
+        table[0, 0, lane] = forms[lane, n_bits]
+    for bit in range(n_bits):
+        for lane in range(len(forms)):
+            coefficients[lane] = forms[lane, bit]
+        # The values of the byte whose highest bit is this one follow from all the smaller values.
+        half = 1 << (bit % 8)
+        smaller = rows(table[bit // 8, :half], FLOAT_LANES)
+        larger = rows(table[bit // 8, half : 2 * half], FLOAT_LANES)
+        for row in range(half):
+            for lane in range(FLOAT_LANES):
+                larger[row, lane] = smaller[row, lane] + coefficients[lane]
+    return table
+
+
+@inline
+def _read(zero: Key, array: Array, row: int) -> Key:
+    key = zero
+    for word in range(len(zero)):
+        key = tuple_setitem(key, word, array[u64(row), word])
+    return key
+
+
+@inline
+def _matches(key: Key, move_keys: Array, row: int) -> bool:
+    differing = u64(0)
+    for word in range(len(key)):
+        tested = key[word] & move_keys[u64(row + TEST), word]
+        differing |= tested ^ move_keys[u64(row + WANT), word]
+    return bool(differing == 0)
+
+
+@inline
+def _place_of(key: Key, keys: Array, row_by_hash: Array, hash_bits: int) -> u64:
+    """Return the place in the hash table that holds a key's row, or else is vacant for it."""
+    mixed = u64(0)
+    for word in range(len(key)):
+        mixed = (mixed ^ (mixed >> u64(32)) ^ key[word]) * _MIXER
+    place = mixed >> u64(64 - hash_bits)
+    while row_by_hash[place] != _VACANT and _read(key, keys, row_by_hash[place]) != key:
+        place = (place + u64(1)) & u64(len(row_by_hash) - 1)
+    return place
