@@ -50,9 +50,12 @@ FLAGS = {
     "prove": {"format": ["drat", "lrat"]},
     "optimize": {"goal": ["min-pieces", "min-weight", "max-weight", "max-cover", "min-maximal"]},
     "tilings": {"limit": [None, None, None, 0, 1, 3], "distinct": DISTINCT},
-    "sample": {"n": [0, 1, 3], "seed": range(100)},
+    "sample": {"n": [0, 1, 3], "seed": range(100), "approximate": [False, True]},
+    "estimate": {"seed": range(100), "maximal": [False, False, True], "weighted": [False, True]},
+    "marginals": {"seed": range(100)},
+    "backbone": {},
 }
-#: Settings without which a solver cannot run at all.
+#: Settings without which a solver cannot run at all, or would not be put to the test.
 CLASP = {"program": shutil.which("clasp") or ""}
 NEEDS = {
     "dimacs": {"program": shutil.which("cadical") or "", "result_file": "off"},
@@ -60,6 +63,7 @@ NEEDS = {
     "wcnf": CLASP | {"header": True},
     "counter": CLASP | {"args": "0 -q", "encoding": "pairwise"},
     "dlxfile": {"program": shutil.which("dlx3") or ""},
+    "thinned": {"width": 2},  # At its usual width, it would thin nothing on boards so small.
     "lpfile": {"program": shutil.which("glpsol") or ""},
 }
 

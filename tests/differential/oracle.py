@@ -1,5 +1,6 @@
 """For each question, a test of answers that rests on the plain reference alone."""
 
+import math
 from collections import Counter
 from dataclasses import replace
 from functools import partial
@@ -98,9 +99,56 @@ def _tilings(instance, limit, distinct):
     return is_right
 
 
-def _sample(instance, n, seed):
+def _sample(instance, n, seed, approximate):
     found = set(_packings(instance))
     return lambda drawn: len(drawn) == n * bool(found) and {*map(reference.as_set, drawn)} <= found
+
+
+def _estimate(instance, seed, maximal, weighted):
+    packings = _packings(instance, maximal=maximal)
+    total = sum(reference.weight(instance, packing) if weighted else 1 for packing in packings)
+
+    def is_right(result):
+        if result.status == "counted":
+            return type(result.count) is int and result.count == total
+        # This is three times the error that was asked for, which chance all but never reaches.
+        return total > 0 and abs(result.log10 - math.log10(total)) < math.log10(1.3)
+
+    return is_right
+
+
+def _uses(instance):
+    """Return the number of tilings, and how many of them have each placement."""
+    found = _packings(instance)
+    every = reference.placements(instance)
+    return len(found), {tile: sum(tile in packing for packing in found) for tile in every}
+
+
+def _marginals(instance, seed):
+    total, uses = _uses(instance)
+
+    def is_right(result):
+        if result.status == "untileable" or not total:
+            return result.status == "untileable" and not total
+        shares = {(name, frozenset(cells)): p for (name, cells), p in result.by_tile().items()}
+        tolerance = 1e-9 if result.status == "exact" else 0.15
+        is_complete = shares.keys() == uses.keys() and len(result.p) == len(uses)
+        return is_complete and all(abs(shares[t] - uses[t] / total) < tolerance for t in uses)
+
+    return is_right
+
+
+def _backbone(instance):
+    total, uses = _uses(instance)
+
+    def is_right(result):
+        if result.status == "untileable" or not total:
+            return result.status == "untileable" and not total
+        always = {tile for tile, n in uses.items() if n == total}
+        never = {tile for tile, n in uses.items() if n == 0}
+        return reference.as_set(result.always) == always and reference.as_set(result.never) == never
+
+    return is_right
 
 
 def _series(instance, step, weighted, recurrence):

@@ -138,7 +138,14 @@ def _compared(outcomes: Mapping[str, Result | TilesatError]) -> Crosscheck:
     )
     seconds = sum(step.seconds for step in steps)
     return Crosscheck(
-        counts, declined, cut_off, failed, estimates, solver="crosscheck", seconds=seconds, steps=steps
+        counts,
+        declined,
+        cut_off,
+        failed,
+        estimates,
+        solver="crosscheck",
+        seconds=seconds,
+        steps=steps,
     )
 
 

@@ -10,11 +10,11 @@ from tilesat.errors import shortened
 from tilesat.model import (
     Backbone,
     Board,
-    Estimated,
-    Marginals,
     Counted,
     Crosscheck,
+    Estimated,
     Instance,
+    Marginals,
     Optimal,
     Piece,
     Result,

@@ -39,7 +39,8 @@ class Crosscheck(Result):
     def _has_a_wrong_estimate(self) -> bool:
         estimates = list(self.estimates.values())
         counts = [count for count in self.counts.values() if count is not None]
-        pairs = itertools.product(estimates, [*estimates, *counts])
+        answers: list[Estimated | int] = [*estimates, *counts]
+        pairs = itertools.product(estimates, answers)
         return any(estimate.contradicts(other) for estimate, other in pairs)
 
     def _answer(self) -> dict[str, Any]:

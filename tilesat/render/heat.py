@@ -42,7 +42,7 @@ def _tiles_on(board: Board, tiles: Tiling) -> Array:
 
 
 def _choices(board: Board, tiles: Tiling) -> Array:
-    """Return the tiles on each place, with a gap on an optional cell as one more. The least is 1."""
+    """Count the tiles on each place, and a gap on an optional cell. The least is 1."""
     choices: Array = np.maximum(1, _tiles_on(board, tiles) + (board.grid == OPTIONAL))
     return choices
 

@@ -15,8 +15,8 @@ import numpy as np
 from tilesat.cover.named_cover import NamedCover
 from tilesat.errors import InputError
 from tilesat.model import (
-    REQUIRED,
     HOLE,
+    REQUIRED,
     Backbone,
     Board,
     Cell,

@@ -246,3 +246,24 @@ def test_a_budget_that_cannot_be_kept_is_refused(tmp_path):
     with pytest.raises(tilesat.InputError, match=r"dlx counts no conflicts.*--timeout"):
         tilesat.bench("4x4", ["sat", "dlx"], conflicts=10, output=log)
     assert not log.exists()
+
+
+@pytest.mark.parametrize("printed", ["s mc 6784", "c s approx arb int 6784"])
+@pytest.mark.parametrize(
+    ("settings", "error"), [("", 0.8), (",epsilon=0.5", 0.5), (",args=--epsilon=0.25", 0.25)]
+)
+def test_an_approximate_counter_gives_an_estimate(tmp_path, printed, settings, error):
+    solver = "counter:" + str(script(tmp_path, f"echo {printed}")) + settings
+    result = tilesat.estimate("6x6", "I2", solver=solver)
+    assert (10**result.log10, result.error) == pytest.approx((6784, error))
+    assert tilesat.crosscheck("6x6", "I2", solvers=[solver, "dlx"], timeout=600).status == "agree"
+    assert (
+        tilesat.crosscheck("6x4", "I2", solvers=[solver, "dlx"], timeout=600).status == "disagree"
+    )
+
+
+def test_approxmc_is_asked_for_the_error_and_the_confidence(tmp_path):
+    body = '[ "$1 $2 $3 $4" = "--epsilon 0.3 --delta 0.05" ] && echo s mc 6784'
+    program = Path(script(tmp_path, body)).rename(tmp_path / "approxmc")
+    result = tilesat.estimate("6x6", "I2", solver=f"counter:{program}", error=0.3)
+    assert result.error == pytest.approx(0.3)

@@ -23,7 +23,18 @@ from tilesat.encodings.formulations.height import Height
 from tilesat.encodings.heights import Heights
 from tilesat.encodings.recipe import Recipe
 from tilesat.formats.certificates import of_drat
-from tilesat.model import Array, Backbone, FindBackbone, Instance, Prove, Question, Solve, Tiling, Untileable, two_bars
+from tilesat.model import (
+    Array,
+    Backbone,
+    FindBackbone,
+    Instance,
+    Prove,
+    Question,
+    Solve,
+    Tiling,
+    Untileable,
+    two_bars,
+)
 from tilesat.presolve.centre import centre
 from tilesat.runtime import clock
 from tilesat.runtime.run import OpenStep, Run

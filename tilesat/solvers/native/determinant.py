@@ -80,7 +80,7 @@ class DeterminantSolver(Solver):
         for block in dominoes.parts.blocks:
             chance[block.upright, block.corner] = chances_in(block, dominoes.n_kinds, run)
         tiles, upright, corner = dominoes.placements()
-        return Marginals(tiles, chance[upright, corner] / dominoes.n_kinds[upright])
+        return Marginals(tiles, chance[upright, corner] / np.take(dominoes.n_kinds, upright))
 
     def backbone(
         self, instance: Instance, question: FindBackbone, run: Run
@@ -92,7 +92,7 @@ class DeterminantSolver(Solver):
         is_forced = dominoes.table(forced, True)
         is_usable = dominoes.table(Matrix.join([forced, *blocks]), True)
         tiles, upright, corner = dominoes.placements()
-        in_every = is_forced[upright, corner] & (dominoes.n_kinds[upright] == 1)
+        in_every = is_forced[upright, corner] & (np.take(dominoes.n_kinds, upright) == 1)
         return Backbone.among(tiles, in_every=in_every, in_any=is_usable[upright, corner])
 
     def sample(self, instance: Instance, question: Sample, run: Run) -> Iterator[Tiling]:
@@ -123,7 +123,7 @@ class _Dominoes:
     def __init__(self, instance: Instance) -> None:
         self._instance = instance
         self._kinds = _kinds_by_direction(instance)
-        self.n_kinds = np.array([len(kinds) for kinds in self._kinds])
+        self.n_kinds = [len(kinds) for kinds in self._kinds]
         self.parts: Blocks | None = blocks_of_region(instance.board.grid != HOLE, self.n_kinds)
 
     def table(self, entries: Matrix, value: float) -> Array:

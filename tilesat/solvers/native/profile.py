@@ -20,19 +20,26 @@ from tilesat.algorithms.frontier.profile.values import Costs, Values, values_to_
 from tilesat.cover.asking import Decodable, cover_for
 from tilesat.cover.named_cover import Problem
 from tilesat.cover.orders import frontier
-from tilesat.cover.sweep_placing import ORDERS, check_can_sweep, effort, forwards_or_backwards, laid_out
+from tilesat.cover.placements import Placements
+from tilesat.cover.sweep_placing import (
+    ORDERS,
+    check_can_sweep,
+    effort,
+    forwards_or_backwards,
+    laid_out,
+)
 from tilesat.errors import Declined
 from tilesat.model import (
     Backbone,
     Board,
-    FindBackbone,
-    FindMarginals,
-    Marginals,
     Count,
     CountByLength,
     Counts,
     Enumerate,
+    FindBackbone,
+    FindMarginals,
     Instance,
+    Marginals,
     Optimize,
     Question,
     Sample,
@@ -42,7 +49,6 @@ from tilesat.model import (
     Untileable,
 )
 from tilesat.model.symmetry_group import symmetries
-from tilesat.cover.placements import Placements
 from tilesat.runtime import clock
 from tilesat.runtime.run import Run
 from tilesat.settings import Setting

@@ -26,7 +26,13 @@ from tilesat.runtime.run import Run
 from tilesat.solvers import registry
 from tilesat.solvers.contract import refusal
 from tilesat.solvers.planner import counting, estimating, solving
-from tilesat.solvers.planner.attempts import PROBE_CLAUSES, QUICK_SWEEP, SAT_PROBE, cpsat_with_lp, sat_for
+from tilesat.solvers.planner.attempts import (
+    PROBE_CLAUSES,
+    QUICK_SWEEP,
+    SAT_PROBE,
+    cpsat_with_lp,
+    sat_for,
+)
 from tilesat.solvers.planner.plan import Attempt, ExistenceCheck, Plan, Race, alone, race
 from tilesat.solvers.planner.survey import Survey
 

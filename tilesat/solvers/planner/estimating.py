@@ -69,12 +69,14 @@ def to_sample(survey: Survey, question: Sample) -> Iterator[Stage]:
     if not question.approximate:
         yield alone("profile")
         return
-    yield from _exact_sweep(survey, _QUICK_STATES)
+    yield alone("profile", max_states=_QUICK_STATES)
     yield ExistenceCheck(to_solve(survey), bounds_the_count=False)
     yield alone("thinned")
 
 
 def _exact_sweep(survey: Survey, states: int) -> Iterator[Race]:
+    if survey.is_puzzle:  # A search does better.
+        return
     if survey.has_counts or survey.has_rules:
         states //= _SLOWDOWN
     yield alone("profile", max_states=states)
@@ -87,7 +89,7 @@ def _existence_check(survey: Survey) -> ExistenceCheck:
 
 
 def _thinned_or_a_search(survey: Survey) -> Iterator[Race]:
-    """Plan the last stage. Where tilings are few, a search finds them all and a thinned sweep none."""
+    """Plan the last stage. If tilings are few, a search finds them all and thinned sweeps die."""
     if survey.is_puzzle or survey.is_thin:
         search = Attempt(_search_for(survey))
         yield race(search, Attempt("thinned", delay=0.5, parallel=True), only_for="few")

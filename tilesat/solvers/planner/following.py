@@ -11,7 +11,18 @@ import numpy as np
 
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import Declined
-from tilesat.model import Board, Cell, Count, Estimate, Instance, Question, Sample, Solve, Tiling, Untileable
+from tilesat.model import (
+    Board,
+    Cell,
+    Count,
+    Estimate,
+    Instance,
+    Question,
+    Sample,
+    Solve,
+    Tiling,
+    Untileable,
+)
 from tilesat.runtime.events import Found
 from tilesat.runtime.race import Entrant, race
 from tilesat.runtime.run import Run
@@ -65,7 +76,8 @@ def follow(
             if stage.only_for == "many":  # The sweep is the only method for so many.
                 reason = (
                     f"too many tilings to count one by one, and too many states for {reason}; "
-                    "`--solver profile` goes on until its memory is full, and `estimate` comes close"
+                    "`--solver profile` goes on until its memory is full, and `estimate` "
+                    "gives an interval"
                 )
     raise Declined(reason)
 

@@ -44,14 +44,17 @@ class Course:
         return cls._of(program, np.zeros(cover.n_options), first_move, no_gains)
 
     @classmethod
-    def guided(cls, cover: ExactCover, orders: Sequence[Array], log_weights: Array) -> list[Course]:
+    def guided(
+        cls, cover: ExactCover, orders: Sequence[Array], log_weights: Array, memory: float
+    ) -> list[Course]:
         """Return a course with a guess for each order of the items. Each option has a weight."""
         as_given = strict(cover)
         odds = odds_of(as_given, _by_origin(log_weights, as_given.origin).clip(_LOG_OF_NOTHING))
         courses = []
         for order in orders:
             program = Program(cover.reordered(order))
-            first_form, forms = forms_of(program, _reordered(odds, as_given, program.cover, order))
+            own_odds = _reordered(odds, as_given, program.cover, order)
+            first_form, forms = forms_of(program, own_odds, memory / (2 * len(orders)))
             courses.append(cls._of(program, log_weights, first_form, forms))
         return courses
 

@@ -27,17 +27,12 @@ from tilesat.algorithms.jit import kernel
 from tilesat.cover.gaps import NONE
 from tilesat.model.arrays import Array, starts_of
 
-import os
-E_ = lambda k, d: float(os.environ.get(k, d))
 #: The variance by which a load may miss its final value. It keeps H finite.
-_RIDGE = E_("RIDGE", 0.01)
+_RIDGE = 0.005
 #: Added to an option's share in its variance, since an unlikely option is not Gaussian at all.
-_LEAST_SHARE = E_("FLOOR", 0.05)
+_LEAST_SHARE = 0.02
 #: Added to the share of an item's options that are still to come, which may be none.
-_LEAST_REST = E_("EPS", 0.02)
-#: The weight of the quadratic term.
-_TRUST = E_("ALPHA", 0.85)
-CORR = E_("CORR", 0.85)
+_LEAST_REST = 0.02
 #: No coefficient is larger. Only odds that have run away, as without any tiling, come near it.
 _LARGEST = 1e4
 
@@ -67,10 +62,12 @@ class _Layout(NamedTuple):
     since: Array
 
 
-def forms_of(program: Program, odds: Odds) -> tuple[Array, Array]:
-    """Return the ``first_form`` and the ``forms`` of `Steps`."""
+def forms_of(program: Program, odds: Odds, memory: float) -> tuple[Array, Array]:
+    """Return the ``first_form`` and the ``forms`` of `Steps`, which may take so many bytes."""
     counter_columns = np.array([_column(counter.unit) for counter in program.counters], np.int64)
     layout = _layout(program, counter_columns)
+    if 4 * layout.first_form[-1] * layout.n_columns > memory:
+        raise MemoryError
     forms = np.zeros((layout.first_form[-1], layout.n_columns), np.float32)
     variance = (odds.share + _LEAST_SHARE) / (1 - np.minimum(odds.share, 0.5)) ** 2
 
@@ -189,8 +186,8 @@ def _linear_term(log_offers: float, share_to_come: float, variance_to_come: floa
     The quadratic term has its own, cruder, view of a single item. That is taken out here.
     """
     by_belief = -log_offers - np.log(share_to_come + _LEAST_REST)
-    by_gaussian = _TRUST * (0.5 - share_to_come) / (variance_to_come + _RIDGE)
-    return float(by_belief - CORR * by_gaussian)
+    by_gaussian = (0.5 - share_to_come) / (variance_to_come + _RIDGE)
+    return float(by_belief - by_gaussian)
 
 
 @kernel
@@ -214,14 +211,14 @@ def _shift(matrix: Array, by: Array) -> None:
 def _write_gain(
     form: Array, matrix: Array, linear: Array, linear_after: Array, added: Array, expected: Array
 ) -> None:
-    """Write the form of a move that adds some loads, where ``expected`` ones are added on average."""
+    """Write the form of a move that adds some loads. Its step adds ``expected`` ones."""
     surprise = added - expected
     pull = _combination(surprise, matrix)
     constant = 0.0
     for column in range(len(form)):
-        form[column] = linear_after[column] - linear[column] - _TRUST * pull[column]
+        form[column] = linear_after[column] - linear[column] - pull[column]
         constant += linear_after[column] * added[column]
-        constant -= _TRUST * pull[column] * surprise[column] / 2
+        constant -= pull[column] * surprise[column] / 2
     form[-1] += constant
 
 
@@ -234,7 +231,7 @@ def _integrate(root: Array, matrix: Array, load: Array, variance: float) -> None
     pull = _combination(load, matrix)
     stiffness = 1 / variance + (pull * load).sum()
     for row in range(len(matrix)):
-        root[row] = pull[row] * np.sqrt(_TRUST / (2 * stiffness))
+        root[row] = pull[row] * np.sqrt(0.5 / stiffness)
         factor = pull[row] / stiffness
         if factor != 0:
             for column in range(len(matrix)):

@@ -80,7 +80,7 @@ class History:
     def shares(self) -> Array:
         """Return the flow through each option."""
         through_move = np.zeros(len(self._course.move_option))
-        flow = np.ones(1)
+        flow: Array = np.ones(1)
         for edges, fraction, n_parents in self._steps_back():
             through_edge = flow[edges.child] * fraction
             np.add.at(through_move, edges.move, through_edge)
@@ -90,7 +90,7 @@ class History:
         return np.bincount(options, through_move[lays], self._course.n_options)
 
     def backbone(self) -> tuple[Array, Array]:
-        """Return whether each option is in every solution, and whether in any. Nothing is rounded."""
+        """Return whether each option is in every solution, and whether it is in any."""
         in_every = np.zeros(self._course.n_options, bool)
         in_any = np.zeros(self._course.n_options, bool)
         leads_to_the_end = np.ones(1, bool)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.algorithms.jit import inline, int64, kernel, rows, tuple_setitem
+from tilesat.algorithms.jit import inline, kernel, rows, tuple_setitem
 from tilesat.algorithms.vectors import FLOAT_LANES, sum_by_bytes
 from tilesat.model.arrays import Array
 
@@ -191,7 +191,7 @@ def _systematic_sample(chances: Array, offset: float) -> Array:
     for row in range(len(chances)):
         kept[u64(n_kept)] = row  # It is overwritten, unless the sum now passes a whole number.
         total += min(1.0, chances[row])
-        n_kept = int64(total)
+        n_kept = int(total)
     return kept[:n_kept]
 
 
@@ -264,7 +264,7 @@ def _gains(keys: Array, forms: Array, n_moves: int) -> Array:
 
 @kernel
 def _values_of(forms: Array, keys: Array) -> Array:
-    """Return each form's value on each key. Several forms go together, a byte of a key at a time."""
+    """Return each form's value on each key. Forms go in lanes, and keys a byte at a time."""
     values = np.empty((len(forms), len(keys)), np.float32)
     sums = np.empty((len(keys), FLOAT_LANES), np.float32)
     for first in range(0, len(forms), FLOAT_LANES):
@@ -280,7 +280,8 @@ def _values_of(forms: Array, keys: Array) -> Array:
 def _table_by_bytes(forms: Array) -> Array:
     """Return what each value of each byte of a key adds to some forms. Byte 0 has the constants."""
     n_bits = forms.shape[1] - 1
-    table = np.empty((n_bits // 8 + 1, 256, FLOAT_LANES), np.float32)
+    n_bytes = max(1, (n_bits + 7) // 8)
+    table = np.empty((n_bytes, 256, FLOAT_LANES), np.float32)
     table[:, 0] = 0
     coefficients = np.zeros(FLOAT_LANES, np.float32)
     for lane in range(len(forms)):

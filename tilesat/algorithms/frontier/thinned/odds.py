@@ -17,13 +17,13 @@ from tilesat.algorithms.jit import kernel
 from tilesat.cover.gaps import NONE, StrictCover
 from tilesat.model.arrays import Array, transpose
 
-import os
-_DOUBT = float(os.environ.get("DOUBT", 0.3))
+#: The share of an option's own offer that an item's message counts.
+_DOUBT = 0.2
 #: The share of the way to its new value that a message goes in one iteration.
 _RATE = 0.7
-_MOST_ITERATIONS = int(os.environ.get("ITS", 2000))
+_MOST_ITERATIONS = 2_000
 #: The messages have settled once no logarithm of one changes by more.
-_TOLERANCE = float(os.environ.get("TOL", 1e-4))
+_TOLERANCE = 1e-3
 #: The most by which the logarithm of a fugacity changes in one iteration.
 _LARGEST_TILT = 0.5
 
@@ -78,7 +78,9 @@ class _Tilt:
 
     def allowed_counts(self) -> tuple[Array, Array]:
         """Return the mean and the variance of the counts that each multiplicity allows."""
-        log_weights = np.where(self._is_allowed, -self.log_fugacity[:, None] * self._counts, -np.inf)
+        log_weights = np.where(
+            self._is_allowed, -self.log_fugacity[:, None] * self._counts, -np.inf
+        )
         weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
         weights /= weights.sum(axis=1, keepdims=True)
         mean = (weights * self._counts).sum(axis=1)

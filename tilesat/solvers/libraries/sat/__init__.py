@@ -19,20 +19,35 @@ from pysat.solvers import SolverNames
 
 from tilesat.cover.exact_cover import ExactCover
 from tilesat.cover.named_cover import Problem
+from tilesat.cover.placements import Placements
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.shuffling import Shuffle
 from tilesat.errors import BudgetSpent, Declined, InputError, WrongAnswer, missing_extra
 from tilesat.formats.certificates import of_drat
-from tilesat.model import Backbone, FindBackbone, Instance, Prove, Question, Solve, Tiling, Untileable
+from tilesat.model import (
+    Backbone,
+    FindBackbone,
+    Instance,
+    Prove,
+    Question,
+    Solve,
+    Tiling,
+    Untileable,
+)
 from tilesat.model.arrays import Array, owners
 from tilesat.plugins import is_foreign
 from tilesat.runtime import clock
 from tilesat.runtime.run import Run
 from tilesat.settings import COMMON, Setting
-from tilesat.cover.placements import Placements
 from tilesat.solvers.bases.backbone import BackboneSearch
 from tilesat.solvers.bases.cnf import CnfSolver, cnf_settings
-from tilesat.solvers.libraries.sat.backends import BACKENDS, WITH_CARDINALITY, WITHOUT_BUDGETS, Recorder, options_of
+from tilesat.solvers.libraries.sat.backends import (
+    BACKENDS,
+    WITH_CARDINALITY,
+    WITHOUT_BUDGETS,
+    Recorder,
+    options_of,
+)
 from tilesat.solvers.planner.survey import Survey
 
 #: A *slice* is the conflicts allowed to one call of the back end. The back ends keep that number in
