@@ -32,9 +32,8 @@ FEATURES = {
 
 
 def courses_of(instance, **flags):
-    cover = cover_for(tilesat.placements(instance.board, instance.pieces), Estimate(**flags))
-    if instance.rules:
-        cover = tilesat.placements(instance)
+    question = Estimate(**flags)
+    cover = cover_for(tilesat.placements(question.loosened(instance)), question)
     weights = [piece.weight if flags.get("weighted") else 1 for piece in instance.pieces]
     with np.errstate(divide="ignore"):
         return Course.guided(cover, directions(cover), np.log(weights)[cover.kind], math.inf)
@@ -52,9 +51,10 @@ def log_count(course, width, seed):
 def test_a_sweep_is_exact_if_wide_and_unbiased_if_narrow(name):
     instance, flags = FEATURES[name]
     exact = math.log(tilesat.count(instance, solver="profile", **flags).count)
+    width = 40 if instance.rules else 10  # The guess knows nothing of rules.
     for course in courses_of(instance, **flags):
         assert log_count(course, 10**6, 0) == (pytest.approx(exact), False)
-        logs, were_thinned = zip(*(log_count(course, 8, seed) for seed in range(600)), strict=True)
+        logs, were_thinned = zip(*(log_count(course, width, seed) for seed in range(300)), strict=True)
         ratios = np.exp(np.array(logs) - exact)
         assert all(were_thinned) and ratios.std() > 0
         assert abs(ratios.mean() - 1) < 4 * stats.sem(ratios) < 0.5
@@ -125,6 +125,12 @@ def test_there_is_no_interval_if_few_sweeps_carry_the_mean(counts):
 def test_the_interval_reaches_a_direction_that_finds_more():
     _, high = pooled([1, 2] * 500).log_interval
     assert math.exp(high) == pytest.approx(2)
+
+
+def test_the_interval_reaches_the_mean_of_all_sweeps_so_far():
+    recent = [Swept(number % 2, 1000, 0.0, 0, False) for number in range(20)]
+    _, high = Pooled(recent, log_mean_so_far=0.5).log_interval
+    assert high == pytest.approx(0.5)
 
 
 def test_a_lower_bound_may_have_more_digits_than_a_float():

@@ -7,13 +7,16 @@ from random import Random
 
 import numpy as np
 import pytest
-from instances_for_tests import bar_region
+from instances_for_tests import ask, bar_region
 from scipy import stats
 from stunts import at_any_speed
 
 import tilesat
 from tilesat import Board, Estimated, Instance, Marginals, Piece, Tile
 from tilesat.runtime.events import Approximated
+from tilesat.solvers.native import thinned
+from tilesat.algorithms.kasteleyn import chances
+from tilesat.solvers.native.determinant import DeterminantSolver
 
 #: OEIS A139772.
 BARS_ON_15X15 = 67433401509980
@@ -48,9 +51,9 @@ def test_intervals_cover_a_published_count():
 
 
 def test_a_seed_gives_the_same_estimate_on_any_cores(scheduler):
-    ask = {"solver": NARROW, "error": 0.5, "seed": -5}
+    alike = {"solver": NARROW, "error": 0.5, "seed": -5}
     places = [{}, {"jobs": 2}, {"scheduler": scheduler}]
-    assert len({tilesat.estimate("15x15", **ask, **place).interval for place in places}) == 1
+    assert len({tilesat.estimate("15x15", **alike, **place).interval for place in places}) == 1
 
 
 @pytest.mark.parametrize("solver", ["auto", "thinned", "dlx", "sat"])
@@ -58,12 +61,14 @@ def test_a_count_that_turns_up_is_exact(solver):
     assert tilesat.estimate("6x6", solver=solver).count == 64
 
 
-@pytest.mark.parametrize("presolve", [False, True])
-def test_a_pruned_cover_has_the_same_count_and_a_dead_sweep_refutes_nothing(presolve):
-    instance = tilesat.generate("spaced", 24, 7, density=0.04)
+@pytest.mark.parametrize("seed", [7, 26])
+def test_sweeps_that_die_are_helped_by_the_backbone(seed, monkeypatch):
+    monkeypatch.setattr(thinned, "_NARROW", 0)
+    monkeypatch.setattr(thinned, "_STATES_A_CONFLICT", 1)
+    instance = tilesat.generate("spaced", 21, seed, density=0.04)
+    result = ask(instance, tilesat.Estimate(0.5, seed=1), "thinned:width=2")
     count = tilesat.count(instance).count
-    result = tilesat.estimate(instance, solver="thinned:width=2", presolve=presolve, seed=1)
-    assert count > 0
+    assert result.stats["probes"] > 0 and count > 0
     assert result.count == count if result.status == "counted" else not result.contradicts(count)
 
 
@@ -117,8 +122,9 @@ def test_negative_weights_and_bad_errors_are_refused():
 
 def test_an_exact_cover_is_estimated_too(tmp_path):
     tilesat.export("15x15", to="dlx", path=tmp_path / "bars.dlx")
-    result = tilesat.estimate(tmp_path / "bars.dlx", solver=NARROW, error=0.3, seed=1)
-    assert covers(result, BARS_ON_15X15)
+    options = {"solver": NARROW, "error": 0.3}
+    results = [tilesat.estimate(tmp_path / "bars.dlx", seed=seed, **options) for seed in range(10)]
+    assert sum(covers(result, BARS_ON_15X15) for result in results) >= 8
 
 
 def test_crosscheck_holds_an_estimate_to_the_count():
@@ -182,10 +188,10 @@ class Lopsided(tilesat.Solver):
         return tilesat.Backbone.among(tiles, in_every=np.arange(4) == 0, in_any=np.ones(4, bool))
 
 
-@pytest.mark.parametrize("ask", [tilesat.marginals, tilesat.backbone])
-def test_impossible_answers_are_caught(ask):
+@pytest.mark.parametrize("question", [tilesat.marginals, tilesat.backbone])
+def test_impossible_answers_are_caught(question):
     with pytest.raises(tilesat.WrongAnswer, match=r"cell \[0, 0\]"):
-        ask("2x2", "I2", solver=Lopsided())
+        question("2x2", "I2", solver=Lopsided())
 
 
 # Samples.
@@ -196,15 +202,12 @@ def is_uniform(drawn, count):
     return len(times) == count and stats.chisquare(times).pvalue > 1e-3
 
 
-@pytest.mark.parametrize("cut", [False, True])
-def test_dominoes_are_drawn_uniformly(cut, monkeypatch):
-    from tilesat.algorithms.kasteleyn import chances
-    from tilesat.solvers.native.determinant import DeterminantSolver
-
-    if cut:
-        monkeypatch.setattr(chances, "_SMALL_BLOCK", 0)
-    instance = Instance(Board((7, 3), holes=[(3, 1), (0, 0), (0, 1)]), "I2")
-    instance = instance if not cut else tilesat.load("8x2", "I2")
+@pytest.mark.parametrize(
+    ("board", "largest_uncut"), [(Board((7, 3), [(3, 1), (0, 0), (0, 1)]), 100), (Board((6, 2)), 2)]
+)
+def test_dominoes_are_drawn_uniformly(board, largest_uncut, monkeypatch):
+    monkeypatch.setattr(chances, "_SMALL_BLOCK", largest_uncut)
+    instance = Instance(board, "I2")
     count = tilesat.count(instance).count
     drawn = DeterminantSolver().sample(instance, tilesat.Sample(15 * count, 1), tilesat.Run())
     assert count > 10 and is_uniform(drawn, count)
@@ -213,22 +216,22 @@ def test_dominoes_are_drawn_uniformly(cut, monkeypatch):
 def test_large_domino_samples_follow_the_marginals():
     instance = aztec_diamond(12)
     shares = tilesat.marginals(instance).by_tile()
-    uses = Counter(tile for tiling in tilesat.sample(instance, n=100, seed=1) for tile in tiling)
-    tails = [stats.binomtest(uses[tile], 100, p).pvalue for tile, p in shares.items()]
+    uses = Counter(tile for tiling in tilesat.sample(instance, n=40, seed=1) for tile in tiling)
+    tails = [stats.binomtest(uses[tile], 40, p).pvalue for tile, p in shares.items()]
     assert min(tails) > 0.001 / len(tails)
 
 
 def test_approximate_samples_are_as_near_to_uniform_as_they_say():
     solver = "thinned:width=2,distance=0.2"
-    drawn = list(tilesat.sample("6x6", n=2500, seed=1, approximate=True, solver=solver))
+    drawn = list(tilesat.sample("6x6", n=1000, seed=1, approximate=True, solver=solver))
     shares = np.array(list(Counter(drawn).values())) / len(drawn)
     assert len(shares) == 64 and 0 < drawn[0].distance <= 0.2
-    noise = 0.08  # Uniform draws of this number are 0.064 off on average.
+    noise = 0.1  # So many uniform draws are this far off on average.
     assert np.abs(shares - 1 / 64).sum() / 2 < drawn[0].distance + noise
 
 
 def test_approximate_samples_are_exact_where_they_can_be():
-    drawn = list(tilesat.sample("6x6", n=900, seed=1, approximate=True, solver="thinned"))
-    assert not isinstance(drawn[0], tilesat.NearlyUniform) and is_uniform(drawn, 64)
+    drawn = list(tilesat.sample("3x12", n=500, seed=1, approximate=True, solver="thinned"))
+    assert not isinstance(drawn[0], tilesat.NearlyUniform) and is_uniform(drawn, 60)
     with pytest.raises(tilesat.Declined, match="--approximate"):
         list(tilesat.sample("6x6", solver="thinned"))

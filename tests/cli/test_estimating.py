@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -72,7 +73,8 @@ def test_bench_logs_estimates():
     estimate, count = tilesat.experiments.read_runs("runs.jsonl")
     assert (estimate["status"], count["status"]) == ("estimated", "counted")
     assert estimate["log10_low"] < 13.829 < estimate["log10_high"] and estimate["count"] is None
-    assert "count 67433401509980" in run("report runs.jsonl --table instances").stdout
+    run("report runs.jsonl -o report.html")
+    assert "count from 10^13." in Path("report.html").read_text()
 
 
 def estimated(solver, log10):

@@ -167,8 +167,13 @@ class ExactCover:
 
     def reordered(self, order: Array) -> Self:
         """Return the cover whose item ``i`` is the present item ``order[i]``."""
-        renumbered = np.argsort(order)[self.items]
+        new_number = np.argsort(order)
+        renumbered = new_number[self.items]
         # Give each option its own range of numbers, so that one sort orders every option's items.
         offsets = owners(self.start) * self.n_items
         items = np.sort(renumbered + offsets) - offsets
-        return replace(self, required=self.required[order], items=items)
+        spares = [
+            spare._replace(items=tuple(new_number[list(spare.items)].tolist()))
+            for spare in self.spares
+        ]
+        return replace(self, required=self.required[order], items=items, spares=spares)

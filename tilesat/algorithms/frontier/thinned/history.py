@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tilesat.algorithms.frontier.thinned.course import Course, log_count_in
-from tilesat.algorithms.frontier.thinned.kernel import Edges, Layer, advance, sweep, thin
+from tilesat.algorithms.frontier.thinned.kernel import Edges, Layer, step_with_edges, sweep
 from tilesat.cover.exact_cover import ExactCover
 from tilesat.cover.gaps import NONE
 from tilesat.errors import BudgetSpent
@@ -26,7 +26,7 @@ from tilesat.runtime.run import Run
 #: A width that no layer reaches.
 _UNTHINNED = 2**40
 #: The bytes that an edge takes while its stretch is walked.
-_BYTES_AN_EDGE = 20
+_BYTES_AN_EDGE = 24
 
 #: Told the number of steps done, and the size of the layer. It may end the sweep by an exception.
 Watcher = Callable[[int, int], None]
@@ -118,24 +118,16 @@ class History:
         return options.compress(options != NONE)
 
     def _steps_back(self) -> Iterator[_StepBack]:
+        zero, steps = self._course.zero, self._course.steps
         for stretch, layer in reversed(self._stretches):
-            steps = []
+            made_again = []
             for step in stretch:
-                layer, back = self._again(layer, step)
-                steps.append(back)
-            yield from reversed(steps)
-
-    def _again(self, before: Layer, step: int) -> tuple[Layer, _StepBack]:
-        course = self._course
-        grown, (parent, move, child) = advance(course.zero, course.steps, before, step)
-        after, kept = thin(course.zero, grown, self._width, self._offsets[step])
-        brought = before.log_count[parent] + course.steps.log_weight[move]
-        fraction = np.exp(brought - grown.log_count[child])
-        new_row = np.full(len(grown.keys), NONE, np.int32)
-        new_row[kept] = np.arange(len(kept))
-        stays = np.flatnonzero(new_row[child] != NONE)
-        edges = Edges(parent[stays], move[stays], new_row[child[stays]])
-        return after, _StepBack(edges, fraction[stays], len(before.keys))
+                n_parents = len(layer.keys)
+                layer, edges, fraction = step_with_edges(
+                    zero, steps, layer, step, self._width, self._offsets[step]
+                )
+                made_again.append(_StepBack(edges, fraction, n_parents))
+            yield from reversed(made_again)
 
 
 def whole_history(cover: ExactCover, run: Run, budget: float) -> History:

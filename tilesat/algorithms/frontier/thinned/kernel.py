@@ -31,7 +31,7 @@ _FULL_ENOUGH = 0.97
 _LOG_LEAST_IMPORTANCE = -200.0
 #: An odd number close to 2^64 divided by the golden ratio.
 _MIXER = u64(0x9E3779B97F4A7C15)
-#: In place of a state's row, in the hash table.
+#: In place of a state's row, where there is none.
 _VACANT = -1
 
 
@@ -88,6 +88,35 @@ def sweep(
         if not len(layer.keys):
             break
     return layer, states, peak
+
+
+@kernel
+def step_with_edges(
+    zero: Key, steps: Steps, before: Layer, step: int, width: int, offset: float
+) -> tuple[Layer, Edges, Array]:
+    """Take one step as `sweep` does. Return the new layer, and the edges into the states it keeps.
+
+    The last array has the fraction of its child's count that each edge has brought.
+    """
+    grown, edges = advance(zero, steps, before, step)
+    after, kept = thin(zero, grown, width, offset)
+    new_row = np.full(len(grown.keys), _VACANT, np.int32)
+    for row in range(len(kept)):
+        new_row[kept[row]] = row
+    fraction = np.empty(len(edges.child))
+    n_edges = 0
+    for edge in range(len(edges.child)):
+        parent, move, child = edges.parent[edge], edges.move[edge], edges.child[edge]
+        if new_row[child] == _VACANT:
+            continue
+        brought = before.log_count[parent] + steps.log_weight[move]
+        fraction[n_edges] = np.exp(brought - grown.log_count[child])
+        edges.parent[n_edges] = parent
+        edges.move[n_edges] = move
+        edges.child[n_edges] = new_row[child]
+        n_edges += 1
+    staying = Edges(edges.parent[:n_edges], edges.move[:n_edges], edges.child[:n_edges])
+    return after, staying, fraction[:n_edges]
 
 
 @kernel

@@ -23,7 +23,7 @@ from tilesat.model.arrays import Array
 _LEAST_EFFECTIVE = 8.0
 #: The quantile of Student's distribution. It is above the 0.975 of a 95% interval, since counts are
 #: skewed, and since the work stops when the spread happens to look small.
-_QUANTILE = 0.99
+_QUANTILE = 0.995
 #: There is no interval while the margin is more than this share of the mean.
 _WIDEST_MARGIN = 0.75
 #: The chance that any of the lower bounds from one series of sweeps is wrong.
@@ -43,10 +43,14 @@ class Swept(NamedTuple):
 
 
 class Pooled:
-    """The mean of some sweeps."""
+    """The mean of some sweeps. Its interval reaches ``log_mean_so_far``, that of earlier ones too.
 
-    def __init__(self, sweeps: Sequence[Swept]) -> None:
+    A narrow sweep that came out far too high may be the only sign of tilings that others miss.
+    """
+
+    def __init__(self, sweeps: Sequence[Swept], log_mean_so_far: float = -math.inf) -> None:
         self._sweeps = sweeps
+        self._log_mean_so_far = log_mean_so_far
         widths = np.array([each.width for each in sweeps], float)
         self._weights = widths / widths.sum()
         # Very narrow sweeps may all give the same count, and all miss some rare tilings. So they
@@ -72,8 +76,10 @@ class Pooled:
         """The half-width of the 95% interval as a share of the mean, or inf if there is none."""
         if self.effective_sweeps < _LEAST_EFFECTIVE:
             return math.inf
-        margin = self._half_width(self._weights * (self._ratios - 1))
-        return max(float(margin), self._gap_between_directions(), self._least_margin)
+        by_spread = float(self._half_width(self._weights * (self._ratios - 1)))
+        log_highest = max(self._log_mean_of_best_direction(), self._log_mean_so_far)
+        shortfall = -math.expm1(self.log_mean - log_highest)
+        return max(by_spread, shortfall, self._least_margin)
 
     @property
     def is_trusted(self) -> bool:
@@ -110,14 +116,13 @@ class Pooled:
         half_width: Array = stdtrit(n - 1, _QUANTILE) * np.sqrt(variance)
         return half_width
 
-    def _gap_between_directions(self) -> float:
-        """Return how far the mean falls short of that in the best direction, as a share of that."""
+    def _log_mean_of_best_direction(self) -> float:
         directions = np.array([each.direction for each in self._sweeps])
         weights = np.bincount(directions, self._weights)
         parts = np.bincount(directions, self._parts)
         is_well_tried = weights >= weights.max() / 2
         best = (parts[is_well_tried] / weights[is_well_tried]).max()
-        return float(1 - 1 / best) if best > 1 else 0.0
+        return self.log_mean + math.log(max(1, best))
 
 
 def lower_bound(log_count: float, number: int) -> int:

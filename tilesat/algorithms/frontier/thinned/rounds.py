@@ -46,6 +46,8 @@ class Rounds:
         self._seeds = ([seed, number] for number in itertools.count())
         #: The recent sweeps.
         self._sweeps: list[Swept] = []
+        #: All sweeps so far, without their shares.
+        self._all_counts: list[Swept] = []
 
     def make_round(self, pool: Pool, run: Run) -> list[Swept]:
         """Make and return the next sweeps."""
@@ -69,6 +71,7 @@ class Rounds:
         )
         self._rounds_made += 1
         self._sweeps = [each for each in self._sweeps if _MEMORY * each.width >= self.width] + made
+        self._all_counts += [each._replace(shares=None) for each in made]
         return made
 
     @property
@@ -85,7 +88,8 @@ class Rounds:
     def pooled(self) -> Pooled:
         """The mean of the recent sweeps in the leading directions."""
         leaders = self.leaders
-        return Pooled([each for each in self._sweeps if each.direction in leaders])
+        so_far = Pooled([each for each in self._all_counts if each.direction in leaders])
+        return Pooled([each for each in self._sweeps if each.direction in leaders], so_far.log_mean)
 
     def draws(self, directions: Sequence[int], pool: Pool) -> Iterator[Array]:
         """Yield the options of solutions without end, each from a sweep of its own."""
