@@ -100,7 +100,7 @@ class Marginals(Result):
 
     def _answer(self) -> dict[str, Any]:
         shares = zip(self.placements.to_json(), self.p.tolist(), strict=True)
-        marginals = [tile | {"p": p} for tile, p in shares]
+        marginals = [tile | {"p": float(f"{p:.12g}")} for tile, p in shares]  # The rest is noise.
         return {"error": self.error, "cause": self.cause, "marginals": marginals}
 
 

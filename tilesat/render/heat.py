@@ -12,8 +12,6 @@ from tilesat.checking.shares import on_each_place
 from tilesat.model import OPTIONAL, Array, Backbone, Board, Marginals, Tiling
 from tilesat.render import palette
 
-#: A placement with at least this share is drawn as a tile.
-_CERTAIN = 1 - 1e-9
 
 
 class Heat(NamedTuple):
@@ -27,9 +25,9 @@ class Heat(NamedTuple):
 def heat_of(board: Board, result: Marginals | Backbone) -> Heat:
     """Return the heat map of a result about a board."""
     if isinstance(result, Marginals):
-        frozen = result.placements.only(np.flatnonzero(result.p >= _CERTAIN))
         paint = _paint(board, result.placements, _entropy_of_shares(board, result))
-        return Heat(paint, frozen, f"Marginals, {result.status}. Blue is frozen, and red is free.")
+        # A share of 1 may be rounded or estimated, so no tile is shown as certain.
+        return Heat(paint, Tiling(), f"Marginals, {result.status}. Blue is frozen, and red is free.")
     everything = Tiling.join([result.always, result.sometimes, result.never])
     choices = _choices(board, Tiling.join([result.always, result.sometimes]))
     is_settled = _tiles_on(board, result.always) > 0
