@@ -1,6 +1,8 @@
 """Measure how often estimates cover, how far they reach, and the time for a backbone.
 
 python scripts/benchmarks/measure_estimates.py coverage square planted spaced backbone dominoes
+
+The job ``peers`` needs the extra of that name.
 """
 
 import argparse
@@ -114,7 +116,7 @@ def dominoes(args: argparse.Namespace) -> Table:
     """Draw one tiling of a square by dominoes, and find its marginals."""
     next(tilesat.sample("20x20", "I2"))  # This loads the libraries.
     rows = []
-    for side in 32, 100, 200:
+    for side in 32, 100:
         began = time.perf_counter()
         next(tilesat.sample(f"{side}x{side}", "I2", seed=args.seed))
         sampling = time.perf_counter() - began
@@ -122,7 +124,39 @@ def dominoes(args: argparse.Namespace) -> Table:
     return Table(["side", "a sample, s", "marginals, s"], rows)
 
 
+class ApproxMc(tilesat.CnfSolver):
+    """ApproxMC on the plain CNF, through the package pyapproxmc."""
+
+    name = "approxmc"
+    questions = frozenset({"estimate"})
+
+    def estimate(self, instance, question, run):
+        import pyapproxmc
+
+        counter = pyapproxmc.Counter(epsilon=question.error, delta=0.05)
+        counter.add_clauses(list(self.cnf(self.cover_of(instance, run), run).clauses()))
+        solutions, hashes = counter.count()
+        log10 = math.log10(solutions * 2**hashes)
+        margin = math.log10(1 + question.error)
+        return tilesat.Estimated(log10, (log10 - margin, log10 + margin))
+
+
+def peers(args: argparse.Namespace) -> Table:
+    """Ask for ApproxMC's usual error, a factor of 1.8, with half a minute for each solver."""
+    boards = [tilesat.load(size) for size in ("9x9", "9x12", "12x12")]
+    boards += [next(tileable("spaced", side, args.seed)) for side in (12, 18)]
+    solvers = {"thinned": "thinned", "ApproxMC": ApproxMc(), "Ganak": "ganak"}
+    rows = []
+    for board in boards:
+        options = {"error": 0.8, "seed": 1, "timeout": MINUTE / 2, "presolve": False}
+        results = [tilesat.estimate(board, solver=each, **options) for each in solvers.values()]
+        times = ["timeout" if result.status == "unknown" else result.seconds for result in results]
+        rows.append([board.name or board.board.label, f"{tilesat.count(board).count:.2g}", *times])
+    return Table(["board", "tilings", *solvers], rows)
+
+
 JOBS = {
+    "peers": peers,
     "coverage": coverage,
     "square": square,
     "planted": lambda args: reach("planted", args.sides or [54, 72], args),

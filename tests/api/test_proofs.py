@@ -8,6 +8,7 @@ import subprocess
 
 import dratify
 import pytest
+from command_line import run
 from click.testing import CliRunner
 from instances_for_tests import notched_square
 from lrat_reference import assert_refutes
@@ -16,12 +17,6 @@ import tilesat
 from tilesat.cli.app import app
 
 REGION = tilesat.generate("twisted", 15, 1)
-
-
-def run(line, status=0):
-    done = CliRunner().invoke(app, line.split(), catch_exceptions=False)
-    assert done.exit_code == status, done.output
-    return done
 
 
 @pytest.fixture(autouse=True)

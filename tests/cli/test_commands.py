@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 import pytest
+from command_line import run
 from click.shell_completion import ShellComplete
 from click.testing import CliRunner
 from stunts import at_any_speed
@@ -15,17 +16,7 @@ from tilesat.runtime.run import COMPILING
 from tilesat.solvers import registry
 
 
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name in ("COLUMNS", "FORCE_COLOR"):
-        monkeypatch.delenv(name, raising=False)
-
-
-def run(line, status=0, stdin=None):
-    result = CliRunner().invoke(app, line.split(), input=stdin, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def answer(line, status=0, stdin=None):

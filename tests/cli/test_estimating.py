@@ -2,27 +2,19 @@ import json
 from pathlib import Path
 
 import pytest
+from command_line import run
 from click.testing import CliRunner
 from stunts import at_any_speed, made_up
 
 import tilesat
 from tilesat.cli.app import app
+from tilesat.experiments.running.judging import judged
 from tilesat.experiments.running.records import checked
 
 NARROW = "--solver thinned:width=16"
 
 
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name in ("COLUMNS", "FORCE_COLOR"):
-        monkeypatch.delenv(name, raising=False)
-
-
-def run(line, status=0, stdin=None):
-    result = CliRunner().invoke(app, line.split(), input=stdin, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def test_an_estimate_never_has_a_count():
@@ -94,8 +86,6 @@ def estimated(solver, log10):
     ],
 )
 def test_estimates_are_held_to_counts_by_their_intervals(others, wrong, disputed):
-    from tilesat.experiments.running.judging import judged
-
     _, disagreements = judged(map(checked, [estimated("e", 3.0), *others]))
     assert [(each.wrong, each.disputed) for each in disagreements] == (
         [(wrong, disputed)] if wrong or disputed else []

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import lrat_reference
 import pytest
+from command_line import run
 from click.testing import CliRunner
 from instances_for_tests import notched_square
 
@@ -31,12 +32,6 @@ print("s VERIFIED UNSAT" if is_valid else "c NOT VERIFIED")
 """
 #: A name that a shell, awk or a spreadsheet could take for something else.
 ODD = 'it\'s a $(touch hit), x="1"'
-
-
-def run(line, status=0):
-    done = CliRunner().invoke(app, line.split(), catch_exceptions=False)
-    assert done.exit_code == status, done.output
-    return done
 
 
 def check(folder, checker="./checker"):

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from command_line import run
 from click.testing import CliRunner
 
 import tilesat
@@ -11,12 +12,6 @@ from tilesat.experiments import read_runs
 from tilesat.generators import Entry, read_manifest, write_manifest
 
 CURATE = "curate spaced --size 18,21 --density 0.03,0.04 --count 4 --conflicts 20-3000"
-
-
-def run(line, status=0):
-    done = CliRunner().invoke(app, line.split(), catch_exceptions=False)
-    assert done.exit_code == status, done.output
-    return done
 
 
 @pytest.fixture(autouse=True)
