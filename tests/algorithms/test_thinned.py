@@ -54,7 +54,9 @@ def test_a_sweep_is_exact_if_wide_and_unbiased_if_narrow(name):
     width = 40 if instance.rules else 10  # The guess knows nothing of rules.
     for course in courses_of(instance, **flags):
         assert log_count(course, 10**6, 0) == (pytest.approx(exact), False)
-        logs, were_thinned = zip(*(log_count(course, width, seed) for seed in range(300)), strict=True)
+        logs, were_thinned = zip(
+            *(log_count(course, width, seed) for seed in range(300)), strict=True
+        )
         ratios = np.exp(np.array(logs) - exact)
         assert all(were_thinned) and ratios.std() > 0
         assert abs(ratios.mean() - 1) < 4 * stats.sem(ratios) < 0.5

@@ -13,9 +13,9 @@ from stunts import at_any_speed
 
 import tilesat
 from tilesat import Board, Estimated, Instance, Marginals, Piece, Tile
+from tilesat.algorithms.kasteleyn import chances
 from tilesat.runtime.events import Approximated
 from tilesat.solvers.native import thinned
-from tilesat.algorithms.kasteleyn import chances
 from tilesat.solvers.native.determinant import DeterminantSolver
 
 #: OEIS A139772.

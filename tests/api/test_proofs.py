@@ -9,12 +9,10 @@ import subprocess
 import dratify
 import pytest
 from command_line import run
-from click.testing import CliRunner
 from instances_for_tests import notched_square
 from lrat_reference import assert_refutes
 
 import tilesat
-from tilesat.cli.app import app
 
 REGION = tilesat.generate("twisted", 15, 1)
 

@@ -3,9 +3,8 @@ from pathlib import Path
 
 import click
 import pytest
-from command_line import run
 from click.shell_completion import ShellComplete
-from click.testing import CliRunner
+from command_line import run
 from stunts import at_any_speed
 
 import tilesat
@@ -14,7 +13,6 @@ from tilesat.cli.output import status_of
 from tilesat.cli.progress import Progress
 from tilesat.runtime.run import COMPILING
 from tilesat.solvers import registry
-
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 

@@ -3,11 +3,9 @@ from pathlib import Path
 
 import pytest
 from command_line import run
-from click.testing import CliRunner
 from stunts import at_any_speed, made_up
 
 import tilesat
-from tilesat.cli.app import app
 from tilesat.experiments.running.judging import judged
 from tilesat.experiments.running.records import checked
 
@@ -66,7 +64,7 @@ def test_bench_logs_estimates():
     assert (estimate["status"], count["status"]) == ("estimated", "counted")
     assert estimate["log10_low"] < 13.829 < estimate["log10_high"] and estimate["count"] is None
     run("report runs.jsonl -o report.html")
-    assert "count from 10^13." in Path("report.html").read_text()
+    assert "count 67433401509980" in Path("report.html").read_text()
 
 
 def estimated(solver, log10):

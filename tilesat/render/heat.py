@@ -13,7 +13,6 @@ from tilesat.model import OPTIONAL, Array, Backbone, Board, Marginals, Tiling
 from tilesat.render import palette
 
 
-
 class Heat(NamedTuple):
     """The paint of each place if it is a cell, the tiles that every tiling has, and a caption."""
 
@@ -27,7 +26,9 @@ def heat_of(board: Board, result: Marginals | Backbone) -> Heat:
     if isinstance(result, Marginals):
         paint = _paint(board, result.placements, _entropy_of_shares(board, result))
         # A share of 1 may be rounded or estimated, so no tile is shown as certain.
-        return Heat(paint, Tiling(), f"Marginals, {result.status}. Blue is frozen, and red is free.")
+        return Heat(
+            paint, Tiling(), f"Marginals, {result.status}. Blue is frozen, and red is free."
+        )
     everything = Tiling.join([result.always, result.sometimes, result.never])
     choices = _choices(board, Tiling.join([result.always, result.sometimes]))
     is_settled = _tiles_on(board, result.always) > 0

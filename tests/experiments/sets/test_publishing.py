@@ -13,11 +13,9 @@ from pathlib import Path
 import lrat_reference
 import pytest
 from command_line import run
-from click.testing import CliRunner
 from instances_for_tests import notched_square
 
 import tilesat
-from tilesat.cli.app import app
 from tilesat.generators import read_manifest, write_manifest
 
 #: An outside checker for the script to call, made of the tests' own reference.

@@ -4,10 +4,8 @@ import json
 
 import pytest
 from command_line import run
-from click.testing import CliRunner
 
 import tilesat
-from tilesat.cli.app import app
 from tilesat.experiments import read_runs
 from tilesat.generators import Entry, read_manifest, write_manifest
 

@@ -195,7 +195,7 @@ class _Series:
                 return
             if pruned is not None:
                 with self._run.encoding():
-                    self._start(pruned, int(_RESTART_WIDTH * self.rounds.width))
+                    self._start(pruned, max(2, int(_RESTART_WIDTH * self.rounds.width)))
 
     def exact_count(self, *, weighted: bool) -> int:
         """Make the `exact` sweep again in whole numbers. Without one, there is no tiling."""

@@ -312,6 +312,7 @@ def _table_by_bytes(forms: Array) -> Array:
     n_bytes = max(1, (n_bits + 7) // 8)
     table = np.empty((n_bytes, 256, FLOAT_LANES), np.float32)
     table[:, 0] = 0
+    table[-1] = 0  # A key may have more bits in this byte than the forms have.
     coefficients = np.zeros(FLOAT_LANES, np.float32)
     for lane in range(len(forms)):
         table[0, 0, lane] = forms[lane, n_bits]

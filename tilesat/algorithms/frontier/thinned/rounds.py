@@ -67,7 +67,9 @@ class Rounds:
             by_index |= news
         made = [by_index[index] for index in range(len(parts))]
         run.record(
-            thinned_sweeps=len(made), states=sum(each.states for each in made), peak_sweep_width=self.width
+            thinned_sweeps=len(made),
+            states=sum(each.states for each in made),
+            peak_sweep_width=self.width,
         )
         self._rounds_made += 1
         self._sweeps = [each for each in self._sweeps if _MEMORY * each.width >= self.width] + made
