@@ -112,6 +112,27 @@ def test_an_interval_that_is_taken_back_is_not_given():
     assert tilesat.estimate("6x6", solver=Fickle()).status == "unknown"
 
 
+class Tiring(tilesat.Solver):
+    """Gives a rough estimate, then a close one, and runs out of memory on the third question."""
+
+    name = "tiring"
+    questions = frozenset({"estimate"})
+    asked = 0
+
+    def estimate(self, instance, question, run):
+        self.asked += 1
+        if self.asked < 3:
+            margin = math.log10(1 + question.error) / 2
+            return Estimated(2.0, (2 - margin, 2 + margin))
+        run.report(Approximated(None))
+        raise MemoryError
+
+
+def test_a_rough_estimate_of_a_part_stands_until_there_is_a_closer_one():
+    result = tilesat.estimate(side_by_side(6, 9), solver=Tiring())
+    assert (result.log10, result.cause) == (4.0, "memory")
+
+
 def test_negative_weights_and_bad_errors_are_refused():
     with pytest.raises(tilesat.Declined, match="negative weights"):
         tilesat.estimate("2x2", [Piece("dot", [(0, 0)], weight=-1)], weighted=True)

@@ -60,11 +60,14 @@ class _Product:
         return Estimated(log10, (log10 - below, log10 + above))
 
     def with_interim(self, part: Instance, interim: Approximated) -> Approximated:
-        """Restate a part's interim estimate for the whole."""
-        if interim.result is None:
+        """Restate a part's interim estimate for the whole, unless its rough one is still closer."""
+        latest = cast(Estimated | None, interim.result)
+        rough = cast(Estimated | None, self.answers.get(part))
+        estimates = [each for each in (latest, rough) if each is not None]
+        if not estimates:
             return interim
-        answers = self.answers | {part: cast(Estimated, interim.result)}
-        return Approximated(replace(self, answers=answers).total())
+        closest = min(estimates, key=lambda each: each.error)
+        return Approximated(replace(self, answers=self.answers | {part: closest}).total())
 
     def with_bound(self, part: Instance, found: Found) -> Found:
         """Restate a part's lower bound for the whole. An estimated part has at least one tiling."""

@@ -87,9 +87,7 @@ class Thinned(Solver):
                 if estimate and estimate.error <= question.error:
                     return estimate
                 run.report(Approximated(estimate))
-                series.show(
-                    "no interval yet" if estimate is None else f"error {estimate.error:.2g}"
-                )
+                series.show(f"error {estimate.error:.2g}" if estimate else "no interval yet")
         return series.exact_count(weighted=question.weighted)
 
     def marginals(
@@ -145,10 +143,7 @@ class _Series:
         self._widest = settings["max_width"] or math.inf
         self._seeds = random.Random(f"{question.seed} {run.seed}")
         self._sweep_numbers = itertools.count(1)
-        is_prunable = isinstance(problem, Instance) and not problem.rules and two_bars(problem)
-        self._pruner = (
-            _Pruner(cast(Instance, problem)) if settings["prune"] and is_prunable else None
-        )
+        self._pruner = _Pruner.of(problem) if settings["prune"] else None
         #: A sweep that thinned nothing, once there is one.
         self.exact: Swept | None = None
         with run.encoding():
@@ -224,6 +219,13 @@ class _Pruner:
         self._instance = instance
         self._search: BackboneSearch | Untileable | None = None
         self._n_dropped = 0
+
+    @classmethod
+    def of(cls, problem: Problem) -> "_Pruner | None":
+        """Return the search, if the problem has heights."""
+        if isinstance(problem, Instance) and not problem.rules and two_bars(problem):
+            return cls(problem)
+        return None
 
     def advance(self, conflicts: int, run: Run) -> Placements | Untileable | None:
         """Search on. Return a refutation, or the placements left if those are now clearly fewer."""
