@@ -18,7 +18,7 @@ def test_no_solver_differs_from_the_reference(first):
 @pytest.mark.parametrize("name", registry.names())
 def test_the_draws_reach_every_solver_and_each_of_its_questions(name):
     kind, met = registry.find(name), set()
-    for seed in range(1000, 1400):
+    for seed in range(1000, 2000):
         met |= {q for solver, q in differential.run([seed], [kind]) if solver == name}
         if met == kind.questions:
             return

@@ -89,6 +89,11 @@ class Marginals(Result):
     __eq__ = object.__eq__
     __hash__ = object.__hash__
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.p.shape != (len(self.placements),):
+            raise InputError("marginals need a share for each of their placements")
+
     @property
     def status(self) -> str:  # type: ignore[override]
         """``"exact"``, up to the rounding of floats, or ``"estimated"``."""

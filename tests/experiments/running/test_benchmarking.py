@@ -197,7 +197,7 @@ def test_strategies_check_one_another():
         ({"timeout": float("inf")}, "finite"),
         ({"seeds": 0}, "seeds"),
         ({"seeds": [-1]}, "seeds"),
-        ({"question": "sample"}, "solve or count"),
+        ({"question": "sample"}, "solve, count or estimate"),
         ({"output": "."}, "cannot write"),
         ({"output": "runs.jsonl.gz"}, "plain file"),
     ],
