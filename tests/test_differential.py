@@ -19,6 +19,8 @@ def test_no_solver_differs_from_the_reference(first):
 def test_the_draws_reach_every_solver_and_each_of_its_questions(name):
     kind, met = registry.find(name), set()
     for seed in range(1000, 2000):
+        if differential.draw_case(differential.Random(seed)).question not in kind.questions - met:
+            continue
         met |= {q for solver, q in differential.run([seed], [kind]) if solver == name}
         if met == kind.questions:
             return

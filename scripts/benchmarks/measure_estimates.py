@@ -159,8 +159,8 @@ JOBS = {
     "peers": peers,
     "coverage": coverage,
     "square": square,
-    "planted": lambda args: reach("planted", args.sides or [54, 72], args),
-    "spaced": lambda args: reach("spaced", args.sides or [33, 39, 48], args),
+    "planted": lambda args: reach("planted", args.sides or [54], args),
+    "spaced": lambda args: reach("spaced", args.sides or [33], args),
     "backbone": backbone,
     "dominoes": dominoes,
 }

@@ -32,6 +32,8 @@ from tilesat.model.specs import in_catalogue
 _RULES_WIDTH = 300
 #: A set of the catalogue with more pieces than this is called by its name.
 _MOST_LISTED = 20
+#: A lower bound is written out up to so many digits.
+_MOST_FIGURES = 20
 _HEAT_KEY = "key: from frozen (0, blue) to free (9, red); --json lists the placements"
 
 
@@ -213,7 +215,7 @@ def _backbone(result: Backbone) -> str:
 def _unknown(result: Unknown, noun: str) -> str:
     parts = [f"unknown: the {result.cause} limit was reached"]
     if result.at_least:
-        parts.append(f"at least {counted(result.at_least, noun)}")
+        parts.append(f"at least {_rounded_down(result.at_least, noun)}")
     low, high = result.bounds or (None, None)
     bounds = []
     if low is not None:
@@ -223,6 +225,18 @@ def _unknown(result: Unknown, noun: str) -> str:
     if bounds:
         parts.append(f"the optimum is {' and '.join(bounds)}")
     return "; ".join(parts)
+
+
+def _rounded_down(number: int, noun: str) -> str:
+    """Return a number with its noun. A very long one is cut to three figures.
+
+    >>> _rounded_down(1239 * 10**40, "tiling")
+    '1.23e43 tilings'
+    """
+    figures = digits(number)
+    if len(figures) <= _MOST_FIGURES:
+        return counted(number, noun)
+    return f"{figures[0]}.{figures[1:3]}e{len(figures) - 1} {noun}s"
 
 
 def _crosscheck(result: Crosscheck) -> str:
