@@ -101,7 +101,7 @@ def test_answers_are_checked(knuth):
     [
         ("a.DLX", KNUTH.replace("\n", "\r\n").encode("utf-16")),
         ("a.dlx", f"| note\n\n {KNUTH.replace(' ', chr(9))}  | the end".encode("utf-8-sig")),
-        ("a.dlx.gz", gzip.compress(KNUTH.rstrip().encode())),
+        ("a.dlx.gz", gzip.compress(KNUTH.rstrip().encode(), mtime=0)),
     ],
 )
 def test_a_file_is_read_however_it_was_saved(knuth, tmp_path, name, content):
