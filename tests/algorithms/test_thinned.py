@@ -11,8 +11,9 @@ import tilesat
 from tilesat import Board, Estimate, Instance, Piece
 from tilesat.algorithms.frontier.thinned import kernel
 from tilesat.algorithms.frontier.thinned.course import Course, log_count_in
-from tilesat.algorithms.frontier.thinned.history import History
+from tilesat.algorithms.frontier.thinned.history import History, bytes_a_state
 from tilesat.algorithms.frontier.thinned.pooling import Pooled, Swept, lower_bound
+from tilesat.algorithms.frontier.thinned.rounds import Rounds
 from tilesat.cover.asking import cover_for
 from tilesat.cover.sweep_placing import directions
 
@@ -136,4 +137,13 @@ def test_the_interval_reaches_the_mean_of_all_sweeps_so_far():
 
 
 def test_a_lower_bound_may_have_more_digits_than_a_float():
-    assert lower_bound(1000 * math.log(10), 1) == 5 * 10**990
+    assert lower_bound(1000 * math.log(10) + math.log(1.0019), 1) == 5 * 10**990
+
+
+def test_sweeps_that_will_be_drawn_from_leave_room_for_their_histories():
+    courses = courses_of(tilesat.load("12x12", "I3"))
+    run = tilesat.Run().with_memory(200_000)
+    rounds = Rounds(courses, 10**6, math.inf, seed=1, with_shares=False, will_draw=True)
+    with run.executor.pool() as pool:
+        rounds.make_round(pool, run)
+    assert rounds.width * max(map(bytes_a_state, courses)) < run.memory

@@ -256,3 +256,22 @@ def test_approximate_samples_are_exact_where_they_can_be():
     assert not isinstance(drawn[0], tilesat.NearlyUniform) and is_uniform(drawn, 60)
     with pytest.raises(tilesat.Declined, match="--approximate"):
         list(tilesat.sample("6x6", solver="thinned"))
+
+
+class Stalling(tilesat.Solver):
+    """Finds a tiling of whatever it is given, and then runs out of memory."""
+
+    name = "stalling"
+    questions = frozenset({"marginals", "backbone"})
+
+    def marginals(self, instance, question, run):
+        run.found(1)
+        raise MemoryError
+
+    backbone = marginals
+
+
+@pytest.mark.parametrize("ask", [tilesat.marginals, tilesat.backbone])
+def test_a_tiling_of_one_part_is_no_bound_for_the_whole(ask):
+    assert ask("##.###\n##.###\n", "I2", solver=Stalling()).at_least is None
+    assert ask("2x3", "I2", solver=Stalling()).at_least == 1

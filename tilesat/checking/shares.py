@@ -27,8 +27,8 @@ def fault_in_marginals(instance: Instance, marginals: Marginals) -> str | None:
 def fault_in_backbone(instance: Instance, backbone: Backbone) -> str | None:
     """Return why a backbone cannot be that of any set of tilings, or ``None``."""
     board = instance.board
-    always = on_each_place(board, backbone.always, np.ones(len(backbone.always)))
-    sometimes = on_each_place(board, backbone.sometimes, np.ones(len(backbone.sometimes)))
+    always = tiles_on(board, backbone.always)
+    sometimes = tiles_on(board, backbone.sometimes)
     is_contested = (always > 0) & (always + sometimes > 1)
     if is_contested.any():
         return f"cell {_first(is_contested)} has a tile of every tiling, and another tile too"
@@ -44,6 +44,11 @@ def on_each_place(board: Board, tiles: Tiling, amounts: Array) -> Array:
     if len(tiles):
         np.add.at(sums, tuple(tiles.cells.T), amounts[owners(tiles.start)])
     return sums
+
+
+def tiles_on(board: Board, tiles: Tiling) -> Array:
+    """Return a grid with the number of tiles on each place."""
+    return on_each_place(board, tiles, np.ones(len(tiles)))
 
 
 def _first(places: Array) -> list[int]:

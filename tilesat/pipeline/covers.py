@@ -24,6 +24,7 @@ from tilesat.model import (
 )
 from tilesat.pipeline.checked import check_any_proof, check_certificate, checked
 from tilesat.pipeline.counting import checked_count
+from tilesat.pipeline.estimating import checked_estimate
 from tilesat.pipeline.job import credit
 from tilesat.pipeline.proofs import proof_certificate
 from tilesat.runtime.run import Run
@@ -40,7 +41,8 @@ def answer_about_cover(
         case Count():
             return Counted(question.reduced(checked_count(found)), question.mod)
         case Estimate():
-            return found if isinstance(found, Estimated) else Counted(checked_count(found))
+            estimate = checked_estimate(found)
+            return estimate if isinstance(estimate, Estimated) else Counted(estimate)
         case Enumerate():
             return itertools.islice(found, question.limit)
         case Sample():

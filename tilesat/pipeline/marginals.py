@@ -27,7 +27,7 @@ from tilesat.pipeline.job import Job
 from tilesat.pipeline.refuting import in_whole
 from tilesat.presolve.short_argument import in_words
 from tilesat.presolve.split import Part, Split
-from tilesat.runtime.events import Approximated
+from tilesat.runtime.events import Approximated, Found
 
 
 class _Placements:
@@ -78,7 +78,7 @@ def marginals(question: FindMarginals, job: Job) -> Marginals | Untileable:
 
     distinct = list({part.instance: part for part in split.parts}.values())
     for part in distinct:
-        run = job.run.without(Approximated)
+        run = job.run.without(Approximated, Found)  # A later part may have no tiling.
         if part is distinct[-1]:
             run = job.run.restating(Approximated, partial(with_interim, part))
         found = job.ask(part.instance, question, run)
@@ -96,9 +96,12 @@ def backbone(question: FindBackbone, job: Job) -> Backbone | Untileable:
     always: list[Tiling] = [job.instance.settled, split.forced]
     sometimes: list[Tiling] = []
     known: dict[Instance, Backbone | Untileable] = {}  # Equal parts are asked about once.
+    n_distinct = len({part.instance for part in split.parts})
     for part in split.parts:
         if part.instance not in known:
-            known[part.instance] = job.ask(part.instance, question)
+            is_last = len(known) == n_distinct - 1
+            run = job.run if is_last else job.run.without(Found)  # A later part may have no tiling.
+            known[part.instance] = job.ask(part.instance, question, run)
         found = known[part.instance]
         if isinstance(found, Untileable):
             return _refuted(found, part, split)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.checking.shares import on_each_place
+from tilesat.checking.shares import on_each_place, tiles_on
 from tilesat.model import OPTIONAL, Array, Backbone, Board, Marginals, Tiling
 from tilesat.render import palette
 
@@ -31,29 +31,25 @@ def heat_of(board: Board, result: Marginals | Backbone) -> Heat:
         )
     everything = Tiling.join([result.always, result.sometimes, result.never])
     choices = _choices(board, Tiling.join([result.always, result.sometimes]))
-    is_settled = _tiles_on(board, result.always) > 0
+    is_settled = tiles_on(board, result.always) > 0
     paint = _paint(board, everything, np.where(is_settled, 0, np.log(choices)))
     return Heat(paint, result.always, "The backbone. Blue is frozen, and red has most choices.")
 
 
-def _tiles_on(board: Board, tiles: Tiling) -> Array:
-    return on_each_place(board, tiles, np.ones(len(tiles)))
-
-
 def _choices(board: Board, tiles: Tiling) -> Array:
     """Count the tiles on each place, and a gap on an optional cell. The least is 1."""
-    choices: Array = np.maximum(1, _tiles_on(board, tiles) + (board.grid == OPTIONAL))
+    choices: Array = np.maximum(1, tiles_on(board, tiles) + (board.grid == OPTIONAL))
     return choices
 
 
 def _entropy_of_shares(board: Board, marginals: Marginals) -> Array:
     share_of_gap = 1 - on_each_place(board, marginals.placements, marginals.p)
-    of_tiles = on_each_place(board, marginals.placements, _surprisal(marginals.p))
-    entropy: Array = of_tiles + _surprisal(share_of_gap)
+    of_tiles = on_each_place(board, marginals.placements, _entropy_term(marginals.p))
+    entropy: Array = of_tiles + _entropy_term(share_of_gap)
     return entropy
 
 
-def _surprisal(p: Array) -> Array:
+def _entropy_term(p: Array) -> Array:
     """Return -p log p, which is 0 where p is."""
     terms: Array = -p * np.log(np.where(p > 0, p, 1))
     return terms

@@ -161,9 +161,14 @@ class _Series:
         courses = Course.guided(
             self._asked, self._orders, log_weights[cover.kind], self._run.memory
         )
-        with_shares = isinstance(self._question, FindMarginals)
-        seed = self._seeds.getrandbits(64)
-        self.rounds = Rounds(courses, width, self._widest, seed, with_shares=with_shares)
+        self.rounds = Rounds(
+            courses,
+            width,
+            self._widest,
+            seed=self._seeds.getrandbits(64),
+            with_shares=isinstance(self._question, FindMarginals),
+            will_draw=isinstance(self._question, Sample),
+        )
 
     @property
     def tiles(self) -> Tiling:

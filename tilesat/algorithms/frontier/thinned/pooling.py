@@ -11,7 +11,7 @@ the sweeps are many, come from at least two directions, and no few of them carry
 
 import math
 from collections.abc import Sequence
-from decimal import Decimal
+from decimal import ROUND_FLOOR, Context, Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -131,11 +131,11 @@ def lower_bound(log_count: float, number: int) -> int:
     By Markov's inequality, a sweep is over 1 / c times too high with a chance below c. Sweep n may
     fail with the chance `_BOUND_FAILS` / (n (n + 1)), and all those add up to `_BOUND_FAILS`.
 
-    >>> lower_bound(math.log(5e20), 1), lower_bound(0.0, 1), lower_bound(-math.inf, 1)
+    >>> lower_bound(math.log(5.019e20), 1), lower_bound(0.0, 1), lower_bound(-math.inf, 1)
     (250000000000, 1, 0)
     """
     if log_count == -math.inf:
         return 0
     log_bound = log_count + math.log(_BOUND_FAILS / (number * (number + 1)))
-    three_figures = f"{Decimal(log_bound).exp():.2e}"
-    return max(1, int(Decimal(three_figures)))
+    three_figures_down = Context(prec=3, rounding=ROUND_FLOOR)
+    return max(1, int(three_figures_down.plus(Decimal(log_bound).exp())))

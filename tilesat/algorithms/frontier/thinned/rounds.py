@@ -8,8 +8,9 @@ second round, since they may yet find tilings that the leaders miss.
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -22,12 +23,14 @@ from tilesat.model.arrays import Array
 from tilesat.runtime.executor import Pool
 from tilesat.runtime.run import Run
 
+T = TypeVar("T")
+
 #: A round has so many sweeps, or one for each thread if that is more.
 _SWEEPS_A_ROUND = 4
 #: The factor by which each round is wider than the last.
 _GROWTH = 2**0.5
 #: Sweeps are forgotten once they are narrower than the latest by more than this factor.
-_MEMORY = 6
+_FORGOTTEN_BELOW = 6
 #: A direction leads if its mean is within this factor of the second highest.
 _CLOSE = 2
 
@@ -36,12 +39,21 @@ class Rounds:
     """The sweeps so far along some ``courses``. The next round has the given ``width``."""
 
     def __init__(
-        self, courses: Sequence[Course], width: int, widest: float, seed: int, *, with_shares: bool
+        self,
+        courses: Sequence[Course],
+        width: int,
+        widest: float,
+        seed: int,
+        *,
+        with_shares: bool,
+        will_draw: bool,
     ) -> None:
         self.courses = courses
         self.width = width
         self._widest = widest
         self._with_shares = with_shares
+        #: Whether some sweep at the last width must keep its `History`, which takes more memory.
+        self._keeps_histories = with_shares or will_draw
         self._rounds_made = 0
         self._seeds = ([seed, number] for number in itertools.count())
         #: The recent sweeps.
@@ -62,17 +74,15 @@ class Rounds:
             partial(one_sweep, self.courses[direction], direction, self.width, next(self._seeds))
             for direction in itertools.islice(itertools.cycle(directions), n_sweeps)
         ]
-        by_index: dict[int, Swept] = {}
-        for news in pool.map(parts):
-            by_index |= news
-        made = [by_index[index] for index in range(len(parts))]
+        made = _in_order(pool, parts)
         run.record(
             thinned_sweeps=len(made),
             states=sum(each.states for each in made),
             peak_sweep_width=self.width,
         )
         self._rounds_made += 1
-        self._sweeps = [each for each in self._sweeps if _MEMORY * each.width >= self.width] + made
+        recent = [each for each in self._sweeps if _FORGOTTEN_BELOW * each.width >= self.width]
+        self._sweeps = recent + made
         self._all_counts += [each._replace(shares=None) for each in made]
         return made
 
@@ -98,18 +108,25 @@ class Rounds:
         courses = itertools.cycle([self.courses[direction] for direction in directions])
         while True:
             batch = itertools.islice(zip(courses, self._seeds, strict=False), pool.size)
-            by_index: dict[int, Array | None] = {}
-            for news in pool.map([partial(_draw, way, self.width, seed) for way, seed in batch]):
-                by_index |= news
-            yield from (options for _, options in sorted(by_index.items()) if options is not None)
+            drawn = _in_order(pool, [partial(_draw, way, self.width, seed) for way, seed in batch])
+            yield from (options for options in drawn if options is not None)
 
     def _widest_that_fits(self, pool: Pool, run: Run) -> float:
         """Return the greatest width at which the sweeps take at most half of the memory."""
-        each = max(map(history.bytes_a_state, self.courses))
-        if not self._with_shares:
+        if self._keeps_histories:
+            each = max(map(history.bytes_a_state, self.courses))
+        else:
             each = max(course.bytes_a_state for course in self.courses)
         at_a_time = pool.size if pool.shares_memory else 1
         return max(2, run.memory / (2 * SLACK * each * at_a_time))
+
+
+def _in_order(pool: Pool, parts: Sequence[Callable[[], T]]) -> list[T]:
+    """Return what each part gives, whichever of them ends first."""
+    by_index: dict[int, T] = {}
+    for news in pool.map(parts):
+        by_index |= news
+    return [by_index[index] for index in range(len(parts))]
 
 
 def _count_alone(course: Course, direction: int, width: int, seed: Sequence[int]) -> Swept:
