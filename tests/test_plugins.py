@@ -124,7 +124,7 @@ def test_entry_points_do_the_same():
     [
         ("def f(:\n", r"SyntaxError: .*my\.py, line 1"),
         ("\nimport nothing_here\n", r"ModuleNotFoundError: .*\(my\.py, line 2\)"),
-        ("x = 1\n", "defines no Solver, Formulation or Family"),
+        ("x = 1\n", "defines no Solver, Formulation, Family or Feature"),
         (PLUGIN.replace('"padded"', '"height"'), "height is a built-in formulation"),
         (PLUGIN.replace('"guess"', '"a:b"'), "needs a name of letters"),
         (PLUGIN + "class Again(Guess):\n    name = 'guess'\n", "the solver guess already"),

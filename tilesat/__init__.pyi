@@ -34,8 +34,10 @@ from .errors import LimitReached as LimitReached
 from .errors import SolverError as SolverError
 from .errors import TilesatError as TilesatError
 from .errors import WrongAnswer as WrongAnswer
+from .experiments import Feature as Feature
 from .experiments import bench as bench
 from .experiments import curate as curate
+from .experiments import features as features
 from .experiments import label as label
 from .experiments import publish as publish
 from .experiments import report as report

@@ -11,7 +11,7 @@ from functools import cache
 from numbers import Integral, Real
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
-from tilesat.errors import InputError
+from tilesat.errors import InputError, UnknownKeyword
 
 T = TypeVar("T")
 N = TypeVar("N", int, float)
@@ -113,6 +113,18 @@ def one_of(value: T, what: str, choices: Iterable[object], noun: str | None = No
     if noun is not None:
         message += f": there is no {noun} of that name"
     raise InputError(message)
+
+
+def check_keywords(given: Iterable[str], known: Iterable[str], noun: str = "keyword") -> None:
+    """Refuse a keyword that is not ``known``, and name the one that was likely meant."""
+    known = list(known)
+    for keyword in given:
+        if keyword not in known:
+            from difflib import get_close_matches
+
+            close = get_close_matches(keyword, known, n=1)
+            advice = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
+            raise UnknownKeyword(f"there is no {noun} {keyword!r:.40}; {advice}")
 
 
 def settle(record: object, **fields: object) -> None:

@@ -11,6 +11,10 @@ class InputError(TilesatError, ValueError):
     """The input is malformed, ambiguous or past a limit. The message names cause and place."""
 
 
+class UnknownKeyword(InputError, TypeError):
+    """A function was given a keyword that it does not take, for which Python raises `TypeError`."""
+
+
 class Declined(TilesatError):
     """The named solver does not take this question or instance."""
 

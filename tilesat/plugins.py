@@ -1,4 +1,4 @@
-"""The one registry of solvers, formulations and families, and the ways for users to add to it.
+"""The one registry of solvers, formulations, families and features, and how users add to it.
 
 A name is looked up in the caller's process alone. What goes to a worker or a cluster is the object,
 and the classes of a plug-in file go with it by value, so no worker needs the file.
@@ -28,6 +28,7 @@ P = TypeVar("P", bound="type[PlugIn]")
 #: A function that loads a built-in plug-in's class.
 Loader = Callable[[], Any]
 
+_KINDS = "Solver, Formulation, Family or Feature"
 #: How a plug-in may be named.
 _NAME = re.compile(r"\w[\w.-]*")
 #: A plug-in file is run as a module, whose name is this prefix and a hash of the file's path.
@@ -79,7 +80,7 @@ class Registry:
 
 
 class PlugIn:
-    """The base of `Solver`, `Formulation` and `Family`."""
+    """The base of `Solver`, `Formulation`, `Family` and `Feature`."""
 
     _registry: ClassVar[Registry]
     name: ClassVar[str]
@@ -104,13 +105,13 @@ def _entry_points(group: str) -> "dict[str, EntryPoint]":
 
 
 def register(kind: P) -> P:
-    """Make a `Solver`, `Formulation` or `Family` class known by its ``name``, and return it.
+    """Make a plug-in's class known by its ``name``, and return it.
 
     This serves as a decorator. A class replaces any registered earlier under the same name, but
     the name of a built-in plug-in is refused.
     """
     if not (isinstance(kind, type) and issubclass(kind, PlugIn)):
-        raise InputError(f"a plug-in is a Solver, Formulation or Family class, not {kind!r:.60}")
+        raise InputError(f"a plug-in is a {_KINDS} class, not {kind!r:.60}")
     registry = kind._registry
     name = getattr(kind, "name", None)
     if not (isinstance(name, str) and _NAME.fullmatch(name)):
@@ -126,7 +127,7 @@ def load_plugin(path: StrPath) -> list[type]:
     module = _run_as_module(path)
     classes = _named_plug_ins(module)
     if not classes:
-        raise InputError(f"{path} defines no Solver, Formulation or Family class that has a name")
+        raise InputError(f"{path} defines no {_KINDS} class that has a name")
     seen = set()
     for kind in classes:
         noun = kind._registry.noun

@@ -1,10 +1,12 @@
-"""A solver's setting or a family's parameter, declared once: its default, range and help."""
+"""A setting of a solver or a formulation, or a family's parameter: its default, range and help."""
 
 import math
+import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from types import MappingProxyType
+from typing import Any, ClassVar
 
 from tilesat.arguments import (
     bounds_in_words,
@@ -16,11 +18,15 @@ from tilesat.arguments import (
     whole,
     within,
 )
+from tilesat.errors import InputError
 
 #: The spellings of a switch.
 _SWITCHES = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
 #: What a setting takes, by the type of its default.
 _KINDS = {bool: "on or off", int: "a whole number", float: "a number", str: "any text"}
+#: What separates settings: a comma, or a colon that a key follows. A value may hold other colons.
+_SEPARATOR = re.compile(r",|:(?=\w+=)")
+_KEY_AND_VALUE = re.compile(r"\s*(\w+)=(.*)")
 
 
 @dataclass(frozen=True)
@@ -88,6 +94,93 @@ class Setting:
         if isinstance(self.choices, Mapping) and word in self.choices:
             return self.choices[word]
         return one_of(word, name, self.values, self.noun)
+
+
+class Configurable:
+    """The base of a plug-in whose objects differ by their ``settings``."""
+
+    name: ClassVar[str]
+    #: A subclass writes its settings here: each as a `Setting`, or only as its default value.
+    #: Once the class is made, this holds the plain default values. One name has both meanings,
+    #: because plug-ins write ``defaults`` and also read their default values from it.
+    defaults: ClassVar[Mapping[str, Any]] = MappingProxyType({})
+    #: The full `Setting` for each key of ``defaults``. It is filled in when the class is made.
+    declared: ClassVar[Mapping[str, Setting]] = MappingProxyType({})
+    #: The setting that a word without a key gives: in ``sat:glucose4``, the back end.
+    main_setting: ClassVar[str | None] = None
+    #: The value of each setting.
+    settings: dict[str, Any]
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        inherited = cls.declared
+        declared = {}
+        for key, given in cls.defaults.items():
+            if isinstance(given, Setting):
+                declared[key] = given
+            else:
+                # A bare value changes only the default of an inherited setting.
+                declared[key] = replace(inherited.get(key, Setting(None)), default=given)
+        cls.declared = declared
+        cls.defaults = {key: setting.default for key, setting in declared.items()}
+        cls.settings = dict(cls.defaults)  # For a subclass with an `__init__` all of its own.
+
+    def __init__(self, **settings: Any) -> None:
+        self.settings = dict(self.defaults)
+        for key, value in settings.items():
+            self.settings[key] = self.read_setting(key, value)
+
+    def read_setting(self, key: str, value: Any) -> Any:
+        """Return a setting's value in its proper type, or raise `InputError`."""
+        if key not in self.defaults:
+            raise self.no_such_setting(key)
+        setting = self.declared.get(key, Setting(self.defaults[key]))
+        return setting.read(f"{self.name}: {key}", value)
+
+    def no_such_setting(self, key: str) -> InputError:
+        """Return the error for a key that is not declared."""
+        known = ", ".join(self.defaults) or "none"
+        return InputError(f"{self.name} has no setting {key!r}; it has {known}")
+
+
+def spelling(thing: Configurable, **common: object) -> str:
+    """Return the text that names a plug-in, with the settings that differ from its defaults."""
+    changed = {
+        key: value
+        for key, value in sorted(thing.settings.items())
+        if key not in thing.defaults or value != thing.defaults[key]
+    }
+    parts = []
+    if thing.main_setting in changed:
+        parts.append(str(changed.pop(thing.main_setting)))
+    for key, value in (changed | common).items():
+        if value is not None:
+            parts.append(f"{key}={spelled(value)}")
+    return f"{thing.name}:{','.join(parts)}" if parts else thing.name
+
+
+def name_in(text: str) -> str:
+    """Return the name in a text of the form ``NAME[:WORD][,KEY=VALUE]...``."""
+    return re.split("[:,]", text.strip(), maxsplit=1)[0]
+
+
+def settings_in(text: str, noun: str, main_setting: str | None) -> dict[str, str]:
+    """Return the settings in such a text, where a word without a key gives the ``main_setting``.
+
+    >>> settings_in("sat:glucose4,phase=0", "solver", "backend")
+    {'backend': 'glucose4', 'phase': '0'}
+    """
+    after_name = text.strip().removeprefix(name_in(text))
+    settings: dict[str, str] = {}
+    for part in _SEPARATOR.split(after_name[1:]) if after_name else []:
+        pair = _KEY_AND_VALUE.fullmatch(part)
+        key = pair[1] if pair else main_setting
+        value = (pair[2] if pair else part).strip()
+        if key is None or not value:
+            raise InputError(f"in {noun} {text!r}, {part!r} should be KEY=VALUE")
+        if settings.setdefault(key, value) != value:
+            raise InputError(f"in {noun} {text!r}, {key} is given twice")
+    return settings
 
 
 def parsed(value: object, kind: type[int] | type[float]) -> object:

@@ -29,6 +29,10 @@ class Lines(str):
     """A cell whose line breaks are meant. In any other cell, they are shown as ``?``."""
 
 
+class Share(float):
+    """A number from -1 to 1, such as a correlation, which people read to two decimals."""
+
+
 def shown(value: Value) -> str:
     """Return a value as people read it: a float to three figures, never with an exponent.
 
@@ -39,6 +43,8 @@ def shown(value: Value) -> str:
         return ""
     if isinstance(value, Lines):
         return "\n".join(printable(line) for line in value.split("\n"))
+    if isinstance(value, Share):
+        return f"{value:z.2f}"
     if isinstance(value, float):
         # Below 100, the decimals make three significant figures. A tiny value is shown as 0.
         needs_decimals = 1e-9 < abs(value) < 100
@@ -54,8 +60,6 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Value]]
     #: So many columns, from the first on, hold words and align left. The others align right.
     text_columns: int = 1
-    #: The indices of the columns that identify a row.
-    key_columns: tuple[int, ...] = (0,)
 
     def cells(self) -> list[list[str]]:
         """Return the header and then each row, as people read them."""

@@ -45,7 +45,7 @@ def measured(refutation: tilesat.Untileable, folder: Path, checkers: list[str]) 
     formula, proof = folder / "region.cnf", folder / "region.lrat"
     tilesat.export(refutation.instance, path=formula)
     began = time.perf_counter()
-    write_proof(refutation, proof, "auto")
+    write_proof(refutation, proof, {})
     written = time.perf_counter()
     text = proof.read_bytes()
     packed = lzma.compress(text)

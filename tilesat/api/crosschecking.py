@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Unpack
 
-from tilesat.api.options import RunOptions, check_keywords, limits_of, progress_in
+from tilesat.api.options import RunOptions, limits_of, progress_in
+from tilesat.arguments import check_keywords
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import Declined, InputError, SolverError, TilesatError
 from tilesat.formats.load import BoardLike, PiecesLike, load
@@ -58,7 +59,7 @@ def crosscheck(
     >>> crosscheck("4x4", "I2", solvers=["dlx", "profile"]).counts
     {'dlx': 36, 'profile': 36}
     """
-    check_keywords(options, RunOptions)
+    check_keywords(options, RunOptions.__annotations__)
     problem = load(board, pieces, rules=rules)
     count = Count(mod, weighted=weighted, maximal=maximal, distinct=distinct)
     has_count_options = count != Count()

@@ -12,8 +12,8 @@ from tilesat.api.options import Options, progress_in, request
 from tilesat.cover import placing
 from tilesat.cover.placements import Placements
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.recipe import FormulationLike
-from tilesat.errors import InputError
+from tilesat.encodings.recipe import FormulationLike, formulation_of, why_not_formulated
+from tilesat.errors import Declined, InputError
 from tilesat.formats.load import BoardLike, PiecesLike, load_instance
 from tilesat.model import (
     Count,
@@ -162,12 +162,20 @@ class CpSatModel(_Model):
     _solver = "cpsat"
 
     def __init__(
-        self, board: BoardLike, pieces: PiecesLike = None, *, rules: RulesLike = ()
+        self,
+        board: BoardLike,
+        pieces: PiecesLike = None,
+        *,
+        formulation: FormulationLike = "cover",
+        rules: RulesLike = (),
     ) -> None:
         from tilesat.encodings.cpsat import model_of
 
         super().__init__(board, pieces, rules)
-        self.model, chosen = model_of(self.placements)
+        builder = formulation_of(formulation)
+        if reason := why_not_formulated(self.placements.instance, builder):
+            raise Declined(reason)
+        self.model, chosen = model_of(self.placements, builder)
         #: CP-SAT's Boolean for each placement, by the placement's variable, which counts from 1.
         self.variables = dict(enumerate(chosen, 1))
 

@@ -3,9 +3,9 @@
 import math
 import os
 from collections.abc import Callable, Generator
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
-from tilesat.arguments import of_type, positive, switch
+from tilesat.arguments import check_keywords, of_type, one_of, positive, switch
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import InputError
 from tilesat.files import StrPath
@@ -18,10 +18,12 @@ from tilesat.runtime.checkpoints import Checkpoint
 from tilesat.runtime.executor import Executor
 from tilesat.runtime.limits import Limits
 from tilesat.runtime.run import Progress, Run
-from tilesat.solvers.contract import Solver
+from tilesat.solvers.contract import Solver, check_heeds_conflicts
 from tilesat.solvers.strategy import Strategy
 
 _BYTES_A_GIGABYTE = 1e9
+#: Which time a limit counts.
+LimitBy = Literal["wall", "cpu"]
 
 
 class RunOptions(TypedDict, total=False):
@@ -36,6 +38,8 @@ class RunOptions(TypedDict, total=False):
 class Options(RunOptions, total=False):
     """`RunOptions`, and which ``solver`` runs, with which ``encoding`` and ``presolve``.
 
+    ``limit_by="cpu"`` makes ``timeout`` count CPU time. ``conflicts`` is a budget of conflicts.
+
     A long count keeps its finished parts in the file ``checkpoint``. ``rules`` are added to the
     instance's own.
 
@@ -49,6 +53,8 @@ class Options(RunOptions, total=False):
     checkpoint: StrPath | None
     scheduler: str | None
     rules: RulesLike
+    limit_by: LimitBy
+    conflicts: int | None
 
 
 def result_of(problem: Problem, question: Question[Any], options: Options) -> Result:
@@ -65,7 +71,7 @@ def stream_of(
 
 def request(problem: Problem, question: Question[Any], options: Options) -> Request:
     """Return the request that a question and some `Options` make."""
-    check_keywords(options, Options)
+    check_keywords(options, Options.__annotations__)
     encoding = options.get("encoding")
     settings = {"encoding": encoding} if encoding else {}
     strategy = Strategy.of(options.get("solver", "auto"), **settings)
@@ -75,7 +81,11 @@ def request(problem: Problem, question: Question[Any], options: Options) -> Requ
         scheduler=options.get("scheduler"),
         checkpoint=None if checkpoint is None else Checkpoint(os.fspath(checkpoint)),
     )
-    limits = limits_of(options.get("timeout"), options.get("memory"))
+    timeout = options.get("timeout")
+    limit_by = options.get("limit_by", "wall")
+    limits = limits_of(timeout, options.get("memory"), limit_by, options.get("conflicts"))
+    if limits.conflicts:
+        check_heeds_conflicts(strategy.solver, str(strategy), as_only_limit=timeout is None)
     # A strategy may have its own seed, and its own threads in place of ``jobs``.
     run = strategy.applied_to(Run(limits, executor))
     return Request(
@@ -87,24 +97,24 @@ def request(problem: Problem, question: Question[Any], options: Options) -> Requ
     )
 
 
-def limits_of(timeout: float | None, memory: float | None) -> Limits:
-    """Return the limits of so many seconds and gigabytes. ``None`` is no limit."""
+def limits_of(
+    timeout: float | None,
+    memory: float | None,
+    limit_by: LimitBy = "wall",
+    conflicts: int | None = None,
+) -> Limits:
+    """Return the limits of so many seconds, gigabytes and conflicts. ``None`` is no limit."""
     return Limits(
         timeout=math.inf if timeout is None else timeout,
+        by_cpu=one_of(limit_by, "limit_by", ("wall", "cpu")) == "cpu",
         memory=math.inf if memory is None else _BYTES_A_GIGABYTE * positive(memory, "memory"),
+        conflicts=conflicts,
     )
 
 
 def progress_in(options: RunOptions) -> Progress | None:
     """Return the function that is to be shown the progress, if there is one."""
     return of_type(options.get("progress"), Callable | None, "progress", "a function")
-
-
-def check_keywords(options: RunOptions, known: type) -> None:
-    """Refuse a keyword that is none of the ``known`` options, as Python does for any function."""
-    for keyword in options:
-        if keyword not in known.__annotations__:
-            raise TypeError(f"got an unexpected keyword argument {keyword!r}")
 
 
 def _presolve(by_keyword: bool | None, strategy: Strategy) -> bool:

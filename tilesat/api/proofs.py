@@ -1,9 +1,10 @@
 """Write the proof of a refutation to a file, for an outside checker."""
 
+import shlex
 from collections.abc import Iterable, Mapping
-from typing import Any, Unpack, cast
+from typing import Any, cast
 
-from tilesat.api.options import Options, RunOptions, result_of
+from tilesat.api.options import Options, result_of
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import LimitReached
 from tilesat.files import StrPath, write_file
@@ -13,22 +14,21 @@ from tilesat.pipeline.proofs import called_untileable_wrongly, has_own_formula, 
 from tilesat.solvers.contract import Solver
 from tilesat.solvers.strategy import Strategy
 
+#: The options of a refutation that hold for its proof too.
+_KEPT_OPTIONS = ("timeout", "limit_by", "memory", "progress")
 
-def write_proof(
-    refutation: Untileable,
-    path: StrPath,
-    solver: str | Solver | Strategy,
-    **options: Unpack[RunOptions],
-) -> list[str]:
+
+def write_proof(refutation: Untileable, path: StrPath, options: Mapping[str, Any]) -> list[str]:
     """Write a proof, and return the flags with which ``export`` writes its formula.
 
     A file named ``.lrat`` gets LRAT, about the plain CNF. Any other gets DRAT, about the
-    formulation of the ``solver`` that refuted, or about the plain CNF if that solver has none. The
+    formulation of the solver that refuted, or about the plain CNF if that solver has none. The
     problem is refuted again, unless the refutation's certificate is such a proof already.
+    ``options`` are those that led to the refutation.
     """
     problem = cast(Problem, refutation.instance)
     rest = problem.rest if isinstance(problem, Instance) else problem
-    refuter = Strategy.of(solver).solver
+    refuter = Strategy.of(options.get("solver", "auto")).solver
     certificate = refutation.certificate or {}
     kind = "lrat" if is_lrat_name(path) else "drat"
     if certificate.get("kind") != kind and kind == "drat" and has_own_formula(refuter, rest):
@@ -49,9 +49,10 @@ def write_proof(
 
 
 def _proved_anew(
-    problem: Problem, question: Prove, prover: str | Solver, options: RunOptions
+    problem: Problem, question: Prove, prover: str | Solver, options: Mapping[str, Any]
 ) -> Untileable:
-    proved = result_of(problem, question, cast(Options, {**options, "solver": prover}))
+    kept = {key: options[key] for key in _KEPT_OPTIONS if key in options}
+    proved = result_of(problem, question, cast(Options, kept | {"solver": prover}))
     if isinstance(proved, Unknown):
         raise LimitReached(proved.cause)
     if not isinstance(proved, Untileable):
@@ -62,7 +63,7 @@ def _proved_anew(
 def _export_flags(certificate: Mapping[str, Any]) -> list[str]:
     flags = []
     if "formulation" in certificate:
-        flags.append(f"--formulation {certificate['formulation']}")
+        flags.append(f"--formulation {shlex.quote(certificate['formulation'])}")
     if certificate.get("dominance"):
         flags.append("--dominance")
     return flags

@@ -69,14 +69,7 @@ def solve(
     """
     result = result_of(load(board, pieces), Solve(certify=certify, core=core), options)
     if proof is not None and isinstance(result, Untileable):
-        write_proof(
-            result,
-            proof,
-            options.get("solver", "auto"),
-            timeout=options.get("timeout"),
-            memory=options.get("memory"),
-            progress=options.get("progress"),
-        )
+        write_proof(result, proof, options)
     return cast(Tileable | Untileable | Unknown, result)
 
 

@@ -4,11 +4,9 @@ Which flags there are depends on the family, which may be a plug-in. So click is
 them, and they are read from the words that it leaves over.
 """
 
-from typing import Any
-
 import click
 
-from tilesat.cli import options, ranges
+from tilesat.cli import options
 from tilesat.errors import InputError
 
 #: The name of each parameter that was given, with its text, in the order of the command line.
@@ -84,29 +82,3 @@ def _family_and_flags(words: list[str]) -> tuple[str, Flags]:
 
 def _misplaced(word: str) -> InputError:
     return InputError(f"a family's parameter is given as --NAME VALUE, not as {word!r:.40}")
-
-
-def parameter_lists(family_name: str, flags: Flags) -> dict[str, list[str]]:
-    """Return the values of each parameter that was given, as texts, with ranges spelled out.
-
-    Of two spellings of one value, such as 0.5 and 0.50, the first is kept. Every value is parsed
-    here, so that a bad value is refused before anything is made.
-    """
-    from tilesat.generators.families import find
-
-    family = find(family_name)
-    spellings: dict[str, dict[Any, str]] = {}
-    for key, text in flags:
-        by_value = spellings.setdefault(key, {})
-        for member in _members(text, f"--{key}", family.setting(key).default):
-            by_value.setdefault(family.read(key, member), member)
-    return {key: list(spellings[key].values()) for key in family.defaults if key in spellings}
-
-
-def _members(text: str, flag: str, default: object) -> list[str]:
-    """Split a flag's text into the texts of its values, as the parameter's type allows."""
-    if isinstance(default, int | float):
-        return list(ranges.list_members(text, flag))
-    if isinstance(default, tuple):  # A comma is part of one value, as in `--bars 2,3`.
-        return ranges.range_members(text, flag)
-    return [text]  # In any other type, both commas and dashes are part of the value.

@@ -8,6 +8,7 @@ decorator           what the command is passed
 `region_options`    ``instance`` likewise, for a command that has no use for pieces
 `solver_options`    ``solver``, ``encoding`` and ``presolve``
 `limit_options`     ``timeout``, ``memory`` and ``jobs``
+`effort_options`    ``limit_by`` and ``conflicts``, which no load on the machine bears on
 `many_runs_options` ``memory``, ``jobs`` and ``scheduler``, for `bench` and its kin
 `count_options`     ``mod``, ``distinct``, ``maximal`` and ``weighted``
 `output_options`    ``out``, an `Output`, made from ``--json``, ``--explain`` and ``-o``
@@ -215,7 +216,7 @@ plugin_option = click.option(
     is_eager=True,
     expose_value=False,
     callback=_load_plugins,
-    help="Know the solvers, formulations and families that this file defines.",
+    help="Know the solvers, formulations, families and features in this file.",
 )
 rule_option = click.option(
     "--rule",
@@ -295,6 +296,16 @@ timeout_option = click.option("--timeout", type=float, metavar="SECONDS", help="
 memory_option = click.option("--memory", type=float, metavar="GB", help="Limit the memory.")
 jobs_option = click.option("--jobs", "-j", default=1, metavar="N", help="Use up to N cores.")
 limit_options = together(timeout_option, memory_option, jobs_option)
+limit_by_option = click.option(
+    "--limit-by",
+    type=click.Choice(["wall", "cpu"]),
+    default="wall",
+    help="Which time --timeout counts.  [default: wall]",
+)
+effort_options = together(
+    limit_by_option,
+    click.option("--conflicts", type=int, metavar="N", help="Cut a run off after N conflicts."),
+)
 many_runs_options = together(
     click.option("--memory", type=float, metavar="GB", help="Limit each run's memory."),
     click.option("--jobs", "-j", default=1, metavar="N", help="Make N runs at a time."),

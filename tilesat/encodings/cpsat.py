@@ -1,36 +1,32 @@
 """An exact cover as a CP-SAT model, with one Boolean for each option."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr
 
 from tilesat.cover.exact_cover import ExactCover
 from tilesat.cover.maximality import maximality
-from tilesat.model.arrays import as_lists
+from tilesat.cover.placements import Placements
+from tilesat.encodings.formulation import Formulation
+from tilesat.encodings.recipe import building
 
 
-def model_of(cover: ExactCover) -> tuple[CpModel, list[IntVar]]:
-    """Return the model, and the options' variables. Every other variable follows from those."""
+def model_of(cover: ExactCover, formulation: Formulation) -> tuple[CpModel, list[IntVar]]:
+    """Return the model, and the options' variables.
+
+    Every other variable follows from those, unless it is one of the formulation's own.
+    """
     model = CpModel()
     chosen = [model.new_bool_var("") for _ in range(cover.n_options)]
-    _add_items(model, chosen, cover)
+    with building(formulation):
+        formulation.build_cpsat(cast(Placements, cover), model, dict(enumerate(chosen, 1)))
     for kind, least, most in cover.multiplicities:
         _add_between(model, chosen, cover.literals_of(kind), least, most)
     for literals, least, most in cover.constraints:
         _add_between(model, chosen, literals, least, most)
     _add_maximality(model, chosen, cover)
     return model, chosen
-
-
-def _add_items(model: CpModel, chosen: list[IntVar], cover: ExactCover) -> None:
-    """Put each required item in exactly one option, and each other in at most one."""
-    options_by_item = as_lists(*cover.by_item)
-    for options, required in zip(options_by_item, cover.required.tolist(), strict=True):
-        covering = [chosen[j] for j in options]
-        if required:
-            model.add_exactly_one(covering)
-        else:
-            model.add_at_most_one(covering)
 
 
 def _add_between(

@@ -5,6 +5,8 @@ determined by the options, so whoever counts models must project them away.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -17,24 +19,69 @@ from tilesat.cover.placements import Placements
 from tilesat.encodings.cardinality import ENCODINGS, NATIVE, at_most
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.dominance import add_dominance, why_no_dominance
-from tilesat.encodings.formulation import REGISTRY, Formulation
+from tilesat.encodings.formulation import REGISTRY, Formulation, is_for_cpsat_alone
 from tilesat.encodings.formulations.cover import Cover
 from tilesat.errors import InputError, SolverError
 from tilesat.model import Instance
 from tilesat.plugins import blaming
+from tilesat.settings import COMMON, name_in, settings_in
 
 FormulationLike = str | Formulation | type[Formulation]
 
 
 def formulation_of(source: Any) -> Formulation:
-    """Return the formulation that a name, a class or an object stands for."""
-    found = REGISTRY.find(source) if isinstance(source, str) else source
+    """Return the formulation that a class, an object or a text such as ``mine:cuts=on`` gives."""
+    found = source
+    settings = {}
+    if isinstance(source, str):
+        found = REGISTRY.find(name_in(source))
+        settings = settings_in(source, "formulation", found.main_setting)
     if isinstance(found, type) and issubclass(found, Formulation):
         with blaming(f"formulation {found.__name__}"):
-            return found()
+            return found(**settings)
     if not isinstance(found, Formulation):
         raise InputError(f"a formulation is a name or a Formulation, not {source!r:.60}")
     return found
+
+
+def formulation_among(
+    settings: Mapping[str, Any], solver_defaults: Mapping[str, Any]
+) -> tuple[Formulation, dict[str, Any]]:
+    """Split what a solver is given into its formulation, and the settings that are left for it.
+
+    The formulation takes the settings that it declares. Those left name it by its text.
+    """
+    formulation = formulation_of(settings.get("formulation", solver_defaults["formulation"]))
+    if clashing := formulation.defaults.keys() & {*solver_defaults, *COMMON}:
+        raise InputError(
+            f"formulation {formulation} and its solver both have a setting {min(clashing)!r}: "
+            "give the formulation's another name"
+        )
+    its_own = {key: value for key, value in settings.items() if key in formulation.defaults}
+    if its_own:
+        with blaming(f"formulation {formulation}"):
+            formulation = type(formulation)(**formulation.settings | its_own)
+    left = {key: value for key, value in settings.items() if key not in its_own}
+    return formulation, left | {"formulation": str(formulation)}
+
+
+def why_not_formulated(problem: Problem, formulation: Formulation) -> str | None:
+    """Return why a formulation does not suit a problem, or ``None``."""
+    if not isinstance(problem, Instance):
+        return None if type(formulation) is Cover else f"formulation {formulation} needs a board"
+    with blaming(f"formulation {formulation}", SolverError):
+        reason = formulation.why_not(problem)
+    return f"formulation {formulation} does not cover this: {reason}" if reason else None
+
+
+@contextmanager
+def building(formulation: Formulation) -> Iterator[None]:
+    """Blame a formulation for any error in a block, even one that is about bad input."""
+    with blaming(f"formulation {formulation}", SolverError):
+        try:
+            yield
+        except InputError as error:
+            raise SolverError(f"formulation {formulation}: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -69,24 +116,20 @@ class Recipe:
 
     def why_not(self, problem: Problem) -> str | None:
         """Return why the recipe does not suit a problem, or ``None``."""
+        if is_for_cpsat_alone(self.formulation):
+            return f"formulation {self.formulation} builds no clauses, so only cpsat takes it"
+        if reason := why_not_formulated(problem, self.formulation):
+            return reason
         if not isinstance(problem, Instance):
-            if not self.is_cover:
-                return f"formulation {self.formulation} needs a board"
             return "dominance clauses need a board" if self.dominance else None
-        with blaming(f"formulation {self.formulation}", SolverError):
-            if reason := self.formulation.why_not(problem):
-                return f"formulation {self.formulation} does not cover this: {reason}"
         return why_no_dominance(problem) if self.dominance else None
 
     def cnf(self, cover: ExactCover) -> Cnf:
         """Return the formula."""
         cnf = Cnf(cover.n_options, encoding=self.encoding)
-        with blaming(f"formulation {self.formulation}", SolverError):
-            try:
-                self.formulation.build(cast(Placements, cover), cnf)
-                cnf.pack()
-            except InputError as error:
-                raise SolverError(f"formulation {self.formulation}: {error}") from error
+        with building(self.formulation):
+            self.formulation.build(cast(Placements, cover), cnf)
+            cnf.pack()
         _add_counts(cnf, cover, self.count_encoding or self.encoding)
         _add_maximality(cnf, cover)
         if self.dominance:

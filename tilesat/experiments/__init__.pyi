@@ -1,6 +1,12 @@
 from .analysis.growth import Growth as Growth
+from .analysis.hardness import Predictor as Predictor
 from .analysis.inference import Comparison as Comparison
+from .analysis.portfolio import Contribution as Contribution
+from .analysis.portfolio import Portfolio as Portfolio
 from .analysis.scores import Score as Score
+from .analysis.selector import Selector as Selector
+from .instance_features.feature import Feature as Feature
+from .instance_features.measuring import features as features
 from .reporting.reports import Report as Report
 from .reporting.reports import report as report
 from .running.benchmarking import bench as bench

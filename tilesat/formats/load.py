@@ -166,6 +166,11 @@ def _from_text(
     return replace(instance, placed=tiles, name=title)
 
 
+def names_no_file(board: str) -> bool:
+    """Say whether a text is a board by itself: a size, or a picture."""
+    return "\n" in board or _SIZE.fullmatch(board) is not None
+
+
 def as_folder(board: object) -> Path | None:
     """Return the folder that stands in place of a board, if one does. A size is always a size."""
     if not isinstance(board, str | os.PathLike):

@@ -75,11 +75,13 @@ class Prove(Question[Tiling | Untileable]):
 
     An ``lrat`` proof is about the plain CNF, and is the refutation's ``proof``. A ``drat`` proof is
     about the solver's own formula, and is its ``certificate``. With no ``format``, either will do.
+    A ``measured`` proof is checked in either format, and its size goes into the statistics.
     """
 
     kind = "prove"
     verb = "write proofs"
     format: ProofFormat | None = None
+    measured: bool = False
 
     def __post_init__(self) -> None:
         one_of(self.format, "format", (None, *get_args(ProofFormat)))

@@ -6,7 +6,7 @@ from typing import Any
 from tilesat.checking.tilings import fault_in
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import WrongAnswer
-from tilesat.model import Question, Tiling, Untileable
+from tilesat.model import Prove, Question, Tiling, Untileable
 from tilesat.runtime import clock
 from tilesat.runtime.run import Run
 
@@ -29,8 +29,39 @@ def check_certificate(problem: Problem, certificate: Mapping[str, Any], run: Run
             raise WrongAnswer(f"the solver gave a wrong refutation: {flaw}")
 
 
-def check_any_proof(problem: Problem, refutation: Untileable, run: Run) -> None:
-    """Raise `WrongAnswer` if a refutation has an LRAT proof that does not hold."""
+def check_any_proof(
+    problem: Problem, refutation: Untileable, question: Question[Any], run: Run
+) -> None:
+    """Raise `WrongAnswer` if an LRAT proof does not hold, or any proof that is to be measured."""
+    if isinstance(question, Prove) and question.measured:
+        _check_and_measure(problem, refutation, run)
+    else:
+        _check_any_lrat(problem, refutation, run)
+
+
+def _check_and_measure(problem: Problem, refutation: Untileable, run: Run) -> None:
+    """Check a proof, and record the time for that, its added clauses and its bytes as text."""
+    with clock.importing():
+        from tilesat.formats.lrat import lrat_text
+
+    began = clock.now()
+    if refutation.proof is not None:
+        _check_any_lrat(problem, refutation, run)
+        run.record(check_seconds=clock.now() - began)
+        n_steps = refutation.proof.n_steps
+        n_bytes = sum(map(len, lrat_text(refutation.proof)))
+    else:
+        certificate = refutation.certificate or {}
+        if "proof" not in certificate:
+            raise WrongAnswer("the solver was asked for a proof, and gave a refutation without one")
+        check_certificate(problem, certificate, run)
+        run.record(check_seconds=clock.now() - began)
+        n_steps = sum(not line.startswith("d") for line in certificate["proof"])
+        n_bytes = sum(len(line) + 1 for line in certificate["proof"])
+    run.record(proof_steps=n_steps, proof_bytes=n_bytes)
+
+
+def _check_any_lrat(problem: Problem, refutation: Untileable, run: Run) -> None:
     if refutation.proof is None:
         return
     with clock.importing():

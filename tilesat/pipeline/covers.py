@@ -53,7 +53,7 @@ def answer_about_cover(
         certificate = proof_certificate(cover, solver, run)
         check_certificate(cover, certificate, run)
         return replace(found, certificate=certificate)
-    check_any_proof(cover, found, run)
+    check_any_proof(cover, found, question, run)
     return found
 
 

@@ -128,7 +128,7 @@ def _completing(question: Optimize, job: Job, others: Tiling, last: Part) -> Run
 def _prove(question: Prove, job: Job) -> Result:
     found = job.ask(job.rest, question)
     if isinstance(found, Untileable):
-        check_any_proof(job.instance, found, job.run)
+        check_any_proof(job.instance, found, question, job.run)
         return found
     return Tileable(checked(job.instance, Tiling.join([job.instance.settled, found]), question))
 

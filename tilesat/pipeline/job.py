@@ -12,7 +12,8 @@ from tilesat.pipeline.merging import ask_without_twins
 from tilesat.presolve.split import Split, split
 from tilesat.runtime.events import Credited
 from tilesat.runtime.run import Run
-from tilesat.solvers.contract import Answer, Solver, ask, spelling, undeclared
+from tilesat.settings import spelling
+from tilesat.solvers.contract import Answer, Solver, ask, undeclared
 
 #: A board whose bounding box has more cells is not presolved. Such a board is a long strip, which
 #: presolve would have to build cell by cell.

@@ -1,5 +1,6 @@
 """The caller's record of a run: all that it has reported, from which its result is made."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import cast
@@ -9,10 +10,11 @@ from tilesat.model import Estimated, Instance, Marginals, Optimize, Result, Step
 from tilesat.pipeline.checked import checked
 from tilesat.pipeline.events import CoreShrunk
 from tilesat.pipeline.request import Request
+from tilesat.pipeline.timeline import Timeline, Timelines
 from tilesat.runtime import events
 from tilesat.runtime.run import COMPILING, Progress
 from tilesat.runtime.server_link import Ending
-from tilesat.solvers.contract import spelling
+from tilesat.settings import spelling
 
 
 @dataclass
@@ -33,6 +35,7 @@ class Journal:
     latest_core: CoreShrunk | None = None
     #: The latest estimate, which is not yet as close as was asked for.
     interim: Estimated | Marginals | None = None
+    timeline: Timeline = field(default_factory=Timeline)
     #: The steps under way, each with the second at which it began.
     _open_steps: list[tuple[str, float]] = field(default_factory=list)
 
@@ -41,6 +44,8 @@ class Journal:
         match event:
             case events.Measured(stats):
                 self._add(stats)
+                if stats.get("conflicts"):
+                    self.timeline.add("conflicts", seconds, self.stats["conflicts"])
             case events.Progressed(text, done):
                 self._show(text, done)
             case events.Compiling():
@@ -55,11 +60,14 @@ class Journal:
                 self.credited.append(solver)
             case events.Found(count):
                 self.at_least = count if self.at_least is None else max(self.at_least, count)
+                self.timeline.add("at_least", seconds, self.at_least)
             case events.Bounded(cost):
                 self.least_cost = cost if self.least_cost is None else max(self.least_cost, cost)
+                self.timeline.add("least_cost", seconds, self.least_cost)
             case events.Improved(packing):
                 self.best = cast(Tiling, packing)
                 self.stats["seconds_to_best"] = seconds
+                self.timeline.add("best", seconds, packing)
             case events.Approximated(result):
                 self.interim = cast(Estimated | Marginals | None, result)
             case CoreShrunk():
@@ -100,6 +108,23 @@ class Journal:
             steps=tuple(steps),
             instance=request.problem,
         )
+
+    def timelines(self, request: Request) -> Timelines:
+        """Return how the run has got on, in the terms of its question."""
+        points = self.timeline.points
+        found: Timelines = {
+            "conflicts": points["conflicts"],
+            "log10_count": [(at, round(math.log10(n), 4)) for at, n in points["at_least"] if n > 0],
+        }
+        goal = request.question
+        instance = request.problem
+        if isinstance(goal, Optimize) and isinstance(instance, Instance):
+            bounds = [(at, goal.sign * cost) for at, cost in points["least_cost"]]
+            reached = [(at, goal.sign * goal.total(instance, best)) for at, best in points["best"]]
+            is_minimising = goal.sign > 0
+            found["lower"] = bounds if is_minimising else reached
+            found["upper"] = reached if is_minimising else bounds
+        return {quantity: own for quantity, own in found.items() if own}
 
     def _unknown(self, request: Request, cause: str) -> Unknown:
         """Return the bounds that are known of a run which the limit ``cause`` has ended."""

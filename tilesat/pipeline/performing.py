@@ -1,5 +1,6 @@
 """In the caller's process: have requests done, here or in workers, and make results of them."""
 
+import math
 import time
 from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
@@ -10,6 +11,7 @@ from tilesat.errors import LimitReached, TilesatError
 from tilesat.model import Result, Tiling
 from tilesat.pipeline.journal import Journal, limit_that_ended
 from tilesat.pipeline.request import Request
+from tilesat.pipeline.timeline import Timelines
 from tilesat.runtime import clock, command
 from tilesat.runtime.events import Streamed
 from tilesat.runtime.launch import launch
@@ -74,7 +76,9 @@ def stream(request: Request, show: Progress | None = None) -> Generator[Tiling, 
 
 def _in_a_worker(request: Request, journal: Journal) -> Generator[Tiling | Ending, None, None]:
     """Yield the tilings that a worker streams, and last its `Ending`. The rest is journalled."""
-    task = request.task(Terms(deadline=command.deadline(request.run.limits.timeout)))
+    limits = request.run.limits
+    wall_seconds = math.inf if limits.by_cpu else limits.timeout
+    task = request.task(Terms(deadline=command.deadline(wall_seconds)))
     with closing(launch([task])) as all_news:
         for _, content, seconds in all_news:
             if isinstance(content, Ending):
@@ -91,6 +95,7 @@ class Performed(NamedTuple):
     number: int
     outcome: Result | TilesatError
     elapsed: float
+    timelines: Timelines
 
 
 def perform_all(
@@ -107,8 +112,10 @@ def perform_all(
                 continue
             del journals[number]
             outcome: Result | TilesatError
+            timelines: Timelines = {}
             try:
                 outcome = journal.result(requests[number], content)
+                timelines = journal.timelines(requests[number])
             except TilesatError as error:
                 outcome = error
-            yield Performed(number, outcome, content.elapsed)
+            yield Performed(number, outcome, content.elapsed, timelines)

@@ -19,7 +19,8 @@ from tilesat.runtime.memory import default_memory
 from tilesat.runtime.messages import Terms
 from tilesat.runtime.run import Run
 from tilesat.runtime.server_link import Task
-from tilesat.solvers.contract import Solver, spelling
+from tilesat.settings import spelling
+from tilesat.solvers.contract import Solver
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ class Request:
             for tiling in found:
                 report(Streamed(checked(self.problem, tiling, self.question)))
         except Declined as refusal:
-            if self.in_experiment and isinstance(refusal, BudgetSpent):
+            has_a_budget = self.in_experiment or run.conflicts is not None
+            if has_a_budget and isinstance(refusal, BudgetSpent):
                 raise LimitReached("budget") from None
             raise Declined(refusal.reason, spelling(self.solver)) from None
         return None

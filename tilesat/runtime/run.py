@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+from tilesat.errors import BudgetSpent, LimitReached
 from tilesat.runtime import clock, events
 from tilesat.runtime.events import Event, Listener
 from tilesat.runtime.executor import Executor
@@ -52,7 +53,7 @@ class Run:
 
     @property
     def conflicts(self) -> int | None:
-        """The experiment's budget of conflicts, if it has one."""
+        """The budget of conflicts, if there is one."""
         return self.limits.conflicts
 
     def with_jobs(self, jobs: int) -> Run:
@@ -106,9 +107,13 @@ class Run:
     def count(self, solutions: Iterable[object]) -> int:
         """Count solutions one by one, reporting the total on the way."""
         total = 0
-        for _ in solutions:
-            total += 1
-            self.found(total)
+        try:
+            for _ in solutions:
+                total += 1
+                self.found(total)
+        except (BudgetSpent, LimitReached):  # `found` may have held the latest total back.
+            self.report(events.Found(total))
+            raise
         return total
 
     def improved(self, solution: object) -> None:

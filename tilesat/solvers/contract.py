@@ -1,7 +1,6 @@
 """What a solver is: what it declares, how it declines, and how it is asked."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Any, ClassVar, TypeVar, cast
 
 from tilesat.cover.named_cover import Problem
@@ -31,15 +30,15 @@ from tilesat.model import (
     Tiling,
     Untileable,
 )
-from tilesat.plugins import PlugIn
+from tilesat.plugins import PlugIn, is_foreign
 from tilesat.runtime.run import Run
-from tilesat.settings import COMMON, Setting, spelled
+from tilesat.settings import COMMON, Configurable
 from tilesat.solvers.catalogue import REGISTRY
 
 Answer = TypeVar("Answer")
 
 
-class Solver(PlugIn):
+class Solver(PlugIn, Configurable):
     """A method, with its settings. Subclasses declare what they do, and do it.
 
     Writing `tilings` is enough to solve, count and list. A solver may raise `Declined` at any
@@ -66,40 +65,9 @@ class Solver(PlugIn):
     #: True for a solver that only chooses others, which are then credited with the answer.
     delegates: ClassVar[bool] = False
 
-    #: A subclass writes its settings here: each as a `Setting`, or only as its default value.
-    #: Once the class is made, this holds the plain default values. One name has both meanings,
-    #: because plug-ins write ``defaults`` and also read their default values from it.
-    defaults: ClassVar[Mapping[str, Any]] = {}
-    #: The full `Setting` for each key of ``defaults``. It is filled in when the class is made.
-    declared: ClassVar[Mapping[str, Setting]] = {}
-    #: The setting that a word without a key gives: in ``sat:glucose4``, the back end.
-    main_setting: ClassVar[str | None] = None
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        inherited = cls.declared
-        declared = {}
-        for key, given in cls.defaults.items():
-            if isinstance(given, Setting):
-                declared[key] = given
-            else:
-                # A bare value changes only the default of an inherited setting.
-                declared[key] = replace(inherited.get(key, Setting(None)), default=given)
-        cls.declared = declared
-        cls.defaults = {key: setting.default for key, setting in declared.items()}
-
-    def __init__(self, **settings: Any) -> None:
-        self.settings = dict(self.defaults)
-        for key, value in settings.items():
-            self.settings[key] = self.read_setting(key, value)
-
-    def read_setting(self, key: str, value: Any) -> Any:
-        """Return a setting's value in its proper type, or raise `InputError`."""
-        if key not in self.defaults:
-            known = ", ".join([*self.defaults, *COMMON])
-            raise InputError(f"solver {self.name} has no setting {key!r}; it has {known}")
-        setting = self.declared.get(key, Setting(self.defaults[key]))
-        return setting.read(f"{self.name}: {key}", value)
+    def no_such_setting(self, key: str) -> InputError:
+        known = ", ".join([*self.defaults, *COMMON])
+        return InputError(f"solver {self.name} has no setting {key!r}; it has {known}")
 
     def why_not(self, instance: Instance, question: Question[Any]) -> str | None:
         """Return why it declines a question that it declares, or ``None``. It must be quick."""
@@ -231,6 +199,10 @@ class Solver(PlugIn):
         """Return what tells apart the versions of any program that it runs on this machine."""
         return {}
 
+    def outside_code(self) -> str | None:
+        """Return a hash of any program that it runs. A run by another build does not count."""
+        return None
+
     def code_objects(self) -> list[object]:
         """Return the objects whose classes do the work, such as the solver and its formulation.
 
@@ -282,17 +254,11 @@ def cost_bound(instance: Problem, question: Question[Any]) -> int:
     return dearest * instance.board.area
 
 
-def spelling(solver: Solver, **common: object) -> str:
-    """Return the text that names a solver, with the settings that differ from its defaults."""
-    changed = {
-        key: value
-        for key, value in sorted(solver.settings.items())
-        if key not in solver.defaults or value != solver.defaults[key]
-    }
-    parts = []
-    if solver.main_setting in changed:
-        parts.append(str(changed.pop(solver.main_setting)))
-    for key, value in (changed | common).items():
-        if value is not None:
-            parts.append(f"{key}={spelled(value)}")
-    return f"{solver.name}:{','.join(parts)}" if parts else solver.name
+def check_heeds_conflicts(solver: Solver, label: str, *, as_only_limit: bool) -> None:
+    """Refuse a budget of conflicts that would not end the runs of a solver called ``label``."""
+    if reason := solver.budget_obstacle():
+        raise InputError(f"solver {label} cannot be held to --conflicts: {reason}")
+    # A user's own solver may count conflicts without declaring it, so it is let through.
+    may_count = solver.counts_conflicts or is_foreign(solver)
+    if as_only_limit and not may_count:
+        raise InputError(f"solver {label} counts no conflicts, so it needs a --timeout")

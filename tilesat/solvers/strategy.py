@@ -13,15 +13,12 @@ from typing import Any
 from tilesat.arguments import check_fields, of_type
 from tilesat.errors import InputError
 from tilesat.runtime.run import Run
-from tilesat.settings import COMMON
+from tilesat.settings import COMMON, name_in, settings_in, spelling
 from tilesat.solvers import registry
-from tilesat.solvers.contract import Solver, spelling
+from tilesat.solvers.contract import Solver
 
 #: The most strategies that one pattern may stand for.
 _LARGEST_GRID = 100_000
-#: What separates settings: a comma, or a colon that a key follows. A value may hold other colons.
-_SEPARATOR = re.compile(r",|:(?=\w+=)")
-_KEY_AND_VALUE = re.compile(r"\s*(\w+)=(.*)")
 _INNERMOST_BRACES = re.compile(r"\{[^{}]*\}")
 #: Spaces next to a brace or a comma.
 _SPACES_IN_BRACES = re.compile(r"(?<=[{,])\s+|\s+(?=[,}])")
@@ -60,16 +57,11 @@ class Strategy:
 
     @classmethod
     def _from_text(cls, text: str, given: dict[str, Any]) -> Strategy:
-        name, parts = _name_and_parts(text)
-        solver_class = registry.find(name)
-        settings = dict(given)
-        for part in parts:
-            key, value = _key_and_value(part, solver_class.main_setting)
-            if key is None or not value:
-                raise InputError(f"in solver {text!r}, {part!r} should be KEY=VALUE")
-            if key in settings and settings[key] != value:
+        solver_class = registry.find(name_in(text))
+        settings = settings_in(text, "solver", solver_class.main_setting)
+        for key, value in given.items():
+            if settings.setdefault(key, value) != value:
                 raise InputError(f"in solver {text!r}, {key} is given twice")
-            settings[key] = value
         common = {key: COMMON[key].read(key, settings[key]) for key in COMMON if key in settings}
         own = {key: value for key, value in settings.items() if key not in COMMON}
         return cls(solver_class(**own), **common)
@@ -82,21 +74,6 @@ class Strategy:
     def __str__(self) -> str:
         """Return the string that `of` reads, with defaults left out and keys in order."""
         return spelling(self.solver, **{key: getattr(self, key) for key in COMMON})
-
-
-def _name_and_parts(text: str) -> tuple[str, list[str]]:
-    """Split a strategy into the solver's name and the text of each setting."""
-    name, *rest = re.split("[:,]", text.strip(), maxsplit=1)
-    if not rest:
-        return name, []
-    return name, _SEPARATOR.split(rest[0])
-
-
-def _key_and_value(part: str, main_setting: str | None) -> tuple[str | None, str]:
-    """Read ``KEY=VALUE``, or a word without a key, which gives the solver's main setting."""
-    if pair := _KEY_AND_VALUE.fullmatch(part):
-        return pair[1], pair[2].strip()
-    return main_setting, part.strip()
 
 
 def grid(pattern: str) -> list[str]:

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     help="The format to write.",
 )
 @click.option("--goal", type=click.Choice(options.GOALS), help="What opb, wcnf or lp optimises.")
-@click.option("--formulation", metavar="NAME", help="The variables and clauses. [default: cover]")
+@click.option(
+    "--formulation", metavar="NAME[:SETTINGS]", help="The variables and clauses. [default: cover]"
+)
 @click.option("--dominance", is_flag=True, help="Add clauses that keep some tiling, but not all.")
 @click.option("--encoding", metavar="NAME", help="At most one piece a cell. [default: pairwise]")
 @click.option("--count-encoding", metavar="NAME", help="The encoding of piece counts.")

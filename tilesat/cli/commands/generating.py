@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-import itertools
 import json
-import math
-from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 import tilesat
-from tilesat.cli import options, ranges
-from tilesat.cli.family_flags import FamilyCommand, Flags, family_and_size, parameter_lists
+from tilesat.cli import options
+from tilesat.cli.family_flags import FamilyCommand, Flags, family_and_size
 from tilesat.cli.output import remark, say, table
 from tilesat.errors import InputError
 from tilesat.files import write_file
 
 if TYPE_CHECKING:
-    from tilesat import Instance, Tiling
-
-#: The greatest total area of the instances that `_dry_runs` yields.
-_DRY_RUN_CELLS = 20_000
+    from tilesat import Instance
+    from tilesat.generators.batch import Batch
 
 
 @click.command(cls=FamilyCommand)
@@ -45,63 +40,24 @@ def generate(
     `tilesat families` lists the families and their parameters, which follow FAMILY as --NAME VALUE.
     Ranges fill a folder, and list each file with its answer in the folder's manifest.json.
     """
-    from tilesat.generators.families import find, generate_with_tiling
+    from tilesat.generators.batch import Batch
 
-    sizes = ranges.whole_numbers(size, "--size")
-    seeds = ranges.whole_numbers(seed, "--seed")
-    if not find(family).seeded:  # Every seed would give the same instance.
-        seeds = seeds[:1]
-    lists = parameter_lists(family, flags)
-    total = len(sizes) * len(seeds) * math.prod(map(len, lists.values()))
-    if total > ranges.MOST:
-        raise InputError(f"the ranges ask for more than {ranges.MOST:,} instances")
+    batch = Batch.of(family, size, seed, flags, tiling=tiling)
     # A range of one value, such as 3-3, counts too, so that a script gets a folder whatever its
     # bounds are. Only the text of the flags tells it from a plain number.
     size_and_seed_text = (size + seed).strip()
     are_plain_numbers = size_and_seed_text.isdecimal()
-    has_ranges = total > 1 or not are_plain_numbers
+    has_ranges = len(batch) > 1 or not are_plain_numbers
     if output == "-" and has_ranges:
         raise InputError("ranges need -o FOLDER")
     if output == "-" and tiling:
         raise InputError("--tiling needs -o FILE")
-    choices = [
-        dict(zip(lists, values, strict=True)) for values in itertools.product(*lists.values())
-    ]
-
-    def make(size: int, seed: int, parameters: dict[str, Any]) -> tuple[Instance, Tiling | None]:
-        """Return an instance, and its planted tiling if that is to be saved."""
-        instance, planted = generate_with_tiling(family, size, seed, **parameters)
-        if not tiling:
-            return instance, None
-        if planted is None:
-            raise InputError(f"{family} has no planted tiling to save")
-        return instance, planted
-
     if has_ranges or output.endswith("/") or Path(output).is_dir():
-        for side, parameters in _dry_runs(sizes, choices):
-            make(side, seeds[0], parameters)
-        made = itertools.starmap(make, itertools.product(sizes, seeds, choices))
-        _fill_folder(Path(output), made, as_json=as_json)
+        _fill_folder(Path(output), batch, as_json=as_json)
     else:
-        instance, planted = make(sizes[0], seeds[0], choices[0])
-        _write_instance(instance, output, as_json=as_json)
-        _save_tiling(planted, beside=Path(output))
-
-
-def _dry_runs(
-    sizes: list[int], choices: list[dict[str, Any]]
-) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Yield the first few pairs of a size and parameters, to be generated and thrown away.
-
-    A value that the family refuses then raises its error before any file is written. The very
-    first pair is skipped, since its real instance is also made before anything is written.
-    """
-    cells = 0
-    for side, parameters in itertools.islice(itertools.product(sizes, choices), 1, None):
-        cells += side * side
-        if cells > _DRY_RUN_CELLS:
-            return
-        yield side, parameters
+        [member] = batch
+        _write_instance(member.instance, output, as_json=as_json)
+        member.save_tiling(beside=Path(output))
 
 
 def _write_instance(instance: Instance, output: str, *, as_json: bool) -> None:
@@ -120,29 +76,11 @@ def _write_instance(instance: Instance, output: str, *, as_json: bool) -> None:
         say(text.rstrip())
 
 
-def _save_tiling(tiling: Tiling | None, beside: Path) -> None:
-    if tiling is not None:
-        text = json.dumps({"status": "tileable", "tiling": tiling.to_json()}) + "\n"
-        write_file(beside.with_name(beside.name.removesuffix(".json") + ".tiling.json"), text)
+def _fill_folder(path: Path, batch: Batch, *, as_json: bool) -> None:
+    from tilesat.generators.manifest import MANIFEST
 
-
-def _fill_folder(
-    path: Path, made: Iterable[tuple[Instance, Tiling | None]], *, as_json: bool
-) -> None:
-    """Write instances into a folder as they are made, and add them to its manifest."""
-    from tilesat.generators.folder import Folder
-    from tilesat.generators.manifest import MANIFEST, entry_for
-
-    written = 0
-    with Folder(path) as folder:
-        for instance, tiling in made:
-            entry = entry_for(path / f"{instance.name}.json", instance)
-            # False if another instance has the file's name. The block then ends with an error.
-            is_in_folder = folder.add(instance, entry)
-            if is_in_folder:
-                _save_tiling(tiling, beside=entry.path)
-                written += 1
-    remark(f"wrote {written:,} of the {len(folder.entries):,} instances in {path / MANIFEST}")
+    written, listed = batch.fill(path)
+    remark(f"wrote {written:,} of the {listed:,} instances in {path / MANIFEST}")
     if as_json:
         say((path / MANIFEST).read_text().rstrip())
 

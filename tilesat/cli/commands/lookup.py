@@ -215,17 +215,24 @@ def _description(solver: dict[str, Any]) -> str:
 @click.command()
 @options.json_option
 def formulations(as_json: bool) -> None:
-    """List the ways to turn an instance into CNF."""
+    """List the ways to turn an instance into CNF or a CP-SAT model."""
     from tilesat.encodings.formulation import REGISTRY
 
-    summaries = {name: REGISTRY.find(name).summary for name in REGISTRY.names()}
+    listing = []
+    for name in REGISTRY.names():
+        formulation = REGISTRY.find(name)
+        declared = _settings_json(formulation.declared)
+        listing.append({"name": name, "summary": formulation.summary, "declared": declared})
     if as_json:
-        listing = [{"name": name, "summary": summary} for name, summary in summaries.items()]
-        say(json.dumps({"formulations": listing}))
-    else:
-        table(("formulation", "what it says"), summaries.items())
-        say("", "Use one as --solver sat:formulation=NAME, or as export --formulation NAME.")
-        say("For rectangles, CP-SAT also has --solver cpsat:formulation=intervals.")
+        say(json.dumps({"formulations": listing}, default=str))
+        return
+    rows = [
+        (each["name"], "\n".join([each["summary"], *_setting_lines(each["declared"])]))
+        for each in listing
+    ]
+    table(("formulation", "what it says"), rows)
+    say("", "Use one as --solver sat:formulation=NAME, likewise with cpsat, or in export.")
+    say("For rectangles, CP-SAT also has --solver cpsat:formulation=intervals.")
 
 
 COMMANDS = [show, pieces, solvers, formulations]

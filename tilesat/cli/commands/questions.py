@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 )
 @options.solver_options
 @options.limit_options
+@options.effort_options
 @click.option(
     "--scheduler",
     metavar="ADDRESS",
@@ -70,8 +71,7 @@ def _write_proof(refutation: Untileable, path: Path, asked: dict[str, Any]) -> N
 
     with Progress() as progress:
         progress("making a proof")
-        limits = {"timeout": asked["timeout"], "memory": asked["memory"]}
-        flags = write_proof(refutation, path, asked["solver"], **limits)
+        flags = write_proof(refutation, path, asked)
     command = " ".join(["export --to dimacs", *flags])
     remark(f"wrote {path}, for `{command}`")
 
@@ -82,6 +82,7 @@ def _write_proof(refutation: Untileable, path: Path, asked: dict[str, Any]) -> N
 @click.option("--by", metavar="NAME", help="Also count by the number of copies of this piece.")
 @options.solver_options
 @options.limit_options
+@options.effort_options
 @click.option(
     "--checkpoint",
     type=click.Path(dir_okay=False),
@@ -115,6 +116,7 @@ def count(instance: Instance, out: Output, **asked: Any) -> None:
 )
 @options.solver_options
 @options.limit_options
+@options.effort_options
 @options.output_options()
 def optimize(instance: Instance, out: Output, **asked: Any) -> None:
     """Find a best packing."""

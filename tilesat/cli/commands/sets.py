@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import tilesat
-from tilesat.cli import options, ranges
-from tilesat.cli.family_flags import FamilyCommand, Flags, family_and_size, parameter_lists
+from tilesat import ranges
+from tilesat.cli import options
+from tilesat.cli.family_flags import FamilyCommand, Flags, family_and_size
 from tilesat.cli.output import Status, remark, say, table
 from tilesat.cli.progress import Progress
 from tilesat.errors import InputError, printable
@@ -69,6 +70,7 @@ def label(folder: Path, every: bool, as_json: bool, **asked: Any) -> None:
 @click.option("--seed", default=0, metavar="S", help="The first seed.  [default: 0]")
 @click.option("--tries", type=int, metavar="N", help="Give up after so many candidates.")
 @click.option("--timeout", default=600.0, metavar="SECONDS", help="Limit each run.  [default: 600]")
+@options.limit_by_option
 @options.many_runs_options
 @options.json_option
 def curate(
@@ -79,6 +81,8 @@ def curate(
     The family's parameters are given as --NAME VALUE, as for `generate`. The same arguments give
     the same set. If the band cannot be met, what was found is kept, and the exit status is 3.
     """
+    from tilesat.generators.batch import parameter_lists
+
     band = _BAND.fullmatch(conflicts)
     if not band:
         raise InputError(f"--conflicts takes a band such as 1000-50000, not {conflicts!r:.40}")

@@ -1,11 +1,21 @@
 """The exact-cover formulation: each cell is under one placement."""
 
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, cast
+
 import numpy as np
 
 from tilesat.cover.exact_cover import ExactCover
+from tilesat.cover.placements import Placements
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.formulation import Formulation
 from tilesat.model import Array
+from tilesat.model.arrays import as_lists
+
+if TYPE_CHECKING:
+    from ortools.sat.python.cp_model import CpModel, IntVar
 
 
 class Cover(Formulation):
@@ -27,6 +37,21 @@ class Cover(Formulation):
                 cnf.bound(table, least=0, most=1, encoding=cnf.encoding)
         if cnf.encoding == "pairwise":
             cnf.add_block(_conflict_clauses(tables, placements.n_options))
+
+    def build_cpsat(
+        self, placements: ExactCover, model: CpModel, variables: Mapping[int, IntVar]
+    ) -> None:
+        has_other_clauses = type(self).build is not Cover.build
+        if has_other_clauses:
+            super().build_cpsat(cast(Placements, placements), model, variables)
+            return
+        options_by_item = as_lists(*placements.by_item)
+        for options, required in zip(options_by_item, placements.required.tolist(), strict=True):
+            covering = [variables[option + 1] for option in options]
+            if required:
+                model.add_exactly_one(covering)
+            else:
+                model.add_at_most_one(covering)
 
 
 def _conflict_clauses(tables: list[Array], n_variables: int) -> Array:

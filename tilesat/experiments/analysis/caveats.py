@@ -11,8 +11,8 @@ from tilesat.experiments.analysis.scores import Score, statistic
 from tilesat.experiments.analysis.selection import Selection
 from tilesat.experiments.running.records import Record, is_starved
 
-#: With fewer instances than this, the statistics say little.
-_FEW_INSTANCES = 10
+#: With fewer instances, or seeds of one instance, the statistics say little.
+_SMALL_SAMPLE = 10
 #: A list of strategies is cut to so many characters.
 _LIST_WIDTH = 200
 #: What a strategy did, for each outcome that a note gives an example of.
@@ -46,8 +46,9 @@ def caveats(runs: list[Record], board: Scoreboard, ranking: list[Score]) -> Iter
         yield f"the runs come from {len(processors)} kinds of processor: {'; '.join(processors)}"
     yield from _about_versions(runs)
     yield from _about_failures(runs)
-    if len(ranking) > 1 and board.n_instances < _FEW_INSTANCES:
-        yield f"with fewer than {_FEW_INSTANCES} instances, intervals are rough and tests are weak"
+    if len(ranking) > 1 and board.sample_size < _SMALL_SAMPLE:
+        few = f"fewer than {_SMALL_SAMPLE} {board.sampled_noun}"
+        yield f"with {few}, intervals are rough and tests are weak"
 
 
 def _about_starving(runs: list[Record]) -> Iterator[str]:

@@ -17,8 +17,9 @@ def conclusion(best: str, comparisons: list[Comparison], board: Scoreboard) -> s
     if rivals[0].obstacle == inference.TOO_FEW:  # All pairs have this obstacle, or none has.
         needed = inference.instances_needed(len(comparisons))
         return (
-            f"There are too few instances for any difference to show: {len(board.solvers)} "
-            f"strategies take at least {needed}, and these runs have {board.n_instances}."
+            f"There are too few {board.sampled_noun} for any difference to show: "
+            f"{len(board.solvers)} strategies take at least {needed}, "
+            f"and these runs have {board.sample_size}."
         )
     close = [pair.b for pair in rivals if pair.p >= inference.LEVEL and not pair.obstacle]
     starved = [pair.b for pair in rivals if pair.obstacle == inference.STARVED]
@@ -29,6 +30,8 @@ def conclusion(best: str, comparisons: list[Comparison], board: Scoreboard) -> s
         sentences.append(f"The lead of {best} over {_any_of(starved)} may be due to starved runs.")
     if not sentences:
         sentences.append(f"{best} is better than each of the others.")
+    if board.samples_seeds:
+        sentences.append("That rests on the seeds of one instance, and says nothing of others.")
     return printable(" ".join(sentences))
 
 

@@ -3,7 +3,7 @@
 The unit of sampling is the instance, not the run: runs on one instance are alike, so more seeds
 must not pass for more evidence about a family. The functions take ``totals[s, i]``, the sum of
 strategy s's PAR-2 costs over the tasks (usually the seeds) of instance i, and ``task_counts[i]``,
-the number of terms in that sum.
+the number of terms in that sum. If there is only one instance, its seeds take the instances' place.
 """
 
 import math
@@ -23,6 +23,10 @@ LEVEL = 0.05
 METHOD = (
     "Intervals are 95% bootstrap intervals over instances, each with all its seeds. p is that of a "
     "paired permutation test on PAR-2, corrected by Holm's method for all pairs of strategies."
+)
+METHOD_FOR_SEEDS = (
+    "Intervals are 95% bootstrap intervals over the seeds of the one instance. p is that of a "
+    "permutation test on PAR-2, corrected by Holm's method for all pairs of strategies."
 )
 #: The number of resamples, unless the experiment is too large for so many.
 _RESAMPLES = 9_999

@@ -3,6 +3,9 @@
 A *task* is an instance with a question and a seed. PAR-2, the penalised average runtime, is the
 mean cost over all tasks, where a task that was not solved costs twice the limit. The *virtual best*
 takes the fastest strategy on each task, so no way of choosing among the strategies could beat it.
+
+A count that is cut off has still got some way. So the ranking and the tests charge it the limit
+times 1 + its shortfall, which is the full penalty if it has no lower bound.
 """
 
 import itertools
@@ -10,12 +13,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from tilesat.errors import InputError
 from tilesat.experiments.analysis import inference
-from tilesat.experiments.analysis.gaps import gaps_of
+from tilesat.experiments.analysis.qualities import UP_TO_ONE, qualities_of
 from tilesat.experiments.analysis.scores import Clock, Scale, Score, scale_of, seconds_of, statistic
 from tilesat.experiments.running.judging import answer_of
 from tilesat.experiments.running.records import CUT_OFF, Record, Task, is_starved, task_of
@@ -51,6 +55,10 @@ class Scoreboard:
         self.tasks = list(tasks.values())
         #: For each task, the number of its instance.
         self.instances = _numbered([digest for digest, _, _ in tasks])
+        seeds = _numbered([seed for _, _, seed in tasks])
+        #: Whether intervals and tests take the seeds for their sample, as there is one instance.
+        self.samples_seeds = bool(self.n_instances == 1 and seeds.any())
+        self._sampled_units = seeds if self.samples_seeds else self.instances
 
         self._runs = runs
         self._row_of_run = _positions([run["strategy"] for run in runs], among=names)
@@ -69,6 +77,45 @@ class Scoreboard:
     def n_instances(self) -> int:
         """The number of different instances."""
         return int(self.instances.max()) + 1
+
+    @property
+    def sample_size(self) -> int:
+        """The number of instances, or of seeds, on which intervals and tests rest."""
+        return int(self._sampled_units.max()) + 1
+
+    @property
+    def sampled_noun(self) -> str:
+        """What that sample consists of."""
+        return "seeds" if self.samples_seeds else "instances"
+
+    @cached_property
+    def charged(self) -> Array:
+        """The table of costs, with the penalty for each task that was not solved."""
+        return self._charged(self.costs)
+
+    @cached_property
+    def runs(self) -> Array:
+        """The table of the runs themselves. It has ``None`` where one is missing."""
+        return self._table(self._runs, missing=None, dtype=object)
+
+    @cached_property
+    def qualities(self) -> dict[str, Array]:
+        """A table for each quality that some run has. It is NaN where that does not apply."""
+        outcomes = self.outcomes[self._row_of_run, self._column_of_run]
+        of_runs = list(qualities_of(self._runs, (outcomes == "answer").tolist(), self.timeout))
+        tables = {}
+        for name in {name for own in of_runs for name in own}:
+            table = self._table([own.get(name, np.nan) for own in of_runs], missing=np.nan)
+            if name in UP_TO_ONE:
+                applies = ~np.isnan(table).all(axis=0)
+                table[np.isnan(table) & applies] = 1
+            tables[name] = table
+        return tables
+
+    def means_by_instance(self, table: Array) -> Array:
+        """Return a table with a column for each instance: the mean of the instance's tasks."""
+        sums = [np.bincount(self.instances, weights=row) for row in table]
+        return np.asarray(np.array(sums) / np.bincount(self.instances))
 
     @cached_property
     def answers(self) -> list[str]:
@@ -131,7 +178,9 @@ class Scoreboard:
             )
             for row, solver in enumerate(self.solvers)
         ]
-        return sorted(self._with_gaps(scores, tasks), key=self._rank)
+        scores = self._with_qualities(scores, tasks)
+        standing = self._charged(self._crediting_bounds(self.costs))[:, tasks].mean(axis=1)
+        return sorted(scores, key=lambda score: self._rank(score, standing[self.row(score.solver)]))
 
     def virtual_best(self) -> Score:
         """Return the score of always picking the fastest strategy."""
@@ -143,8 +192,9 @@ class Scoreboard:
     def comparisons(self, solvers: list[str]) -> list[inference.Comparison]:
         """Compare every two strategies on all tasks."""
         rows = [self.row(solver) for solver in solvers]
-        totals, task_counts = self._totals(self.costs[rows], _ALL_TASKS)
-        unstarved_totals, _ = self._totals(self._unstarved_costs()[rows], _ALL_TASKS)
+        totals, task_counts = self._totals(self._crediting_bounds(self.costs)[rows], _ALL_TASKS)
+        unstarved_costs = self._crediting_bounds(self._unstarved_costs())
+        unstarved_totals, _ = self._totals(unstarved_costs[rows], _ALL_TASKS)
         return inference.comparisons(solvers, totals, task_counts, unstarved_totals)
 
     # From runs to tables.
@@ -220,26 +270,34 @@ class Scoreboard:
     # From tables to scores.
 
     @property
-    def _penalty(self) -> float:
+    def penalty(self) -> float:
         """What PAR-2 charges for a task that was not solved."""
         return 2 * self.scale.limit
 
     def _charged(self, costs: Array) -> Array:
         """Return the costs, with the penalty in place of each unsolved task's infinity."""
-        return np.where(np.isfinite(costs), costs, self._penalty)
+        return np.where(np.isfinite(costs), costs, self.penalty)
+
+    def _crediting_bounds(self, costs: Array) -> Array:
+        """Return a table of costs, with the charge for each unfinished count in place."""
+        shortfall = self.qualities.get("shortfall")
+        if shortfall is None:
+            return costs
+        is_unfinished = np.isinf(costs) & ~np.isnan(shortfall)
+        return np.where(is_unfinished, self.scale.limit * (1 + shortfall), costs)
 
     def _totals(self, costs: Array, tasks: Tasks) -> tuple[Array, Array]:
         """Sum the charged costs by instance, into `inference`'s ``totals`` and ``task_counts``.
 
         ``costs`` has a column for each of the given ``tasks`` only.
         """
-        instance = _numbered(self.instances[tasks])
+        instance = _numbered(self._sampled_units[tasks])
         totals = [np.bincount(instance, weights=row) for row in self._charged(costs)]
         return np.array(totals), np.bincount(instance)
 
     def _intervals(self, costs: Array, tasks: Tasks) -> list[tuple[float, float]]:
         totals, task_counts = self._totals(costs, tasks)
-        return inference.score_intervals(totals, task_counts, worst=self._penalty)
+        return inference.score_intervals(totals, task_counts, worst=self.penalty)
 
     def _score(
         self,
@@ -265,29 +323,25 @@ class Scoreboard:
             interval=(min(low, par2), max(high, par2)),  # Rounding may have put par2 just outside.
         )
 
-    def _with_gaps(self, scores: list[Score], tasks: Tasks) -> list[Score]:
-        """Return the scores, with their mean gaps if some of the tasks are optimisations."""
-        columns = np.arange(len(self.tasks))[tasks]
-        optimisations = [column for column in columns if self.tasks[column]["goal"]]
-        if not optimisations:
-            return scores
-        gaps, primal_gaps = self._gaps[:, :, optimisations].mean(axis=2).tolist()
-        return [
-            replace(score, gap=gaps[row], primal_gap=primal_gaps[row])
-            for row, score in enumerate(scores)
-        ]
+    def _with_qualities(self, scores: list[Score], tasks: Tasks) -> list[Score]:
+        """Return the scores with their qualities: means over the tasks that all have in common.
 
-    @cached_property
-    def _gaps(self) -> Array:
-        """Two tables, of gaps and of primal gaps: 0 for an answer, and 1 for a missing run."""
-        gaps, primal_gaps = gaps_of(self._runs)
-        tables = np.array([self._table(gaps, missing=1), self._table(primal_gaps, missing=1)])
-        tables[:, self.outcomes == "answer"] = 0
-        return tables
+        A strategy that has a quality on no task at all is left out of that.
+        """
+        means: list[dict[str, Any]] = [{} for _ in scores]
+        for name, table in self.qualities.items():
+            values = table[:, tasks]
+            rows = np.flatnonzero(~np.isnan(values).all(axis=1))
+            in_common = ~np.isnan(values[rows]).any(axis=0)
+            for row in rows if in_common.any() else []:
+                means[row][name] = float(values[row, in_common].mean())
+        return [replace(score, **own) for score, own in zip(scores, means, strict=True)]
 
-    def _rank(self, score: Score) -> tuple[bool, float, float | None, float | None, str]:
+    def _rank(self, score: Score, standing: float) -> tuple[Any, ...]:
         is_disqualified = score.solver in self.disqualified
-        return is_disqualified, score.par2, score.gap, score.primal_gap, score.solver
+        tie_breaks = score.gap, score.primal_gap, score.error, score.margin
+        worst_if_lacking = [np.inf if each is None else each for each in tie_breaks]
+        return is_disqualified, standing, *worst_if_lacking, score.solver
 
 
 def question_of(run: Record) -> str:
@@ -322,6 +376,6 @@ def _positions(keys: Iterable[object], *, among: Iterable[object]) -> list[int]:
     return [position[key] for key in keys]
 
 
-def _numbered(values: list[str] | Array) -> Array:
+def _numbered(values: list[str] | list[int] | Array) -> Array:
     """Number the distinct values from 0 in sorted order, and return each value's number."""
     return np.unique(values, return_inverse=True)[1]

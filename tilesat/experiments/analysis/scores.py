@@ -28,9 +28,8 @@ class Score:
     ``unique`` counts the tasks that no other strategy solved, and ``fastest`` those that no other
     solved more cheaply. ``unsolved`` counts the unsolved tasks by outcome, with ``missing`` for
     those that were not run. ``par2`` is the mean cost, with twice the limit for an unsolved task,
-    and ``interval`` is its 95% interval. For optimisations, ``gap`` is the mean relative distance
-    between a run's bounds at the limit, and ``primal_gap`` that between a run's best packing and
-    the best that any run found.
+    and ``interval`` is its 95% interval. The other fields are means of what
+    `qualities` defines, and are ``None`` where the question has no such thing.
     """
 
     solver: str
@@ -43,6 +42,12 @@ class Score:
     interval: tuple[float, float] | None = None
     gap: float | None = None
     primal_gap: float | None = None
+    shortfall: float | None = None
+    error: float | None = None
+    margin: float | None = None
+    proof_steps: float | None = None
+    proof_bytes: float | None = None
+    check_seconds: float | None = None
 
     def __post_init__(self) -> None:
         check_fields(self)

@@ -4,14 +4,14 @@ A *strategy* is a solver with its settings. Three fields of a run say which was 
 
 - ``solver``: the strategy as the user wrote it. Reports show this, and `relabel` replaces it.
 - ``strategy``: its normal form, which is the same however it was written. Runs are matched by this.
-- ``code``: a hash of the source of any plug-in that it uses, or else ``None``.
+- ``code``: a hash of any plug-in or outside program that it uses, or else ``None``.
 """
 
 from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from tilesat.arguments import of_type, text
+from tilesat.arguments import text
 from tilesat.errors import InputError, printable
 from tilesat.experiments.running.judging import Disagreement, judged
 from tilesat.experiments.running.records import Record, is_outdated, runs_that_count
@@ -49,7 +49,6 @@ def relabel(runs: list[Record], labels: Mapping[str, str]) -> None:
 
     ``labels`` maps old names to new. A strategy's old name may be as written, or in normal form.
     """
-    of_type(labels, Mapping, "labels", "a dictionary")
     if not labels:
         return
     normal_form = {}

@@ -1,202 +1,228 @@
-"""A table in LaTeX that stays on the page, with no package but booktabs.
+"""A table in LaTeX, for the packages booktabs and siunitx.
 
-A wide table has its columns closer, and long text wraps in a paragraph column. A table that is
-still too wide is cut between columns, and each part repeats the columns that name the rows. One
-that is too long is cut between rows.
+siunitx aligns the numbers on their decimal points, and TeX sets the columns. What is left to do
+here is to keep the table on the page. A wide one gets smaller type, and its long names wrap. If it
+is still too wide, or too long, it is cut into several, which repeat the header and the rows' names.
 """
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from tilesat.tables import Table
+from tilesat.experiments.reporting.layout import Layout
+from tilesat.experiments.reporting.mathematics import Mathematics
+from tilesat.tables import Value, shown
 
 #: How to write each character that means something to LaTeX.
-_ESCAPES = {char: "\\" + char for char in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    # At the start of a row, these would be read as part of the \\ before them.
-    "[": "{[}",
-    "*": "{*}",
-}
+_ESCAPES = str.maketrans(
+    {char: "\\" + char for char in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        # At the start of a row, these would be read as part of the \\ before them.
+        "[": "{[}",
+        "*": "{*}",
+    }
+)
+#: What a line of long text may end with: punctuation, or six letters of a much longer word.
+_BREAK = re.compile(r"[:,=/-](?=\S)|\w_(?=\w)|[^\W_]{6}(?=[^\W_]{6})")
+#: Bold that is no wider than plain type, so that digits stay aligned.
+_BOLD = r"\fontseries{b}\selectfont "
 
-# All widths are in em.
-#: The text width of the class ``article``.
-_PAGE_WIDTH = 34.5
-#: The space that LaTeX puts round a column.
-_USUAL_PADDING = 1.2
-#: The space round a column of a wide table.
-_TIGHT_PADDING = 0.5
-#: What is left free, against rounding.
-_SLACK = 0.1
-#: A table is cut into parts rather than have its widest column wrapped to less than this.
-_NARROWEST_WRAPPED = 8.0
-#: In a table that is cut into parts, no column is wider than this.
-_WIDEST_COLUMN = 13.0
-#: In a table that is cut into parts, a heading widens its column only up to this, and then wraps.
-_WIDEST_HEADING = 6
-#: A bound on the width of each of these characters in Computer Modern.
-_WIDTH_OF = {
-    **dict.fromkeys(" .,:;-fijlI", 0.37),
-    **dict.fromkeys("rst", 0.4),
-    **dict.fromkeys("0123456789acegoz", 0.5),
-    **dict.fromkeys("bdhknpquvxy", 0.56),
-    **dict.fromkeys("MW", 1.03),
-}
-#: A bound on the width of any other character.
-_OTHER_WIDTH = 0.84
-
-#: A longer table is cut between rows.
+# Widths are in digits, of half an em each.
+#: The text width of the class ``article``, in normal type and in that of footnotes.
+_PAGE = 69
+_PAGE_IN_SMALL_TYPE = 81
+#: The space between two columns.
+_PADDING = 2.4
+#: Long text wraps to what room is left, but to no less than this.
+_NARROWEST_TEXT = 20
+#: A heading wraps to the width of its column, but to no less than this.
+_NARROWEST_HEADING = 10
 _LINES_A_PAGE = 40
-#: What a line of long text may end with: punctuation, or twelve letters of a longer word.
-_BREAK = re.compile(r"[ :,=/-]|\w_(?=\w)|[^\W_]{12}(?=\w)")
 
 
 class _Column(NamedTuple):
-    """How one column is set."""
+    """A column's index, and its width at most. Text that is wider than that wraps."""
 
-    #: Its place in the table.
     at: int
     width: float
-    #: Whether some of its text is wider than that, so that it is a paragraph column.
-    wraps: bool
-    aligns_left: bool
-
-    def specifier(self) -> str:
-        """Return what stands for the column in the argument of ``tabular``."""
-        if self.wraps:
-            return f"p{{{self.width:.1f}em}}"
-        return "l" if self.aligns_left else "r"
-
-    def cell(self, text: str) -> str:
-        """Return some text as a cell of this column."""
-        if self._breaks(text):
-            # A newline marks each possible break, since \allowbreak itself would be escaped.
-            with_breaks = _BREAK.sub("\\g<0>\n", text)
-            alignment = r"\raggedright " if self.aligns_left else r"\raggedleft "
-            return alignment + _escaped(with_breaks).replace("\n", r"\allowbreak{}")
-        if self.wraps and not self.aligns_left:
-            return r"\hfill " + _escaped(text)
-        return _escaped(text)
-
-    def height(self, text: str) -> int:
-        """Return about how many lines a cell takes, with a third of each line lost to wrapping."""
-        if self._breaks(text):
-            return math.ceil(1.5 * _width(text) / self.width)
-        return 1
-
-    def _breaks(self, text: str) -> bool:
-        return self.wraps and _width(text) > self.width
 
 
-def tabulars(table: Table) -> str:
+def tabulars(layout: Layout, mathematics: Mathematics) -> str:
     """Return a table as one ``tabular`` or more."""
-    header, *body = table.cells()
-    # Each column's natural width, at which none of its text wraps.
-    natural = [max(map(_width, column)) for column in zip(header, *body, strict=True)]
-    is_wide = sum(natural) + _USUAL_PADDING * len(natural) > _PAGE_WIDTH
-    widths = _widths_in_one_piece(natural)
-    if widths is None:
-        widths = _widths_in_parts(natural, body, len(table.key_columns))
-    columns = [
-        _Column(at, width, wraps=width < natural[at], aligns_left=at < table.text_columns)
-        for at, width in enumerate(widths)
-    ]
-
-    parts = []
-    padded = [width + _TIGHT_PADDING for width in widths]
-    for column_group in _groups(padded, _PAGE_WIDTH, repeated=table.key_columns):
-        chosen = [columns[at] for at in column_group]
-        heights = [_height(row, chosen) for row in body]
-        for row_group in _groups(heights, _LINES_A_PAGE - _height(header, chosen)):
-            rows = [body[at] for at in row_group]
-            parts.append(_tabular(header, rows, chosen, is_wide=is_wide))
-    if len(parts) == 1:
-        return parts[0]
-    return "\\noindent\n" + "\\par\\bigskip\\noindent\n".join(parts)
+    return _Typesetter(layout, mathematics).tabulars()
 
 
-def _widths_in_one_piece(natural: list[float]) -> list[float] | None:
-    """Return widths that fit the page with at most the widest column wrapped, or else None."""
-    excess = sum(natural) + _TIGHT_PADDING * len(natural) - _PAGE_WIDTH
-    longest = natural.index(max(natural))
-    if excess > 0 and natural[longest] - excess < _NARROWEST_WRAPPED:
-        return None
-    widths = natural.copy()
-    widths[longest] -= max(0, excess + _SLACK)
-    return widths
+class _Typesetter:
+    def __init__(self, layout: Layout, mathematics: Mathematics) -> None:
+        self._layout = layout
+        self._mathematics = mathematics
+        self._header = [shown(title) for title in layout.header]
+        #: For each column, the value of each row and the text beside it.
+        self._cells = [
+            [layout.parts(row[at], at) for row in layout.rows] for at in range(len(layout.header))
+        ]
+        self._natural = [self._natural_width(at) for at in range(len(layout.header))]
+
+    def tabulars(self) -> str:
+        parts = []
+        for columns in self._pages_across():
+            for rows in self._pages_down(columns):
+                parts.append(self._tabular(columns, rows))
+        settings = r"\sisetup{mode=text, detect-weight, group-digits=false}"
+        if _total(self._natural) > _PAGE:
+            settings += r"\footnotesize\setlength{\tabcolsep}{0.6em}"
+        body = "\\par\\bigskip\\noindent\n".join(parts)
+        return f"% Needs booktabs and siunitx.\n{{{settings}\\noindent\n{body}}}\n"
+
+    # What goes on which page.
+
+    def _is_text(self, at: int) -> bool:
+        return at < self._layout.text_columns
+
+    def _natural_width(self, at: int) -> float:
+        """Return the width at which nothing wraps, except for a long heading over numbers."""
+        cells = self._cells[at]
+        heading = _width(self._header[at])
+        if self._is_text(at):
+            return max([heading, *(_width(shown(value)) for value, _ in cells)])
+        words = max((_width(value) for value, _ in cells if isinstance(value, str)), default=0)
+        beside = max((_width(text) + 1 for _, text in cells if text), default=0)
+        before_point, after_point = self._digits(at)
+        numbers = before_point + (after_point + 0.6 if after_point else 0) + beside
+        return max(numbers, words, min(heading, _NARROWEST_HEADING))
+
+    def _digits(self, at: int) -> tuple[int, int]:
+        """Return the most characters that a column's numbers have before and after the point."""
+        numbers = [shown(value).partition(".") for value, _ in self._cells[at] if _is_number(value)]
+        before = max((len(whole) for whole, _, _ in numbers), default=1)
+        return before, max((len(fraction) for _, _, fraction in numbers), default=0)
+
+    def _pages_across(self) -> Iterator[list[_Column]]:
+        """Yield the columns of each part, with the room that is left given back to its text."""
+        keys = list(self._layout.key_columns)
+        least = [
+            min(width, _NARROWEST_TEXT) if self._is_text(at) else width
+            for at, width in enumerate(self._natural)
+        ]
+        pages = [list(keys)]
+        for at in range(len(least)):
+            if at in keys:
+                continue
+            would_overflow = (
+                _total([least[each] for each in (*pages[-1], at)]) > _PAGE_IN_SMALL_TYPE
+            )
+            if would_overflow and pages[-1] != keys:
+                pages.append(list(keys))
+            pages[-1].append(at)
+        for page in pages:
+            spare = max(0, _PAGE_IN_SMALL_TYPE - _total([least[at] for at in page]))
+            n_wrapping = max(1, sum(least[at] < self._natural[at] for at in page))
+            yield [
+                _Column(at, min(self._natural[at], least[at] + spare / n_wrapping)) for at in page
+            ]
+
+    def _pages_down(self, columns: list[_Column]) -> Iterator[range]:
+        """Yield the rows of each part. A third of each line may be lost where text wraps."""
+        n_rows = len(self._layout.rows)
+        wrapping = [column for column in columns if column.width < self._natural[column.at]]
+        heights = [math.ceil(1.5 * self._natural[at] / width) for at, width in wrapping]
+        rows_a_page = max(1, _LINES_A_PAGE // max(heights, default=1))
+        for first in range(0, max(1, n_rows), rows_a_page):
+            yield range(first, min(first + rows_a_page, n_rows))
+
+    # The text of one part.
+
+    def _tabular(self, columns: list[_Column], rows: range) -> str:
+        specifiers = " ".join(map(self._specifier, columns))
+        lines = [
+            r"\begin{tabular}{@{}" + specifiers + "@{}}",
+            r"\toprule",
+            _line([self._heading(column, is_last=column is columns[-1]) for column in columns]),
+            r"\midrule",
+            *(_line([self._cell(row, column) for column in columns]) for row in rows),
+            r"\bottomrule",
+            r"\end{tabular}%",
+        ]
+        return "\n".join(lines) + "\n"
+
+    def _specifier(self, column: _Column) -> str:
+        at, width = column
+        if self._is_text(at):
+            wraps = width < self._natural[at]
+            return r">{\raggedright\arraybackslash}p" + _length(width) if wraps else "l"
+        before_point, after_point = self._digits(at)
+        numbers = f"S[table-format={before_point}.{after_point}]"
+        return numbers + r"@{\enspace}l" if at in self._layout.asides else numbers
+
+    def _heading(self, column: _Column, *, is_last: bool) -> str:
+        title = self._header[column.at]
+        if self._is_text(column.at):
+            return self._text(title, column.width)
+        text = self._text(title, column.width)
+        if _width(title) > column.width:
+            text = r"\parbox[b]" + _length(column.width) + r"{\centering " + text + "}"
+        return self._centred(text, column.at, is_last=is_last)
+
+    def _centred(self, text: str, at: int, *, is_last: bool = False) -> str:
+        """Return text for a column of numbers, across what stands beside them too."""
+        if at not in self._layout.asides:
+            return "{" + text + "}"
+        return r"\multicolumn{2}{c" + ("@{}" if is_last else "") + "}{" + text + "}"
+
+    def _cell(self, row: int, column: _Column) -> str:
+        at = column.at
+        value, beside = self._cells[at][row]
+        if self._is_text(at):
+            return self._text(shown(value), column.width)
+        bold = _BOLD if (row, at) in self._layout.bold else ""
+        if isinstance(value, str):
+            return self._centred(bold + self._text(value), at, is_last=True)
+        number = bold + shown(value)
+        if at not in self._layout.asides:
+            return number
+        return f"{number} & {self._text(beside)}"
+
+    def _text(self, text: str, width: float = math.inf) -> str:
+        """Return text that stays text, with places to break it if it is wider than ``width``."""
+        pieces = []
+        for piece, is_formula in self._mathematics.split(text):
+            if is_formula:
+                pieces.append(piece)
+            elif _width(text) > width:
+                # A newline marks each place, since \allowbreak itself would be escaped.
+                marked = _BREAK.sub("\\g<0>\n", piece).translate(_ESCAPES)
+                pieces.append(marked.replace("\n", r"\allowbreak{}"))
+            else:
+                pieces.append(piece.translate(_ESCAPES))
+        return "".join(pieces)
 
 
-def _widths_in_parts(natural: list[float], body: list[list[str]], n_keys: int) -> list[float]:
-    """Return widths at which the key columns, which name the rows, and any other one fit a page."""
-    widest = min(_WIDEST_COLUMN, _PAGE_WIDTH / (n_keys + 1) - _TIGHT_PADDING - _SLACK)
-    widths = []
-    for at, natural_width in enumerate(natural):
-        body_width = max((_width(row[at]) for row in body), default=0)
-        needed = max(body_width, _WIDEST_HEADING)
-        widths.append(min(natural_width, needed, widest))
-    return widths
-
-
-def _groups(
-    sizes: Sequence[float], room: float, repeated: Sequence[int] = ()
-) -> Iterator[list[int]]:
-    """Split the indices of ``sizes``, in order, into groups whose sizes add up to at most ``room``.
-
-    Every group starts with the ``repeated`` indices. It takes at least one index of its own, if any
-    is left, even if that does not fit.
-    """
-    group = list(repeated)
-    for at in range(len(sizes)):
-        if at in repeated:
-            continue
-        has_its_own = len(group) > len(repeated)
-        would_overflow = sum(sizes[each] for each in (*group, at)) > room
-        if has_its_own and would_overflow:
-            yield group
-            group = list(repeated)
-        group.append(at)
-    yield group
-
-
-def _tabular(
-    header: list[str], rows: list[list[str]], columns: list[_Column], *, is_wide: bool
-) -> str:
-    specifiers = [column.specifier() for column in columns]
-    layout = "".join(specifiers)
-    if is_wide:  # Less space between the columns, and none at the ends.
-        layout = "@{}" + r"@{\enspace}".join(specifiers) + "@{}"
-    lines = [
-        r"\begin{tabular}{" + layout + "}",
-        r"\toprule",
-        _line(header, columns),
-        r"\midrule",
-        *(_line(row, columns) for row in rows),
-        r"\bottomrule",
-        r"\end{tabular}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _line(row: list[str], columns: list[_Column]) -> str:
-    cells = [column.cell(row[column.at]) for column in columns]
-    # After \raggedright or \raggedleft, \\ would break a line in the cell and not end the row.
-    is_ragged = cells[-1].startswith(r"\ragged")
-    return " & ".join(cells) + (r" \tabularnewline" if is_ragged else r" \\")
-
-
-def _height(row: list[str], columns: list[_Column]) -> int:
-    return max(column.height(row[column.at]) for column in columns)
+def _is_number(value: Value) -> bool:
+    return isinstance(value, int | float)
 
 
 def _width(text: str) -> float:
-    return sum(_WIDTH_OF.get(character, _OTHER_WIDTH) for character in text)
+    """Return about how wide a text is, erring on the wide side."""
+    n_narrow = sum(character in " .,:;-()[]fijlrst" for character in text)
+    n_wide = sum(character.isupper() or character in "mw=<>&%@" for character in text)
+    n_letters = sum(map(str.islower, text))
+    return len(text) - 0.35 * n_narrow + 0.65 * n_wide + 0.08 * n_letters
 
 
-def _escaped(text: str) -> str:
-    return text.translate(str.maketrans(_ESCAPES))
+def _total(widths: list[float]) -> float:
+    return sum(widths) + _PADDING * (len(widths) - 1)
+
+
+def _length(width: float) -> str:
+    return f"{{{width / 2:.1f}em}}"
+
+
+def _line(cells: list[str]) -> str:
+    return " & ".join(cells) + r" \\"

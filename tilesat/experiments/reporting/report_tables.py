@@ -1,96 +1,201 @@
 """The tables of a report: which columns each has, and what goes into its rows."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from tilesat.errors import shortened
 from tilesat.experiments.analysis.growth import Growth
-from tilesat.experiments.analysis.inference import Comparison
+from tilesat.experiments.analysis.hardness import Predictor
+from tilesat.experiments.analysis.inference import LEVEL, STARVED, Comparison
+from tilesat.experiments.analysis.portfolio import Contribution, Portfolio
+from tilesat.experiments.analysis.qualities import QUALITIES
 from tilesat.experiments.analysis.scoreboard import Scoreboard, question_of
 from tilesat.experiments.analysis.scores import Score
-from tilesat.experiments.running.records import Record, is_starved
-from tilesat.tables import Table, Value
+from tilesat.experiments.analysis.selector import Selector
+from tilesat.experiments.reporting.layout import INTERVAL, SOLVED, Aside, Cell, Layout
+from tilesat.experiments.running.records import CUT_OFF, Record, is_starved
+from tilesat.tables import Share
+
+#: A lower bound is written out up to so many digits.
+_LONGEST_BOUND = 12
 
 
-def ranking(scores: list[Score], virtual_best: Score) -> Table:
-    """Return each score, with a column for each way to fail."""
+def ranking(scores: list[Score], virtual_best: Score) -> Layout:
+    """Return each score, with a column for each quality and each way to fail."""
     failures = sorted({outcome for score in scores for outcome in score.unsolved})
-    with_gaps = scores[0].gap is not None
-    header = [*_score_header(with_gaps=with_gaps), *failures]
+    qualities = [name for name in QUALITIES if any(vars(s)[name] is not None for s in scores)]
+    header = ["solver", "solved", "of", "PAR-2", "unique", "fastest"]
+    first_quality = len(header)
+    header += [name.replace("_", " ") for name in qualities] + failures
     rows = []
     for score in scores:
+        own_qualities = [vars(score)[name] for name in qualities]
         failure_counts = [score.unsolved.get(outcome, 0) for outcome in failures]
-        rows.append([*_score_cells(score, with_gaps=with_gaps), *failure_counts])
+        rows.append(
+            [*_par2_cells(score), score.unique, score.fastest, *own_qualities, *failure_counts]
+        )
+    contenders = [row for row, score in enumerate(scores) if "wrong" not in score.unsolved]
+    bold = _best(rows, [1], max, contenders)
+    bold |= _best(rows, [3, *range(first_quality, first_quality + len(qualities))], min, contenders)
     if len(scores) > 1:
         cells = _par2_cells(virtual_best)
-        blanks = [None] * (len(header) - len(cells))
-        rows.append([*cells, *blanks])
-    return Table(header, rows)
+        rows.append([*cells, *[None] * (len(header) - len(cells))])
+    return Layout(header, rows, asides={3: INTERVAL}, bold=bold)
 
 
-def families(rankings: dict[str, list[Score]]) -> Table:
-    """Return the scores in each family."""
-    with_gaps = any(scores[0].gap is not None for scores in rankings.values())
-    rows = []
-    for family, scores in rankings.items():
-        rows += [[family, *_score_cells(score, with_gaps=with_gaps)] for score in scores]
-    header = ["family", *_score_header(with_gaps=with_gaps)]
-    return Table(header, rows, text_columns=2, key_columns=(0, 1))
-
-
-def _score_header(*, with_gaps: bool) -> list[str]:
-    header = ["solver", "solved", "of", "PAR-2", "low", "high", "unique", "fastest"]
-    if with_gaps:
-        header += ["gap", "primal gap"]
-    return header
-
-
-def _score_cells(score: Score, *, with_gaps: bool) -> list[Value]:
-    cells = [*_par2_cells(score), score.unique, score.fastest]
-    if with_gaps:
-        cells += [score.gap, score.primal_gap]
-    return cells
-
-
-def _par2_cells(score: Score) -> list[Value]:
+def _par2_cells(score: Score) -> list[Cell]:
     low, high = score.interval or (None, None)
-    return [score.solver, score.solved, score.tasks, score.par2, low, high]
+    return [score.solver, score.solved, score.tasks, (score.par2, low, high)]
 
 
-def comparisons(pairs: list[Comparison]) -> Table:
-    """Return each ratio of PAR-2, with its interval and its test."""
-    rows: list[list[Value]] = []
+def _best(
+    rows: Sequence[Sequence[Cell]], columns: Sequence[int], pick: Any, contenders: Sequence[int]
+) -> set[tuple[int, int]]:
+    """Return the cells that ``pick`` takes from each of some columns, unless all rows tie there."""
+    best = set()
+    for column in columns:
+        cells = {row: rows[row][column] for row in contenders if rows[row][column] is not None}
+        values = {row: cell[0] if isinstance(cell, tuple) else cell for row, cell in cells.items()}
+        if len(set(values.values())) > 1:
+            best |= {(row, column) for row in values if values[row] == pick(values.values())}
+    return best
+
+
+def families(rankings: dict[str, list[Score]], solvers: list[str], wrong: list[str]) -> Layout:
+    """Return each strategy's PAR-2 in each family, with the number of tasks that it solved."""
+    by_solver = [{score.solver: score for score in scores} for scores in rankings.values()]
+    rows: list[list[Cell]] = []
+    for solver in solvers:
+        scores = [in_family[solver] for in_family in by_solver]
+        rows.append([solver, *((score.par2, score.solved, score.tasks) for score in scores)])
+    columns = range(1, len(rankings) + 1)
+    contenders = [row for row, solver in enumerate(solvers) if solver not in wrong]
+    return Layout(
+        ["PAR-2 (solved)", *rankings],
+        rows,
+        asides=dict.fromkeys(columns, SOLVED),
+        bold=_best(rows, columns, min, contenders),
+        is_matrix=True,
+    )
+
+
+def comparisons(pairs: list[Comparison], solvers: list[str]) -> Layout:
+    """Return the pairs among some strategies as a matrix.
+
+    Above the diagonal is the ratio of the row's PAR-2 to the column's, and below it is that p.
+    """
+    place = {solver: at for at, solver in enumerate(solvers)}
+    rows: list[list[Cell]] = [[solver, *[None] * len(solvers)] for solver in solvers]
+    bold = set()
     for pair in pairs:
-        # "a is better" names a column, and is shorter than a strategy's name.
-        verdict = replace(pair, a="a", b="b").verdict
-        rows.append([pair.a, pair.b, verdict, pair.ratio, *pair.interval, pair.p])
-    header = ["a", "b", "verdict", "a / b", "low", "high", "p"]
-    return Table(header, rows, text_columns=3, key_columns=(0, 1))
+        if pair.a in place and pair.b in place:
+            a, b = place[pair.a], place[pair.b]
+            rows[a][1 + b] = (pair.ratio, *pair.interval)
+            rows[b][1 + a] = _p_in_words(pair)
+            if pair.p < LEVEL:
+                bold |= {(a, 1 + b), (b, 1 + a)}
+    asides = dict.fromkeys(range(1, len(solvers) + 1), INTERVAL)
+    return Layout(["row / column", *solvers], rows, asides=asides, bold=bold, is_matrix=True)
 
 
-def growth(fits: list[Growth]) -> Table:
+def numbered(matrix: Layout) -> Layout:
+    """Return a square matrix with numbers for headings, which its rows' names explain."""
+    numbers = [f"({number})" for number in range(1, len(matrix.rows) + 1)]
+    rows = [[f"{n} {name}", *cells] for n, (name, *cells) in zip(numbers, matrix.rows, strict=True)]
+    return replace(matrix, header=[matrix.header[0], *numbers], rows=rows)
+
+
+def _p_in_words(pair: Comparison) -> str:
+    p = "p < 0.001" if pair.p < 0.001 else f"p = {pair.p:.2g}"
+    return f"{p}, starved" if pair.obstacle == STARVED else p
+
+
+def comparisons_in_full(pairs: list[Comparison], solvers: list[str]) -> Layout:
+    """Return the pairs as a matrix of numbers alone, on both sides of the diagonal."""
+    cells: dict[tuple[str, str], Cell] = {}
+    for pair in pairs:
+        low, high = pair.interval
+        cells[pair.a, pair.b] = (pair.ratio, low, high, pair.p)
+        cells[pair.b, pair.a] = (*map(_inverse, (pair.ratio, high, low)), pair.p)
+    rows = [[a, *(cells.get((a, b)) for b in solvers)] for a in solvers]
+    asides = dict.fromkeys(range(1, len(solvers) + 1), Aside(("low", "high", "p"), str))
+    return Layout(["row / column", *solvers], rows, asides=asides, is_matrix=True)
+
+
+def _inverse(ratio: float | None) -> float | None:
+    return 1 / ratio if ratio else None
+
+
+def growth(fits: list[Growth]) -> Layout:
     """Return each growth rate, in doublings of the cost per unit of size or per cell."""
-    rows: list[list[Value]] = [
-        [fit.family, fit.solver, fit.variable, fit.rate, *fit.interval, fit.runs, fit.cut_off]
+    rows: list[list[Cell]] = [
+        [fit.family, fit.solver, fit.variable, (fit.rate, *fit.interval), fit.runs, fit.cut_off]
         for fit in fits
     ]
-    header = ["family", "solver", "by", "rate", "low", "high", "runs", "cut off"]
-    return Table(header, rows, text_columns=3, key_columns=(0, 1))
+    header = ["family", "solver", "by", "rate", "runs", "cut off"]
+    return Layout(header, rows, text_columns=3, key_columns=(0, 1), asides={3: INTERVAL})
 
 
-def instances(board: Scoreboard, solvers: list[str]) -> Table:
+def portfolio(contributions: list[Contribution], scores: list[Score]) -> Layout:
+    """Return each strategy's own PAR-2, and what it adds to the others."""
+    par2 = {score.solver: score.par2 for score in scores}
+    rows: list[list[Cell]] = [
+        [each.solver, par2[each.solver], each.marginal, each.shapley] for each in contributions
+    ]
+    every = range(len(rows))
+    bold = _best(rows, [1], min, every) | _best(rows, [2, 3], max, every)
+    return Layout(["solver", "PAR-2", "marginal", "Shapley"], rows, bold=bold)
+
+
+def best_portfolios(portfolios: list[Portfolio]) -> Layout:
+    """Return the best portfolio for each number of cores."""
+    rows: list[list[Cell]] = []
+    for each in portfolios:
+        members = " + ".join(each.solvers)
+        words = members if each.proved else f"{members} (by greedy search)"
+        rows.append([words, len(each.solvers), each.par2])
+    return Layout(["portfolio", "cores", "PAR-2"], rows)
+
+
+def features(predictors: list[Predictor]) -> Layout:
+    """Return how well each feature predicts the cost."""
+    rows: list[list[Cell]] = []
+    for each in predictors:
+        shares = [None if x is None else Share(x) for x in (each.r2, each.rho, each.rho_within)]
+        rows.append([each.feature, *shares, each.instances, each.seconds])
+    header = ["feature", "explained", "correlation", "within size", "instances", "seconds"]
+    return Layout(header, rows, bold=_best(rows, [1], max, range(len(rows))))
+
+
+def selector(found: Selector) -> Layout:
+    """Return the PAR-2 of each way to pick a strategy."""
+    rows: list[list[Cell]] = [
+        ["the single best", found.single_best, None, None],
+        ["by features", found.par2, (found.ratio, *found.interval), found.p],
+        ["by features, with their cost", found.with_features, None, None],
+        ["the best for each instance", found.oracle, None, None],
+    ]
+    known = [row for row in rows if row[1] is not None]
+    return Layout(["choice", "PAR-2", "ratio", "p"], known, asides={2: INTERVAL})
+
+
+def instances(board: Scoreboard, solvers: list[str]) -> Layout:
     """Return each task's answer, and each strategy's cost or else its outcome; hardest first."""
     is_solved = board.outcomes == "answer"
     costs = board.costs[is_solved].tolist()
     entries = board.outcomes.copy()
     entries[is_solved] = [int(cost) for cost in costs] if board.scale.is_whole else costs
+    if "shortfall" in board.qualities:
+        for cell in zip(*(board.qualities["shortfall"] < 1).nonzero(), strict=True):
+            entries[cell] = _bound_in_words(board.runs[cell]) or entries[cell]
     in_order = entries[[board.row(solver) for solver in solvers]]
     entries_of_task = in_order.T.tolist()
 
     # A task's hardness is the least cost of any strategy, which is infinite if none solved it.
     hardest_first = (-board.costs.min(axis=0)).argsort(kind="stable")
-    rows: list[list[Value]] = []
+    rows: list[list[Cell]] = []
     for column in hardest_first.tolist():
         task = board.tasks[column]
         words = (
@@ -101,21 +206,32 @@ def instances(board: Scoreboard, solvers: list[str]) -> Table:
         )
         rows.append([*words, task["cells"], task["seed"], *entries_of_task[column]])
     header = ["instance", "family", "question", "answer", "cells", "seed", *solvers]
-    return Table(header, rows, text_columns=4)
+    return Layout(header, rows, text_columns=4)
 
 
-def runs(records: list[Record]) -> Table:
+def _bound_in_words(run: Record) -> str | None:
+    bound = run["at_least"]
+    if bound is None or run["outcome"] not in CUT_OFF:
+        return None
+    if len(bound) > _LONGEST_BOUND:
+        bound = f"{bound[0]}.{bound[1:3]}e{len(bound) - 1}"
+    return f"at least {bound}"
+
+
+def runs(records: list[Record]) -> Layout:
     """Return every field of every run, with ``stats`` and the like spread over columns."""
     flat_runs = [_flattened(run) for run in records]
     header = list(dict.fromkeys(field for run in flat_runs for field in run))
     rows = [[run.get(field) for field in header] for run in flat_runs]
     key_columns = header.index("instance"), header.index("solver")
-    return Table(header, rows, text_columns=len(header), key_columns=key_columns)
+    return Layout(header, rows, text_columns=len(header), key_columns=key_columns)
 
 
 def _flattened(run: Record) -> dict[str, Any]:
     flat = {}
     for field, value in run.items():
+        if field in ("plan", "progress"):  # These are lists, for which a table has no room.
+            continue
         if isinstance(value, dict):
             flat.update({f"{field}.{key}": inner for key, inner in value.items()})
         else:
@@ -124,11 +240,11 @@ def _flattened(run: Record) -> dict[str, Any]:
     return flat
 
 
-def machines(records: list[Record]) -> Table:
+def machines(records: list[Record]) -> Layout:
     """Return where the runs were made."""
     setups = Counter((_in_words(run["machine"]), _in_words(run["versions"])) for run in records)
     rows = [(machine, versions, count) for (machine, versions), count in setups.most_common()]
-    return Table(["machine", "versions", "runs"], rows, text_columns=2)
+    return Layout(["machine", "versions", "runs"], rows, text_columns=2)
 
 
 def _in_words(facts: dict[str, Any]) -> str:

@@ -10,7 +10,7 @@ from contextlib import closing
 
 from tilesat.experiments.running.judging import judged
 from tilesat.experiments.running.log import SharedLog
-from tilesat.experiments.running.records import Key, Record, key_of
+from tilesat.experiments.running.records import Key, Plan, Record, key_of
 from tilesat.experiments.running.trials import FinishedRun, Trial
 from tilesat.experiments.running.workers import Workers
 from tilesat.runtime.run import Progress
@@ -22,9 +22,13 @@ _WAIT_SECONDS = 0.2
 class Backlog:
     """The trials still to be made. Each gets one run, which is made here or read from the log."""
 
-    def __init__(self, trials: Iterable[Trial], log: SharedLog | None) -> None:
+    def __init__(
+        self, trials: Iterable[Trial], log: SharedLog | None, plan: Plan | None = None
+    ) -> None:
         self._waiting: dict[Key, Trial] = {trial.key: trial for trial in trials}
         self._log = log
+        #: The experiment's plan, until a run has taken it into the log.
+        self._unlogged_plan = plan
         #: The runs that other experiments have made for us, and that are still to be yielded.
         self._adopted: list[FinishedRun] = []
 
@@ -49,6 +53,8 @@ class Backlog:
         with closing(workers.run(trials, admit=self._claim)) as finished_runs:
             for finished in finished_runs:
                 [run], _ = judged([finished.run])  # The known answer may refute it at once.
+                run["plan"] = self._unlogged_plan
+                self._unlogged_plan = None
                 self._waiting.pop(key_of(run), None)
                 try:
                     yield FinishedRun(run, finished.evidence)

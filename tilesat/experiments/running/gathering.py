@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import InputError, note
@@ -51,18 +51,22 @@ class Benchmark(NamedTuple):
 
     @property
     def origin(self) -> dict[str, Any]:
-        """The fields of a record that say how the problem was generated, for plots."""
+        """The fields of a record that come from the problem's ``meta``."""
         meta = _meta_of(self.problem)
         size = meta.get("size")
         is_valid_size = type(size) is int and 0 <= size <= LARGEST_AMOUNT
+        seed = meta.get("seed")
+        others = {key: value for key, value in meta.items() if key not in ("size", "seed")}
         return {
             "size": size if is_valid_size else None,
-            "parameters": _numeric_parameters(meta.get("parameters")),
+            "instance_seed": seed if type(seed) is int else None,
+            "parameters": _numbers_in(meta.get("parameters")),
+            "features": _numbers_in(others) | _numbers_in(meta.get("features")),
         }
 
 
 def gather(
-    sources: BoardLike | Iterable[BoardLike],
+    sources: Iterable[BoardLike],
     pieces: PiecesLike,
     cell_chars: str | None,
     rules: RulesLike,
@@ -73,10 +77,8 @@ def gather(
     def manifest(folder: Path) -> dict[str, Entry]:
         return {entry.path.name: entry for entry in read_manifest(folder)}
 
-    if isinstance(sources, str | Mapping) or not isinstance(sources, Iterable):
-        sources = [sources]
     by_digest: dict[str, Benchmark] = {}
-    for source, name in _named_sources(cast(Iterable[BoardLike], sources)):
+    for source, name in _named_sources(sources):
         problem = load(source, pieces, cell_chars=cell_chars, rules=rules)
         listed = manifest(source.parent).get(source.name) if isinstance(source, Path) else None
         benchmark = _benchmark(problem, name, listed)
@@ -119,8 +121,8 @@ def _made_up_name(problem: Problem) -> str:
     return f"{label}-{problem.digest[:6]}"
 
 
-def _numeric_parameters(parameters: object) -> dict[str, Any]:
-    """Return a generator's numeric parameters. An equal pair, such as bars [3, 3], counts as 3."""
+def _numbers_in(parameters: object) -> dict[str, Any]:
+    """Return the numbers in a dictionary. An equal pair, such as bars [3, 3], counts as 3."""
     if not isinstance(parameters, Mapping):
         return {}
     numeric = {}

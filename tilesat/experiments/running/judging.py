@@ -12,7 +12,8 @@ that no packing is so good.
 Every tiling or packing in a run has passed the checker. If the checker rejected the answer, the run
 was logged with the status ``unknown`` and the outcome ``wrong``.
 
-A claim is a string: ``tileable``, ``untileable``, a count above zero, or ``optimum`` and a value.
+A claim is a string: ``tileable``, ``untileable``, a count above zero, ``at least`` and such a
+count, or ``optimum`` and a value.
 
 An estimate is held to the claims, and never they to it, since it may be off by chance. It is wrong
 if it contradicts a claim that stands. Estimates that only contradict each other are disputed.
@@ -30,6 +31,8 @@ from tilesat.model import Estimated, Optimize, digits
 
 #: The claimant of a known answer whose ``expected_by`` is ``construction``.
 _THE_CONSTRUCTION = "the construction"
+#: How the claim of a lower bound begins.
+_AT_LEAST = "at least "
 
 
 @dataclass(frozen=True)
@@ -112,7 +115,7 @@ def _rule_on_tilings(runs: list[Record]) -> _Ruling:
     refuted_known = _contradicted(known, by=proved)
     facts = proved | (known - refuted_known)
 
-    claims = {_claim(run) for run in runs if run["status"] not in ("unknown", "estimated")}
+    claims = {_claim(run) for run in runs if _makes_a_claim(run)}
     refuted = _contradicted(claims, by=facts)
     unrefuted = claims - refuted
     disputed = _contradicted(unrefuted, by=unrefuted)
@@ -128,14 +131,22 @@ def _rule_on_tilings(runs: list[Record]) -> _Ruling:
                 return "wrong"
             is_disputed = not has_exact_count and any(map(estimate.contradicts, sound_estimates))
             return "disputed" if is_disputed else run["outcome"]
-        if run["status"] == "unknown":  # It claims nothing, so its logged outcome stands.
+        if not _makes_a_claim(run):
             return run["outcome"]
         claim = _claim(run)
         if claim in refuted:
             return "wrong"
-        return "disputed" if claim in disputed else "answer"
+        if claim in disputed:
+            return "disputed"
+        return run["outcome"] if run["status"] == "unknown" else "answer"
 
     return _Ruling([outcome(run) for run in runs], refutes_known_answer=bool(refuted_known))
+
+
+def _makes_a_claim(run: Record) -> bool:
+    if run["status"] == "unknown":
+        return run["at_least"] not in (None, "0")
+    return run["status"] != "estimated"
 
 
 def _is_refuted(estimate: Estimated, *, by: set[str]) -> bool:
@@ -193,7 +204,9 @@ def answer_of(run: Record) -> str:
 
 
 def _claim(run: Record) -> str:
-    """Return what a run that has answered claims."""
+    """Return what a run claims that has an answer, or a lower bound on the count."""
+    if run["status"] == "unknown":
+        return f"{_AT_LEAST}{run['at_least']}"
     if run["status"] == "optimal":
         # An optimal run always has a value: `or 0` is only for the type checker.
         return f"optimum {digits(run['value'] or 0)}"
@@ -227,9 +240,19 @@ def _contradict(one: str, other: str) -> bool:
     """Say whether two claims cannot both be true."""
     if one == other:
         return False
+    if one.startswith(_AT_LEAST):
+        return _rules_out_bound(other, one)
+    if other.startswith(_AT_LEAST):
+        return _rules_out_bound(one, other)
     if "tileable" in (one, other):  # "tileable" agrees with any count above zero.
         return "untileable" in (one, other)
     return True
+
+
+def _rules_out_bound(claim: str, bound: str) -> bool:
+    if claim.isdecimal():
+        return Decimal(claim) < Decimal(bound.removeprefix(_AT_LEAST))
+    return claim == "untileable"
 
 
 def _disagreement(runs: list[Record]) -> Disagreement:
@@ -255,7 +278,7 @@ def _disagreement(runs: list[Record]) -> Disagreement:
 
 def _statement(run: Record) -> str | None:
     """Return whatever a run asserts, in words, even if that is no answer."""
-    if run["status"] != "unknown":
+    if run["status"] != "unknown" or _makes_a_claim(run):
         return _in_words(_claim(run))
     if run["lower"] is not None or run["upper"] is not None:
         lower = "?" if run["lower"] is None else run["lower"]

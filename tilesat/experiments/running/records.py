@@ -18,11 +18,14 @@ BACKSTOP_SECONDS = 3600.0
 #: How a run ended. ``budget`` is a limit other than time or memory, such as that on conflicts.
 #: ``disputed`` is never logged: it arises when `judged` compares several runs.
 Outcome = Literal["answer", "timeout", "budget", "memout", "declined", "crash", "wrong", "disputed"]
+QuestionName = Literal["solve", "count", "estimate", "prove", "optimize"]
 #: The outcomes of a run that a limit ended, and that would have gone on.
 CUT_OFF = ("timeout", "budget", "memout")
 
 #: The largest size or budget that a record holds: what fits a data frame's column of integers.
 LARGEST_AMOUNT = 2**63 - 1
+#: An experiment has at most so many runs.
+MOST_RUNS = 10_000_000
 #: No measurement is as large as this, so sums and products of them stay finite.
 _TOO_LARGE = 1e100
 
@@ -38,6 +41,19 @@ Key = tuple[Task, str]
 Seconds = Annotated[float, Meta(ge=0, lt=_TOO_LARGE)]
 _Logarithm = Annotated[float, Meta(gt=-_TOO_LARGE, lt=_TOO_LARGE)]
 _Amount = Annotated[int, Meta(ge=0, le=LARGEST_AMOUNT)]
+_Decimal = Annotated[str, Meta(pattern="^[0-9]+$")]
+
+
+class Plan(TypedDict):
+    """The runs that an experiment calls for: each instance, with each seed and each strategy."""
+
+    #: The question, or the goal of an optimisation.
+    question: str
+    #: The digests of the instances, by family.
+    instances: dict[str, list[str]]
+    seeds: list[int]
+    #: In normal form.
+    strategies: list[str]
 
 
 class Record(TypedDict):
@@ -49,10 +65,13 @@ class Record(TypedDict):
 
     ``solver`` is the strategy as it was written, and ``strategy`` its normal form. ``seconds``
     leaves start-up out and ``elapsed`` does not. ``memory`` is in GB, ``peak_memory`` in bytes.
-    ``code`` is a hash of any plug-in's code. Counts are decimal strings. An optimisation ends
-    with its ``value``, or with a ``lower`` and an ``upper`` bound on that. ``size`` and
-    ``parameters`` are those of a generated instance. An estimate is a ``log10``, with the ends of
-    its 95% interval. What was not measured is ``None``.
+    ``code`` is a hash of any plug-in or outside program. Counts are decimal strings, and one that
+    was cut off is ``at_least`` so much. An optimisation ends with its ``value``, or with a
+    ``lower`` and an ``upper`` bound on that. An estimate is a ``log10``, with the ends of its 95%
+    interval. ``size``, ``instance_seed`` and ``parameters`` are those of a generated instance, and
+    ``features`` are the other numbers in its ``meta``. What was not measured is ``None``.
+
+    Only the first run that an experiment logs has its ``plan``, so that every line is a run.
     """
 
     format: int
@@ -60,7 +79,7 @@ class Record(TypedDict):
     digest: str
     family: str
     cells: int
-    question: Literal["solve", "count", "estimate", "optimize"]
+    question: QuestionName
     solver: str
     strategy: str
     seed: int
@@ -98,6 +117,11 @@ class Record(TypedDict):
     log10: _Logarithm | None
     log10_low: _Logarithm | None
     log10_high: _Logarithm | None
+    at_least: _Decimal | None
+    instance_seed: int | None
+    features: dict[str, Any] | None
+    progress: dict[str, list[list[float]]] | None
+    plan: Plan | None
 
 
 #: Every field of a record set to ``None``. Merging into this puts fields in the log's order.
@@ -142,6 +166,19 @@ def _check_consistency(run: Record) -> None:
         raise InputError("a run has a goal exactly if its question is optimize")
     if not 0 <= run["cells"] < _TOO_LARGE:
         raise InputError(f"a run cannot have {run['cells']!r:.40} cells")
+    for points in (run["progress"] or {}).values():
+        if not all(len(point) == 2 for point in points):
+            raise InputError("each point of a run's progress is a time and a value")
+    if run["plan"]:
+        check_size(run["plan"])
+
+
+def check_size(plan: Plan) -> None:
+    """Refuse a plan of more than `MOST_RUNS`."""
+    n_instances = sum(map(len, plan["instances"].values()))
+    n_runs = n_instances * len(plan["seeds"]) * len(plan["strategies"])
+    if n_runs > MOST_RUNS:
+        raise InputError(f"an experiment takes at most {MOST_RUNS:,} runs, not {n_runs:,}")
 
 
 def estimate_of(run: Record) -> Estimated | None:
@@ -187,10 +224,17 @@ def number(value: object) -> float | None:
     return float(amount) if abs(amount) < _TOO_LARGE else None
 
 
-def is_outdated(run: Record, codes: Mapping[str, str | None]) -> bool:
-    """Say whether a plug-in's code has changed since a run was made.
+def logged_features(run: Mapping[str, Any]) -> dict[str, float]:
+    """Return the numbers that a run holds about its instance."""
+    found = {"size": run["size"], "cells": run["cells"]}
+    found = (run["features"] or {}) | found | (run["parameters"] or {})
+    return {name: value for name, value in found.items() if number(value) is not None}
 
-    ``codes`` has the present hash of each strategy's code, or ``None`` if it is no plug-in.
+
+def is_outdated(run: Record, codes: Mapping[str, str | None]) -> bool:
+    """Say whether a plug-in or an outside program has changed since a run was made.
+
+    ``codes`` has the present hash of each strategy's code, or ``None`` if all of it is tilesat's.
     """
     current = codes.get(run["strategy"])
     if current is None or run["code"] is None:

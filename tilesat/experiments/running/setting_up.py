@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
-from tilesat.api.options import limits_of
+from tilesat import ranges
+from tilesat.api.options import LimitBy, limits_of
 from tilesat.errors import InputError
 from tilesat.experiments.running.gathering import Benchmark
 from tilesat.experiments.running.trials import Trial
@@ -43,10 +44,7 @@ class Setup:
 
     def trials(self, benchmarks: Iterable[Benchmark], question: Question[Any]) -> list[Trial]:
         """Return a trial for each benchmark, seed and strategy, in the order of their making."""
-        codes = {
-            label: fingerprint(*strategy.solver.code_objects())
-            for label, strategy in self.strategies.items()
-        }
+        codes = {label: _code_of(strategy.solver) for label, strategy in self.strategies.items()}
         trials = [
             Trial(
                 benchmark=benchmark,
@@ -66,16 +64,31 @@ class Setup:
         return [trial.sharing_memory(self.workers.jobs) for trial in trials]
 
 
-def finite_limits(timeout: float, memory: float | None) -> Limits:
+def _code_of(solver: Solver) -> str | None:
+    """Return what changes when a plug-in or an outside program does, if the solver has either."""
+    hashes = [fingerprint(*solver.code_objects()), solver.outside_code()]
+    return " ".join(filter(None, hashes)) or None
+
+
+def finite_limits(
+    timeout: float, memory: float | None, limit_by: LimitBy = "wall", conflicts: int | None = None
+) -> Limits:
     """Return the limits of so many seconds and gigabytes, neither of which may be infinite."""
-    limits = limits_of(timeout, memory)
+    limits = limits_of(timeout, memory, limit_by, conflicts)
     if not math.isfinite(limits.timeout + (memory or 0)):
         raise InputError("the limits of an experiment must be finite")
     return limits
 
 
-def seeds_of(seeds: int | Iterable[int]) -> list[int]:
-    """Return the given seeds without repeats. A number n stands for the seeds 0 to n - 1."""
+def seeds_of(seeds: int | str | Iterable[int]) -> list[int]:
+    """Return the given seeds without repeats. A number n stands for the seeds 0 to n - 1.
+
+    >>> seeds_of(3), seeds_of("3"), seeds_of("3-3"), seeds_of("10-12,7")
+    ([0, 1, 2], [0, 1, 2], [3], [10, 11, 12, 7])
+    """
+    if isinstance(seeds, str):
+        listed = ranges.whole_numbers(seeds, "--seeds")
+        seeds = listed[0] if seeds.strip().isdecimal() else listed
     given = seeds if isinstance(seeds, Iterable) else range(seeds)
     first_given = itertools.islice(given, _MOST_SEEDS + 1)  # The iterable may be endless.
     distinct = list(dict.fromkeys(operator.index(seed) for seed in first_given))

@@ -24,6 +24,7 @@ from tilesat.model import (
     Untileable,
     digits,
 )
+from tilesat.pipeline.performing import Performed
 from tilesat.pipeline.request import Request
 from tilesat.runtime.limits import Limits
 from tilesat.runtime.memory import default_memory
@@ -34,6 +35,8 @@ from tilesat.solvers.strategy import Strategy
 _MEASURES = ("cpu_seconds", "encode_seconds", "peak_memory", "variables", "clauses")
 #: The outcome of a run, by the limit that ended it. Any other limit is a ``budget``.
 _OUTCOME_BY_CAUSE = {"time": "timeout", "memory": "memout"}
+#: A run that is shorter than this logs no progress.
+_BRIEF_SECONDS = 0.1
 #: A record gives its memory limit in gigabytes.
 _BYTES_A_GIGABYTE = 1e9
 
@@ -54,7 +57,7 @@ class Trial:
     #: The strategy as it was written.
     label: str
     strategy: Strategy
-    #: A hash of the strategy's code, if that is a plug-in's.
+    #: A hash of the strategy's code, if that is a plug-in's or an outside program's.
     code: str | None
     seed: int
     limits: Limits
@@ -126,9 +129,13 @@ class Trial:
         available = round(default_memory(), -8)  # To a tenth of a gigabyte.
         return replace(self, limits=replace(self.limits, memory=available / ways))
 
-    def finished(self, result: Result | TilesatError, elapsed: float) -> FinishedRun:
+    def finished(self, performed: Performed) -> FinishedRun:
         """Return the record of a run that has just ended on this machine, and any evidence."""
+        _, result, elapsed, timelines = performed
+        progress = {quantity: [*map(list, points)] for quantity, points in timelines.items()}
+        has_a_course = not isinstance(result, TilesatError) and result.seconds >= _BRIEF_SECONDS
         measured = {
+            "progress": progress if progress and has_a_course else None,
             "seconds": round(elapsed, 6),  # A result replaces this by its time without start-up.
             "elapsed": round(elapsed, 6),
             "finished": datetime.now(UTC).isoformat(timespec="milliseconds"),
@@ -204,6 +211,8 @@ def _result_fields(result: Result) -> dict[str, Any]:
             fields.update(value=result.value, lower=result.value, upper=result.value)
         case Unknown():
             fields["outcome"] = _OUTCOME_BY_CAUSE.get(result.cause, "budget")
+            if result.at_least is not None:
+                fields["at_least"] = digits(result.at_least)
             if result.bounds:
                 fields["lower"], fields["upper"] = result.bounds
     return fields

@@ -40,8 +40,8 @@ def _run_here(
         admit=lambda number: admit(trials[number]),
     )
     with closing(performed):
-        for number, result, elapsed in performed:
-            yield trials[number].finished(result, elapsed)
+        for each in performed:
+            yield trials[each.number].finished(each)
 
 
 def _run_on_cluster(
@@ -55,4 +55,4 @@ def _run_on_dask_worker(trial: Trial) -> FinishedRun:
     trial = trial.sharing_memory(cluster.threads_here())
     terms = Terms(measured=True, linger=cluster.LINGER_SECONDS)
     [performed] = perform_all([trial.request], terms, cold=trial.cold, heartbeat=cluster.heartbeat)
-    return trial.finished(performed.outcome, performed.elapsed)
+    return trial.finished(performed)

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast
 
+from tilesat.api.options import LimitBy
 from tilesat.arguments import check_fields, one_of, whole, wholes
 from tilesat.errors import Declined, InputError
 from tilesat.experiments.analysis.scores import statistic
@@ -84,6 +85,7 @@ def curate(
     seed: int = 0,
     tries: int | None = None,
     timeout: float = 600,
+    limit_by: LimitBy = "wall",
     memory: float | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
@@ -97,7 +99,7 @@ def curate(
     the family may be a list of values. The generator's seeds go up from ``seed``, and at most
     ``tries`` candidates are generated.
     """
-    limits = finite_limits(timeout, memory)
+    limits = finite_limits(timeout, memory, limit_by)
     jobs = checked_jobs(jobs)
     strategies = one_strategy(solver)
     [(solver_name, strategy)] = strategies.items()
@@ -126,6 +128,7 @@ def curate(
             batch,
             solver,
             timeout=timeout,
+            limit_by=limit_by,
             memory=memory,
             conflicts=band.most,
             output=folder / _LOG,

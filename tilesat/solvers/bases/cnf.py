@@ -7,7 +7,7 @@ from tilesat.cover.exact_cover import ExactCover
 from tilesat.cover.named_cover import Problem
 from tilesat.encodings.cardinality import ENCODINGS, NATIVE
 from tilesat.encodings.cnf import Cnf
-from tilesat.encodings.recipe import Recipe, formulation_of
+from tilesat.encodings.recipe import Recipe, formulation_among
 from tilesat.model import Prove, Question, Solve
 from tilesat.runtime.run import Run
 from tilesat.settings import Setting
@@ -38,10 +38,10 @@ class CnfSolver(CoverSolver):
     defaults: ClassVar = cnf_settings()
 
     def __init__(self, **settings: Any) -> None:
-        # The settings keep only the formulation's name. The recipe keeps the object itself, so that
+        # The settings keep only the formulation's text. The recipe keeps the object itself, so that
         # the object travels with the solver to a worker.
-        formulation = formulation_of(settings.get("formulation", self.defaults["formulation"]))
-        super().__init__(**settings | {"formulation": str(formulation)})
+        formulation, others = formulation_among(settings, self.defaults)
+        super().__init__(**others)
         self.recipe = Recipe(
             formulation,
             encoding=self.settings["encoding"],

@@ -4,7 +4,6 @@ The program is in its worker's process group. So the SIGINT that cuts a run off 
 makes it print its statistics, and the kill that follows ends it with all its children.
 """
 
-import hashlib
 import math
 import os
 import re
@@ -12,7 +11,6 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ClassVar, NamedTuple
@@ -28,6 +26,7 @@ from tilesat.runtime.events import MadeScratch
 from tilesat.runtime.inside_worker import die_with_parent, when_cut_off
 from tilesat.runtime.run import Run
 from tilesat.settings import Setting
+from tilesat.solvers.bases.builds import build_of, version_of
 from tilesat.solvers.bases.cover import CoverSolver
 from tilesat.solvers.contract import cost_bound
 
@@ -104,10 +103,16 @@ class ProgramSolver(CoverSolver):
         return "its args must pass the budget on, as in dimacs:cadical,args=-c %conflicts"
 
     def versions(self) -> dict[str, str]:
-        path = shutil.which(self.program)
-        if path is None or not os.access(path, os.R_OK):
+        build = build_of(self.program)
+        if build is None:
             return {}
-        return {self.settings["program"]: _hash_of(path, Path(path).stat().st_ctime_ns)}
+        version = version_of(build)
+        described = f"{version}, {build.hash}" if version else build.hash
+        return {self.settings["program"]: described}
+
+    def outside_code(self) -> str | None:
+        build = build_of(self.program)
+        return build.hash if build else None
 
     def shuffle(self, n_variables: int, run: Run) -> Shuffle:
         """Return a shuffle by the run's seed. It changes nothing if ``%seed`` passes that on."""
@@ -214,13 +219,6 @@ def _statistics(printed: str) -> dict[str, int]:
     if "choices" in stats:  # That is clasp's word.
         stats["decisions"] = stats.pop("choices")
     return stats
-
-
-@cache
-def _hash_of(path: str, changed_at: int) -> str:
-    """Return a file's hash. ``changed_at`` only keys the cache, so a changed file is read again."""
-    with Path(path).open("rb") as program:
-        return "sha256:" + hashlib.file_digest(program, "sha256").hexdigest()[:12]
 
 
 def _run(command: list[str], problem: Path, log: Path) -> int:

@@ -1,4 +1,4 @@
-"""OR-Tools' CP-SAT on the Boolean model, or on intervals. Any of its parameters is a setting."""
+"""OR-Tools' CP-SAT on a formulation, or on intervals. Any of its parameters is a setting."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ from tilesat.cover.exact_cover import ExactCover
 from tilesat.cover.named_cover import Problem
 from tilesat.encodings import intervals
 from tilesat.encodings.cpsat import model_of
-from tilesat.errors import BudgetSpent, Declined, InputError
+from tilesat.encodings.formulation import Formulation
+from tilesat.encodings.formulations.cover import Cover
+from tilesat.encodings.recipe import formulation_among, why_not_formulated
+from tilesat.errors import BudgetSpent, Declined, InputError, WrongAnswer
 from tilesat.model import (
     Array,
     Count,
@@ -29,6 +32,8 @@ from tilesat.model import (
     Untileable,
 )
 from tilesat.model.boxes import copies, why_not_boxes
+from tilesat.plugins import is_foreign
+from tilesat.runtime.events import Found
 from tilesat.runtime.inside_worker import when_cut_off
 from tilesat.runtime.run import Run
 from tilesat.settings import Setting
@@ -66,12 +71,25 @@ class CpSat(CoverSolver):
     own_model: str | None = None
     defaults: ClassVar = {
         "formulation": Setting(
-            "cover",
-            "a Boolean for each placement, or two intervals for each rectangle",
-            ("cover", "intervals"),
-            noun="formulation",
+            "cover", "one of `tilesat formulations`, or intervals: two for each rectangle"
         )
     }
+
+    def __init__(self, **settings: Any) -> None:
+        #: What builds the model on the placements' Booleans. ``intervals`` has no such Booleans.
+        self.formulation: Formulation = Cover()
+        if settings.get("formulation") != "intervals":
+            self.formulation, settings = formulation_among(settings, self.defaults)
+        super().__init__(**settings)
+        self.may_fold = type(self.formulation) is Cover
+
+    def code_objects(self) -> list[object]:
+        return [self, self.formulation]
+
+    @property
+    def _is_plain(self) -> bool:
+        """Whether the model is the exact cover's, which has one solution for each tiling."""
+        return self.own_model is None and type(self.formulation) is Cover
 
     def read_setting(self, key: str, value: Any) -> Any:
         if key in self.defaults:
@@ -90,6 +108,8 @@ class CpSat(CoverSolver):
 
     def with_model(self, text: str) -> Self:
         """Return a solver that works on a user's model for the same placements."""
+        if self.settings["formulation"] not in ("cover", "intervals"):
+            raise InputError("the model is made: give CpSatModel its formulation")
         solver = copy(self)
         solver.own_model = text
         return solver
@@ -102,7 +122,7 @@ class CpSat(CoverSolver):
         # CP-SAT reports costs and bounds as doubles, which hold integers exactly up to 2**53.
         if cost_bound(instance, question) >= 2**53:
             return "the weights are too large for its arithmetic"
-        return None
+        return why_not_formulated(instance, self.formulation)
 
     def _why_no_enumeration(self) -> str | None:
         workers = {self.settings.get(key, "1") for key in ("num_workers", "num_search_workers")}
@@ -140,14 +160,14 @@ class CpSat(CoverSolver):
         with run.encoding():
             model, boxes = intervals.model_of(instance)
         _record_size(model, run)
-        solver = self._solver(run, enumerates=False)
+        solver = self._solver(model, run, enumerates=False)
         if not _search(solver, model, run):
             return self.exhausted()
         return intervals.tiling_of(boxes, solver.value)
 
     def solution(self, cover: ExactCover, run: Run) -> Array | Untileable:
         model, booleans = self._model(cover, run)
-        solver = self._solver(run, enumerates=False)
+        solver = self._solver(model, run, enumerates=False)
         on_solution = None
         if cover.costs:
             model.minimize(cp_model.LinearExpr.weighted_sum(booleans, list(cover.costs)))
@@ -159,7 +179,7 @@ class CpSat(CoverSolver):
         return _chosen(solver, cover)
 
     def count_solutions(self, cover: ExactCover, run: Run) -> int:
-        if self.own_model:  # Its solutions may repeat a tiling.
+        if not self._is_plain:
             return super().count_solutions(cover, run)
         total = 0
 
@@ -169,22 +189,26 @@ class CpSat(CoverSolver):
             run.found(total)
 
         model, _ = self._model(cover, run)
-        _search(self._solver(run, enumerates=True), model, run, _Callback(tally))
+        try:
+            _search(self._solver(model, run, enumerates=True), model, run, _Callback(tally))
+        finally:
+            run.report(Found(total))
         return total
 
     def solutions(self, cover: ExactCover, run: Run) -> Iterator[Array]:
         model, _ = self._model(cover, run)
         model.clear_objective()
-        found = _enumerated(self._solver(run, enumerates=True), model, cover, run)
-        has_users_variables = self.own_model and len(model.proto.variables) > cover.n_options
-        if not has_users_variables:
-            yield from found
-            return
-        seen = set()  # Those variables may be free, and so repeat a tiling.
+        found = _enumerated(self._solver(model, run, enumerates=True), model, cover, run)
+        # Other variables than the options' may be free, and so repeat a tiling.
+        may_repeat = not self._is_plain and len(model.proto.variables) > cover.n_options
+        seen = set()
         for options in found:
+            if is_foreign(self.formulation) and not cover.has_items_covered_by(options):
+                raise WrongAnswer("the model has a solution whose placements are no tiling")
             if options.tobytes() not in seen:
-                seen.add(options.tobytes())
                 yield options
+            if may_repeat:
+                seen.add(options.tobytes())
 
     def _model(self, cover: ExactCover, run: Run) -> tuple[cp_model.CpModel, list[cp_model.IntVar]]:
         """Return the model, and the options' Booleans unless it is a user's."""
@@ -194,17 +218,19 @@ class CpSat(CoverSolver):
                 model = cp_model.CpModel()
                 model.proto.parse_text_format(self.own_model)
             else:
-                model, booleans = model_of(cover)
+                model, booleans = model_of(cover, self.formulation)
         _record_size(model, run)
         return model, booleans
 
-    def _solver(self, run: Run, *, enumerates: bool) -> cp_model.CpSolver:
+    def _solver(self, model: cp_model.CpModel, run: Run, *, enumerates: bool) -> cp_model.CpSolver:
         solver = cp_model.CpSolver()
         parameters = solver.parameters
         parameters.catch_sigint_signal = False
         parameters.enumerate_all_solutions = enumerates
         if "num_search_workers" not in self.settings:
             parameters.num_workers = 1 if enumerates else run.jobs
+        if self.own_model is None and len(model.proto.search_strategy):
+            parameters.search_branching = cp_model.FIXED_SEARCH  # Otherwise CP-SAT may ignore it.
         if run.seed:
             parameters.random_seed = run.seed
         if run.conflicts:

@@ -21,6 +21,7 @@ from tilesat.cover.exact_cover import ExactCover
 from tilesat.cover.named_cover import Problem
 from tilesat.cover.placements import Placements
 from tilesat.encodings.cnf import Cnf
+from tilesat.encodings.recipe import formulation_among
 from tilesat.encodings.shuffling import Shuffle
 from tilesat.errors import BudgetSpent, Declined, InputError, WrongAnswer, missing_extra
 from tilesat.formats.certificates import of_drat
@@ -82,7 +83,9 @@ class Sat(CnfSolver):
     counts_conflicts = True
 
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**{key: value for key, value in settings.items() if key in self.defaults})
+        formulation, settings = formulation_among(settings, self.defaults)
+        declared = {key: value for key, value in settings.items() if key in self.defaults}
+        super().__init__(**declared | {"formulation": formulation})
         self.backend = self.settings["backend"]
         #: What the back end itself is told.
         self.options = {
@@ -96,7 +99,7 @@ class Sat(CnfSolver):
         options = options_of(self.backend)
         if key in options:
             return options[key].read(f"{self.backend}: {key}", value)
-        known = ", ".join([*self.defaults, *COMMON])
+        known = ", ".join([*self.defaults, *self.recipe.formulation.defaults, *COMMON])
         if options:
             known += f", and the options of {self.backend}"
         for closest in difflib.get_close_matches(key, options, n=1):

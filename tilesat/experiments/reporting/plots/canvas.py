@@ -4,31 +4,71 @@ import io
 import itertools
 import warnings
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import matplotlib
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.mathtext import MathTextParser
+from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, NullFormatter
+from matplotlib.transforms import Transform, offset_copy
 
 from tilesat.arguments import text
-from tilesat.errors import printable
+from tilesat.errors import InputError, printable
 from tilesat.experiments.analysis.scoreboard import Scoreboard
+from tilesat.experiments.reporting.mathematics import Mathematics
+from tilesat.model import Array
 
 #: Okabe and Ito's colours, which the colour-blind can tell apart. Markers do the same in print.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _MARKERS = "osDPXh*pd<v"
 GREY = "#777777"
+#: Past this many points a scatter plot is rasterised, which keeps the file small.
+MOST_VECTOR_POINTS = 3000
 #: Past this many entries a legend would crowd out its plot, and names the first ones only.
 _LONGEST_LEGEND = 18
 #: The width of the margin for unsolved runs, as a share of the rest of a logarithmic axis of cost.
-_MARGIN = 0.09
+_MARGIN = 0.13
 #: A name with more characters than this loses its middle.
 _LONGEST_NAME = 48
 #: The metadata that is left out of each kind of file, so that a figure always has the same bytes.
 _UNSTABLE_METADATA = {"svg": ("Date", "Creator", "Type", "Format"), "pdf": ("CreationDate",)}
+
+
+class Margin(NamedTuple):
+    """The shaded band beyond the limit, on a logarithmic axis, where unsolved runs are drawn."""
+
+    start: float
+    end: float
+
+    def at(self, share: Any) -> Any:
+        """Return the coordinate at a share of the way across, from 0 to 1, clear of the edges."""
+        return self.start * (self.end / self.start) ** (0.15 + 0.7 * share)
+
+    @property
+    def middle(self) -> float:
+        """The coordinate of its middle."""
+        return float(self.at(0.5))
+
+
+def spread_out(is_chosen: Array) -> Array:
+    """Return a point of the unit square for each true entry, as two rows. The first is its middle.
+
+    Steps by the inverse powers of the plastic number fill a square evenly, however many there are.
+    """
+    steps = np.array([[0.7548776662], [0.5698402910]])
+    return np.asarray((0.5 + steps * np.arange(is_chosen.sum())) % 1)
+
+
+def side_by_side(axes: Axes, place: int, n_places: int) -> Transform:
+    """Return the transform that moves one of several series a little aside, clear of the others."""
+    points_apart = min(5, 40 / n_places)
+    shift = points_apart * (place - (n_places - 1) / 2)
+    return offset_copy(axes.transData, cast(Figure, axes.figure), x=shift, units="points")
 
 
 def panels(rows: int, columns: int, *, width: float, height: float) -> tuple[Figure, list[Axes]]:
@@ -50,33 +90,29 @@ def styles(solvers: list[str]) -> dict[str, dict[str, Any]]:
     }
 
 
-def cost_axis(axis: Axis, board: Scoreboard, *, with_margin: bool = True) -> float:
-    """Set up a logarithmic axis of cost, and return the coordinate at which to draw unsolved runs.
+def cost_axis(axis: Axis, board: Scoreboard, *, with_margin: bool = True) -> Margin:
+    """Set up a logarithmic axis of cost, and return its margin for the unsolved runs.
 
-    That is the middle of a shaded margin beyond the limit. The margin has no numbers, since what is
-    drawn there was not measured.
+    The margin has no numbers, since what is drawn there was not measured.
     """
     low, top = _cost_range(board)
-    # On a logarithmic axis a width is a ratio. The margin starts a fifth of its width past the top.
-    margin_ratio = (top / low) ** _MARGIN
-    margin_start = top * margin_ratio**0.2
-    margin_middle = top * margin_ratio**0.7
-    margin_end = top * margin_ratio**1.2
+    margin_ratio = (top / low) ** _MARGIN  # On a logarithmic axis a width is a ratio.
+    margin = Margin(top * margin_ratio**0.15, top * margin_ratio**1.15)
 
     axes = axis.axes
     is_horizontal = axis is axes.xaxis
-    limits = (low, margin_end if with_margin else margin_start)
+    limits = (low, margin.end if with_margin else margin.start)
     if is_horizontal:
         axes.set(xscale="log", xlim=limits)
     else:
         axes.set(yscale="log", ylim=limits)
 
     def tick_label(value: float, _: int | None) -> str:
-        return "cut off" if value == margin_middle else _short_number(value)
+        return "cut off" if value == margin.middle else _short_number(value)
 
     ticks = _round_numbers(low, top)
     if with_margin:
-        ticks.append(margin_middle)
+        ticks.append(margin.middle)
     axis.set_major_locator(FixedLocator(ticks))
     axis.set_major_formatter(FuncFormatter(tick_label))
     axis.set_minor_locator(FixedLocator([]))
@@ -84,11 +120,11 @@ def cost_axis(axis: Axis, board: Scoreboard, *, with_margin: bool = True) -> flo
     axis.set_label_text(short_name(board.scale.unit), parse_math=False)
 
     if with_margin and is_horizontal:
-        axes.axvspan(margin_start, margin_end, color="#eeeeee", zorder=0)
+        axes.axvspan(margin.start, margin.end, color="#eeeeee", zorder=0)
         axis.get_majorticklabels()[-1].set(rotation=90, fontsize=8)
     elif with_margin:
-        axes.axhspan(margin_start, margin_end, color="#eeeeee", zorder=0)
-    return float(margin_middle)
+        axes.axhspan(margin.start, margin.end, color="#eeeeee", zorder=0)
+    return margin
 
 
 def _cost_range(board: Scoreboard) -> tuple[float, float]:
@@ -138,16 +174,46 @@ def short_name(name: str) -> str:
     return printable(name)
 
 
+def hide_y_labels(axes: Axes) -> None:
+    """Leave the y axis, which a row of panels shares, to the first of them."""
+    axes.set_ylabel("")
+    axes.tick_params(labelleft=False)
+
+
+def note_omissions(figure: Figure, shown: int, total: int, which: str = "first") -> None:
+    """Say so above a figure, if it has fewer panels than there could be."""
+    if shown < total:
+        figure.suptitle(f"the {which} {shown} of {total:,}", fontsize=9)
+
+
 def with_words(figure: Figure, title: str | None, xlabel: str | None, ylabel: str | None) -> Figure:
-    """Give a figure the user's own words. ``ylabel`` goes on the axes of cost."""
+    """Give a figure the user's own words. ``ylabel`` goes on the axes of cost, if it has any."""
     if title is not None:
         figure.suptitle(printable(text(title, "title")), parse_math=False)
+    any_shows_cost = any(axes.get_yscale() == "log" for axes in figure.axes)
     for axes in figure.axes:
         if xlabel is not None and axes.get_xlabel():
             axes.set_xlabel(printable(text(xlabel, "xlabel")), parse_math=False)
         shows_cost = axes.get_yscale() == "log"
-        if ylabel is not None and axes.get_ylabel() and shows_cost:
+        if ylabel is not None and axes.get_ylabel() and (shows_cost or not any_shows_cost):
             axes.set_ylabel(printable(text(ylabel, "ylabel")), parse_math=False)
+    return figure
+
+
+def with_mathematics(figure: Figure, mathematics: Mathematics) -> Figure:
+    """Have matplotlib set the formulas, in those texts of a figure that hold one."""
+    for formula in mathematics.formulas:
+        try:
+            MathTextParser("path").parse(formula)
+        except ValueError:
+            raise InputError(f"matplotlib cannot set the formula {formula}") from None
+    for label in figure.findobj(Text) if mathematics.formulas else []:
+        pieces = list(mathematics.split(label.get_text()))
+        if any(is_formula for _, is_formula in pieces):
+            escaped = [
+                each if is_formula else each.replace("$", r"\$") for each, is_formula in pieces
+            ]
+            label.set(text="".join(escaped), parse_math=True)
     return figure
 
 

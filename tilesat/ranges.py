@@ -1,4 +1,4 @@
-"""Lists and ranges of numbers on the command line, such as ``3,7`` and ``30-60:6``."""
+"""Lists and ranges of numbers in flags and experiment files, such as ``3,7`` and ``30-60:6``."""
 
 import re
 from collections.abc import Iterator

@@ -1,0 +1,1 @@
+"""Cheap numbers about an instance, which may explain what it costs and who wins on it."""

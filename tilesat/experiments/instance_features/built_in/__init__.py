@@ -1,0 +1,1 @@
+"""The built-in groups of features. Each module holds one, as ``FEATURE``."""
