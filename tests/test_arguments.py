@@ -58,6 +58,12 @@ GOOD = {
     "Comparison": {"a": "a", "b": "b", "ratio": 1.0, "interval": (0.5, None), "p": 1.0},
     "Growth": {"family": "", "solver": "a", "variable": "size", "runs": 9, "cut_off": 0}
     | {"rate": 0.2, "interval": (0.1, 0.3), "offset": 0.0},
+    "Contribution": {"solver": "a", "marginal": 0.5, "shapley": 1.0},
+    "Portfolio": {"solvers": ["a"], "par2": 1.0, "proved": True},
+    "Predictor": {"feature": "holes", "instances": 9}
+    | dict.fromkeys(["r2", "rho", "rho_within", "seconds"], 0.5),
+    "Selector": dict.fromkeys(["par2", "with_features", "single_best", "oracle", "ratio", "p"], 0.5)
+    | {"interval": (0.1, None)},
     "Curated": {"entries": [], "tried": 0, "rejected": {}, "shortfall": ""},
     "Disagreement": {"instance": "a", "digest": "0", "claims": {}, "wrong": [], "disputed": []},
 }
@@ -66,6 +72,7 @@ ELSEWHERE = {"Run", "Cnf", "Placements", "ExactCover", "Record", "Report", "Solv
 ELSEWHERE |= {
     "Cover",
     "Family",
+    "Feature",
     "Formulation",
     "Rule",
 }  # These take no arguments, nor do those below.

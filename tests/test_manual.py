@@ -1,8 +1,8 @@
 """The examples in the README and the docs run, each page in an empty folder of its own.
 
 ``pycon`` blocks are doctests. In ``console`` blocks each ``$`` line must succeed, and print the
-lines below it in that order, where ``...`` stands for anything. A ``python`` block is saved as the
-file that its first line names.
+lines below it in that order, where ``...`` stands for anything. A ``python`` or ``toml`` block is
+saved as the file that its first line names.
 """
 
 import doctest
@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))
 PAGES = [README, *MANUAL]
-BLOCK = re.compile(r"^```(pycon|console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(pycon|console|python|toml(?=\n# ))\n(.*?)^```", re.MULTILINE | re.DOTALL)
 SHELL = 'set -o pipefail; tilesat() { "$PYTHON" -m tilesat "$@"; }; '
 
 
@@ -67,8 +67,8 @@ def test_examples(page, tmp_path, monkeypatch):
     for kind, block in BLOCK.findall(page.read_text()):
         if kind == "console":
             run_console(block)
-        elif kind == "python":
-            Path(re.match(r"# (\w+\.py)\n", block)[1]).write_text(block)
+        elif kind in ("python", "toml"):
+            Path(re.match(r"# (\w+\.(?:py|toml))\n", block)[1]).write_text(block)
         else:
             examples = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
             assert runner.run(examples, clear_globs=False).failed == 0

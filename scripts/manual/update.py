@@ -25,6 +25,7 @@ from pathlib import Path
 import click
 
 from tilesat.cli.app import app
+from tilesat.experiments.instance_features import feature as features
 
 ROOT = Path(__file__).parents[2]
 REGION = re.compile(r"<!-- generated: (?P<name>.+?) -->\n.*?<!-- end generated -->", re.DOTALL)
@@ -174,6 +175,15 @@ def formulation_table():
     return table(["formulation", "variables and clauses"], rows)
 
 
+def feature_table():
+    rows = [
+        [f"`{group}`", f"`{name}`", meaning]
+        for group in features.BUILT_IN
+        for name, meaning in features.REGISTRY.find(group).meanings.items()
+    ]
+    return table(["group", "feature", "meaning"], rows)
+
+
 def family_table():
     rows = []
     for family in listing("families"):
@@ -191,6 +201,7 @@ def all_regions():
         **command_regions(),
         **solver_regions(),
         "formulations": formulation_table(),
+        "features": feature_table(),
         "families": family_table(),
     }
 

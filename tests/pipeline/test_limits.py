@@ -5,7 +5,7 @@ import signal
 
 import psutil
 import pytest
-from stunts import at_any_speed
+from stunts import Stunt, at_any_speed
 
 import tilesat
 from tilesat import Declined, InputError, LimitReached, SolverError, Tiling, Unknown, WrongAnswer
@@ -105,3 +105,29 @@ def test_a_bad_solver_is_reported(stunt, error, message):
 def test_a_named_solver_is_used_or_refuses(solver, error, message):
     with pytest.raises(error, match=message):
         tilesat.count("6x6", "I2", solver=solver)
+
+
+@pytest.mark.parametrize("solver", ["sat", "sat:glucose4", "cpsat", "auto:without=belief"])
+def test_a_budget_of_conflicts_ends_a_question(solver):
+    result = tilesat.solve(tilesat.generate("spaced", 60, 3), solver=solver, conflicts=50)
+    assert (result.status, result.cause) == ("unknown", "budget")
+
+
+def test_a_count_under_a_budget_has_the_same_bound_every_time():
+    bounds = {tilesat.count("8x8", "I2", solver="sat", conflicts=300).at_least for _ in range(3)}
+    assert len(bounds) == 1 and bounds.pop() > 1
+
+
+def test_a_budget_that_would_end_nothing_is_refused():
+    with pytest.raises(tilesat.InputError, match="dlx counts no conflicts"):
+        tilesat.count("4x4", "I2", solver="dlx", conflicts=10)
+
+
+@at_any_speed
+def test_a_limit_on_cpu_time_does_not_count_waiting(scale):
+    sleeper = Stunt(nap=1.5 * scale)
+    asked = {"solver": sleeper, "timeout": 0.5 * scale, "presolve": False}
+    assert tilesat.solve("2x2", "I2", **asked).status == "unknown"
+    assert tilesat.solve("2x2", "I2", limit_by="cpu", **asked).status == "tileable"
+    busy = tilesat.count("12x12", "I2", solver="sat", timeout=0.3, limit_by="cpu")
+    assert busy.status == "unknown" and busy.stats["cpu_seconds"] >= 0.3

@@ -90,9 +90,18 @@ def test_the_exact_test_worked_out_by_hand():
     ]  # fmt: skip
 
 
-def test_one_instance_shows_nothing():
-    report = tilesat.report(log_of(np.array([[[1] * 9], [[5] * 9]])))
+def test_one_run_shows_nothing():
+    report = tilesat.report(log_of(np.array([[[1]], [[5]]])))
     assert (report.ranking[0].interval, report.comparisons[0].p) == ((0, 2 * LIMIT), 1)
+
+
+def test_one_instance_is_judged_by_its_seeds():
+    report = tilesat.report(log_of(np.array([[[1] * 9], [[5] * 9]])))
+    assert report.comparisons[0].p == 2 / 2**9
+    assert "seeds of one instance" in report.conclusion and "over the seeds" in report.method
+    by_luck_alone = np.random.default_rng(6).lognormal(0, 1, (100, 2, 1, 12))
+    alike = [tilesat.report(log_of(seconds)) for seconds in by_luck_alone]
+    assert np.mean([each.comparisons[0].p < 0.05 for each in alike]) < 0.12
 
 
 def test_the_order_of_a_log_plays_no_part():

@@ -129,8 +129,9 @@ def test_names_stay_text_in_every_table(tmp_path):
         assert "'=1+1,\"\\input{x}_&%$|?[2J?<b>?" in cells
         assert not any(cell.startswith(("=", "@")) for cell in cells)
     assert rows[1][rows[0].index("stats.@key")] == "3"
-    assert r"\textbackslash{}input\{x\}\_\&\%\$\textbar{}?{[}2J?\textless{}b" in report.latex()
-    assert "\n{[}b] & 1 & 2 & 10.5 & 1.00 & 20.0 & 1 & 1 & 1 \\\\\n" in report.latex()
+    unbroken = report.latex().replace(r"\allowbreak{}", "")
+    assert r"\textbackslash{}input\{x\}\_\&\%\$\textbar{}?{[}2J?\textless{}b" in unbroken
+    assert "\n{[}b] & 1 & 2 & 10.5 & {[}1.00, 20.0] & 1 & 1 & 1 \\\\\n" in report.latex()
     assert r"\\input{x}\_\&%\$\|?\[2J?\<b\>" in report.markdown()
     assert "\x1b" not in str(report)
 
@@ -188,7 +189,11 @@ def test_a_strategy_with_a_wrong_answer_ranks_last_whatever_its_score():
     assert "liar gave a wrong answer" in report.notes[0]
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def has_siunitx():
+    return shutil.which("pdflatex") and subprocess.getoutput("kpsewhich siunitx.sty")
+
+
+@pytest.mark.skipif(not has_siunitx(), reason="needs LaTeX with siunitx")
 def test_every_latex_table_stays_on_the_page(tmp_path):
     solvers = [f"cpsat:linearization_level=2,MAX_WIDTH={n},presolve=off" for n in range(5)]
     runs = [
@@ -200,9 +205,10 @@ def test_every_latex_table_stays_on_the_page(tmp_path):
         )
     ]
     report = tilesat.report(runs)
-    tables = [*map(report.latex, ("ranking", "families", "instances", "comparisons", "growth"))]
+    names = ["ranking", "families", "instances", "comparisons", "growth", "portfolio"]
+    tables = [*map(report.latex, [*names, "best-portfolios", "features", "selector"])]
     body = "\n\n".join([*tables, tilesat.report(runs[:10]).latex("runs")])
-    preamble = r"\documentclass{article}\usepackage{booktabs}\setlength\parindent{0pt}"
+    preamble = r"\documentclass{article}\usepackage{booktabs,siunitx}"
     (tmp_path / "a.tex").write_text(f"{preamble}\\begin{{document}}\n{body}\\end{{document}}")
     subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, check=True, input=b"")
     assert "Overfull" not in (tmp_path / "a.log").read_text(errors="replace")
@@ -364,17 +370,26 @@ def test_mixed_versions_show():
     assert note == "the runs come from python-sat 1.8 and 1.9, and those of sat mix these versions"
 
 
-def test_so_do_two_builds_of_a_program(tmp_path):
-    program, runs = tmp_path / "program", []
-    for board in "1x2", "1x4":
-        program.write_text(f"#!/bin/sh\necho s UNSATISFIABLE # built for {board}\n")
+def test_a_changed_program_is_run_again_and_only_its_last_build_is_scored(tmp_path):
+    program = tmp_path / "program"
+
+    def bench(version):
+        answer = f'[ "$1" = --version ] && echo mine {version} || echo s UNSATISFIABLE'
+        program.write_text(f"#!/bin/sh\n{answer}\n")
         program.chmod(0o755)
-        runs += tilesat.bench(board, f"dimacs:{program}", timeout=600)
-    assert any("mix these versions" in note for note in tilesat.report(runs).notes)
+        return tilesat.bench("1x2", f"dimacs:{program}", timeout=600, output=tmp_path / "log")
+
+    [old] = bench("1.0")
+    assert bench("1.0") == [old] and old["versions"][str(program)].startswith("mine 1.0, sha256:")
+    with pytest.warns(tilesat.InputWarning, match="by other code"):
+        [new] = bench("1.1")
+    report = tilesat.report(tmp_path / "log")
+    assert report.runs == [new] and new["versions"][str(program)].startswith("mine 1.1, ")
+    assert "has changed, so 1 of its runs are left out" in report.notes[0]
 
 
-@pytest.mark.parametrize("table", ["comparisons", "growth"])
-def test_a_table_without_rows_has_its_header(table):
+@pytest.mark.parametrize(("table", "title"), [("comparisons", "row / column"), ("growth", "rate")])
+def test_a_table_with_nothing_to_say_has_its_header(table, title):
     lonely = tilesat.report([made_up("x", "a")])
-    assert "low & high" in lonely.latex(table)
-    assert "high" in lonely.markdown(table)
+    assert title in lonely.latex(table)
+    assert title in lonely.markdown(table)

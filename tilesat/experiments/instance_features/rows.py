@@ -92,6 +92,11 @@ def read_rows(path: StrPath) -> list[FeatureRow]:
             rows.append(_row(dict(zip(header, map(str.strip, line), strict=True))))
     except (InputError, csv.Error) as error:
         raise InputError(f"{name_of(path)}, line {reader.line_num}: {error}") from None
+    features_of: dict[str, dict[str, float]] = {}
+    for row in rows:
+        name = row["digest"] or row["instance"]
+        if features_of.setdefault(name, row["features"]) != row["features"]:
+            raise InputError(f"{name_of(path)}: two rows give other features for {name!r:.60}")
     return rows
 
 
