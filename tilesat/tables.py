@@ -33,6 +33,10 @@ class Share(float):
     """A number from -1 to 1, such as a correlation, which people read to two decimals."""
 
 
+class Rough(float):
+    """A number that people read to two figures, such as a ratio in a crowded table."""
+
+
 def shown(value: Value) -> str:
     """Return a value as people read it: a float to three figures, never with an exponent.
 
@@ -46,9 +50,10 @@ def shown(value: Value) -> str:
     if isinstance(value, Share):
         return f"{value:z.2f}"
     if isinstance(value, float):
-        # Below 100, the decimals make three significant figures. A tiny value is shown as 0.
+        # Below 100, the decimals make up the significant figures. A tiny value is shown as 0.
         needs_decimals = 1e-9 < abs(value) < 100
-        decimals = 2 - math.floor(math.log10(abs(value))) if needs_decimals else 0
+        figures = 2 if isinstance(value, Rough) else 3
+        decimals = figures - 1 - math.floor(math.log10(abs(value))) if needs_decimals else 0
         return f"{value:.{decimals}f}"
     return printable(str(value))
 

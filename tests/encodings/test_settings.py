@@ -79,7 +79,7 @@ def test_a_strategy_s_text_reads_back(text):
 
 def test_exports_and_certificates_keep_the_settings():
     assert "p cnf 8 " in tilesat.export("2x2", "I2", formulation="padded:spare=2")
-    region = tilesat.generate("mutilated", 9)
+    region = tilesat.generate("mutilated", 12)
     proved = tilesat.prove(region, solver="sat:formulation=padded,spare=2")
     assert proved.certificate["formulation"] == "padded:spare=2"
     assert tilesat.verify(region, proved)

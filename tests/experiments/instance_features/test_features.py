@@ -70,7 +70,7 @@ def test_every_feature_is_documented_and_repeatable():
 @pytest.mark.parametrize(
     "problem",
     [
-        "a b\na\nb\na b\n",
+        "one two\none\ntwo\none two\n",
         tilesat.load("2x2x2", "I2"),
         tilesat.load("4x4", "L3:1", gaps=True),
         tilesat.load("4x4", "I2", wrap=[0], rules="tatami"),

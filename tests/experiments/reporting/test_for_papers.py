@@ -54,7 +54,7 @@ def test_so_are_pairs(tmp_path):
     [pair] = report.comparisons
     header, first, second = cells_of(report.markdown("comparisons"))
     assert header == ["row / column", "b", "a"]
-    assert first[2].startswith("0.190 [") and second[1] == f"p = {pair.p:.2g}"
+    assert first[2] == r"0.19 \[0.13, 0.35\]" and second[1] == f"p = {pair.p:.2g}"
     report.save(tmp_path / "a.csv", table="comparisons")
     frame = pandas.read_csv(tmp_path / "a.csv", index_col=0)
     low, high = pair.interval
@@ -101,7 +101,8 @@ def test_the_distribution_over_seeds_is_kaplan_and_meier_s():
     curve, ticks = tilesat.report(runs).figure("ecdf").axes[0].lines
     # After the memory ran out, two runs share the remaining 3/4.
     assert curve.get_xydata()[1:].tolist() == [[1, 0.25], [2, 0.25], [3, 0.625], [10, 0.625]]
-    assert list(ticks.get_xdata()) == [2, 10]
+    early, at_the_limit = ticks.get_xdata()
+    assert early == 2 and at_the_limit > 10
 
 
 def test_the_progress_plot_shows_what_was_logged():

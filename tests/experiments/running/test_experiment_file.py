@@ -73,9 +73,9 @@ def test_paths_are_relative_to_the_file():
 
 
 def test_flags_and_keywords_win_over_the_file():
-    run(f"bench {written(SMALL)} --solver dlx --seeds 3,7 --timeout 500 -o runs.jsonl")
+    run(f"bench {written(SMALL)} --solver sat:glucose3 --seeds 3,7 --timeout 500 -o runs.jsonl")
     seen = {(each["solver"], each["seed"], each["timeout"]) for each in read_runs("runs.jsonl")}
-    assert seen == {("dlx", 3, 500), ("dlx", 7, 500)}
+    assert seen == {("sat:glucose3", 3, 500), ("sat:glucose3", 7, 500)}
     runs = tilesat.bench("e.toml", seeds=1, question="count")
     assert [(each["seed"], each["count"]) for each in runs[:3]] == [(0, "2"), (0, "2"), (0, "6")]
 

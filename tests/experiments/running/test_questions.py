@@ -17,10 +17,10 @@ def counted(instance, solver, count, **more):
 
 @pytest.mark.parametrize("solver", ["sat:glucose4", "cpsat"])
 def test_a_count_that_is_cut_off_logs_its_bound(solver):
-    asked = {"pieces": "I2", "question": "count"}
-    [short], [long] = (tilesat.bench("8x8", solver, conflicts=n, **asked) for n in (100, 1000))
+    asked = {"pieces": "I3", "question": "count"}
+    [short], [long] = (tilesat.bench("9x12", solver, conflicts=n, **asked) for n in (100, 400))
     assert short["outcome"] == "budget" and short["count"] is None
-    assert 1 < int(short["at_least"]) < int(long["at_least"]) < 12988816
+    assert 1 < int(short["at_least"]) < int(long["at_least"]) < 1876855
 
 
 def test_bounds_decide_between_counts_that_are_all_cut_off():
@@ -57,7 +57,7 @@ def test_a_bound_is_a_claim(runs, verdict):
 
 
 def test_proofs_are_checked_and_measured(tmp_path):
-    region = tilesat.generate("mutilated", 9)
+    region = tilesat.generate("mutilated", 12)
     solvers = ["auto", "sat", "sat:formulation=edges"]
     runs = tilesat.bench([region, "3x3"], solvers, question="prove", timeout=600)
     assert [run["status"] for run in runs] == ["untileable"] * 3 + ["tileable"] * 3
@@ -81,7 +81,7 @@ class Bluffer(tilesat.Solver):
 @pytest.mark.filterwarnings("ignore::tilesat.InputWarning")
 def test_a_false_proof_is_wrong_even_if_its_claim_is_true():
     [run] = tilesat.bench(
-        tilesat.generate("mutilated", 9), Bluffer(), question="prove", timeout=600
+        tilesat.generate("mutilated", 12), Bluffer(), question="prove", timeout=600
     )
     assert run["outcome"] == "wrong"
 

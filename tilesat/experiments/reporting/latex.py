@@ -1,8 +1,9 @@
 """A table in LaTeX, for the packages booktabs and siunitx.
 
 siunitx aligns the numbers on their decimal points, and TeX sets the columns. What is left to do
-here is to keep the table on the page. A wide one gets smaller type, and its long names wrap. If it
-is still too wide, or too long, it is cut into several, which repeat the header and the rows' names.
+here is to keep the table on the page. A wide one gets smaller type, its long names wrap, and in a
+matrix the details go below their values. If it is still too wide, or too long, it is cut into
+several, which repeat the header and the rows' names.
 """
 
 import math
@@ -35,16 +36,25 @@ _BREAK = re.compile(r"[:,=/-](?=\S)|\w_(?=\w)|[^\W_]{6}(?=[^\W_]{6})")
 _BOLD = r"\fontseries{b}\selectfont "
 
 # Widths are in digits, of half an em each.
-#: The text width of the class ``article``, in normal type and in that of footnotes.
-_PAGE = 69
-_PAGE_IN_SMALL_TYPE = 81
 #: The space between two columns.
-_PADDING = 2.4
+_PADDING = 2.2
 #: Long text wraps to what room is left, but to no less than this.
 _NARROWEST_TEXT = 20
 #: A heading wraps to the width of its column, but to no less than this.
-_NARROWEST_HEADING = 10
+_NARROWEST_HEADING = 11
 _LINES_A_PAGE = 40
+
+
+class _Type(NamedTuple):
+    """A size of type, and the text width of the class ``article`` in it."""
+
+    command: str
+    page: float
+
+
+_NORMAL = _Type("", 68)
+_SMALL = _Type(r"\footnotesize", 80)
+_SMALLEST = _Type(r"\scriptsize", 85.5)
 
 
 class _Column(NamedTuple):
@@ -56,11 +66,17 @@ class _Column(NamedTuple):
 
 def tabulars(layout: Layout, mathematics: Mathematics) -> str:
     """Return a table as one ``tabular`` or more."""
-    return _Typesetter(layout, mathematics).tabulars()
+    beside = _Typesetter(layout, mathematics, stacks=False)
+    if layout.is_matrix and not beside.fits(_SMALL):
+        return _Typesetter(layout, mathematics, stacks=True).tabulars()
+    return beside.tabulars()
 
 
 class _Typesetter:
-    def __init__(self, layout: Layout, mathematics: Mathematics) -> None:
+    """Writes one table. If it ``stacks``, each value has its details below it, and not beside."""
+
+    def __init__(self, layout: Layout, mathematics: Mathematics, *, stacks: bool) -> None:
+        self._stacks = stacks
         self._layout = layout
         self._mathematics = mathematics
         self._header = [shown(title) for title in layout.header]
@@ -69,19 +85,36 @@ class _Typesetter:
             [layout.parts(row[at], at) for row in layout.rows] for at in range(len(layout.header))
         ]
         self._natural = [self._natural_width(at) for at in range(len(layout.header))]
+        #: The width of each column if its text wraps as far as it may.
+        self._least = [
+            min(width, _NARROWEST_TEXT) if self._is_text(at) else width
+            for at, width in enumerate(self._natural)
+        ]
 
     def tabulars(self) -> str:
+        size = self._type()
         parts = []
-        for columns in self._pages_across():
+        for columns in self._pages_across(size.page):
             for rows in self._pages_down(columns):
                 parts.append(self._tabular(columns, rows))
-        settings = r"\sisetup{mode=text, detect-weight, group-digits=false}"
-        if _total(self._natural) > _PAGE:
-            settings += r"\footnotesize\setlength{\tabcolsep}{0.6em}"
+        settings = r"\sisetup{mode=text, detect-weight, group-digits=false}" + size.command
+        settings += r"\setlength{\tabcolsep}" + _length(_PADDING / 2)
         body = "\\par\\bigskip\\noindent\n".join(parts)
         return f"% Needs booktabs and siunitx.\n{{{settings}\\noindent\n{body}}}\n"
 
     # What goes on which page.
+
+    def fits(self, size: _Type) -> bool:
+        return _total(self._least) <= size.page
+
+    def _type(self) -> _Type:
+        """Return the size of type. The smallest is used only if it keeps the table in one piece."""
+        if _total(self._natural) <= _NORMAL.page:
+            return _NORMAL
+        return _SMALLEST if self.fits(_SMALLEST) and not self.fits(_SMALL) else _SMALL
+
+    def _has_column_beside(self, at: int) -> bool:
+        return at in self._layout.asides and not self._stacks
 
     def _is_text(self, at: int) -> bool:
         return at < self._layout.text_columns
@@ -93,47 +126,47 @@ class _Typesetter:
         if self._is_text(at):
             return max([heading, *(_width(shown(value)) for value, _ in cells)])
         words = max((_width(value) for value, _ in cells if isinstance(value, str)), default=0)
-        beside = max((_width(text) + 1 for _, text in cells if text), default=0)
-        before_point, after_point = self._digits(at)
-        numbers = before_point + (after_point + 0.6 if after_point else 0) + beside
-        return max(numbers, words, min(heading, _NARROWEST_HEADING))
+        details = max((_width(text) for _, text in cells), default=0)
+        sign, whole, fraction = self._number_format(at)
+        numbers = 1.6 * len(sign) + whole + (fraction + 0.6 if fraction else 0)
+        if self._has_column_beside(at):
+            numbers += 1 + details
+        unbreakable = _BREAK.sub(r"\g<0> ", self._header[at]).split()
+        wrapped_heading = max([_NARROWEST_HEADING, *map(_width, unbreakable)])
+        return max(numbers, words, details, min(heading, wrapped_heading))
 
-    def _digits(self, at: int) -> tuple[int, int]:
-        """Return the most characters that a column's numbers have before and after the point."""
-        numbers = [shown(value).partition(".") for value, _ in self._cells[at] if _is_number(value)]
-        before = max((len(whole) for whole, _, _ in numbers), default=1)
-        return before, max((len(fraction) for _, _, fraction in numbers), default=0)
+    def _number_format(self, at: int) -> tuple[str, int, int]:
+        """Return any sign in a column, and its most digits before and after the point."""
+        numbers = [shown(value) for value, _ in self._cells[at] if _is_number(value)]
+        sign = "-" if any(number.startswith("-") for number in numbers) else ""
+        split = [number.lstrip("-").partition(".") for number in numbers]
+        before = max((len(whole) for whole, _, _ in split), default=1)
+        return sign, before, max((len(fraction) for _, _, fraction in split), default=0)
 
-    def _pages_across(self) -> Iterator[list[_Column]]:
+    def _pages_across(self, room: float) -> Iterator[list[_Column]]:
         """Yield the columns of each part, with the room that is left given back to its text."""
         keys = list(self._layout.key_columns)
-        least = [
-            min(width, _NARROWEST_TEXT) if self._is_text(at) else width
-            for at, width in enumerate(self._natural)
-        ]
+        least = self._least
         pages = [list(keys)]
         for at in range(len(least)):
             if at in keys:
                 continue
-            would_overflow = (
-                _total([least[each] for each in (*pages[-1], at)]) > _PAGE_IN_SMALL_TYPE
-            )
+            would_overflow = _total([least[each] for each in (*pages[-1], at)]) > room
             if would_overflow and pages[-1] != keys:
                 pages.append(list(keys))
             pages[-1].append(at)
         for page in pages:
-            spare = max(0, _PAGE_IN_SMALL_TYPE - _total([least[at] for at in page]))
             n_wrapping = max(1, sum(least[at] < self._natural[at] for at in page))
-            yield [
-                _Column(at, min(self._natural[at], least[at] + spare / n_wrapping)) for at in page
-            ]
+            spare = max(0, room - _total([least[at] for at in page])) / n_wrapping
+            yield [_Column(at, min(self._natural[at], least[at] + spare)) for at in page]
 
     def _pages_down(self, columns: list[_Column]) -> Iterator[range]:
         """Yield the rows of each part. A third of each line may be lost where text wraps."""
         n_rows = len(self._layout.rows)
         wrapping = [column for column in columns if column.width < self._natural[column.at]]
         heights = [math.ceil(1.5 * self._natural[at] / width) for at, width in wrapping]
-        rows_a_page = max(1, _LINES_A_PAGE // max(heights, default=1))
+        lines_a_row = max(heights, default=1) + (1 if self._stacks else 0)
+        rows_a_page = max(1, _LINES_A_PAGE // lines_a_row)
         for first in range(0, max(1, n_rows), rows_a_page):
             yield range(first, min(first + rows_a_page, n_rows))
 
@@ -146,7 +179,7 @@ class _Typesetter:
             r"\toprule",
             _line([self._heading(column, is_last=column is columns[-1]) for column in columns]),
             r"\midrule",
-            *(_line([self._cell(row, column) for column in columns]) for row in rows),
+            *(line for row in rows for line in self._lines(row, columns)),
             r"\bottomrule",
             r"\end{tabular}%",
         ]
@@ -157,9 +190,15 @@ class _Typesetter:
         if self._is_text(at):
             wraps = width < self._natural[at]
             return r">{\raggedright\arraybackslash}p" + _length(width) if wraps else "l"
-        before_point, after_point = self._digits(at)
-        numbers = f"S[table-format={before_point}.{after_point}]"
-        return numbers + r"@{\enspace}l" if at in self._layout.asides else numbers
+        sign, whole, fraction = self._number_format(at)
+        numbers = f"S[table-format={sign}{whole}.{fraction}]"
+        return numbers + r"@{\enspace}l" if self._has_column_beside(at) else numbers
+
+    def _lines(self, row: int, columns: list[_Column]) -> Iterator[str]:
+        yield _line([self._cell(row, column) for column in columns])
+        details = [self._cells[column.at][row][1] for column in columns]
+        if self._stacks and any(details):
+            yield _line(["{" + self._text(text) + "}" for text in details]) + "[0.4ex]"
 
     def _heading(self, column: _Column, *, is_last: bool) -> str:
         title = self._header[column.at]
@@ -172,7 +211,7 @@ class _Typesetter:
 
     def _centred(self, text: str, at: int, *, is_last: bool = False) -> str:
         """Return text for a column of numbers, across what stands beside them too."""
-        if at not in self._layout.asides:
+        if not self._has_column_beside(at):
             return "{" + text + "}"
         return r"\multicolumn{2}{c" + ("@{}" if is_last else "") + "}{" + text + "}"
 
@@ -185,7 +224,7 @@ class _Typesetter:
         if isinstance(value, str):
             return self._centred(bold + self._text(value), at, is_last=True)
         number = bold + shown(value)
-        if at not in self._layout.asides:
+        if not self._has_column_beside(at):
             return number
         return f"{number} & {self._text(beside)}"
 
@@ -210,10 +249,10 @@ def _is_number(value: Value) -> bool:
 
 def _width(text: str) -> float:
     """Return about how wide a text is, erring on the wide side."""
-    n_narrow = sum(character in " .,:;-()[]fijlrst" for character in text)
-    n_wide = sum(character.isupper() or character in "mw=<>&%@" for character in text)
+    n_narrow = sum(character in " .,:;-()[]fijlrt" for character in text)
+    n_wide = sum(character.isupper() or character in "mw=<>&%@+" for character in text)
     n_letters = sum(map(str.islower, text))
-    return len(text) - 0.35 * n_narrow + 0.65 * n_wide + 0.08 * n_letters
+    return len(text) - 0.35 * n_narrow + 0.65 * n_wide + 0.1 * n_letters
 
 
 def _total(widths: list[float]) -> float:
@@ -221,7 +260,7 @@ def _total(widths: list[float]) -> float:
 
 
 def _length(width: float) -> str:
-    return f"{{{width / 2:.1f}em}}"
+    return f"{{{width / 2:.2f}em}}"
 
 
 def _line(cells: list[str]) -> str:

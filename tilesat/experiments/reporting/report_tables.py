@@ -16,7 +16,7 @@ from tilesat.experiments.analysis.scores import Score
 from tilesat.experiments.analysis.selector import Selector
 from tilesat.experiments.reporting.layout import INTERVAL, SOLVED, Aside, Cell, Layout
 from tilesat.experiments.running.records import CUT_OFF, Record, is_starved
-from tilesat.tables import Share
+from tilesat.tables import Rough, Share
 
 #: A lower bound is written out up to so many digits.
 _LONGEST_BOUND = 12
@@ -92,10 +92,10 @@ def comparisons(pairs: list[Comparison], solvers: list[str]) -> Layout:
     for pair in pairs:
         if pair.a in place and pair.b in place:
             a, b = place[pair.a], place[pair.b]
-            rows[a][1 + b] = (pair.ratio, *pair.interval)
-            rows[b][1 + a] = _p_in_words(pair)
+            rows[a][1 + b] = tuple(map(_rough, (pair.ratio, *pair.interval)))
+            rows[b][1 + a] = _p_in_words(pair.p) + (", starved" if pair.obstacle == STARVED else "")
             if pair.p < LEVEL:
-                bold |= {(a, 1 + b), (b, 1 + a)}
+                bold.add((a, 1 + b))
     asides = dict.fromkeys(range(1, len(solvers) + 1), INTERVAL)
     return Layout(["row / column", *solvers], rows, asides=asides, bold=bold, is_matrix=True)
 
@@ -107,9 +107,12 @@ def numbered(matrix: Layout) -> Layout:
     return replace(matrix, header=[matrix.header[0], *numbers], rows=rows)
 
 
-def _p_in_words(pair: Comparison) -> str:
-    p = "p < 0.001" if pair.p < 0.001 else f"p = {pair.p:.2g}"
-    return f"{p}, starved" if pair.obstacle == STARVED else p
+def _rough(ratio: float | None) -> Rough | None:
+    return None if ratio is None else Rough(ratio)
+
+
+def _p_in_words(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
 
 
 def comparisons_in_full(pairs: list[Comparison], solvers: list[str]) -> Layout:
@@ -173,12 +176,12 @@ def selector(found: Selector) -> Layout:
     """Return the PAR-2 of each way to pick a strategy."""
     rows: list[list[Cell]] = [
         ["the single best", found.single_best, None, None],
-        ["by features", found.par2, (found.ratio, *found.interval), found.p],
+        ["by features", found.par2, (found.ratio, *found.interval), _p_in_words(found.p)],
         ["by features, with their cost", found.with_features, None, None],
         ["the best for each instance", found.oracle, None, None],
     ]
     known = [row for row in rows if row[1] is not None]
-    return Layout(["choice", "PAR-2", "ratio", "p"], known, asides={2: INTERVAL})
+    return Layout(["choice", "PAR-2", "ratio", "test"], known, asides={2: INTERVAL})
 
 
 def instances(board: Scoreboard, solvers: list[str]) -> Layout:

@@ -66,7 +66,7 @@ def spread_out(is_chosen: Array) -> Array:
 
 def side_by_side(axes: Axes, place: int, n_places: int) -> Transform:
     """Return the transform that moves one of several series a little aside, clear of the others."""
-    points_apart = min(5, 40 / n_places)
+    points_apart = min(4.5, 40 / n_places)
     shift = points_apart * (place - (n_places - 1) / 2)
     return offset_copy(axes.transData, cast(Figure, axes.figure), x=shift, units="points")
 

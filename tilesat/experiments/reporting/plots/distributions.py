@@ -5,7 +5,6 @@ estimate uses just that, so a run that met another limit early does not pass for
 """
 
 import math
-from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -24,7 +23,6 @@ from tilesat.experiments.reporting.plots.canvas import (
     note_omissions,
     panels,
     short_name,
-    side_by_side,
     styles,
 )
 from tilesat.model import Array
@@ -52,9 +50,10 @@ def ecdf(board: Scoreboard, solvers: list[str]) -> Figure:
     style_of = styles(solvers)
     for at, tasks in enumerate(tasks_of_panels):
         axes = every_axes[at]
-        cost_axis(axes.xaxis, board, with_margin=False)
+        margin = cost_axis(axes.xaxis, board)
         for place, solver in enumerate(solvers):
-            _draw_distribution(axes, board, solver, tasks, style_of[solver], (place, len(solvers)))
+            lane = margin.at((place + 0.5) / len(solvers))
+            _draw_distribution(axes, board, solver, tasks, style_of[solver]["color"], lane)
         axes.set(ylim=(-0.04, 1.04), ylabel="answered")
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.set_title(short_name(titles[at]), fontsize=9, parse_math=False)
@@ -86,10 +85,13 @@ def _draw_distribution(
     board: Scoreboard,
     solver: str,
     tasks: Array,
-    style: dict[str, Any],
-    place: tuple[int, int],
+    colour: str,
+    lane: float,
 ) -> None:
-    """Draw one curve, with a tick where runs were cut off. A run that failed never answers."""
+    """Draw one curve, with a tick where runs were cut off. A run that failed never answers.
+
+    The tick for the runs that reached the limit is in the margin, at ``lane``.
+    """
     costs = np.maximum(board.costs[board.row(solver), tasks], board.scale.resolution)
     reached = np.maximum(board.reached[board.row(solver), tasks], board.scale.resolution)
     answered = costs[np.isfinite(costs)]
@@ -99,7 +101,7 @@ def _draw_distribution(
     distribution = stats.ecdf(stats.CensoredData(answered, right=censored)).cdf
     left_edge, _ = axes.get_xlim()
     x = [left_edge, *distribution.quantiles]
-    axes.step(x, [0, *distribution.probabilities], where="post", color=style["color"], lw=1.3)
+    axes.step(x, [0, *distribution.probabilities], where="post", color=colour, lw=1.3)
     ticks = np.unique(cut_off)
-    marks: dict[str, Any] = {"marker": "|", "linestyle": "none", "color": style["color"]}
-    axes.plot(ticks, distribution.evaluate(ticks), transform=side_by_side(axes, *place), **marks)
+    places = np.where(ticks < board.scale.limit, ticks, lane)
+    axes.plot(places, distribution.evaluate(ticks), marker="|", linestyle="none", color=colour)

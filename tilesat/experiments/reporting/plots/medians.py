@@ -54,21 +54,25 @@ def draw_medians(
         high = np.minimum(high, margin)
         aside = side_by_side(axes, place, len(all_series))
         is_cut_off = np.isinf(median)
-        lines += axes.plot(centres, np.where(is_cut_off, np.nan, median), linewidth=1.2, **style)
+        measured = np.where(is_cut_off, np.nan, median)
+        moved: dict[str, Any] = {"transform": aside} if spread == "error bars" else {}
+        lines += axes.plot(centres, measured, linewidth=1.2, **style | moved)
         arrows: dict[str, Any] = style | {"marker": "^", "linestyle": "none", "transform": aside}
         axes.plot(centres[is_cut_off], np.full(is_cut_off.sum(), margin), **arrows)
         if spread == "quartiles" and len(bins) > 1:
             axes.fill_between(centres, low, high, color=style["color"], alpha=0.12, linewidth=0)
         else:
-            draw_error_bars(axes, centres, low, high, style["color"])
+            draw_error_bars(axes, centres, (low, high), style | moved)
     mark_x_axis(axes, np.concatenate([series.x for series in all_series]))
     return lines
 
 
-def draw_error_bars(axes: Axes, x: Array, low: Array, high: Array, colour: str) -> None:
-    """Draw a bar with caps from each low end to its high end."""
-    axes.vlines(x, low, high, color=colour, linewidth=0.8, alpha=0.7)
-    axes.scatter([*x, *x], [*low, *high], s=16, marker="_", color=colour, linewidths=0.8, alpha=0.7)
+def draw_error_bars(axes: Axes, x: Array, ends: tuple[Array, Array], style: dict[str, Any]) -> None:
+    """Draw a bar with caps from each low end to its high end, as part of a line of some style."""
+    low, high = ends
+    like_line = {key: style[key] for key in ("color", "transform") if key in style}
+    axes.vlines(x, low, high, linewidth=0.8, alpha=0.7, **like_line)
+    axes.scatter([*x, *x], [*low, *high], s=16, marker="_", linewidths=0.8, alpha=0.7, **like_line)
 
 
 def mark_x_axis(axes: Axes, x: Array) -> None:

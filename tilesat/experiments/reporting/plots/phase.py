@@ -22,6 +22,7 @@ from tilesat.experiments.reporting.plots.canvas import (
     note_omissions,
     panels,
     short_name,
+    side_by_side,
     styles,
 )
 from tilesat.experiments.reporting.plots.medians import (
@@ -63,8 +64,9 @@ def phase(board: Scoreboard, solvers: list[str], parameter: str | None) -> Figur
         top, *below = every_axes[column :: len(shown)]
         by_size = families[family]
         x_of = {size: _values(board, tasks, parameter) for size, tasks in by_size.items()}
-        for size, tasks in by_size.items():
+        for place, (size, tasks) in enumerate(by_size.items()):
             style = style_of[_name(size)] if overlays_sizes else {"color": "black", "marker": "."}
+            style = style | {"transform": side_by_side(top, place, len(by_size))}
             _draw_tileable_share(top, answers[tasks], board.instances[tasks], x_of[size], style)
         title = family if overlays_sizes or not sizes[0] else f"{family}, {_name(sizes[0])}"
         top.set_title(short_name(title), fontsize=10, parse_math=False)
@@ -119,7 +121,7 @@ def _draw_tileable_share(
     axes.fill_between(centres, sure, possible, color=style["color"], alpha=0.2, linewidth=0)
     axes.plot(centres, sure, linewidth=1.2, **style)
     low, high = np.array(intervals).T
-    draw_error_bars(axes, centres, low, high, style["color"])
+    draw_error_bars(axes, centres, (low, high), style)
     axes.set(ylim=(-0.04, 1.04), ylabel="tileable")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 

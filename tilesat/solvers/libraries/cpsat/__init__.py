@@ -49,9 +49,13 @@ class _Callback(cp_model.CpSolverSolutionCallback):
     def __init__(self, action: Callable[[_Callback], None]) -> None:
         super().__init__()
         self.action = action
+        #: CP-SAT's own limit on conflicts starts afresh at each solution, and this one does not.
+        self.budget = math.inf
 
     def on_solution_callback(self) -> None:
         self.action(self)
+        if self.num_conflicts > self.budget:
+            self.stop_search()
 
 
 def _chosen(source: _Callback | cp_model.CpSolver, cover: ExactCover) -> Array:
@@ -272,6 +276,8 @@ def _search(
     solver: cp_model.CpSolver, model: cp_model.CpModel, run: Run, callback: _Callback | None = None
 ) -> bool:
     """Search to the end, and return whether there was any solution."""
+    if callback and run.conflicts:
+        callback.budget = run.conflicts
     # Python handles signals in its main thread, which must therefore be free.
     with when_cut_off(solver.stop_search), ThreadPoolExecutor(1) as thread:
         status = thread.submit(solver.solve, model, callback).result()
