@@ -5,7 +5,6 @@ into the words of the manual.
 """
 
 import difflib
-import gc
 import json
 import re
 from collections import Counter
@@ -18,6 +17,7 @@ import numpy as np
 from tilesat import limits
 from tilesat.errors import InputError, shortened
 from tilesat.model import Array
+from tilesat.runtime.garbage import uncollected
 
 T = TypeVar("T")
 
@@ -42,11 +42,10 @@ class Schema(msgspec.Struct, forbid_unknown_fields=True):
     """An object with known keys."""
 
 
+@uncollected()
 def parse(text: str) -> Any:
     """Return the value that a JSON text holds."""
     limits.enforce("nesting", _depth(text), "the depth of nested brackets")
-    collecting = gc.isenabled()
-    gc.disable()  # JSON has no cycles, and a search for them among a million lists is slow.
     try:
         return json.loads(text, object_pairs_hook=_without_repeats, parse_constant=_no_constant)
     except json.JSONDecodeError as error:
@@ -57,9 +56,6 @@ def parse(text: str) -> Any:
         raise InputError("a number has too many digits") from None
     except RecursionError:
         raise InputError("the brackets are nested too deeply") from None
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def _syntax_message(text: str, error: json.JSONDecodeError) -> str:

@@ -15,6 +15,7 @@ from typing import Any, Generic, TypeVar
 
 from tilesat.errors import InputError
 from tilesat.files import COMPRESSIONS, StrPath, decode, name_of, read_bytes, writing
+from tilesat.runtime.garbage import uncollected
 
 T = TypeVar("T")
 
@@ -39,6 +40,7 @@ class Log(Generic[T]):
         """Return the entries, and the numbers of the lines that hold a torn entry."""
         return self.parse(read_bytes(path), path)
 
+    @uncollected()
     def parse(self, data: bytes, path: StrPath) -> tuple[list[T], list[int]]:
         """Like `read`, for some lines that have been read already."""
         entries = []

@@ -125,9 +125,11 @@ def test_a_faulty_plug_in_is_named(board, message):
         features_of(board, only=["holes", "moody"])
 
 
-def test_a_file_may_go_through_pandas_and_gain_a_column():
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_file_may_go_through_pandas_and_gain_a_column(separator):
     tilesat.features(["1x3", "2x3"], "f.csv", only="holes", timeout=600)
-    pandas.read_csv("f.csv").assign(mine=[7, None]).to_csv("g.csv", encoding="utf-8-sig")
+    frame = pandas.read_csv("f.csv").assign(mine=[7, None]).rename(columns={"digest": "Digest"})
+    frame.to_csv("g.csv", sep=separator, encoding="utf-8-sig")
     first, second = read_rows("f.csv")
     assert read_rows("g.csv") == [first | {"features": first["features"] | {"mine": 7}}, second]
 

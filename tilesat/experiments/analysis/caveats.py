@@ -98,7 +98,8 @@ def _about_versions(runs: list[Record]) -> Iterator[str]:
     """Name each library or program that the runs had in more than one version."""
     # For each library, and each of its versions, the strategies that ran with it.
     users: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for run in runs:
+    one_of_each_kind = {(run["solver"], repr(run["versions"])): run for run in runs}
+    for run in one_of_each_kind.values():
         for library, version in run["versions"].items():
             users[library][str(version)].add(run["solver"])
     for library, by_version in users.items():

@@ -101,6 +101,8 @@ class Scoreboard:
     @cached_property
     def qualities(self) -> dict[str, Array]:
         """A table for each quality that some run has. It is NaN where that does not apply."""
+        if all(task["question"] == "solve" for task in self.tasks):
+            return {}
         outcomes = self.outcomes[self._row_of_run, self._column_of_run]
         of_runs = list(qualities_of(self._runs, (outcomes == "answer").tolist(), self.timeout))
         tables = {}

@@ -80,18 +80,21 @@ def as_csv(rows: list[FeatureRow]) -> str:
 
 def read_rows(path: StrPath) -> list[FeatureRow]:
     """Return the rows of a CSV file. A row names its instance by ``digest``, or by ``instance``."""
-    reader = csv.reader(io.StringIO(read_text(path)), skipinitialspace=True)
+    text = read_text(path)
+    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)  # As spreadsheets save it.
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows = []
     try:
         lines = (line for line in reader if any(cell.strip() for cell in line))
-        header = [cell.strip() for cell in next(lines, [])]
+        titles = [cell.strip() for cell in next(lines, [])]
+        header = [title.lower() if title.lower() in _NAMING else title for title in titles]
         _check_header(header)
         for line in lines:
             if len(line) != len(header):
                 raise InputError(f"it has {len(line)} fields, and the header has {len(header)}")
             rows.append(_row(dict(zip(header, map(str.strip, line), strict=True))))
     except (InputError, csv.Error) as error:
-        raise InputError(f"{name_of(path)}, line {reader.line_num}: {error}") from None
+        raise InputError(f"{name_of(path)}, line {reader.line_num or 1}: {error}") from None
     features_of: dict[str, dict[str, float]] = {}
     for row in rows:
         name = row["digest"] or row["instance"]
@@ -102,9 +105,7 @@ def read_rows(path: StrPath) -> list[FeatureRow]:
 
 def _check_header(header: list[str]) -> None:
     if "digest" not in header and "instance" not in header:
-        raise InputError(
-            "features need a header with the column digest or instance, set apart by commas"
-        )
+        raise InputError("features need a header with the column digest or instance")
     if len(set(header)) < len(header):
         raise InputError("two columns have the same name")
 
@@ -129,7 +130,7 @@ def _row(cells: dict[str, str]) -> FeatureRow:
 
 
 def _number_in(text: str, column: str) -> float | None:
-    if text.lower() in ("", "na", "nan"):
+    if text.lower() in ("", "na", "n/a", "nan"):
         return None
     value = number(parsed(text, float))
     if value is None:

@@ -23,6 +23,7 @@ from tilesat.experiments.reporting.presenting import (
 from tilesat.experiments.reporting.sources import FeaturesLike, RunsLike, feature_rows, own_runs
 from tilesat.files import StrPath, write_file
 from tilesat.guard import guarding_inputs
+from tilesat.runtime.garbage import uncollected
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -78,6 +79,7 @@ def report(
 class Report(Findings):
     """Runs, judged and scored. Printed, it shows disagreements, scores, tests and growth rates."""
 
+    @uncollected()
     def __init__(self, runs: RunsLike, **options: Unpack[ReportOptions]) -> None:
         check_keywords(options, ["output", *ReportOptions.__annotations__])
         labels = options.get("labels") or {}

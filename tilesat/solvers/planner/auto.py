@@ -1,10 +1,11 @@
 """The planner as a solver: for each part of a problem it chooses a plan, and follows it."""
 
-from typing import Any, ClassVar
+from dataclasses import replace
+from typing import Any, ClassVar, cast
 
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import InputError
-from tilesat.model import RULES, Count, Estimate, Instance, Question, Solve
+from tilesat.model import RULES, Count, Estimate, Instance, Prove, Question, Solve
 from tilesat.runtime.events import Credited
 from tilesat.runtime.run import Run
 from tilesat.settings import Setting
@@ -42,6 +43,8 @@ class Auto(Solver):
         return value
 
     def answer(self, problem: Problem, question: Question[Answer], run: Run) -> Answer:
+        if isinstance(question, Prove) and question.measured:  # All its methods can write LRAT.
+            question = cast(Question[Answer], replace(question, format="lrat"))
         without = self.settings["without"].split("+")
         winner = follow(plan_for(problem, question, run), problem, question, run, without)
         run.report(Credited(winner.solver))

@@ -54,7 +54,7 @@ def plan_for(problem: Problem, question: Question[Any], run: Run) -> Plan:
         case Solve():
             return solving.to_solve(survey)
         case Prove():
-            return solving.to_prove(survey, "lrat" if question.measured else question.format)
+            return solving.to_prove(survey, question.format)
         case Optimize():
             return solving.to_optimize()
         case Count() if run.executor.parts_travel:
