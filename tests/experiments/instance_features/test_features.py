@@ -150,3 +150,11 @@ def test_a_bad_file(rows, message):
         csv.writer(stream).writerows(rows)
     with pytest.raises(tilesat.InputError, match=message):
         tilesat.report([made_up("a", "sat")], features="f.csv")
+
+
+def test_features_never_replace_a_log(tmp_path):
+    log = tmp_path / "runs.jsonl"
+    log.write_text("precious")
+    with pytest.raises(tilesat.InputError, match=r"\.csv"):
+        tilesat.features("4x4", log, only="holes")
+    assert log.read_text() == "precious"

@@ -199,3 +199,21 @@ def test_an_aslib_scenario(tmp_path):
     assert np.sum(files["feature_costs"][description["default_steps"]].to_numpy()) == 5
     assert set(files["cv"].fold) == set(range(1, 11))
     assert set(files["ground_truth"].SATUNSAT) == {"SAT"}
+
+
+def test_a_scenario_is_about_one_question(tmp_path):
+    runs = [made_up("i", "a", 1.0), made_up("i", "a", 1.0, question="count", count="3")]
+    with pytest.raises(tilesat.InputError, match="the runs ask count, solve"):
+        tilesat.report(runs).save_aslib(tmp_path / "scenario")
+
+
+def test_an_optimum_without_an_earlier_packing_was_found_at_the_end():
+    asked = {"question": "optimize", "goal": "max-cover", "status": "optimal", "value": 4}
+    early = made_up("i", "early", 3.0, stats={"seconds_to_best": 0.5}, **asked)
+    report = tilesat.report([early, made_up("i", "late", 2.0, **asked)], metric="seconds_to_best")
+    assert [(each.solver, each.par2) for each in report.ranking] == [("early", 0.5), ("late", 2.0)]
+
+
+def test_a_character_that_pdflatex_lacks_is_noted():
+    with pytest.warns(tilesat.InputWarning, match="pdflatex may have no '\u03bb'"):
+        tilesat.report(two_families(), labels={"a": "\u03bb = 4"}).latex()

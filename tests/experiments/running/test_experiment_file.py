@@ -104,6 +104,7 @@ def test_a_log_has_the_numbers_in_an_instance_s_meta():
         ("timeout = '5'", "timeout must be a number"),
         ("limit-by = 'cpu'\nlimit_by = 'cpu'", "'limit-by' is given twice"),
         ("question = 'guess'", "question cannot be 'guess'"),
+        ("timeout=5\n[[generate]]\nfamily='planted'\nsize=9\nsolver='sat'", "must stand above"),
         ("solver = 'nobody'", "no solver 'nobody'"),
         ("solver = 'sat'\ntimeout = 5\ninstances = ['gone.json']", "no instance gone.json"),
         ("solver = 'sat'\ntimeout = 5\n[[generate]]\nsize = 9", "number 1: it needs the key"),

@@ -211,7 +211,10 @@ def report(
 
     The exit status is 1 if answers disagree.
     """
-    if plot and not targets:
+    from tilesat.experiments.reporting.reports import PLOT_FORMS, TABLE_FORMS
+
+    endings = {target.suffix.lower() for target in targets}
+    if plot and endings.isdisjoint(PLOT_FORMS):
         raise click.UsageError("--plot needs -o FILE.svg, FILE.pdf or FILE.png.")
     drawing = {name: flags.pop(name) for name in _DRAWING_FLAGS}
     usual_plot: PlotName = "feature" if drawing["feature"] else "cactus"
@@ -220,7 +223,9 @@ def report(
         result.save(target, table=table or "ranking", plot=plot or usual_plot, **drawing)
     if aslib:
         result.save_aslib(aslib)
-    _print_and_end(result, as_json=as_json, table=None if targets else table)
+    _print_and_end(
+        result, as_json=as_json, table=table if endings.isdisjoint(TABLE_FORMS) else None
+    )
 
 
 def _print_and_end(result: Report, *, as_json: bool, table: TableName | None = None) -> None:

@@ -30,8 +30,9 @@ from tilesat.experiments.running.plans import plans_in
 from tilesat.experiments.running.records import Record, is_starved, key_of
 
 _METHOD_FOR_COUNTS = (
-    "The ranking and the tests charge a count that was cut off the limit times 1 + its shortfall: "
-    "the share of the digits that its lower bound lacks."
+    "PAR-2 charges a count that was cut off twice the limit. The order of the ranking, the ratios "
+    "and the tests charge it the limit times 1 + its shortfall: the share of the digits that its "
+    "lower bound lacks."
 )
 
 

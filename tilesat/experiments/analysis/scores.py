@@ -145,6 +145,9 @@ def seconds_of(run: Record, clock: Clock) -> float:
 def statistic(run: Record, name: str) -> float | None:
     """Return a number, not below zero, that a run has logged under a name; or else None."""
     logged = run.get(name) if name in _METRIC_FIELDS else run["stats"].get(name)
+    is_optimum = run["question"] == "optimize" and run["outcome"] == "answer"
+    if name == "seconds_to_best" and logged is None and is_optimum:
+        logged = run["seconds"]  # Its first packing was its answer.
     value = number(logged)
     if value is None or value < 0:
         return None

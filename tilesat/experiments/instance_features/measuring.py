@@ -5,15 +5,17 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from numbers import Real
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
 from tilesat.api.options import limits_of
+from tilesat.arguments import one_of
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import Declined, InputError, SolverError, note, printable
 from tilesat.experiments.instance_features.feature import REGISTRY, Feature
-from tilesat.experiments.instance_features.rows import FeatureRow, as_csv
+from tilesat.experiments.instance_features.rows import FeatureRow, as_csv, is_reserved
 from tilesat.experiments.running.experiment import Instances, Sources
 from tilesat.experiments.running.gathering import Benchmark
 from tilesat.experiments.running.options import BenchOptions
@@ -58,6 +60,8 @@ def features(
     >>> row["features"]["holes"], row["features"]["cells"], row["groups"]
     (1, 8, {'holes': ['holes', 'hole_share']})
     """
+    if output is not None:  # Another ending is a slip, which might cost a log its runs.
+        one_of(Path(output).suffix.lower(), f"the ending of {output}", (".csv",))
     limits = limits_of(timeout, memory)
     jobs = checked_jobs(jobs)
     sources = Sources.of(instances)  # An experiment file may load plug-ins with more groups.
@@ -115,10 +119,13 @@ class _Probe:
                 raise Declined(reason)
             measured = self.group.measure(rest, run)
         by_name = measured if isinstance(measured, Mapping) else {self.group.name: measured}
-        return {str(name): self._number(value) for name, value in by_name.items()}
+        numbers = {str(name): self._number(value) for name, value in by_name.items()}
+        if reserved := [*filter(is_reserved, numbers)]:
+            raise SolverError(f"feature {self.group.name} gives the reserved name {reserved[0]!r}")
+        return {name: value for name, value in numbers.items() if math.isfinite(value)}
 
     def _number(self, value: Any) -> float:
-        if not isinstance(value, Real | np.bool_) or not math.isfinite(value):
+        if not isinstance(value, Real | np.bool_):
             raise SolverError(f"feature {self.group.name} gave {value!r:.40} for a number")
         amount = float(value)
         return int(amount) if amount.is_integer() else float(f"{amount:.6g}")

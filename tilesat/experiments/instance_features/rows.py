@@ -34,6 +34,11 @@ class FeatureRow(TypedDict):
     seconds: dict[str, float]
 
 
+def is_reserved(name: str) -> bool:
+    """Say whether a name has a meaning of its own in CSV, so that no feature can have it."""
+    return name.lower() in _NAMING or name.startswith(_COST) or not name.strip()
+
+
 def members_of_groups(rows: list[FeatureRow]) -> dict[str, list[str]]:
     """Return the features that each group has in any of some rows."""
     members: dict[str, dict[str, None]] = {}
@@ -79,8 +84,12 @@ def as_csv(rows: list[FeatureRow]) -> str:
 
 
 def read_rows(path: StrPath) -> list[FeatureRow]:
-    """Return the rows of a CSV file. A row names its instance by ``digest``, or by ``instance``."""
-    text = read_text(path)
+    """Return the rows of a CSV file."""
+    return rows_in(read_text(path), name_of(path))
+
+
+def rows_in(text: str, source: str) -> list[FeatureRow]:
+    """Return the rows of CSV text. A row names its instance by ``digest``, or by ``instance``."""
     delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)  # As spreadsheets save it.
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows = []
@@ -94,12 +103,12 @@ def read_rows(path: StrPath) -> list[FeatureRow]:
                 raise InputError(f"it has {len(line)} fields, and the header has {len(header)}")
             rows.append(_row(dict(zip(header, map(str.strip, line), strict=True))))
     except (InputError, csv.Error) as error:
-        raise InputError(f"{name_of(path)}, line {reader.line_num or 1}: {error}") from None
+        raise InputError(f"{source}, line {reader.line_num or 1}: {error}") from None
     features_of: dict[str, dict[str, float]] = {}
     for row in rows:
         name = row["digest"] or row["instance"]
         if features_of.setdefault(name, row["features"]) != row["features"]:
-            raise InputError(f"{name_of(path)}: two rows give other features for {name!r:.60}")
+            raise InputError(f"{source}: two rows give other features for {name!r:.60}")
     return rows
 
 

@@ -15,8 +15,9 @@ import numpy as np
 import yaml
 
 from tilesat import __version__
+from tilesat.errors import InputError
 from tilesat.experiments.analysis.hardness import FeatureTable
-from tilesat.experiments.analysis.scoreboard import Scoreboard
+from tilesat.experiments.analysis.scoreboard import Scoreboard, question_of
 from tilesat.experiments.analysis.selector import folds_of
 from tilesat.files import StrPath, write_file, writing
 from tilesat.model import Array
@@ -51,6 +52,11 @@ class _Step(NamedTuple):
 
 def write_scenario(folder: StrPath, board: Scoreboard, features: FeatureTable) -> None:
     """Write the files of a scenario, which is named after its folder."""
+    questions = sorted({question_of(task) for task in board.tasks})
+    if len(questions) > 1:
+        raise InputError(
+            f"a scenario is about one question, and the runs ask {', '.join(questions)}"
+        )
     with writing(folder):
         Path(folder).mkdir(parents=True, exist_ok=True)
     [name] = _identifiers([Path(folder).resolve().name])

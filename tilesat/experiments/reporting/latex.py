@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tilesat.errors import note
 from tilesat.experiments.reporting.layout import Layout
 from tilesat.experiments.reporting.mathematics import Mathematics
 from tilesat.tables import Value, shown
@@ -32,6 +33,8 @@ _ESCAPES = str.maketrans(
 )
 #: What a line of long text may end with: punctuation, or six letters of a much longer word.
 _BREAK = re.compile(r"[:,=/-](?=\S)|\w_(?=\w)|[^\W_]{6}(?=[^\W_]{6})")
+#: What pdflatex may fail to set: anything but Latin letters and common punctuation.
+_BEYOND_LATIN = re.compile("[^\x00-\u017f\u2010-\u2026]")
 #: Bold that is no wider than plain type, so that digits stay aligned.
 _BOLD = r"\fontseries{b}\selectfont "
 
@@ -66,10 +69,13 @@ class _Column(NamedTuple):
 
 def tabulars(layout: Layout, mathematics: Mathematics) -> str:
     """Return a table as one ``tabular`` or more."""
-    beside = _Typesetter(layout, mathematics, stacks=False)
-    if layout.is_matrix and not beside.fits(_SMALL):
-        return _Typesetter(layout, mathematics, stacks=True).tabulars()
-    return beside.tabulars()
+    typesetter = _Typesetter(layout, mathematics, stacks=False)
+    if layout.is_matrix and not typesetter.fits(_SMALL):
+        typesetter = _Typesetter(layout, mathematics, stacks=True)
+    text = typesetter.tabulars()
+    if beyond := _BEYOND_LATIN.search(text):
+        note(f"pdflatex may have no {beyond[0]!r}: give a label, or write a formula with --math")
+    return text
 
 
 class _Typesetter:

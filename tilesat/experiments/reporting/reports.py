@@ -28,8 +28,8 @@ from tilesat.runtime.garbage import uncollected
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_TABLE_FORMS = (".csv", ".tex", ".md")
-_PLOT_FORMS = (".svg", ".pdf", ".png")
+TABLE_FORMS = (".csv", ".tex", ".md")
+PLOT_FORMS = (".svg", ".pdf", ".png")
 
 
 class ReportOptions(TypedDict, total=False):
@@ -154,7 +154,7 @@ class Report(Findings):
         """
         check_keywords(drawing, ["table", "plot", "pair", *Drawing.__annotations__])
         suffix = Path(path).suffix.lower()
-        one_of(suffix, f"the ending of {path}", (".html", *_TABLE_FORMS, *_PLOT_FORMS))
+        one_of(suffix, f"the ending of {path}", (".html", *TABLE_FORMS, *PLOT_FORMS))
         match suffix:
             case ".html":
                 write_file(path, self.html())

@@ -6,7 +6,7 @@ from typing import Any
 
 from tilesat.arguments import listed
 from tilesat.errors import InputError
-from tilesat.experiments.instance_features.rows import FeatureRow, read_rows
+from tilesat.experiments.instance_features.rows import FeatureRow, read_rows, rows_in
 from tilesat.experiments.running.log import read_runs
 from tilesat.experiments.running.records import Record, checked
 from tilesat.files import StrPath
@@ -14,7 +14,7 @@ from tilesat.formats import schema
 
 #: A log, a pandas ``DataFrame`` of runs, or any mix of logs and records.
 RunsLike = StrPath | Iterable[StrPath | Record]
-#: The CSV file that `features` writes, or the rows that it returns.
+#: The CSV file that `features` writes, a ``DataFrame`` of it, or the rows that it returns.
 FeaturesLike = StrPath | Iterable[FeatureRow]
 
 #: The fields that hold a count as a decimal string.
@@ -60,4 +60,6 @@ def feature_rows(source: FeaturesLike | None) -> list[FeatureRow]:
         return []
     if isinstance(source, str | os.PathLike):
         return read_rows(source)
+    if hasattr(source, "to_csv"):
+        return rows_in(source.to_csv(), "the frame of features")
     return schema.conform(listed(source, "features"), list[FeatureRow], "features")

@@ -22,6 +22,7 @@ from tilesat.files import StrPath, read_text
 from tilesat.formats import schema
 from tilesat.formats.load import BoardLike, names_no_file
 from tilesat.formats.piece_file import parse_pieces
+from tilesat.generators import families
 from tilesat.generators.batch import Batch
 from tilesat.model import Goal
 from tilesat.plugins import load_plugin
@@ -82,6 +83,7 @@ class ExperimentFile:
             for plugin in _listed(file.keys.plugin):
                 with redirect_stdout(sys.stderr):  # What it prints must not mix with the answer.
                     load_plugin(file._beside(plugin))
+            _check_no_key_is_late(file.keys.generate)
         return file
 
     def _beside(self, name: str) -> Path:
@@ -143,6 +145,17 @@ class ExperimentFile:
 def is_experiment_file(source: object) -> bool:
     """Say whether something that is given in place of an instance names an experiment file."""
     return isinstance(source, str | os.PathLike) and str(source).lower().endswith(".toml")
+
+
+def _check_no_key_is_late(tables: list[dict[str, Any]]) -> None:
+    """Refuse a key of the whole file that follows ``[[generate]]``, and so is in that table."""
+    for table in tables:
+        for key in table:
+            is_of_the_file = key.replace("_", "-") in _Keys.__struct_encode_fields__
+            if not is_of_the_file or key == "output" or "family" not in table:
+                continue
+            if key not in families.find(str(table["family"])).defaults:
+                raise InputError(f"the key {key!r} must stand above the first [[generate]]")
 
 
 def _batch(flags: dict[str, Any]) -> Batch:

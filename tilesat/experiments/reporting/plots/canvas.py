@@ -205,8 +205,9 @@ def with_mathematics(figure: Figure, mathematics: Mathematics) -> Figure:
     for formula in mathematics.formulas:
         try:
             MathTextParser("path").parse(formula)
-        except ValueError:
-            raise InputError(f"matplotlib cannot set the formula {formula}") from None
+        except ValueError as error:
+            reason = str(error).strip().splitlines()[-1].partition(": ")[2].partition(", found")[0]
+            raise InputError(f"matplotlib cannot set the formula {formula}: {reason}") from None
     for label in figure.findobj(Text) if mathematics.formulas else []:
         pieces = list(mathematics.split(label.get_text()))
         if any(is_formula for _, is_formula in pieces):

@@ -49,7 +49,8 @@ def phase(board: Scoreboard, solvers: list[str], parameter: str | None) -> Figur
     The top panel has the share that is tileable. Below it is the cost: of each strategy in a panel
     of its own, or of all in one if there is only one size.
     """
-    parameter = parameter or next(iter(varying_parameters(board)), "size")
+    measure, _ = board.sizes(list(range(len(board.tasks))))
+    parameter = parameter or next(iter(varying_parameters(board)), measure)
     families = _families(board, parameter)
     shown = list(families)[:_MOST_FAMILIES]
     sizes = sorted({size for family in shown for size in families[family]})
