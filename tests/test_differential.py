@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import differential
 import pytest
+from differential.covers import draw_cover_case
 
 import tilesat
 from tilesat.solvers import registry
@@ -13,6 +14,12 @@ from tilesat.solvers import registry
 @pytest.mark.parametrize("first", range(0, 200, 50))
 def test_no_solver_differs_from_the_reference(first):
     assert differential.run(range(first, first + 50)).total() > 300
+
+
+@pytest.mark.parametrize("first", [0, 25])
+def test_no_solver_differs_on_exact_covers_with_colours(first):
+    compared = differential.run(range(first, first + 25), draw=draw_cover_case)
+    assert {"auto", "dlx", "masks", "sat", "cpsat"} <= {solver for solver, _ in compared}
 
 
 @pytest.mark.parametrize("name", registry.names())

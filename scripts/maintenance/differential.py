@@ -14,6 +14,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests"))
 
 import differential
+from differential.covers import draw_cover_case
 
 SEEDS_A_ROUND = 100
 
@@ -29,6 +30,8 @@ end = time.monotonic() + 60 * options.minutes
 try:
     for seed in itertools.count(options.seed, SEEDS_A_ROUND):
         total += differential.run(range(seed, seed + SEEDS_A_ROUND), seen=seen)
+        a_fifth = range(seed, seed + SEEDS_A_ROUND, 5)
+        total += differential.run(a_fifth, seen=seen, draw=draw_cover_case)
         print(f"seeds below {seed + SEEDS_A_ROUND}: {total.total():,} comparisons", file=sys.stderr)
         if total.total() >= options.comparisons or time.monotonic() > end:
             break

@@ -3,6 +3,7 @@
 `drawing` makes an instance and a question with its flags. `oracle` says, by plain search, what a
 right answer looks like. The case is put to every solver in the registry that takes it, with
 presolve on and off, and `shrinking` cuts a case that fails down to one that a person can read.
+`covers` does all three for exact covers that have no board.
 """
 
 import contextlib
@@ -56,14 +57,14 @@ def _smallest(case, strategy):
     return Difference(case, strategy, fault(case) or "failed once, but not when it was repeated")
 
 
-def run(seeds, solvers=None, seen=None):
+def run(seeds, solvers=None, seen=None, draw=draw_case):
     """Test one case for each seed, and return the number of comparisons by solver and question.
 
     ``solvers`` are classes that replace the registry's. A case in the set ``seen`` is passed over.
     """
     comparisons, seen = Counter(), set() if seen is None else seen
     for random in map(Random, seeds):
-        case = draw_case(random)
+        case = draw(random)
         if case.key not in seen:
             seen.add(case.key)
             with contextlib.suppress(reference.TooMany):

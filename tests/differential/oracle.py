@@ -9,6 +9,7 @@ import reference
 import reference_routes
 
 import tilesat
+from differential.covers import CoverCase
 from tilesat.model.route import RouteSpec
 
 #: Cases beyond these are passed over: some solvers visit every solution.
@@ -17,6 +18,8 @@ MOST_NODES, MOST_PACKINGS = 6_000, 300
 
 def judge_of(case):
     """Return a function that says whether an answer to the case is right."""
+    if isinstance(case, CoverCase):
+        return case.judge()
     return globals()[f"_{case.question}"](case.instance, **case.flags)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from differential.covers import CoverCase
 from tilesat import Board, InputError, Tiling
 
 #: The value of each flag that asks for least.
@@ -19,6 +20,9 @@ def shrunk(case, fails):
 
 
 def _smaller_cases(case):
+    if isinstance(case, CoverCase):
+        yield from case.smaller()
+        return
     for flag, value in PLAIN.items():
         if case.flags.get(flag, value) != value:
             yield replace(case, flags=case.flags | {flag: value})

@@ -112,7 +112,8 @@ def test_a_file_is_read_however_it_was_saved(knuth, tmp_path, name, content):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a | x\na x:R\n", "line 2: 'x:R' has a colour"),
+        ("a | x\na:R x\n", "line 2: 'a:R' gives a colour to a primary item"),
+        ("a | x\na x:\n", "line 2: 'x:' has no colour after its colon"),
         ("a\n\nb\n", "line 3: 'b' is not in the line of items"),
         ("a a\n", "line 1: item a is listed twice"),
         ("a b\na a\n", "line 2: item a is listed twice"),

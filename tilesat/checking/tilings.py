@@ -77,6 +77,7 @@ def _fault_in_solution(cover: NamedCover, tiling: Tiling) -> str | None:
     Each tile is an option, named by its number from 1, and its cell ``(0, i)`` is item ``i``.
     """
     times_held = Counter[int]()
+    colours_given = set()
     chosen = set()
     for name, cells in tiling:
         # 0 is no option's number. The length is tested since `int` refuses a huge string of digits.
@@ -87,8 +88,16 @@ def _fault_in_solution(cover: NamedCover, tiling: Tiling) -> str | None:
         if cells != tuple((0, item) for item in items):
             return f"option {number} does not hold the items {[*map(list, cells)]}"
         chosen.add(number)
-        times_held.update(items)
+        colours = cover.option_colours[number - 1] if cover.option_colours else [""] * len(items)
+        for held, colour in zip(items, colours, strict=True):
+            # All options that give an item one colour hold it once between them.
+            is_held_already = colour != "" and (held, colour) in colours_given
+            if not is_held_already:
+                times_held[held] += 1
+            colours_given.add((held, colour))
     for number, item in enumerate(cover.named_items):
         if not item.least <= times_held[number] <= item.most:
+            if any(held == number and colour for held, colour in colours_given):
+                return f"the chosen options do not agree on the colour of item {item.name}"
             return f"item {item.name} is in {times_held[number]} of the chosen options"
     return None

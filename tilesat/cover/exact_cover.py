@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from tilesat.cover.colours import Colours
 from tilesat.model.arrays import Array, owners, take_rows, transpose
 
 
@@ -78,6 +79,8 @@ class ExactCover:
     supplies: Sequence[Supply]
     #: Further bounds on which options are chosen together, such as those of rules.
     constraints: Sequence[Constraint] = field(default=(), kw_only=True)
+    #: Further items that options may share, if they give them the same colour.
+    colours: Colours | None = field(default=None, kw_only=True)
     #: If only maximal packings are wanted: the options that must not fit in.
     spares: Sequence[Spare] = field(default=(), kw_only=True)
     #: If a cheapest solution is wanted: what each option costs.
@@ -156,6 +159,8 @@ class ExactCover:
 
     def has_items_covered_by(self, options: Array) -> bool:
         """Say whether some options hold each required item once, and no item twice."""
+        if self.colours and not self.colours.agree(options):
+            return False
         _, items = take_rows(self.start, self.items, options)
         times_held = np.bincount(items, minlength=self.n_items)
         return bool((times_held >= self.required).all() and (times_held <= 1).all())

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tilesat.cover.colours import Colours
 from tilesat.cover.exact_cover import ExactCover
 from tilesat.model.arrays import Array, owners, starts_of, take_rows
 
@@ -35,6 +36,7 @@ class StrictCover:
     amount: Array
     least: Array
     most: Array
+    colours: Colours | None = None
 
     @property
     def first(self) -> Array:
@@ -59,6 +61,7 @@ class StrictCover:
             origin=self.origin[options],
             multiplicity=self.multiplicity[options],
             amount=self.amount[options],
+            colours=self.colours.of_options(options) if self.colours else None,
         )
 
     def after(self, options: Array) -> StrictCover:
@@ -113,6 +116,24 @@ def strict(cover: ExactCover) -> StrictCover:
         amount=np.append(cover.amount, np.ones_like(gaps)),
         least=least_each,
         most=most_each,
+        colours=cover.colours,  # The gaps come last, and so give none.
     )
     first_items = unsorted.items[unsorted.start[:-1]]
     return unsorted.select(np.argsort(first_items, kind="stable"))
+
+
+def primary_items(cover: StrictCover) -> tuple[Array, Array]:
+    """Return which items, and then multiplicities, a search must branch on, and its options.
+
+    An optional cell needs neither that nor its gap, if every real option has a required item.
+    """
+    is_gap = cover.origin == NONE
+    is_required = np.append(np.ones(cover.n_items, bool), cover.least > 0)
+    with_gaps = is_required.copy()
+    is_required[cover.items[cover.start[:-1][is_gap]]] = False
+    has_required = np.bincount(owners(cover.start), is_required[cover.items], len(is_gap)) > 0
+    has_required |= np.append(cover.least > 0, False)[cover.multiplicity]
+    gaps_are_counted = (cover.multiplicity[is_gap] != NONE).any()
+    if (has_required | is_gap).all() and not gaps_are_counted:
+        return is_required, ~is_gap
+    return with_gaps, np.ones(len(is_gap), bool)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import hashlib
 import itertools
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from tilesat.cover.colours import colours_of
 from tilesat.cover.exact_cover import Constraint, ExactCover, Supply
 from tilesat.model import Instance, Tiling
 from tilesat.model.arrays import Array, starts_of
@@ -34,6 +35,8 @@ class Item(NamedTuple):
 class NamedCover(ExactCover, ProblemBase):
     """Each of the ``options`` lists some of the ``named_items`` by number, in increasing order.
 
+    ``option_colours`` is empty, or has for each option the colour of each of its items or ``""``.
+
     A result gives a solution as a `Tiling`, in which a chosen option is a tile named by its number
     from 1, and named item ``i`` is the cell ``(0, i)``.
     """
@@ -41,17 +44,33 @@ class NamedCover(ExactCover, ProblemBase):
     named_items: tuple[Item, ...]
     options: tuple[tuple[int, ...], ...]
     name: str
+    option_colours: tuple[tuple[str, ...], ...] = ()
 
     @classmethod
-    def of(cls, items: Sequence[Item], options: Sequence[Sequence[int]], name: str) -> NamedCover:
-        """Return the cover of some items and options.
+    def of(
+        cls,
+        items: Sequence[Item],
+        options: Sequence[Sequence[int]],
+        name: str,
+        colours: Sequence[Mapping[int, str]] = (),
+    ) -> NamedCover:
+        """Return the cover of some items and options, and the ``colours`` that each gives to items.
 
-        A named item whose ``most`` is 1 is *simple*, and becomes an item of the exact cover. Any
-        other becomes a constraint. An option without a simple item gets an optional item to
-        itself, so that no option is empty.
+        A named item whose ``most`` is 1, and that never has a colour, is *simple*. It becomes an
+        item of the exact cover, and one with another ``most`` becomes a constraint. An option
+        without a simple item gets an optional item to itself, so that no option is empty.
         """
         in_order = tuple(tuple(sorted(option)) for option in options)
-        simple = [number for number, item in enumerate(items) if item.most == 1]
+        coloured = {number for own in colours for number in own}
+        option_colours = tuple(
+            tuple([own.get(number, "") for number in option])
+            for option, own in zip(in_order, colours if coloured else (), strict=False)
+        )
+        given = [
+            [pair for pair in zip(option, own, strict=True) if pair[0] in coloured]
+            for option, own in zip(in_order, option_colours, strict=False)
+        ]
+        simple = [n for n, item in enumerate(items) if item.most == 1 and n not in coloured]
         cover_item = {number: at for at, number in enumerate(simple)}
         required = [bool(items[number].least) for number in simple]
         rows = []
@@ -72,13 +91,16 @@ class NamedCover(ExactCover, ProblemBase):
             named_items=tuple(items),
             options=in_order,
             name=name,
+            colours=colours_of(given) if coloured else None,
+            option_colours=option_colours,
         )
 
     @cached_property
     def digest(self) -> str:
         bounds = [(item.least, item.most) for item in self.named_items]
         # The tag "bare" is part of every stored digest, so it must not change.
-        content = json.dumps(["bare", bounds, self.options])
+        parts = ["bare", bounds, self.options]
+        content = json.dumps([*parts, self.option_colours] if self.colours else parts)
         return hashlib.sha256(content.encode()).hexdigest()[:32]
 
     def tiling(self, options: Sequence[int] | Array) -> Tiling:
@@ -88,9 +110,17 @@ class NamedCover(ExactCover, ProblemBase):
             for option in sorted(options)
         )
 
+    def words_of(self, option: int) -> list[str]:
+        """Return an option as the names of its items, each with any colour after a colon."""
+        names = [self.named_items[item].name for item in self.options[option]]
+        if not self.colours:
+            return names
+        pairs = zip(names, self.option_colours[option], strict=True)
+        return [f"{name}:{colour}" if colour else name for name, colour in pairs]
+
     def item_names(self, tiling: Tiling) -> list[list[str]]:
-        """Return the chosen options, each as the names of its items."""
-        return [[self.named_items[item].name for _, item in tile.cells] for tile in tiling]
+        """Return the chosen options, each as its `words_of`."""
+        return [self.words_of(int(tile.piece) - 1) for tile in tiling]
 
     def solution_to_json(self, tiling: Tiling) -> dict[str, Any]:
         return {"tiling": tiling.to_json(), "options": self.item_names(tiling)}

@@ -9,6 +9,7 @@ proxies, and the number of solutions stays the same.
 
 import itertools
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,7 +24,9 @@ def without_constraints(cover: ExactCover) -> ExactCover:
     growing = _GrowingCover(cover)
     for constraint in cover.constraints:
         growing.impose(constraint)
-    return growing.finished()
+    grown = growing.finished()
+    colours = cover.colours.of_options(np.arange(grown.n_options)) if cover.colours else None
+    return replace(grown, colours=colours)
 
 
 class _GrowingCover:

@@ -1,11 +1,13 @@
 """An exact cover as linear constraints on 0-1 variables, and a goal as a cost to minimise."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from tilesat.cover.colours import Colours
 from tilesat.cover.exact_cover import Constraint, ExactCover
 from tilesat.cover.maximality import maximality
 from tilesat.encodings.cnf import Cnf
@@ -23,7 +25,7 @@ class Row(NamedTuple):
 class LinearProgram(NamedTuple):
     """Constraints in which variable ``j + 1`` chooses option ``j``.
 
-    Higher variables are the indicators of `Maximality`.
+    Higher variables are the indicators of `Maximality`, and then one for each colour.
     """
 
     n_variables: int
@@ -36,7 +38,11 @@ def linear_program(cover: ExactCover) -> LinearProgram:
     rows = [*_item_rows(cover), *_multiplicity_rows(cover), *map(_row_of, cover.constraints)]
     rows += _indicator_rows(conditions, first_indicator=cover.n_options + 1)
     rows += [Row(dict.fromkeys(clause, 1), least=1, most=None) for clause in clauses]
-    return LinearProgram(cover.n_options + len(conditions), rows)
+    n_variables = cover.n_options + len(conditions)
+    if cover.colours:
+        rows += _colour_rows(cover.colours, first_variable=n_variables + 1)
+        n_variables += cover.colours.n_colours
+    return LinearProgram(n_variables, rows)
 
 
 def _variables_by_item(cover: ExactCover) -> Iterator[tuple[list[int], bool]]:
@@ -66,6 +72,21 @@ def _indicator_rows(conditions: list[Constraint], first_indicator: int) -> Itera
         if row.least is not None:
             # This says: the number of true literals >= least * indicator.
             yield Row(row.terms | {indicator: -least}, row.least - least, None)
+
+
+def _colour_rows(colours: Colours, first_variable: int) -> Iterator[Row]:
+    """Yield rows that make a colour's variable 1 just if it is given, and allow each item one."""
+    start, options = colours.by_colour
+    for colour, givers in enumerate(as_lists(start, options + 1)):
+        is_given = first_variable + colour
+        givers_less_colour = dict.fromkeys(givers, 1) | {is_given: -1}
+        if colours.exclusive[colour]:
+            yield Row(givers_less_colour, least=0, most=0)
+        else:
+            yield Row(givers_less_colour, least=0, most=None)
+            yield from (Row({is_given: 1, giver: -1}, least=0, most=None) for giver in givers)
+    for first, end in itertools.pairwise((first_variable + colours.first).tolist()):
+        yield Row(dict.fromkeys(range(first, end), 1), least=None, most=1)
 
 
 def _row_of(constraint: Constraint) -> Row:

@@ -4,6 +4,7 @@ Higher variables belong to the formulation or to the cardinality encodings. They
 determined by the options, so whoever counts models must project them away.
 """
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from tilesat.cover.colours import Colours
 from tilesat.cover.exact_cover import Constraint, ExactCover
 from tilesat.cover.maximality import maximality
 from tilesat.cover.named_cover import Problem
@@ -23,6 +25,7 @@ from tilesat.encodings.formulation import REGISTRY, Formulation, is_for_cpsat_al
 from tilesat.encodings.formulations.cover import Cover
 from tilesat.errors import InputError, SolverError
 from tilesat.model import Instance
+from tilesat.model.arrays import as_lists, owners
 from tilesat.plugins import blaming
 from tilesat.settings import COMMON, name_in, settings_in
 
@@ -130,11 +133,26 @@ class Recipe:
         with building(self.formulation):
             self.formulation.build(cast(Placements, cover), cnf)
             cnf.pack()
+        if cover.colours:
+            _add_colours(cnf, cover.colours)
         _add_counts(cnf, cover, self.count_encoding or self.encoding)
         _add_maximality(cnf, cover)
         if self.dominance:
             add_dominance(cast(Placements, cover), cnf)
         return cnf
+
+
+def _add_colours(cnf: Cnf, colours: Colours) -> None:
+    """Add a variable for each colour, true just if it is given, and allow each item only one."""
+    is_given = cnf.new_variables(colours.n_colours)
+    cnf.add_block(np.column_stack([-1 - owners(colours.start), is_given[colours.given]]))
+    start, options = colours.by_colour
+    for colour, givers in enumerate(as_lists(start, options + 1)):
+        cnf.add([-int(is_given[colour]), *givers])
+        if colours.exclusive[colour]:
+            cnf.at_most_one(givers)
+    for first, end in itertools.pairwise(colours.first.tolist()):
+        cnf.at_most_one(is_given[first:end].tolist())
 
 
 def _add_counts(cnf: Cnf, cover: ExactCover, encoding: str) -> None:

@@ -1,7 +1,8 @@
 """Read and write exact covers in the text form of Knuth's DLX programs.
 
 The first line lists the primary items, then ``|`` and the secondary ones; each further line is an
-option. A name has at most 8 bytes. Multiplicities (``2:3|name``) need DLX3 or its kin.
+option. A name has at most 8 bytes. Multiplicities (``2:3|name``) need DLX3 or its kin, and
+colours (``name:colour``, on secondary items) need DLX2.
 
 Primary items are the required ones, and secondary items are covered at most once. Items that an
 export makes up start with a sign that no piece's name is allowed to have there: ``@`` for a
@@ -81,17 +82,19 @@ def parse_dlx(text: str, source: str, name: str = "") -> NamedCover:
     items = _parse_items(*lines[0])
     number_of = {item.name: number for number, item in enumerate(items)}
     options = []
+    colours = []
     left_out = []
     for where, words in lines[1:]:
-        option = _parse_option(where, words, number_of)
+        option, own_colours = _parse_option(where, words, items, number_of)
         if any(items[number].primary for number in option):
             options.append(option)
+            colours.append(own_colours)
         else:
             left_out.append(where)
     if left_out:
         more = f", like {len(left_out) - 1:,} more" if len(left_out) > 1 else ""
         note(f"{left_out[0]}: the option has no primary item, and is left out{more}")
-    return NamedCover.of(items, options, name)
+    return NamedCover.of(items, options, name, colours)
 
 
 def _parse_items(where: str, words: list[str]) -> list[Item]:
@@ -123,16 +126,27 @@ def _parse_item(where: str, word: str, *, primary: bool) -> Item:
     return Item(name, least, most, primary=True)
 
 
-def _parse_option(where: str, words: list[str], number_of: dict[str, int]) -> list[int]:
-    """Return the numbers of the items that an option's line names."""
+def _parse_option(
+    where: str, words: list[str], items: list[Item], number_of: dict[str, int]
+) -> tuple[list[int], dict[int, str]]:
+    """Return the numbers of the items that an option's line names, and the colours of some."""
+    numbers = []
+    colours = {}
     for word in words:
-        if word in number_of:
-            continue
-        if word.partition(":")[0] in number_of:
-            raise InputError(f"{where}: {word!r:.40} has a colour; colours are not supported")
-        raise InputError(f"{where}: {word!r:.40} is not in the line of items")
-    _refuse_repeats(where, words)
-    return [number_of[word] for word in words]
+        name, colon, colour = word.partition(":")
+        if name not in number_of:
+            raise InputError(f"{where}: {name or word!r:.40} is not in the line of items")
+        number = number_of[name]
+        numbers.append(number)
+        if colon and items[number].primary:
+            raise InputError(f"{where}: {word!r:.40} gives a colour to a primary item")
+        if colon and not colour:
+            raise InputError(f"{where}: {word!r:.40} has no colour after its colon")
+        if colon:
+            colours[number] = colour
+    if len(set(numbers)) < len(numbers):
+        _refuse_repeats(where, [items[number].name for number in numbers])
+    return numbers, colours
 
 
 def _refuse_repeats(where: str, names: list[str]) -> None:
@@ -178,7 +192,7 @@ def _problem_as_read(cover: NamedCover) -> DlxProblem:
     items = cover.named_items
     names = [item.name for item in items]
     primary = [_spelled(item.name, item.least, item.most) for item in items if item.primary]
-    options = [[names[item] for item in option] for option in cover.options]
+    options = [cover.words_of(option) for option in range(cover.n_options)]
     return DlxProblem(primary, names[len(primary) :], options)
 
 

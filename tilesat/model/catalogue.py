@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from dataclasses import replace
 from functools import cache
 
 from tilesat import limits
@@ -30,6 +31,11 @@ _DRAWN = {
 }
 #: The mirror images of L4 and S4.
 _MIRRORED = {"J4": ".#/.#/##", "Z4": "##./.##"}
+#: The mirror images of the six pentominoes that differ from theirs.
+_MIRRORED_PENTOMINOES = {
+    f"{letter}5m": "/".join(row[::-1] for row in _DRAWN[f"{letter}5"].split("/"))
+    for letter in "FLNPYZ"
+}
 _SOMA = {
     "soma-V": "#./##",
     "soma-L": "#./#./##",
@@ -60,6 +66,7 @@ SETS = {
     "trominoes": ("I3", "L3"),
     "tetrominoes": _TETROMINOES,
     "pentominoes": _PENTOMINOES,
+    "one-sided-pentominoes": (*_PENTOMINOES, *_MIRRORED_PENTOMINOES),
     "hexominoes": _GROWN[6, 2],
     "heptominoes": _GROWN[7, 2],
     "soma": tuple(_SOMA),
@@ -125,6 +132,13 @@ def _box(name: str, sides: list[int]) -> Piece:
     return Piece(name, Box.of(sides))
 
 
+def _members(set_name: str) -> tuple[Piece, ...]:
+    members = tuple(piece for member in SETS[set_name] for piece in named(member))
+    if set_name.startswith("one-sided"):
+        return tuple(replace(piece, turn="rotate") for piece in members)
+    return members
+
+
 def named(name: str) -> tuple[Piece, ...]:
     """Return the piece with a name, or the members of a set, in unlimited supply.
 
@@ -133,7 +147,7 @@ def named(name: str) -> tuple[Piece, ...]:
     """
     key = name.strip().upper()
     if key.lower() in SETS:
-        return tuple(piece for member in SETS[key.lower()] for piece in named(member))
+        return _members(key.lower())
     if re.fullmatch(r"I[0-9]{1,18}", key):
         length = int(key[1:])
         return (_box(f"I{length}", [1, length]),)
@@ -143,7 +157,7 @@ def named(name: str) -> tuple[Piece, ...]:
         return (_box("x".join(map(str, sides)), sides),)
     if key in _NUMBERED:
         return (_numbered(*_NUMBERED[key]),)
-    for known, picture in (_DRAWN | _MIRRORED | _SOMA).items():
+    for known, picture in (_DRAWN | _MIRRORED | _MIRRORED_PENTOMINOES | _SOMA).items():
         if known.upper() == key:
             return (Piece(known, _drawn(picture)),)
     candidates = names_with_letter(key)
@@ -166,4 +180,5 @@ def names_with_letter(letter: str) -> list[str]:
 
 def single_names() -> tuple[str, ...]:
     """Return the names of the pieces that are neither bars nor rectangles."""
-    return (*_DRAWN, *_MIRRORED, *_SOMA, *itertools.chain(*_GROWN.values()))
+    drawn = (*_DRAWN, *_MIRRORED, *_MIRRORED_PENTOMINOES, *_SOMA)
+    return (*drawn, *itertools.chain(*_GROWN.values()))

@@ -70,10 +70,12 @@ def _find(question: Solve | Optimize, job: Job) -> Result:
     known: dict[Instance, Tiling | Untileable] = {}  # Equal parts are solved once.
     for part in split.parts:
         if part.instance not in known:
-            # A best packing so far, or a bound, can be restated for the whole board only when all
-            # other parts are solved. So those of the earlier parts are dropped.
+            # A bound can be restated for the whole board only when all other parts are solved.
+            # So can a best packing so far, unless the later parts may stay empty.
             if isinstance(question, Optimize) and part is split.parts[-1]:
                 run = _completing(question, job, Tiling.join(packings), part)
+            elif isinstance(question, Optimize) and question.goal == "max-cover":
+                run = _completing(question, job, Tiling.join(packings), part).without(Bounded)
             else:
                 run = job.run.without(Improved, Bounded)
             known[part.instance] = job.ask(part.instance, question, run)
@@ -111,12 +113,12 @@ def _refuted(
     return replace(result, core=tuple(sorted(core)), core_minimal=True)
 
 
-def _completing(question: Optimize, job: Job, others: Tiling, last: Part) -> Run:
-    """Return a run that adds the ``others`` to each packing and bound of the last part."""
+def _completing(question: Optimize, job: Job, others: Tiling, part: Part) -> Run:
+    """Return a run that adds the ``others`` to each packing and bound of one more part."""
     cost_of_others = question.total(job.instance, others)
 
     def whole_packing(best: Improved) -> Improved:
-        return Improved(Tiling.join([others, cast(Tiling, best.solution).shifted(last.offset)]))
+        return Improved(Tiling.join([others, cast(Tiling, best.solution).shifted(part.offset)]))
 
     def whole_bound(bound: Bounded) -> Bounded:
         return Bounded(cost_of_others + bound.cost)

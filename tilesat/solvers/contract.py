@@ -57,6 +57,8 @@ class Solver(PlugIn, Configurable):
     honours: ClassVar[frozenset[str]] = frozenset()
     #: False if it takes an exact cover that lies on no board, as a `CoverSolver` does.
     needs_board: ClassVar[bool] = True
+    #: Whether it takes an exact cover that has ``colours``.
+    takes_colours: ClassVar[bool] = False
     #: The kinds of question whose work it can split into parts for a cluster. If ``count`` is
     #: among them, a count can also be saved to a checkpoint.
     splits: ClassVar[frozenset[str]] = frozenset()
@@ -239,7 +241,9 @@ def undeclared(solver: Solver, problem: Problem, question: Question[Any]) -> str
     if missing_features := question.features - solver.features:
         return f"it does not count with --{min(missing_features)}"
     if not isinstance(problem, Instance):
-        return "it needs a board" if solver.needs_board else None
+        if solver.needs_board:
+            return "it needs a board"
+        return "it does not take colours" if problem.colours and not solver.takes_colours else None
     if missing_rules := problem.rule_kinds - solver.honours:
         rule = min(missing_rules)
         return "it does not honour " + ("a user's rule" if rule == "custom" else f"the rule {rule}")

@@ -4,6 +4,9 @@ Each multiplicity is one more item. A piece used exactly once is an ordinary ite
 search can branch on it. Any other multiplicity stays off the list of items to cover; it keeps a
 count of what is left, and is covered when that reaches zero. Optional cells wait on a list of their
 own until every required item is covered.
+
+Each colour is an item that is on no list. The first option to give it covers the other colours of
+its item, which is what Algorithm C calls purifying.
 """
 
 from typing import NamedTuple
@@ -22,6 +25,7 @@ from tilesat.algorithms.search.tree import (
     SHARDS,
     Tree,
 )
+from tilesat.cover.colours import Colours
 from tilesat.cover.gaps import NONE, StrictCover
 from tilesat.model.arrays import Array, owners, starts_of
 
@@ -30,6 +34,9 @@ from tilesat.model.arrays import Array, owners, starts_of
 UP, DOWN, ITEM, NEXT = range(4)
 #: The columns of an item: its neighbours on its list of items, and how many options it has left.
 LEFT, RIGHT, SIZE = range(3)
+#: The columns of an item's *span*: the items from ``FIRST`` up to ``END``, but for one that is
+#: ``SPARED``, are covered when the stock of ``FIRST`` runs out. Only a colour spans other items.
+FIRST, END, SPARED = range(3)
 
 
 class State(NamedTuple):
@@ -43,15 +50,16 @@ class State(NamedTuple):
 
 
 class Links(Tree):
-    """The items are the cells, the multiplicities, and the heads of the two lists of items."""
+    """The items are the cells, the multiplicities, the colours, and the heads of the two lists."""
 
     revision = "Links 1"
 
     def __init__(self, cover: StrictCover) -> None:
         super().__init__(cover)
         n_cells = cover.n_items
+        first_colour = n_cells + len(cover.most)
         #: The head of the list of required items. That of the optional cells comes next.
-        self.head = n_cells + len(cover.most)
+        self.head = first_colour + (cover.colours.n_colours if cover.colours else 0)
         n_heads = self.head + 2
         options, items = _entries(cover)
         #: The option of each node.
@@ -75,20 +83,25 @@ class Links(Tree):
         self.items[:, LEFT], self.items[:, RIGHT] = _rings(self._list_heads())
         self.items[:, SIZE] = np.bincount(items, minlength=n_heads)
 
-        self.stock = np.append(np.ones(n_cells, np.int64), cover.most)
+        self.stock = np.ones(self.head, np.int64)
+        self.stock[n_cells:first_colour] = cover.most
+        self.spans = _spans(self.head, cover.colours)
         #: How much each node takes from the stock of its item.
         self.amount = np.ones(len(self.option), np.int64)
-        self.amount[n_heads:] = np.where(items < n_cells, 1, cover.amount[options])
+        is_multiplicity = (n_cells <= items) & (items < first_colour)
+        self.amount[n_heads:] = np.where(is_multiplicity, cover.amount[options], 1)
 
     def _list_heads(self) -> Array:
-        """Return the head of the list that each item is on. A counted item is alone on its own."""
+        """Return the head of the list that each item is on. Counts and colours are each alone."""
         cover = self.cover
         optional_head = self.head + 1
         optional_cells = cover.items[cover.start[:-1][cover.origin == NONE]]
         heads = np.full(optional_head + 1, self.head)
         heads[optional_cells] = optional_head
         heads[optional_head] = optional_head
+        colours = np.arange(cover.n_items + len(cover.most), self.head)
         heads[self.counted] = self.counted
+        heads[colours] = colours
         return heads
 
     def new_state(self) -> State:
@@ -96,9 +109,8 @@ class Links(Tree):
         return State(self.nodes.copy(), self.items.copy(), self.stock.copy(), path)
 
     def walk(self, state: State, control: Array) -> bool:
-        return _walk(
-            *state, self.head, self.previous, self.amount, self.counted, self.spare, control
-        )
+        fixed = self.previous, self.amount, self.spans, self.counted, self.spare
+        return _walk(*state, self.head, *fixed, control)
 
     def chosen(self, state: State, level: int) -> Array:
         options: Array = self.option[state.path[:level]]
@@ -108,8 +120,8 @@ class Links(Tree):
 def _entries(cover: StrictCover) -> tuple[Array, Array]:
     """Return the option and the item of each node, option by option.
 
-    An option has a node for each cell, and then one for its multiplicity. One that alone exceeds
-    its multiplicity has none.
+    An option has a node for each cell, for its multiplicity, and for each colour. One that alone
+    exceeds its multiplicity has none.
     """
     owner = owners(cover.start)
     affordable = cover.affordable
@@ -117,8 +129,26 @@ def _entries(cover: StrictCover) -> tuple[Array, Array]:
     limited = np.flatnonzero(affordable & (cover.multiplicity != NONE))
     options = np.append(owner[kept], limited)
     items = np.append(cover.items[kept], cover.n_items + cover.multiplicity[limited])
+    if cover.colours:
+        giver = owners(cover.colours.start)
+        colours = cover.n_items + len(cover.most) + cover.colours.given
+        options = np.append(options, giver[affordable[giver]])
+        items = np.append(items, colours[affordable[giver]])
     order = np.argsort(options, kind="stable")
     return options[order], items[order]
+
+
+def _spans(head: int, colours: Colours | None) -> Array:
+    """Return the span of each item. The colours come last, and ``head`` stands for no item."""
+    spans = np.full((head, 4), head, np.uint32)
+    spans[:, FIRST] = np.arange(head)
+    spans[:, END] = np.arange(head) + 1
+    if colours:
+        offset = head - colours.n_colours
+        spans[offset:, FIRST] = offset + colours.first[colours.item]
+        spans[offset:, END] = offset + colours.first[colours.item + 1]
+        spans[offset:, SPARED] = np.where(colours.exclusive, head, np.arange(offset, head))
+    return spans
 
 
 def _rings(group: Array) -> tuple[Array, Array]:
@@ -192,6 +222,7 @@ def _walk(
     head: int,
     previous: Array,
     amount: Array,
+    spans: Array,
     counted: Array,
     spare: Array,
     control: Array,
@@ -202,7 +233,7 @@ def _walk(
     its stock is zero, or it is the one being branched on; and the lists of the other items hold
     just the options that meet no covered item.
     """
-    nodes, items = rows(nodes, 4), rows(items, 4)
+    nodes, items, spans = rows(nodes, 4), rows(items, 4), rows(spans, 4)
     resuming = control[LEVEL] >= 0
     level = max(control[LEVEL], 0)
     while True:
@@ -254,17 +285,22 @@ def _walk(
             node = previous[row]
             while node != row:
                 item = nodes[node, ITEM]
-                if stock[item] == 0:
-                    _uncover(nodes, items, item)
-                stock[item] += amount[node]
+                first, other = spans[item, FIRST], spans[item, END]
+                while stock[first] == 0 and other > first:
+                    other = np.uint32(other - 1)
+                    if other != spans[item, SPARED]:
+                        _uncover(nodes, items, other)
+                stock[first] += amount[node]
                 node = previous[node]
             row = nodes[row, DOWN]
         # X5: try the option.
         node = nodes[row, NEXT]
         while node != row:
             item = nodes[node, ITEM]
-            stock[item] -= amount[node]
-            if stock[item] == 0:
-                _cover(nodes, items, item)
+            first = spans[item, FIRST]
+            stock[first] -= amount[node]
+            for other in range(first, spans[item, END] if stock[first] == 0 else first):
+                if other != spans[item, SPARED]:
+                    _cover(nodes, items, np.uint32(other))
             node = nodes[node, NEXT]
         path[level], level = row, level + 1

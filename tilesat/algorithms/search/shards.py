@@ -74,6 +74,7 @@ def _fingerprint(tree: Tree, depth: int, shards: int) -> str:
     content = hashlib.sha256(f"{tree.revision} {depth} {shards}".encode())
     content.update(f" {cover.n_items} {len(cover.multiplicity)} {len(cover.most)}".encode())
     arrays = cover.start, cover.items, cover.multiplicity, cover.amount, cover.least, cover.most
-    for array in (*arrays, np.array(tree.start)):
+    colouring = vars(cover.colours).values() if cover.colours else ()
+    for array in (*arrays, np.array(tree.start), *colouring):
         content.update(array.astype("<i8").tobytes())
     return content.hexdigest()[:32]

@@ -6,6 +6,7 @@ import itertools
 import json
 import string
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -86,6 +87,8 @@ def pieces(out: Output, specs: tuple[str, ...]) -> None:
     from tilesat.model.catalogue import SETS
 
     named = parse_pieces(",".join(specs or [*_LOOSE_PIECES, *SETS]))
+    if not specs:  # A piece is listed once, though one set may turn it otherwise than another.
+        named = [replace(piece, turn=None) for piece in named]
     chosen = list(dict.fromkeys(named))
     if out.as_json:
         listing: dict[str, Any] = {"pieces": [_piece_json(piece) for piece in chosen]}

@@ -36,6 +36,7 @@ class CnfSolver(CoverSolver):
     """
 
     defaults: ClassVar = cnf_settings()
+    takes_colours = True
 
     def __init__(self, **settings: Any) -> None:
         # The settings keep only the formulation's text. The recipe keeps the object itself, so that

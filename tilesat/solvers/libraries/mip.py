@@ -33,6 +33,7 @@ class Mip(CoverSolver):
     name = "mip"
     summary = "branch and cut (HiGHS) on the 0-1 linear program, in floating point"
     questions = frozenset({"solve", "optimize"})
+    takes_colours = True
     features = frozenset()
     defaults: ClassVar = {"simplify": Setting(True, "use the presolve of HiGHS")}
 

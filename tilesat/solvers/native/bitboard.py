@@ -12,8 +12,11 @@ from tilesat.algorithms.search.bitboards import Bitboards
 from tilesat.algorithms.search.bitsets import Bitsets, suits
 from tilesat.algorithms.search.shards import WeightedTree
 from tilesat.algorithms.search.tree import Tree
+from tilesat.cover.asking import Decodable
 from tilesat.cover.exact_cover import ExactCover
 from tilesat.cover.gaps import StrictCover, strict
+from tilesat.cover.layout import with_pieces_and_order
+from tilesat.cover.named_cover import Problem
 from tilesat.cover.orders import along_short_side
 from tilesat.cover.pins import pins_of
 from tilesat.cover.placements import Placements
@@ -21,6 +24,7 @@ from tilesat.cover.placing import placements
 from tilesat.errors import Declined
 from tilesat.model import Instance
 from tilesat.runtime.executor import Executor
+from tilesat.runtime.run import Run
 from tilesat.solvers.bases.search import SearchSolver, are_begun
 
 #: Searches with tables of their own cost some milliseconds each, so there are at most so many.
@@ -35,6 +39,16 @@ class Bitboard(SearchSolver):
 
     def place(self, instance: Instance) -> Placements:
         return along_short_side(placements(instance))
+
+    def cover_of(self, problem: Problem, run: Run) -> Decodable:
+        if isinstance(problem, Instance):
+            return super().cover_of(problem, run)
+        # A stored count's parts are named after the order of the items, so that must not vary with
+        # the rounding of another machine.
+        if run.executor.checkpoint:
+            return problem
+        with run.encoding():
+            return with_pieces_and_order(problem)
 
     def tree(self, cover: ExactCover) -> Tree:
         return _search(strict(cover), cover)

@@ -1,4 +1,4 @@
-"""Knuth's Algorithm X on dancing links, branching on the item with the fewest options."""
+"""Knuth's Algorithms X and C on dancing links, branching on the item with the fewest options."""
 
 from tilesat.algorithms.search.dancing_links import Links
 from tilesat.cover.exact_cover import ExactCover
@@ -11,6 +11,7 @@ class Dlx(SearchSolver):
 
     name = "dlx"
     summary = "Algorithm X on dancing links, compiled; fewest options first"
+    takes_colours = True
 
     def tree(self, cover: ExactCover) -> Links:
         return Links(strict(cover))

@@ -18,6 +18,7 @@ from tilesat.algorithms.frontier.profile.sweep import Sweep
 from tilesat.algorithms.frontier.profile.trace import Trace
 from tilesat.algorithms.frontier.profile.values import Costs, Values, values_to_count
 from tilesat.cover.asking import Decodable, cover_for
+from tilesat.cover.layout import with_pieces_and_order
 from tilesat.cover.named_cover import Problem
 from tilesat.cover.orders import frontier
 from tilesat.cover.placements import Placements
@@ -264,8 +265,10 @@ class Profile(CoverSolver):
             cover: Decodable
             if isinstance(problem, Instance):
                 cover = laid_out(problem, self.settings["order"])
-            else:
+            elif run.executor.checkpoint:  # Its order must not vary with a machine's rounding.
                 cover = forwards_or_backwards(problem)
+            else:
+                cover = with_pieces_and_order(problem)
             asked = cover_for(cover, question)
             check_can_sweep(asked)
             program = Program(asked)

@@ -26,6 +26,7 @@ class Auto(Solver):
     features = frozenset({"weighted", "maximal", "distinct", "by"})
     honours = RULES
     needs_board = False
+    takes_colours = True
     splits = frozenset({"solve", "count", "estimate", "marginals"})
     counts_conflicts = True
     delegates = True

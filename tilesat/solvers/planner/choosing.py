@@ -5,7 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from tilesat.algorithms.search.probes import can_probe
+from tilesat.cover.layout import with_pieces_and_order
 from tilesat.cover.named_cover import NamedCover, Problem
+from tilesat.cover.proxies import without_constraints
 from tilesat.model import (
     Count,
     CountByLength,
@@ -33,8 +36,12 @@ from tilesat.solvers.planner.attempts import (
     cpsat_with_lp,
     sat_for,
 )
-from tilesat.solvers.planner.plan import Attempt, ExistenceCheck, Plan, Race, alone, race
+from tilesat.solvers.planner.outlook import SOON, outlooks, race_to_count
+from tilesat.solvers.planner.plan import Attempt, ExistenceCheck, Plan, Race, Stage, alone, race
 from tilesat.solvers.planner.survey import Survey
+
+#: With more items times options, the masks are too sparse to beat the links.
+_MASK_BITS = 30_000_000
 
 
 def plan_for(problem: Problem, question: Question[Any], run: Run) -> Plan:
@@ -56,7 +63,7 @@ def plan_for(problem: Problem, question: Question[Any], run: Run) -> Plan:
         case Prove():
             return solving.to_prove(survey, question.format)
         case Optimize():
-            return solving.to_optimize()
+            return solving.to_optimize(survey, question)
         case Count() if run.executor.parts_travel:
             may_sweep = not run.executor.is_remote and not _is_begun_by_dlx(problem, question, run)
             return counting.to_count_in_parts(survey, may_sweep=may_sweep)
@@ -97,12 +104,30 @@ def _for_a_cover(cover: NamedCover, question: Question[Any], run: Run) -> Plan:
         case Sample():
             return [alone("profile")]
         case Count() if not run.executor.parts_travel:
-            others = Attempt("bitboard", delay=0.2), Attempt("profile", delay=0.2)
-            return [
-                ExistenceCheck(_to_solve_a_cover(cover), bounds_the_count=False),
-                race(Attempt("dlx", share=2), *others),
-            ]
+            return _to_count_a_cover(cover)
     return [alone("dlx")]
+
+
+def _search_for(cover: NamedCover) -> str:
+    """Return the quicker of the two searches that take any cover's items in any order."""
+    suits_masks = not cover.constraints and cover.n_items * cover.n_options <= _MASK_BITS
+    return "masks" if suits_masks else "dlx"
+
+
+def _to_count_a_cover(cover: NamedCover) -> Iterator[Stage]:
+    if cover.colours:  # Neither the sweep nor the bitboards take those.
+        # The late entrant wins where clause learning shows that there are few solutions, or none.
+        yield race(Attempt(_search_for(cover), parallel=True), Attempt("sat", share=0.1, delay=5))
+        return
+    searches = []
+    if can_probe(cover.n_items, cover.n_options):
+        searches = outlooks(without_constraints(with_pieces_and_order(cover)))
+    if not searches or searches[0].seconds > SOON:
+        yield ExistenceCheck(_to_solve_a_cover(cover), bounds_the_count=False)
+    if searches:
+        yield race_to_count(searches)
+    others = Attempt("bitboard", delay=0.2), Attempt("profile", delay=0.2)
+    yield race(Attempt("dlx", share=2), *others)
 
 
 def _to_estimate_a_cover(question: Estimate | Sample) -> Race:
@@ -118,7 +143,7 @@ def _to_solve_a_cover(cover: NamedCover) -> Iterator[Race]:
     if clauses <= PROBE_CLAUSES:
         yield SAT_PROBE
     yield race(
-        Attempt("dlx", share=4),
+        Attempt(_search_for(cover), share=4),
         sat_for(clauses, cover.n_items, share=4, delay=0.2),
         cpsat_with_lp(share=2, delay=0.5),
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tilesat.model import Count
 from tilesat.solvers.planner.attempts import COUNTABLE_FRONTIER, QUICK_SWEEP, TINY_AREA, sat_for
+from tilesat.solvers.planner.outlook import SOON, race_to_count
 from tilesat.solvers.planner.plan import Attempt, ExistenceCheck, Race, Stage, alone, race
 from tilesat.solvers.planner.solving import to_solve
 from tilesat.solvers.planner.survey import Survey
@@ -81,7 +82,10 @@ def _quick_counts(survey: Survey, question: Count) -> Iterator[Race]:
         return
     if is_wide_dominoes(survey):
         yield alone("determinant")
-    if survey.is_puzzle:
+    searches = survey.searches if survey.has_counts and not question.maximal else []
+    if searches and (survey.is_puzzle or searches[0].seconds < SOON):
+        yield race_to_count(searches)
+    elif survey.is_puzzle:
         yield alone("bitboard")
     if not question.maximal and _is_circuit(survey):
         yield race(

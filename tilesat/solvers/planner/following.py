@@ -4,8 +4,9 @@ import itertools
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from tilesat.model import (
     Count,
     Estimate,
     Instance,
+    Optimize,
     Question,
     Sample,
     Solve,
@@ -27,8 +29,9 @@ from tilesat.runtime.events import Found
 from tilesat.runtime.race import Entrant, race
 from tilesat.runtime.run import Run
 from tilesat.solvers import registry
-from tilesat.solvers.contract import ask
+from tilesat.solvers.contract import Solver, ask
 from tilesat.solvers.planner.plan import Attempt, ExistenceCheck, Plan
+from tilesat.solvers.planner.standings import Settled, Standings
 from tilesat.solvers.strategy import Strategy
 
 #: Counting more tilings than this one by one would take days.
@@ -109,7 +112,12 @@ def _first_to_answer(
         for attempt in attempts
     ]
     with run.step("race of " + ", ".join(attempt.solver for attempt in attempts)):
-        return Winner(*race(entrants, run))
+        if not isinstance(question, Optimize):
+            return Winner(*race(entrants, run))
+        try:
+            return Winner(*race(entrants, Standings(cast(Instance, problem), question, run).run))
+        except Settled as settled:
+            return Winner("auto", settled.packing)
 
 
 def _load(name: str) -> None:
@@ -122,13 +130,35 @@ def _load(name: str) -> None:
 
 def _try(attempt: Attempt, problem: Problem, question: Question[Any], run: Run) -> Any:
     solver = registry.find(attempt.solver)(**attempt.settings)
-    answer = ask(solver, problem, question, Strategy(solver, seed=attempt.seed).applied_to(run))
+    run = Strategy(solver, seed=attempt.seed).applied_to(run)
+    if attempt.any_tiling:
+        return _optimum_by_any_tiling(solver, cast(Instance, problem), question, run)
+    answer = ask(solver, problem, question, run)
     if not isinstance(answer, Iterator):
         return answer
     # A stream declines, if at all, before its first tiling. Draw that now, while the plan can still
     # go on to its next stage.
     head = list(itertools.islice(answer, 1))
     return itertools.chain(head, answer)
+
+
+def _optimum_by_any_tiling(
+    solver: Solver, instance: Instance, question: Question[Any], run: Run
+) -> Tiling | Untileable:
+    """Look for one tiling. Where that settles nothing, report what it shows, and decline."""
+    if not question.allows_gaps:
+        found = ask(solver, instance, Solve(), run)
+        if isinstance(found, Untileable):
+            return found
+        run.improved(found)
+        raise Declined("it has found a tiling, which need not be the best")
+    board = instance.board
+    without_gaps = replace(instance, board=Board.from_grid(board.grid > 0, board.wrap))
+    found = ask(solver, without_gaps, Solve(), run)
+    if isinstance(found, Untileable):
+        run.bounded(1 - board.area)  # Each cell that is covered costs -1.
+        raise Declined("no packing covers every cell")
+    return found
 
 
 def _count_at_least(instance: Instance, tiling: Tiling) -> int:

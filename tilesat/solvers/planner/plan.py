@@ -26,6 +26,8 @@ class Attempt:
     seed: int = 0
     #: Whether it has every core in its turn.
     parallel: bool = False
+    #: In an optimisation: whether it only looks for a tiling without gaps, whatever that costs.
+    any_tiling: bool = False
 
 
 @dataclass(frozen=True)

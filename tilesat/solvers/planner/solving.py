@@ -25,7 +25,9 @@ A plan is chosen by the facts of a `Survey`, which defines each exactly. In shor
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from tilesat.model import Optimize
 from tilesat.model.questions import ProofFormat
 from tilesat.solvers.planner.attempts import (
     COUNTABLE_FRONTIER,
@@ -47,6 +49,8 @@ _FIRST_BEAM = alone("beam", max_width=300)
 _BEAM_AREA = 3_000
 #: Piece counts give each state hundreds of moves, so fewer states fill the time of `QUICK_SWEEP`.
 _QUICK_SWEEP_WITH_COUNTS = alone("profile", max_states=100_000)
+#: The first packing waits for this sweep.
+_FIRST_SWEEP_FOR_AN_OPTIMUM = alone("profile", max_states=500_000)
 #: A sweep may find a tiling if its frontier is this narrow.
 _NARROW = 40
 #: On a larger region, belief propagation is more likely to answer than the heights are.
@@ -55,6 +59,8 @@ _HEIGHT_AREA = 6_000
 _PLAIN_PROOF_AREA = 200
 #: So many conflicts take about as long as loading the formula does.
 _QUICK_PROOF_CONFLICTS = 1_000
+#: In an optimisation, the search for a tiling without gaps goes first for so many conflicts.
+_KEEN_CONFLICTS = 40_000
 #: Presolve lists every placement. For rectangles of a greater total area than this, that takes
 #: longer than packing them does.
 _LARGE_BOXES = 300
@@ -223,7 +229,29 @@ def to_prove(survey: Survey, wanted: ProofFormat | None) -> Iterator[Race]:
     yield alone("sat")
 
 
-def to_optimize() -> Iterator[Race]:
-    """Plan an optimisation. CP-SAT gives good packings early, and the sweep good bounds."""
-    yield QUICK_SWEEP
-    yield race(Attempt("profile", share=2), cpsat_with_lp())
+def to_optimize(survey: Survey, question: Optimize) -> Iterator[Race]:
+    """Plan an optimisation. ``windows`` gives good packings early, and the sweep good bounds."""
+    if survey.sweeps_within(_NARROW):
+        has_many_moves = survey.has_counts or question.wants_maximal
+        yield _QUICK_SWEEP_WITH_COUNTS if has_many_moves else _FIRST_SWEEP_FOR_AN_OPTIMUM
+    attempts = [
+        Attempt("windows", share=2),
+        Attempt("profile", share=2, delay=0.3),
+        cpsat_with_lp(delay=0.5),
+    ]
+    a_tiling_is_best = question.goal == "max-cover" and survey.areas_allow_a_tiling
+    if a_tiling_is_best or not question.allows_gaps:
+        attempts += _tries_for_any_tiling(survey)
+    if question.wants_maximal:
+        attempts.append(Attempt("blockers", share=2 if survey.area <= TINY_AREA else 0.1))
+    yield race(*attempts)
+
+
+def _tries_for_any_tiling(survey: Survey) -> list[Attempt]:
+    """Return a keen try with a budget, and a patient one on a small share."""
+    sat = replace(sat_for(survey.clauses, survey.area), any_tiling=True)
+    with_budget = {**sat.settings, "max_conflicts": _KEEN_CONFLICTS}
+    return [
+        replace(sat, settings=with_budget, share=8, delay=0.1),
+        replace(sat, share=0.5, delay=2, seed=1),
+    ]

@@ -5,10 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from tilesat.cover.orders import along_axes, along_diagonals, frontier
+from tilesat.algorithms.search.probes import can_probe
+from tilesat.cover.orders import along_axes, along_diagonals, along_short_side, frontier
+from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
 from tilesat.model import Instance, two_bars
 from tilesat.model.boxes import copies, why_not_boxes
+from tilesat.solvers.planner.outlook import Outlook, outlooks
 
 #: A puzzle has at least so many pieces that are used once at most, and their area is at least this
 #: share of the required cells. Fewer leave no symmetry to break and no small tables, which is what
@@ -61,6 +64,15 @@ class Survey:
         """The area of the pieces that must be used."""
         return sum(piece.least * piece.area for piece in self.instance.pieces)
 
+    @property
+    def areas_allow_a_tiling(self) -> bool:
+        """Whether the pieces have enough area between them, in units that divide the board's."""
+        pieces = self.instance.pieces
+        stock = sum(
+            self.area if piece.most is None else piece.most * piece.area for piece in pieces
+        )
+        return stock >= self.area > 0 and self.area % math.gcd(*(p.area for p in pieces)) == 0
+
     @cached_property
     def is_dominoes(self) -> bool:
         """Whether the pieces are all dominoes, in unlimited supply."""
@@ -101,9 +113,26 @@ class Survey:
         return is_small and not self.has_rules and not self.has_counts
 
     @cached_property
+    def _placements(self) -> Placements:
+        return placements(self.instance)
+
+    @cached_property
+    def searches(self) -> list[Outlook]:
+        """How long each search would take to count, quickest first, if probes can tell."""
+        if self.has_rules or not can_probe(self.area, self.area * self._placements_a_cell):
+            return []
+        is_solid = sum(side > 1 for side in self.board.size) > 2
+        on_bit_sets = "bitboard" if is_solid and self.is_puzzle else "masks"
+        return outlooks(along_short_side(self._placements), on_bit_sets=on_bit_sets)
+
+    @property
+    def _placements_a_cell(self) -> int:
+        return sum(len(piece.orientations(self.board.ndim)) for piece in self.instance.pieces)
+
+    @cached_property
     def frontier(self) -> int:
         """The frontier of the narrowest sweep."""
-        cover = placements(self.instance)
+        cover = self._placements
         orders = along_axes(cover.cells) + along_diagonals(cover.cells)
         return min(int(frontier(cover, order).max(initial=0)) for order in orders)
 

@@ -37,6 +37,7 @@ class DlxFile(ProgramSolver):
     questions = frozenset({"solve", "count"})
     suffix = ".dlx"
     example = "dlx1"
+    takes_colours = True
     defaults: ClassVar = {
         **PROGRAM_SETTINGS,
         "first": Setting("m1 t1", "the arguments that make it print one solution and stop"),

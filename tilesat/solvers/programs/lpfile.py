@@ -55,6 +55,7 @@ class LpFile(ProgramSolver):
     name = "lpfile"
     summary = "an outside MIP solver that reads the LP format: lpfile:glpsol, cbc or highs"
     questions = frozenset({"solve", "optimize"})
+    takes_colours = True
     suffix = ".lp"
     example = "glpsol"
 

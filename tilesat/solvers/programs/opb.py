@@ -17,6 +17,7 @@ class OpbSolver(ProgramSolver):
     name = "opb"
     summary = "an outside pseudo-Boolean solver that reads OPB, such as opb:clasp"
     questions = frozenset({"solve", "optimize"})
+    takes_colours = True
     suffix = ".opb"
     example = "clasp"
     defaults: ClassVar = {

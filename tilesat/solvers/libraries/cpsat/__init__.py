@@ -71,6 +71,7 @@ class CpSat(CoverSolver):
     questions = CoverSolver.questions | {"optimize"}
     features = CoverSolver.features | {"maximal"}
     counts_conflicts = True
+    takes_colours = True
     #: A user's model, as text, which takes the place of the cover's.
     own_model: str | None = None
     defaults: ClassVar = {

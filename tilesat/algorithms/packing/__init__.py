@@ -1,0 +1,1 @@
+"""Good packings without a proof: a greedy one, in which window after window is packed anew."""
