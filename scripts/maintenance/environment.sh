@@ -11,6 +11,8 @@ install() {
     [ -x "$venv/bin/pip" ] || "${PYTHON:-python3}" -m venv "$venv"
     "$venv/bin/pip" install --quiet --disable-pip-version-check \
         --constraint "$root/constraints.txt" --editable "$root$1" >&2
+    # pip compiles no editable package, and container images often forbid Python to do so later.
+    "$venv/bin/python" -m compileall -q "$root/tilesat" >&2
     touch "$stamp"
 }
 

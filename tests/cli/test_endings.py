@@ -94,6 +94,15 @@ def test_a_terminal_sees_progress_and_gets_its_cursor_back(start):
     assert shown.rindex(b"\x1b[?25h") > shown.rindex(b"\x1b[?25l")
 
 
+@pytest.mark.parametrize("words", ["count 8x8 -p I2", "solve 6x6", "export 6x6"])
+def test_a_small_job_loads_no_library_that_it_does_not_use(words):
+    command = [sys.executable, "-X", "importtime", *TILESAT[1:], *words.split()]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
+    assert "numpy" in loaded
+    assert not loaded & {"numba", "scipy", "networkx", "ortools"}
+
+
 def test_help_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", *TILESAT[1:], "--help"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr

@@ -20,6 +20,8 @@ def component_labels(cover: Placements, *, multiplicities: bool = True) -> Array
 
     Without ``multiplicities``, only placements join cells, and piece counts do not.
     """
+    if _each_meets_an_earlier_cell(cover):  # Then all are joined, and no library need be loaded.
+        return np.zeros(cover.n_items, np.int64)
     # The nodes are the cells and then the pieces. A placement is a path through its cells.
     n_cells = cover.n_items
     n_nodes = n_cells + len(cover.pieces)
@@ -38,6 +40,13 @@ def component_labels(cover: Placements, *, multiplicities: bool = True) -> Array
         label = _by_scipy(n_nodes, tails, heads)
     numbered: Array = np.unique(label[:n_cells], return_inverse=True)[1]
     return numbered
+
+
+def _each_meets_an_earlier_cell(cover: Placements) -> bool:
+    """Say whether every cell but the first shares a placement with a cell before it."""
+    is_later_cell = np.ones(len(cover.items), bool)
+    is_later_cell[cover.start[:-1]] = False
+    return bool(np.bincount(cover.items[is_later_cell], minlength=cover.n_items)[1:].all())
 
 
 def _by_networkx(nodes: int, tails: Array, heads: Array) -> Array:

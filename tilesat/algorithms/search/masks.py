@@ -131,17 +131,18 @@ def _masks_of_colours(colours: Colours, n_options: int) -> Array:
 
 @bare_kernel
 def _fewest_options(
-    words: Array, places: Array, uncovered: Array, holders: Array, level: u64, size: u64
+    words: Array, places: Array, uncovered: Array, holders: Array, level: u64, size: u64, word: u64
 ) -> tuple[int, int]:
     """Return an uncovered item with the fewest options, or with one, and their number.
 
-    The item is -1 if all are covered.
+    The item is -1 if all are covered. The scan begins at a ``word`` of items, and goes round.
     """
     best, fewest = -1, 1 << 62
-    for word in range(uncovered.shape[1]):
-        items = uncovered[level, u64(word)]
+    n_words = u64(uncovered.shape[1])
+    for _ in range(n_words):
+        items = uncovered[level, word]
         while items:
-            item = u64(64 * word) + trailing_zeros(items)
+            item = u64(64) * word + trailing_zeros(items)
             items &= items - u64(1)
             n_options = 0
             for at in range(size):
@@ -150,6 +151,7 @@ def _fewest_options(
                 best, fewest = int64(item), n_options
                 if fewest <= 1:
                     return best, fewest
+        word = word + u64(1) if word + u64(1) < n_words else u64(0)
     return best, fewest
 
 
@@ -186,7 +188,9 @@ def _walk(
             if nodes & _REPORT_BITS == 0:
                 control[NODES] = nodes
             size = frames[level, WORDS]
-            item, n_options = _fewest_options(words, places, uncovered, holders, level, size)
+            # The items before the parent's have just been looked at, and are seldom forced now.
+            word = frames[level - one, ITEM] >> u64(6) if level else u64(0)
+            item, n_options = _fewest_options(words, places, uncovered, holders, level, size, word)
             if item < 0 and (np.int64(level) >= control[DEPTH] or control[SHARD] == 0):
                 control[FOUND] += 1
                 if control[PAUSE]:

@@ -25,6 +25,7 @@ from tilesat.model import (
     Sample,
     Solve,
 )
+from tilesat.runtime import command
 from tilesat.runtime.run import Run
 from tilesat.solvers import registry
 from tilesat.solvers.contract import refusal
@@ -67,6 +68,8 @@ def plan_for(problem: Problem, question: Question[Any], run: Run) -> Plan:
         case Count() if run.executor.parts_travel:
             may_sweep = not run.executor.is_remote and not _is_begun_by_dlx(problem, question, run)
             return counting.to_count_in_parts(survey, may_sweep=may_sweep)
+        case Count() if command.began is not None and not run.executor.may_fork:
+            return counting.to_count_just_once(survey, question)
         case Count():
             return counting.to_count(survey, question)
         case Enumerate():
@@ -119,13 +122,15 @@ def _to_count_a_cover(cover: NamedCover) -> Iterator[Stage]:
         # The late entrant wins where clause learning shows that there are few solutions, or none.
         yield race(Attempt(_search_for(cover), parallel=True), Attempt("sat", share=0.1, delay=5))
         return
-    searches = []
+    existence_check = ExistenceCheck(_to_solve_a_cover(cover), bounds_the_count=False)
     if can_probe(cover.n_items, cover.n_options):
-        searches = outlooks(without_constraints(with_pieces_and_order(cover)))
-    if not searches or searches[0].seconds > SOON:
-        yield ExistenceCheck(_to_solve_a_cover(cover), bounds_the_count=False)
-    if searches:
-        yield race_to_count(searches)
+        laid_out = without_constraints(with_pieces_and_order(cover))
+        searches = outlooks(laid_out, without_constraints(cover))
+        if searches[0].seconds > SOON:
+            yield existence_check
+        yield race_to_count(searches, laid_out)
+    else:
+        yield existence_check
     others = Attempt("bitboard", delay=0.2), Attempt("profile", delay=0.2)
     yield race(Attempt("dlx", share=2), *others)
 

@@ -117,13 +117,18 @@ class Survey:
         return placements(self.instance)
 
     @cached_property
+    def laid_out(self) -> Placements:
+        """The placements, with the cells in order along the board's short side."""
+        return along_short_side(self._placements)
+
+    @cached_property
     def searches(self) -> list[Outlook]:
         """How long each search would take to count, quickest first, if probes can tell."""
         if self.has_rules or not can_probe(self.area, self.area * self._placements_a_cell):
             return []
         is_solid = sum(side > 1 for side in self.board.size) > 2
         on_bit_sets = "bitboard" if is_solid and self.is_puzzle else "masks"
-        return outlooks(along_short_side(self._placements), on_bit_sets=on_bit_sets)
+        return outlooks(self.laid_out, self._placements, on_bit_sets)
 
     @property
     def _placements_a_cell(self) -> int:
