@@ -94,7 +94,19 @@ def test_a_terminal_sees_progress_and_gets_its_cursor_back(start):
     assert shown.rindex(b"\x1b[?25h") > shown.rindex(b"\x1b[?25l")
 
 
-@pytest.mark.parametrize("words", ["count 8x8 -p I2", "solve 6x6", "export 6x6"])
+SMALL_JOBS = [
+    "count 8x8 -p I2",
+    "count 2x250 -p I2,O4",
+    "count 6x6 -p I2 --rule fault-free",
+    "count 4x5 -p tetrominoes:1",
+    "solve 6x6",
+    "solve 8x8 -p I2",
+    "solve 6x10 -p pentominoes:1",
+    "export 6x6",
+]
+
+
+@pytest.mark.parametrize("words", SMALL_JOBS)
 def test_a_small_job_loads_no_library_that_it_does_not_use(words):
     command = [sys.executable, "-X", "importtime", *TILESAT[1:], *words.split()]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr

@@ -1,8 +1,8 @@
 """The `kernel` decorator: numba with tilesat's settings, and compilation kept off the clock.
 
 numba's cache does not notice edits to a callee in another file, so a kernel and the kernels it
-calls live in one module. Every use of numba's internals is in this file or in `vectors`, and is
-why ``pyproject.toml`` caps its version. Only tilesat's own kernels are touched.
+calls live in one module. Every use of numba's internals is in this file, `subroutines` or
+`vectors`, and is why ``pyproject.toml`` caps its version. Only tilesat's own kernels are touched.
 """
 
 import pickle
@@ -14,12 +14,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.cpython.unsafe.tuple import tuple_setitem
 from numba.extending import intrinsic
-from numba.np.arrayobj import populate_array
 from numpy.typing import NDArray
 
 from tilesat.runtime import clock
@@ -27,7 +26,6 @@ from tilesat.runtime.events import Compiling, Loaded
 
 __all__ = [
     "bare_kernel",
-    "inline",
     "int64",
     "kernel",
     "popcount",
@@ -62,9 +60,12 @@ class _ForgivingCache:
     def __init__(self, cache: Any) -> None:
         self._cache = cache
 
-    def load_overload(self, *arguments: Any) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba's own method would first import all that it can compile, and half of SciPy. Code
+        # that is compiled already needs only the run-time system.
+        rtsys.initialize(context)
         try:
-            return self._cache.load_overload(*arguments)
+            return self._cache._load_overload(signature, context)
         except _CACHE_FAULTS:
             with suppress(OSError):
                 self._cache.flush()  # A new index lets the kernel be saved again.
@@ -80,7 +81,7 @@ class _ForgivingCache:
 
 def _compiled(function: F, **options: object) -> F:
     """Return numba's wrapper of a function, with hooks that tell the clock of loads and builds."""
-    options |= {"nogil": True, "error_model": "numpy"}
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # Neither the install nor the home folder can hold a cache.
@@ -114,13 +115,8 @@ def _load(module: str, name: str, signature: Any) -> None:
 
 def prepare() -> None:
     """Do numba's set-up for its first kernel now, so that the forks of a race inherit it."""
-    with clock.importing(), global_compiler_lock:
-        cpu_target.target_context.refresh()
-
-
-def inline(function: F) -> F:
-    """Mark a small helper that is pasted into the kernels that call it."""
-    return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+    with clock.importing():
+        rtsys.initialize(cpu_target.target_context)
 
 
 def _rows(_: Any, array: Any, width: Any) -> tuple[Any, Any]:
@@ -129,6 +125,8 @@ def _rows(_: Any, array: Any, width: Any) -> tuple[Any, Any]:
     It is called with a typing context and the *types* of the arguments. It returns the signature,
     and a function ``build`` that emits the LLVM code.
     """
+    from numba.np.arrayobj import populate_array  # Only a compilation needs this large module.
+
     view = array.copy(ndim=2)
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -19,6 +19,7 @@ from enum import IntEnum
 import numpy as np
 
 from tilesat.algorithms.jit import kernel
+from tilesat.algorithms.subroutines import subroutine
 from tilesat.model.arrays import Array
 
 #: The columns of the tree. A node's children are a linked list, from its ``CHILD`` on by
@@ -61,7 +62,7 @@ def peel(grid: Array, across: int, down: int) -> tuple[Peeled, Array]:
     return Peeled(outcome), bars[:laid]
 
 
-@kernel
+@subroutine
 def _step(tree: Array, label: int, heading: int, shape: tuple[int, int, int]) -> int:
     """Return the label one step on. Headings 0 to 3 are +col, +row, -col and -row."""
     order, sign = shape[1 + heading % 2], 1 if heading < 2 else -1
@@ -83,7 +84,7 @@ def _step(tree: Array, label: int, heading: int, shape: tuple[int, int, int]) ->
     return int(node)
 
 
-@kernel
+@subroutine
 def _mark(tree: Array, vertices: Array, buckets: Array, vertex: int, label: int) -> None:
     """Label a vertex and add it to the bucket of its depth, unless it has a label or is a pinch."""
     if vertices[vertex, LABEL] == 0:

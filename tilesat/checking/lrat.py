@@ -20,7 +20,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tilesat import limits
-from tilesat.algorithms.jit import bare_kernel, inline, int64
+from tilesat.algorithms.jit import bare_kernel, int64
+from tilesat.algorithms.subroutines import inline, subroutine
 from tilesat.checking.lrat_lines import DELETION
 from tilesat.model.arrays import Array
 
@@ -134,7 +135,7 @@ def _take(
     return n_clauses, _OPEN, 0
 
 
-@bare_kernel
+@subroutine
 def _check(c: _Clauses, n_clauses: int, literals: Array, hints: Array) -> int:
     """Return `_CONFLICT` if a clause may be added, or else the flaw."""
     top = int64(0)
@@ -155,7 +156,7 @@ def _check(c: _Clauses, n_clauses: int, literals: Array, hints: Array) -> int:
     return finding
 
 
-@bare_kernel
+@subroutine
 def _check_partners(c: _Clauses, n_clauses: int, pivot: int, hints: Array, size: int) -> int:
     """Return `_CONFLICT` if the hints name all the partners, and give a conflict for each."""
     n_partners = 0
@@ -184,7 +185,7 @@ def _check_partners(c: _Clauses, n_clauses: int, pivot: int, hints: Array, size:
     return _CONFLICT if n_partners == c.holders[pivot ^ 1] else _PARTNERS
 
 
-@bare_kernel
+@subroutine
 def _follow(c: _Clauses, n_clauses: int, hints: Array, top: int) -> tuple[int, int]:
     """Propagate along some hints. Return the trail's new length, and a finding."""
     for hint in hints:
@@ -206,7 +207,7 @@ def _follow(c: _Clauses, n_clauses: int, hints: Array, top: int) -> tuple[int, i
     return top, _OPEN
 
 
-@bare_kernel
+@subroutine
 def _find(c: _Clauses, n_clauses: int, name: int) -> int:
     """Return the number of the present clause that has a name, or -1."""
     low = 0

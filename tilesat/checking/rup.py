@@ -21,6 +21,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tilesat.algorithms.jit import bare_kernel
+from tilesat.algorithms.subroutines import subroutine
 from tilesat.model.arrays import Array
 
 #: A DRAT line: "d" if it deletes, then literals, then 0. A literal has at most 18 digits, to fit in
@@ -149,7 +150,7 @@ def _check(s: _State, n_given: int, deleted: Array) -> int:
     return _NONE if refuted else len(deleted)
 
 
-@bare_kernel
+@subroutine
 def _follows(s: _State, clause: int, size: int) -> bool:
     """Make the clause false, propagate, and take it all back. Say whether there was a conflict."""
     top, conflict = size, False
@@ -165,7 +166,7 @@ def _follows(s: _State, clause: int, size: int) -> bool:
     return conflict
 
 
-@bare_kernel
+@subroutine
 def _add(s: _State, clause: int, size: int) -> tuple[int, bool]:
     """Keep a clause, less its false and repeated literals. Return as `_propagate` does."""
     own, n = s.literals[s.start[clause] : s.end[clause]], 0
@@ -185,7 +186,7 @@ def _add(s: _State, clause: int, size: int) -> tuple[int, bool]:
     return size, False
 
 
-@bare_kernel
+@subroutine
 def _propagate(s: _State, done: int, top: int) -> tuple[int, bool]:
     """Do unit propagation from the literals ``trail[done:top]``, which have just been set.
 
@@ -226,14 +227,14 @@ def _propagate(s: _State, done: int, top: int) -> tuple[int, bool]:
     return top, False
 
 
-@bare_kernel
+@subroutine
 def _set(s: _State, literal: int, top: int) -> int:
     """Make a literal true, and return the new length of the trail."""
     s.true[literal], s.trail[top] = True, literal
     return top + 1
 
 
-@bare_kernel
+@subroutine
 def _watch(s: _State, watch: int, literal: int, other: int) -> None:
     """Put a watch at the head of a literal's list, with ``other`` as its blocker."""
     s.watches[watch, 0], s.watches[watch, 1], s.first[literal] = s.first[literal], other, watch

@@ -16,11 +16,14 @@ from tilesat.runtime import command
 
 #: As in the shell, a signal ends the command with this status plus the signal's number.
 _SIGNALLED = 128
+#: Python looks for garbage after every 700 new objects, which slows the loading of libraries.
+_OBJECTS_A_COLLECTION = 300_000
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command, and exit with its status."""
     command.begin()  # Notes the time, since start-up counts towards a command's deadline.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads only slow the start.
     for number in (signal.SIGTERM, signal.SIGHUP):
         # A signal that is ignored, as under nohup, stays ignored.

@@ -4,8 +4,6 @@ import math
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
-import numpy.ma  # noqa: F401  (np.unique imports it late, which would be on the clock)
-
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import BudgetSpent, Declined, LimitReached
 from tilesat.model import Instance, Question, Result
@@ -44,6 +42,8 @@ class Request:
 
     def task(self, terms: Terms) -> Task:
         """Return the request as a task for a worker, on some terms and under its own limits."""
+        import numpy.ma  # noqa: F401  (np.unique would import it in the worker, and on the clock)
+
         return Task(self, terms._replace(limits=self.run.limits, foreign=self.is_foreign))
 
     def __call__(self, report: Listener) -> Result | None:

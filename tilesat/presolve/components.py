@@ -13,6 +13,8 @@ from tilesat.runtime import clock
 
 #: networkx takes about a kilobyte and some microseconds a node; beyond this many, scipy does it.
 _NETWORKX_NODES = 2_000
+#: A flood looks at no more cells of placements than this, which takes a few hundredths of a second.
+_FLOOD_LOOKS = 5_000_000
 
 
 def component_labels(cover: Placements, *, multiplicities: bool = True) -> Array:
@@ -20,7 +22,7 @@ def component_labels(cover: Placements, *, multiplicities: bool = True) -> Array
 
     Without ``multiplicities``, only placements join cells, and piece counts do not.
     """
-    if _each_meets_an_earlier_cell(cover):  # Then all are joined, and no library need be loaded.
+    if _is_plainly_connected(cover):  # This takes less time than a library does to load.
         return np.zeros(cover.n_items, np.int64)
     # The nodes are the cells and then the pieces. A placement is a path through its cells.
     n_cells = cover.n_items
@@ -42,11 +44,19 @@ def component_labels(cover: Placements, *, multiplicities: bool = True) -> Array
     return numbered
 
 
-def _each_meets_an_earlier_cell(cover: Placements) -> bool:
-    """Say whether every cell but the first shares a placement with a cell before it."""
-    is_later_cell = np.ones(len(cover.items), bool)
-    is_later_cell[cover.start[:-1]] = False
-    return bool(np.bincount(cover.items[is_later_cell], minlength=cover.n_items)[1:].all())
+def _is_plainly_connected(cover: Placements) -> bool:
+    """Say whether a brief flood from the first cell, along the placements, reaches every cell."""
+    if not cover.n_options:
+        return False
+    sizes = np.diff(cover.start)
+    is_reached = np.arange(cover.n_items) == 0
+    for _ in range(_FLOOD_LOOKS // len(cover.items)):
+        n_reached = np.count_nonzero(is_reached)
+        meets_flood = np.logical_or.reduceat(is_reached[cover.items], cover.start[:-1])
+        is_reached[cover.items[np.repeat(meets_flood, sizes)]] = True
+        if np.count_nonzero(is_reached) == n_reached:
+            break
+    return bool(is_reached.all())
 
 
 def _by_networkx(nodes: int, tails: Array, heads: Array) -> Array:

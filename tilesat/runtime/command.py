@@ -1,6 +1,7 @@
 """What is different when this process is the ``tilesat`` command, and not a user's program."""
 
 import math
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,15 +9,26 @@ from contextlib import contextmanager
 #: How far the loading of libraries may take a command past its time limit. The promise is 1.5 s,
 #: of which the rest is for Python to start and exit.
 _START_UP_SECONDS = 1.0
+#: A command that has run for longer would hardly notice the loading of numba.
+_BRIEF_SECONDS = 1.0
 
 #: When the command began, moved on by each `uncounted` block. ``None`` in any other process.
 began: float | None = None
+#: Whether the command asks one question and ends, unlike an experiment.
+asks_once = False
 
 
 def begin() -> None:
     """Note that the command begins."""
     global began
     began = time.monotonic()
+
+
+def is_brief() -> bool:
+    """Say whether the command may well end sooner by doing without kernels."""
+    if began is None or not asks_once or "numba" in sys.modules:
+        return False
+    return time.monotonic() - began < _BRIEF_SECONDS
 
 
 @contextmanager

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tilesat.algorithms.beam.tables import FREE, IMBALANCE, OWED, REACH, SPREAD, BeamTables
-from tilesat.algorithms.jit import bare_kernel, inline, popcount, trailing_zeros
+from tilesat.algorithms.jit import bare_kernel, popcount, trailing_zeros
+from tilesat.algorithms.subroutines import inline
 from tilesat.model.arrays import Array
 
 u64 = np.uint64

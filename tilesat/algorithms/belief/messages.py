@@ -21,7 +21,8 @@ import numpy as np
 from numpy import float32 as f32
 
 from tilesat.algorithms.belief.lattice import Lattice
-from tilesat.algorithms.jit import inline, kernel
+from tilesat.algorithms.jit import kernel
+from tilesat.algorithms.subroutines import inline, subroutine
 from tilesat.model.arrays import Array
 
 #: The share of a placement's own odds that a cell counts among the other ways.
@@ -91,7 +92,7 @@ def _log2(x: f32) -> f32:
     return f32(f32(x).view(np.int32)) * f32(2**-23) - f32(127)
 
 
-@kernel
+@subroutine
 def _send(first: Array, uncovered: Array, message: Array, belief: Array) -> None:
     """Renew the messages from the ``n`` sites of one colour.
 
@@ -122,7 +123,7 @@ def _send(first: Array, uncovered: Array, message: Array, belief: Array) -> None
             beliefs[i] += change
 
 
-@kernel
+@subroutine
 def _reinforce(field: Array, belief: Array, bias: Array, strength: f32, salt: int) -> None:
     """Move each field towards ``bias + strength * belief``, keeping the invariant of `_send`."""
     for j in range(len(belief)):
@@ -134,7 +135,7 @@ def _reinforce(field: Array, belief: Array, bias: Array, strength: f32, salt: in
         belief[j] += change
 
 
-@kernel
+@subroutine
 def _faults(first: Array, uncovered: Array, belief: Array) -> int:
     """Count the sites that placements of positive belief cover twice, or wrongly miss."""
     faults, n = 0, uncovered.shape[1]

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from tilesat.algorithms.jit import inline, kernel
+from tilesat.algorithms.jit import kernel
 from tilesat.algorithms.kasteleyn.matrix import NARROW_BAND, Matrix, blocks_of_region
 from tilesat.algorithms.residues import primes_below, remainder_step
+from tilesat.algorithms.subroutines import inline
 from tilesat.errors import Declined
 from tilesat.model.arrays import Array
 from tilesat.runtime.run import Run

@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.algorithms.jit import bare_kernel, inline, int64
+from tilesat.algorithms.jit import bare_kernel, int64
+from tilesat.algorithms.subroutines import inline, subroutine
 from tilesat.errors import WrongAnswer
 from tilesat.model.arrays import Array, starts_of
 
@@ -160,7 +161,7 @@ def _run_forwards(s: _State, empty_clause: int) -> tuple[int, int, int]:
     return 0, 0, 0
 
 
-@bare_kernel
+@subroutine
 def _add(s: _State, clause: int, n_fixed: int) -> tuple[int, int]:
     """Add a clause, and propagate. Return the number of fixed literals, and any conflict."""
     n_open = 0  # So many literals, which are not false, have been moved to the front.
@@ -182,7 +183,7 @@ def _add(s: _State, clause: int, n_fixed: int) -> tuple[int, int]:
     return n_fixed, _NO_CLAUSE
 
 
-@bare_kernel
+@subroutine
 def _watch_afresh(s: _State, last_event: int) -> None:
     """Rid the lists of deleted clauses, which would otherwise be there twice once they return."""
     for literal in range(len(s.first)):
@@ -218,7 +219,7 @@ def _check_backwards(
     return event, n_fixed, written
 
 
-@bare_kernel
+@subroutine
 def _unfix(s: _State, empty_clause: int, last: int, written: int) -> int:
     """Take back the last fixed literal, and write its unit clause if that is a step of its own."""
     variable = abs(s.trail[last])
@@ -231,7 +232,7 @@ def _unfix(s: _State, empty_clause: int, last: int, written: int) -> int:
     return written
 
 
-@bare_kernel
+@subroutine
 def _check(s: _State, lemma: int, n_fixed: int, written: int) -> int:
     """Make a lemma false, propagate, and write its step. Return -1 if there is no conflict."""
     top = n_fixed
@@ -250,7 +251,7 @@ def _check(s: _State, lemma: int, n_fixed: int, written: int) -> int:
     return written
 
 
-@bare_kernel
+@subroutine
 def _write_step(
     s: _State, name: int, literals: Array, conflict: int, n_fixed: int, top: int, written: int
 ) -> int:
@@ -289,7 +290,7 @@ def _write_step(
     return written + 2
 
 
-@bare_kernel
+@subroutine
 def _use(s: _State, clause: int, n_met: int) -> int:
     """Put a clause into the core, and note its variables. Return how many have been met."""
     s.needed[s.store[clause + _NAME]] = True
@@ -305,7 +306,7 @@ def _use(s: _State, clause: int, n_met: int) -> int:
     return n_met
 
 
-@bare_kernel
+@subroutine
 def _propagate(s: _State, done: int, top: int) -> tuple[int, int]:
     """Propagate ``trail[done:top]``. Return the trail's new length, and any clause that is false.
 

@@ -18,7 +18,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from tilesat.algorithms.jit import bare_kernel, inline, int64
+from tilesat.algorithms.jit import bare_kernel, int64
+from tilesat.algorithms.subroutines import inline, subroutine
 from tilesat.errors import WrongAnswer
 from tilesat.model.arrays import Array, starts_of
 
@@ -164,7 +165,7 @@ def _justify_backwards(
     return name, free_name, written
 
 
-@bare_kernel
+@subroutine
 def _justify_claim(
     s: _State, claim: int, scope: Array, written: int, free_name: int
 ) -> tuple[int, int]:
@@ -208,7 +209,7 @@ def _justify_claim(
     return written, free_name + n_lemmas
 
 
-@bare_kernel
+@subroutine
 def _justify_definition(s: _State, definition: int, scope: Array, written: int) -> int:
     """Write a definition's step. Its hints name each clause to resolve with, by a negative name."""
     pivot = s.store[definition]
@@ -237,7 +238,7 @@ def _justify_definition(s: _State, definition: int, scope: Array, written: int) 
     return _write_clause(s, definition, written)
 
 
-@bare_kernel
+@subroutine
 def _start_propagation(s: _State, limit: int, scope: Array, top: int) -> tuple[int, int]:
     """Set the scope's unit clauses, and propagate the whole trail. Return as `_propagate` does."""
     for variable in scope:
@@ -250,7 +251,7 @@ def _start_propagation(s: _State, limit: int, scope: Array, top: int) -> tuple[i
     return _propagate(s, limit, int64(0), top)
 
 
-@bare_kernel
+@subroutine
 def _propagate(s: _State, limit: int, done: int, top: int) -> tuple[int, int]:
     """Propagate ``trail[done:top]`` within the scope, by the clauses that lie before ``limit``.
 
@@ -273,7 +274,7 @@ def _propagate(s: _State, limit: int, done: int, top: int) -> tuple[int, int]:
     return top, _NO_CLAUSE
 
 
-@bare_kernel
+@subroutine
 def _analyse(s: _State, conflict: int, top: int) -> tuple[int, int, int]:
     """Trace a conflict back to what was assumed, and fill ``hints`` and ``assumed``.
 
@@ -313,7 +314,7 @@ def _store_lemma(s: _State, place: int, n_assumed: int, n_hints: int) -> int:
     return place + 1
 
 
-@bare_kernel
+@subroutine
 def _write_hints(s: _State, hints: Array, written: int, first_lemma: int) -> int:
     """Write some hints, and note that they are needed."""
     for hint in hints:
@@ -326,7 +327,7 @@ def _write_hints(s: _State, hints: Array, written: int, first_lemma: int) -> int
     return written
 
 
-@bare_kernel
+@subroutine
 def _write_clause(s: _State, clause: int, written: int) -> int:
     """Write a clause backwards, from its 0 to its name."""
     for place in range(_end_of(s, clause), clause - 2, -1):
@@ -335,7 +336,7 @@ def _write_clause(s: _State, clause: int, written: int) -> int:
     return written
 
 
-@bare_kernel
+@subroutine
 def _assume_false(s: _State, place: int, top: int) -> int:
     """Make the literals from a place to the end of their clause false."""
     for literal in s.store[place : _end_of(s, place)]:

@@ -5,6 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from tilesat.algorithms.jit import kernel
+from tilesat.algorithms.subroutines import subroutine
 from tilesat.cover.gaps import StrictCover
 from tilesat.model.arrays import Array
 
@@ -96,18 +97,18 @@ class Search:
         return free
 
 
-@kernel
+@subroutine
 def _is_free(taken: Array, cell: int) -> bool:
     return bool(taken[cell >> 5] >> (cell & 31) & 1 == 0)
 
 
-@kernel
+@subroutine
 def _flip(taken: Array, cells: Array) -> None:
     for cell in cells:
         taken[cell >> 5] ^= 1 << (cell & 31)
 
 
-@kernel
+@subroutine
 def _cuts_badly(taken: Array, tile: Array, regions: tuple[Array, ...], control: Array) -> bool:
     """Flood the regions beside a new tile, and say whether one has an impossible area.
 

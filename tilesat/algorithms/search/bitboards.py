@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.algorithms.jit import bare_kernel, inline, kernel, popcount, rows, trailing_zeros
+from tilesat.algorithms.jit import bare_kernel, kernel, popcount, rows, trailing_zeros
 from tilesat.algorithms.search.isolation import support_tables
 from tilesat.algorithms.search.tree import (
     DEPTH,
@@ -30,6 +30,7 @@ from tilesat.algorithms.search.tree import (
     SHARDS,
     Tree,
 )
+from tilesat.algorithms.subroutines import inline, subroutine
 from tilesat.cover.gaps import NONE, StrictCover
 from tilesat.errors import Declined
 from tilesat.model.arrays import Array, owners, starts_of
@@ -281,7 +282,7 @@ def _is_solution(counters: Array, spent: u64, level: int, control: Array) -> boo
     return bool(enough)
 
 
-@bare_kernel
+@subroutine
 def _gather(stack: Array, at: u64, end: u64, moves: Array) -> tuple[u64, u64]:
     """List the options of the nodes from ``at`` on, each as ``node << 32 | option``.
 
@@ -302,7 +303,7 @@ def _gather(stack: Array, at: u64, end: u64, moves: Array) -> tuple[u64, u64]:
     return at, size
 
 
-@bare_kernel
+@subroutine
 def _own_share(moves: Array, size: u64, control: Array) -> u64:
     """Keep, at the front, the moves that belong to this shard, and return their number."""
     kept = u64(0)
@@ -313,7 +314,7 @@ def _own_share(moves: Array, size: u64, control: Array) -> u64:
     return kept
 
 
-@bare_kernel
+@subroutine
 def _make(
     stack: Array, moves: Array, first: u64, size: u64, out: u64, tables: _Arrays, shape: _Shape
 ) -> tuple[u64, u64]:

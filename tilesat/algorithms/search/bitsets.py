@@ -23,6 +23,7 @@ from tilesat.algorithms.search.tree import (
     SHARDS,
     Tree,
 )
+from tilesat.algorithms.subroutines import subroutine
 from tilesat.algorithms.vectors import LANES, least, load, popcounts, store
 from tilesat.cover.gaps import NONE, StrictCover
 from tilesat.model.arrays import Array, owners
@@ -126,7 +127,7 @@ def _aligned(height: int, width: int) -> Array:
     return flat[first : first + height * width].reshape(height, width)
 
 
-@bare_kernel
+@subroutine
 def _least_rank(
     words: Array, places: Array, ranks: Array, sets: Array, level: u64, size: u64
 ) -> int:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.algorithms.jit import bare_kernel, inline, rows
+from tilesat.algorithms.jit import bare_kernel, rows
 from tilesat.algorithms.search.tree import (
     DEPTH,
     FOUND,
@@ -25,6 +25,7 @@ from tilesat.algorithms.search.tree import (
     SHARDS,
     Tree,
 )
+from tilesat.algorithms.subroutines import inline
 from tilesat.cover.colours import Colours
 from tilesat.cover.gaps import NONE, StrictCover
 from tilesat.model.arrays import Array, owners, starts_of

@@ -22,6 +22,7 @@ from tilesat.algorithms.search.tree import (
     SHARDS,
     Tree,
 )
+from tilesat.algorithms.subroutines import subroutine
 from tilesat.cover.colours import Colours
 from tilesat.cover.gaps import NONE, StrictCover, primary_items
 from tilesat.errors import Declined
@@ -129,7 +130,7 @@ def _masks_of_colours(colours: Colours, n_options: int) -> Array:
     return masks
 
 
-@bare_kernel
+@subroutine
 def _fewest_options(
     words: Array, places: Array, uncovered: Array, holders: Array, level: u64, size: u64, word: u64
 ) -> tuple[int, int]:

@@ -11,6 +11,7 @@ import tilesat
 from tilesat.cli import options
 from tilesat.cli.output import Output, remark
 from tilesat.cli.progress import Progress
+from tilesat.runtime import command
 
 if TYPE_CHECKING:
     from tilesat import Instance, Untileable
@@ -44,6 +45,7 @@ def solve(
     instance: Instance, out: Output, proof: Path | None, answer: Path | None, **asked: Any
 ) -> None:
     """Find one tiling, or say why there is none."""
+    command.asks_once = True
     out.header(instance)
     with Progress() as progress:
         result = tilesat.solve(instance, progress=progress, **asked)
@@ -72,8 +74,8 @@ def _write_proof(refutation: Untileable, path: Path, asked: dict[str, Any]) -> N
     with Progress() as progress:
         progress("making a proof")
         flags = write_proof(refutation, path, asked)
-    command = " ".join(["export --to dimacs", *flags])
-    remark(f"wrote {path}, for `{command}`")
+    export = " ".join(["export --to dimacs", *flags])
+    remark(f"wrote {path}, for `{export}`")
 
 
 @click.command()
@@ -94,6 +96,7 @@ def count(instance: Instance, out: Output, **asked: Any) -> None:
     """Count the tilings exactly."""
     from tilesat.cli.wording import counted_thing
 
+    command.asks_once = True
     out.header(instance)
     with Progress() as progress:
         result = tilesat.count(instance, progress=progress, **asked)

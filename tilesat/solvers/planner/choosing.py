@@ -1,6 +1,8 @@
 """Which plan a question gets. For an instance it follows from a `Survey`."""
 
+import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,6 @@ from tilesat.model import (
     FindBackbone,
     FindMarginals,
     FindRoute,
-    Instance,
     Optimize,
     Prove,
     Question,
@@ -43,6 +44,10 @@ from tilesat.solvers.planner.survey import Survey
 
 #: With more items times options, the masks are too sparse to beat the links.
 _MASK_BITS = 30_000_000
+#: Plain Python lays out so many placements, and tries so many moves, in a fraction of the time that
+#: numba takes to load.
+_FEW_PLACEMENTS = 5_000
+_MOVES_BEFORE_NUMBA = 2_000_000
 
 
 def plan_for(problem: Problem, question: Question[Any], run: Run) -> Plan:
@@ -56,6 +61,24 @@ def plan_for(problem: Problem, question: Question[Any], run: Run) -> Plan:
     if isinstance(problem, NamedCover):
         return _for_a_cover(problem, question, run)
     survey = Survey(problem)
+    plan = _for_an_instance(survey, question, run)
+    if command.is_brief() and not run.executor.parts_travel:
+        return itertools.chain(_without_kernels(survey, question), plan)
+    return plan
+
+
+def _without_kernels(survey: Survey, question: Question[Any]) -> Iterator[Race]:
+    """Plan a try in plain Python, if it might end before the usual libraries would have loaded."""
+    if survey.most_placements > _FEW_PLACEMENTS:
+        return
+    in_plain_python = Attempt("dictionary", {"max_moves": _MOVES_BEFORE_NUMBA})
+    if isinstance(question, Count) or (isinstance(question, Solve) and survey.has_counts):
+        yield race(in_plain_python)
+    elif isinstance(question, Solve) and survey.is_dominoes:
+        yield race(replace(in_plain_python, must_find=True))  # `matching` says why there is none.
+
+
+def _for_an_instance(survey: Survey, question: Question[Any], run: Run) -> Plan:
     match question:
         case Solve() if run.executor.is_remote:
             return solving.to_solve_on_a_cluster(survey)
@@ -66,10 +89,8 @@ def plan_for(problem: Problem, question: Question[Any], run: Run) -> Plan:
         case Optimize():
             return solving.to_optimize(survey, question)
         case Count() if run.executor.parts_travel:
-            may_sweep = not run.executor.is_remote and not _is_begun_by_dlx(problem, question, run)
+            may_sweep = not run.executor.is_remote and not _is_begun_by_dlx(survey, question, run)
             return counting.to_count_in_parts(survey, may_sweep=may_sweep)
-        case Count() if command.began is not None and not run.executor.may_fork:
-            return counting.to_count_just_once(survey, question)
         case Count():
             return counting.to_count(survey, question)
         case Enumerate():
@@ -154,7 +175,8 @@ def _to_solve_a_cover(cover: NamedCover) -> Iterator[Race]:
     )
 
 
-def _is_begun_by_dlx(instance: Instance, question: Count, run: Run) -> bool:
+def _is_begun_by_dlx(survey: Survey, question: Count, run: Run) -> bool:
     """Say whether a count should keep to a search, of which some parts are finished."""
+    instance = survey.instance
     dlx: Any = registry.find("dlx")()  # Its class is not imported here, since that loads numba.
     return not refusal(dlx, instance, question) and bool(dlx.has_begun(instance, question, run))

@@ -22,8 +22,6 @@ _SLIM = 24
 _FIRST_STATES = 30_000_000
 #: A count that looks hopeless gives up after so many.
 _LAST_STATES = 200_000_000
-#: Plain Python tries so many moves in a fraction of the time that numba takes to load.
-_MOVES_BEFORE_NUMBA = 2_000_000
 #: A sweep for a list takes up to half a second.
 _LISTING_STATES = 10_000_000
 
@@ -51,12 +49,6 @@ def to_count(survey: Survey, question: Count) -> Iterator[Stage]:
         has_free_patches = not survey.has_rules and not survey.has_counts
         yield ExistenceCheck(to_solve(survey), bounds_the_count=has_free_patches)
     yield from _slow_counts(survey, question)
-
-
-def to_count_just_once(survey: Survey, question: Count) -> Iterator[Stage]:
-    """Plan a tiny count in a process that will make no other, and so gains little by numba."""
-    yield alone("dictionary", max_moves=_MOVES_BEFORE_NUMBA)
-    yield from to_count(survey, question)
 
 
 def is_strip(survey: Survey, question: Count) -> bool:

@@ -134,6 +134,8 @@ def _try(attempt: Attempt, problem: Problem, question: Question[Any], run: Run) 
     if attempt.any_tiling:
         return _optimum_by_any_tiling(solver, cast(Instance, problem), question, run)
     answer = ask(solver, problem, question, run)
+    if attempt.must_find and isinstance(answer, Untileable):
+        raise Declined("it has found no tiling")
     if not isinstance(answer, Iterator):
         return answer
     # A stream declines, if at all, before its first tiling. Draw that now, while the plan can still

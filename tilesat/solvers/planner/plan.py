@@ -28,6 +28,8 @@ class Attempt:
     parallel: bool = False
     #: In an optimisation: whether it only looks for a tiling without gaps, whatever that costs.
     any_tiling: bool = False
+    #: Whether it declines in place of saying that there is no tiling.
+    must_find: bool = False
 
 
 @dataclass(frozen=True)

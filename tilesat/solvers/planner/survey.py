@@ -124,15 +124,17 @@ class Survey:
     @cached_property
     def searches(self) -> list[Outlook]:
         """How long each search would take to count, quickest first, if probes can tell."""
-        if self.has_rules or not can_probe(self.area, self.area * self._placements_a_cell):
+        if self.has_rules or not can_probe(self.area, self.most_placements):
             return []
         is_solid = sum(side > 1 for side in self.board.size) > 2
         on_bit_sets = "bitboard" if is_solid and self.is_puzzle else "masks"
         return outlooks(self.laid_out, self._placements, on_bit_sets)
 
     @property
-    def _placements_a_cell(self) -> int:
-        return sum(len(piece.orientations(self.board.ndim)) for piece in self.instance.pieces)
+    def most_placements(self) -> int:
+        """A bound on the number of placements."""
+        pieces = self.instance.pieces
+        return self.area * sum(len(piece.orientations(self.board.ndim)) for piece in pieces)
 
     @cached_property
     def frontier(self) -> int:

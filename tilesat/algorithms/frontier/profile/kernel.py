@@ -15,7 +15,8 @@ from collections.abc import Sized
 
 import numpy as np
 
-from tilesat.algorithms.jit import bare_kernel, inline, rows, tuple_setitem
+from tilesat.algorithms.jit import bare_kernel, rows, tuple_setitem
+from tilesat.algorithms.subroutines import inline, subroutine
 from tilesat.model.arrays import Array
 
 u64 = np.uint64
@@ -77,7 +78,7 @@ def _seek(keys: Array, row: u64, end: u64, move: tuple[Key, Key, Key]) -> tuple[
     return row, head
 
 
-@bare_kernel
+@subroutine
 def _add(
     values: Array,
     row: u64,

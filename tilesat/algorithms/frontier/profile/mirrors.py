@@ -11,7 +11,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from tilesat.algorithms.frontier.profile.layer import Layer
-from tilesat.algorithms.jit import bare_kernel, inline
+from tilesat.algorithms.jit import bare_kernel
+from tilesat.algorithms.subroutines import inline
 from tilesat.model.arrays import Array
 
 u64 = np.uint64

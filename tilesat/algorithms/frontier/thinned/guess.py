@@ -24,6 +24,7 @@ import numpy as np
 from tilesat.algorithms.frontier.profile.program import Program
 from tilesat.algorithms.frontier.thinned.odds import Odds
 from tilesat.algorithms.jit import kernel
+from tilesat.algorithms.subroutines import subroutine
 from tilesat.cover.gaps import NONE
 from tilesat.model.arrays import Array, starts_of
 
@@ -165,7 +166,7 @@ def _fill_backwards(
         _move_column(own_forms, matrix, linear, here, layout.column[item])
 
 
-@kernel
+@subroutine
 def _loads(layout: _Layout, first: int, end: int) -> Array:
     """Return what each option of one step adds to each column."""
     loads = np.zeros((end - first, layout.n_columns))
@@ -179,7 +180,7 @@ def _loads(layout: _Layout, first: int, end: int) -> Array:
     return loads
 
 
-@kernel
+@subroutine
 def _linear_term(log_offers: float, share_to_come: float, variance_to_come: float) -> float:
     """Return the logarithm of the factor by which covering one item multiplies the completions.
 
@@ -198,7 +199,7 @@ def _demand(matrix: Array, column: int, value: float, variance: float) -> None:
     matrix[-1, column] -= value / variance
 
 
-@kernel
+@subroutine
 def _shift(matrix: Array, by: Array) -> None:
     """Make the function of z what it was at z + ``by``, up to a constant."""
     change = _combination(by, matrix)
@@ -207,7 +208,7 @@ def _shift(matrix: Array, by: Array) -> None:
         matrix[-1, column] += change[column]
 
 
-@kernel
+@subroutine
 def _write_gain(
     form: Array, matrix: Array, linear: Array, linear_after: Array, added: Array, expected: Array
 ) -> None:
@@ -222,7 +223,7 @@ def _write_gain(
     form[-1] += constant
 
 
-@kernel
+@subroutine
 def _integrate(root: Array, matrix: Array, load: Array, variance: float) -> None:
     """Let one more option be among those to come, by the formula of Sherman and Morrison.
 
@@ -238,7 +239,7 @@ def _integrate(root: Array, matrix: Array, load: Array, variance: float) -> None
                 matrix[row, column] -= factor * pull[column]
 
 
-@kernel
+@subroutine
 def _move_column(forms: Array, matrix: Array, linear: Array, source: int, target: int) -> None:
     """Give the coefficients of one column to another. With the target ``NONE``, drop them."""
     if target != NONE:
@@ -254,7 +255,7 @@ def _move_column(forms: Array, matrix: Array, linear: Array, source: int, target
     matrix[:, source] = 0
 
 
-@kernel
+@subroutine
 def _combination(factors: Array, vectors: Array) -> Array:
     """Return ``factors @ vectors``, quickly if most factors are 0."""
     total = np.zeros(vectors.shape[1])

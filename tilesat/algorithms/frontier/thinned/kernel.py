@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.algorithms.jit import inline, kernel, rows, tuple_setitem
+from tilesat.algorithms.jit import kernel, rows, tuple_setitem
+from tilesat.algorithms.subroutines import inline, subroutine
 from tilesat.algorithms.vectors import FLOAT_LANES, sum_by_bytes
 from tilesat.model.arrays import Array
 
@@ -196,7 +197,7 @@ def thin(zero: Key, layer: Layer, width: int, offset: float) -> tuple[Layer, Arr
     return Layer(keys, log_count, log_guess), kept
 
 
-@kernel
+@subroutine
 def _threshold(importance: Array, width: int) -> float:
     """Return the threshold at which the chances to stay add up to about ``width``."""
     threshold: float = importance.sum() / width
@@ -211,7 +212,7 @@ def _threshold(importance: Array, width: int) -> float:
         threshold = others / (width - n_certain)
 
 
-@kernel
+@subroutine
 def _systematic_sample(chances: Array, offset: float) -> Array:
     """Return the rows at which the running sum of the chances passes a whole number."""
     kept = np.zeros(len(chances) + 1, np.int32)
@@ -224,7 +225,7 @@ def _systematic_sample(chances: Array, offset: float) -> Array:
     return kept[:n_kept]
 
 
-@kernel
+@subroutine
 def _matching_moves(zero: Key, steps: Steps, layer: Layer, step: int) -> tuple[Array, Array]:
     """Return each pair of a state's row and a move that takes that state."""
     words = len(zero)
@@ -242,7 +243,7 @@ def _matching_moves(zero: Key, steps: Steps, layer: Layer, step: int) -> tuple[A
     return parents[:found], moves[:found]
 
 
-@kernel
+@subroutine
 def _keys_after(zero: Key, steps: Steps, layer: Layer, parents: Array, moves: Array) -> Array:
     """Return the key that each move makes of its parent's."""
     words = len(zero)
@@ -255,7 +256,7 @@ def _keys_after(zero: Key, steps: Steps, layer: Layer, parents: Array, moves: Ar
     return keys
 
 
-@kernel
+@subroutine
 def _vetoed(zero: Key, steps: Steps, all_keys: Array, step: int) -> Array:
     """Return whether some veto of a step drops each key."""
     words = len(zero)
@@ -279,7 +280,7 @@ def _vetoed(zero: Key, steps: Steps, all_keys: Array, step: int) -> Array:
     return is_vetoed
 
 
-@kernel
+@subroutine
 def _gains(keys: Array, forms: Array, n_moves: int) -> Array:
     """Return what each move adds to the logarithm of each state's guess, with a row a move."""
     values = _values_of(forms, keys)
@@ -291,7 +292,7 @@ def _gains(keys: Array, forms: Array, n_moves: int) -> Array:
     return values
 
 
-@kernel
+@subroutine
 def _values_of(forms: Array, keys: Array) -> Array:
     """Return each form's value on each key. Forms go in lanes, and keys a byte at a time."""
     values = np.empty((len(forms), len(keys)), np.float32)
@@ -305,7 +306,7 @@ def _values_of(forms: Array, keys: Array) -> Array:
     return values
 
 
-@kernel
+@subroutine
 def _table_by_bytes(forms: Array) -> Array:
     """Return what each value of each byte of a key adds to some forms. Byte 0 has the constants."""
     n_bits = forms.shape[1] - 1
