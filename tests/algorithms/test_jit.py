@@ -21,7 +21,7 @@ def test_kernels_run_where_the_install_cannot_hold_their_cache(tmp_path, home_is
     home.mkdir() if home_is_writable else home.touch()
     environment = {key: value for key, value in os.environ.items() if "CACHE" not in key}
     done = subprocess.run(
-        [sys.executable, "-m", "tilesat", "count", "6x6"],
+        [sys.executable, "-m", "tilesat", "count", "6x6", "--solver", "profile"],
         cwd=tmp_path,
         env=environment | {"HOME": str(home), "PYTHONPYCACHEPREFIX": sys.pycache_prefix or ""},
         capture_output=True,
@@ -68,3 +68,13 @@ def test_a_cache_that_names_a_class_that_is_gone_costs_no_run(tmp_path):
         command = [sys.executable, "-B", "-c", f"import mine; print(mine.twice(mine.{name}(21)))"]
         environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
         assert subprocess.check_output(command, cwd=tmp_path, env=environment) == b"42\n"
+
+
+def test_a_variant_that_is_stored_under_anothers_name_is_not_run(tmp_path):
+    (tmp_path / "mine.py").write_text(KERNEL)
+    command = [sys.executable, "-B", "-c", "import mine; print(mine.twice(21), mine.twice(0.25))"]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    subprocess.check_output(command, cwd=tmp_path, env=environment)
+    for_integers, for_floats = sorted(tmp_path.rglob("*.nbc"))
+    shutil.copy(for_floats, for_integers)
+    assert subprocess.check_output(command, cwd=tmp_path, env=environment) == b"42 0.5\n"

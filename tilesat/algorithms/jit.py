@@ -1,19 +1,22 @@
 """The `kernel` decorator: numba with tilesat's settings, and compilation kept off the clock.
 
-numba's cache does not notice edits to a callee in another file, so a kernel and the kernels it
-calls live in one module. Every use of numba's internals is in this file, `subroutines` or
-`vectors`, and is why ``pyproject.toml`` caps its version. Only tilesat's own kernels are touched.
+numba's cache does not notice edits to a callee in another file. So a kernel and its subroutines
+live in one module, but for those in `_SHARED_SOURCES`. Every use of numba's internals is in those
+files, and is why ``pyproject.toml`` caps its version. Only tilesat's own kernels are touched.
 """
 
+import hashlib
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -26,6 +29,7 @@ from tilesat.runtime.events import Compiling, Loaded
 
 __all__ = [
     "bare_kernel",
+    "cache_folder",
     "int64",
     "kernel",
     "popcount",
@@ -38,6 +42,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 #: What a damaged cache can raise. The last two arise if it names a class of an earlier release.
 _CACHE_FAULTS = (OSError, EOFError, pickle.UnpicklingError, AttributeError, ImportError)
+
+#: An edit to one of these files makes every cached kernel stale.
+_SHARED_SOURCES = ("jit.py", "subroutines.py", "vectors.py", "frontier/keys.py")
 
 #: Within a kernel, a number as a plain integer. A callee is compiled anew for each constant and for
 #: each width of integer that it is given, which this prevents.
@@ -57,19 +64,24 @@ def bare_kernel(function: F) -> F:
 class _ForgivingCache:
     """numba's cache of one kernel. A full disk or an unreadable file only costs a compilation."""
 
-    def __init__(self, cache: Any) -> None:
-        self._cache = cache
+    def __init__(self, numbas_cache: Any) -> None:
+        self._cache = numbas_cache
+        index = numbas_cache._cache_file
+        index._source_stamp = index._source_stamp, _digest_of_shared_sources()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # numba's own method would first import all that it can compile, and half of SciPy. Code
         # that is compiled already needs only the run-time system.
         rtsys.initialize(context)
         try:
-            return self._cache._load_overload(signature, context)
+            loaded = self._cache._load_overload(signature, context)
         except _CACHE_FAULTS:
             with suppress(OSError):
                 self._cache.flush()  # A new index lets the kernel be saved again.
             return None
+        # Two processes that save two variants at the same moment can pick one name for both.
+        is_the_variant = loaded is not None and loaded.signature.args == tuple(signature)
+        return loaded if is_the_variant else None
 
     def save_overload(self, *arguments: Any) -> None:
         with suppress(*_CACHE_FAULTS):
@@ -79,14 +91,30 @@ class _ForgivingCache:
         return getattr(self._cache, name)
 
 
+@cache
+def _digest_of_shared_sources() -> str:
+    sources = (Path(__file__).parent.joinpath(name).read_bytes() for name in _SHARED_SOURCES)
+    return hashlib.sha256(b"".join(sources)).hexdigest()
+
+
+def cache_folder() -> Path | None:
+    """Return the folder under which kernels are kept, or ``None`` if there can be none."""
+    try:
+        beside_this_module = Path(FunctionCache(cache_folder).cache_path)
+    except RuntimeError:
+        return None
+    is_in_the_package = beside_this_module.name == "__pycache__"
+    return beside_this_module.parents[1] if is_in_the_package else beside_this_module.parent
+
+
 def _compiled(function: F, **options: object) -> F:
     """Return numba's wrapper of a function, with hooks that tell the clock of loads and builds."""
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         compiled = numba.njit(cache=True, **options)(function)
+        compiled._cache = _ForgivingCache(compiled._cache)
     except RuntimeError:  # Neither the install nor the home folder can hold a cache.
         compiled = numba.njit(**options)(function)
-    compiled._cache = _ForgivingCache(compiled._cache)
     # numba calls `load` for each new signature. That tries the cache, and calls `build` on a miss.
     load = compiled.compile
     build = compiled._compiler.compile

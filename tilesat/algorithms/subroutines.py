@@ -6,13 +6,14 @@ kernel that calls it.
 """
 
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache
 from typing import Any, TypeVar, cast
 
-from numba.core import cgutils, compiler, types
+from numba.core import cgutils, compiler
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
+from numba.core.types.containers import StarArgTuple
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -63,7 +64,6 @@ def _linked(function: F, *, is_inline: bool) -> F:
             library=_UnoptimisedLibrary(target.codegen(), function.__name__),
         )
 
-    @wraps(function, updated=())
     def define(_: Any, *argument_types: Any) -> tuple[Any, Any]:
         callers_flags = ConfigStack().top()
         callee = translated(argument_types, callers_flags.nrt and not is_inline)
@@ -73,7 +73,7 @@ def _linked(function: F, *, is_inline: bool) -> F:
             arguments = cgutils.unpack_tuple(builder, packed[0])
             return context.call_internal(builder, callee.fndesc, callee.signature, arguments)
 
-        return callee.signature.return_type(types.StarArgTuple.from_types(argument_types)), build
+        return callee.signature.return_type(StarArgTuple.from_types(argument_types)), build
 
-    del define.__wrapped__  # numba is to see the parameters of `define`, and not the function's.
+    define.__name__ = function.__name__  # For the messages of the compiler.
     return cast(F, intrinsic(define))

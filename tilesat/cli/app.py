@@ -12,6 +12,7 @@ import click
 from tilesat import __version__
 from tilesat.cli.commands import (
     checks,
+    compiling,
     estimates,
     experiments,
     exporting,
@@ -40,6 +41,7 @@ _COMMANDS = [
     *generating.COMMANDS,
     *sets.COMMANDS,
     *experiments.COMMANDS,
+    *compiling.COMMANDS,
 ]
 #: The flags that a message about a picture may advise.
 _PICTURE_FLAG = re.compile("--(?:cell-chars|cell-width|blank-lines|separator|lines|placed)")

@@ -39,7 +39,8 @@ u64 = np.uint64
 #: The arrays ``fits``, ``support``, ``blocks`` and ``adds`` of `Bitboards`.
 _Arrays = tuple[Array, Array, Array, Array]
 #: Two constants for the kernels, as lengths of tuples, since numba compiles those in. The first is
-#: the number of tables for a block. The second is 1 if each cell has one block, and otherwise 2.
+#: the number of tables for a block. The second is 1 if a cell may be taken for its one block,
+#: and otherwise 2.
 _Shape = tuple[Sized, Sized]
 
 #: The words of a node, and of an option: the window's two halves, and the counters.
@@ -168,7 +169,8 @@ class Bitboards(Tree):
     def walk(self, state: State, control: Array) -> bool:
         tables = self.fits, self.support, self.blocks, self.adds
         one_block_a_cell = len(self.slots) <= 64 * self.cover.n_items
-        shape = (0,) * self.width, (0,) if one_block_a_cell else (0, 0)
+        is_streamlined = one_block_a_cell and self.width < max(_WIDTHS)
+        shape = (0,) * self.width, (0,) if is_streamlined else (0, 0)
         return _walk(*state, tables, shape, self.counters, control)
 
     def chosen(self, state: State, level: int) -> Array:

@@ -5,47 +5,29 @@ so each move gives a sorted run, and merging the runs brings equal states togeth
 every array is read and written front to back. `merge` takes three runs, since that many fit in
 registers; a step with more moves merges two more into the result, again and again.
 
-A state's *key* is its bits, as a tuple of words, low first. Its *value*, such as a count, is a row
-of words, called *lanes*. The arguments ``zero`` and ``lanes`` only carry those two lengths: numba
-compiles a tuple's length in, so the loops over ``zero`` vanish, and so do those over ``lanes`` if
-that is a tuple and not an array.
+A state's *value*, such as a count, is a row of words, called *lanes*. The argument ``lanes`` only
+carries their number. If it is a tuple, that is compiled in, as for short `keys`.
 """
 
 from collections.abc import Sized
 
 import numpy as np
 
-from tilesat.algorithms.jit import bare_kernel, rows, tuple_setitem
+from tilesat.algorithms.frontier.keys import Key, equal, matches, read, with_word, write
+from tilesat.algorithms.jit import bare_kernel, rows
 from tilesat.algorithms.subroutines import inline, subroutine
 from tilesat.model.arrays import Array
 
 u64 = np.uint64
-Key = tuple[u64, ...]
+#: A move takes the states with ``key & test == want``, and adds ``delta``. These are those three.
+_Move = tuple[Key, Key, Key]
 
-#: The keys of a move: it takes the states with ``key & TEST == WANT``, and adds ``DELTA``.
-TEST, WANT, DELTA = range(3)
-#: An unsigned 1, which keeps a sum with a row's number unsigned.
-ONE = u64(1)
+#: Unsigned numbers keep a sum with a row's number unsigned.
+ONE, TWO = u64(1), u64(2)
 #: A word of all ones.
 ALL = u64(2**64 - 1)
 #: States that `prune` looks at together.
 BLOCK = 512
-
-
-@inline
-def _read(zero: Key, array: Array, row: u64) -> Key:
-    key = zero
-    for word in range(len(zero)):
-        key = tuple_setitem(key, word, array[row, word])
-    return key
-
-
-@inline
-def _matches(key: Key, test: Key, want: Key) -> bool:
-    differ = u64(0)
-    for word in range(len(key)):
-        differ |= key[word] & test[word] ^ want[word]
-    return bool(differ == 0)
 
 
 @inline
@@ -57,25 +39,23 @@ def _less(a: Key, b: Key) -> bool:
 
 
 @inline
-def _least(a: Key, b: Key) -> Key:
-    return a if _less(a, b) else b
+def _seek(keys: Array, row: u64, end: u64, move: _Move, head: Key) -> tuple[u64, Key]:
+    """Return the next row that a move takes and the key that it makes, or all ones at the end.
 
-
-@inline
-def _write(array: Array, row: u64, key: Key) -> None:
-    for word in range(len(key)):
-        array[row, word] = key[word]
-
-
-@inline
-def _seek(keys: Array, row: u64, end: u64, move: tuple[Key, Key, Key]) -> tuple[u64, Key]:
-    """Return the next row that a move takes and the key that it makes, or all ones at the end."""
-    head = move[DELTA]
-    while row < end and not _matches(_read(head, keys, row), move[TEST], move[WANT]):
+    That key takes the place of ``head``.
+    """
+    test, want, delta = move
+    while row < end and not matches(read(head, keys, row), test, want):
         row += ONE
     for word in range(len(head)):
-        head = tuple_setitem(head, word, keys[row, word] + head[word] if row < end else ALL)
+        head = with_word(head, word, keys[row, word] + delta[word] if row < end else ALL)
     return row, head
+
+
+@inline
+def _move(zero: Key, moves: Array, number: int) -> _Move:
+    first = u64(3 * number)
+    return read(zero, moves, first), read(zero, moves, first + ONE), read(zero, moves, first + TWO)
 
 
 @subroutine
@@ -92,14 +72,14 @@ def _add(
 ) -> None:
     """Bring ``values[row]`` into ``new[to]``, or overwrite that if this is the ``first`` to come.
 
-    With ``cheapest``, a value is a cost: ``factor`` is added, and the least is kept. With
+    With ``cheapest``, a value is a cost: ``factor`` is added, and the least is kept. With some
     ``moduli``, each lane is a residue, which is multiplied by ``factor``. Otherwise the lanes are
     the limbs of one long count. numba drops the branches that ``None`` rules out.
     """
-    if cheapest is not None:
+    if cheapest is not None and cheapest:
         cost = values[row, 0] + factor[0]
         new[to, 0] = cost if first else min(cost, new[to, 0])
-    elif moduli is not None:
+    elif moduli is not None and len(moduli):
         for lane in range(len(lanes)):
             total = values[row, lane]
             if factor[lane] != ONE:
@@ -133,13 +113,15 @@ def merge(
     new_keys: Array,
     new_values: Array,
     filled: int,
+    heads: Array,
 ) -> int:
     """Merge the runs of moves a, b and c until they end or the new arrays are full.
 
     Move a reads ``a_keys`` and ``a_values``, and the others ``keys`` and ``values``. ``moves`` has
     nine keys: each move's test, want and delta. ``options`` has each move's row of ``factors``.
     ``spans``, of shape (3, 2), has the range of rows that each move reads. Its start is moved up,
-    so that a call can go on where the last call stopped. Returns the rows filled.
+    so that a call can go on where the last call stopped. ``heads`` is room for three keys.
+    Returns the rows filled.
 
     Invariant: each *head* is the least key that its run has yet to give, and every new key is less
     than all the heads, so that its value is complete.
@@ -148,41 +130,41 @@ def merge(
     a_keys, keys, new_keys = rows(a_keys, words), rows(keys, words), rows(new_keys, words)
     a_values, values, new = rows(a_values, width), rows(values, width), rows(new_values, width)
     moves, size = rows(moves, words), u64(filled)
-    a_move = _read(zero, moves, u64(0)), _read(zero, moves, u64(1)), _read(zero, moves, u64(2))
-    b_move = _read(zero, moves, u64(3)), _read(zero, moves, u64(4)), _read(zero, moves, u64(5))
-    c_move = _read(zero, moves, u64(6)), _read(zero, moves, u64(7)), _read(zero, moves, u64(8))
+    a_move, b_move, c_move = _move(zero, moves, 0), _move(zero, moves, 1), _move(zero, moves, 2)
     a_factor, b_factor, c_factor = factors[options[0]], factors[options[1]], factors[options[2]]
     a_end, b_end, c_end = spans[0, 1], spans[1, 1], spans[2, 1]
-    a, a_head = _seek(a_keys, spans[0, 0], a_end, a_move)
-    b, b_head = _seek(keys, spans[1, 0], b_end, b_move)
-    c, c_head = _seek(keys, spans[2, 0], c_end, c_move)
+    a, a_head = _seek(a_keys, spans[0, 0], a_end, a_move, read(zero, heads, u64(0)))
+    b, b_head = _seek(keys, spans[1, 0], b_end, b_move, read(zero, heads, ONE))
+    c, c_head = _seek(keys, spans[2, 0], c_end, c_move, read(zero, heads, TWO))
     room = u64(len(new_keys))
     while size < room:
         # Most keys come from one run alone, and many in a row: these loops take them quickly.
-        bound = _least(b_head, c_head)
+        bound = b_head if _less(b_head, c_head) else c_head
         while _less(a_head, bound) and size < room:
-            _write(new_keys, size, a_head)
+            write(new_keys, size, a_head)
             _add(a_values, a, new, size, lanes, True, a_factor, moduli, cheapest)
-            (a, a_head), size = _seek(a_keys, a + ONE, a_end, a_move), size + ONE
-        bound = _least(a_head, c_head)
+            a, a_head = _seek(a_keys, a + ONE, a_end, a_move, a_head)
+            size += ONE
+        bound = a_head if _less(a_head, c_head) else c_head
         while _less(b_head, bound) and size < room:
-            _write(new_keys, size, b_head)
+            write(new_keys, size, b_head)
             _add(values, b, new, size, lanes, True, b_factor, moduli, cheapest)
-            (b, b_head), size = _seek(keys, b + ONE, b_end, b_move), size + ONE
-        key = _least(bound, b_head)
+            b, b_head = _seek(keys, b + ONE, b_end, b_move, b_head)
+            size += ONE
+        key = bound if _less(bound, b_head) else b_head
         if key[-1] == ALL or size == room:
             break
-        in_a, in_b = a_head == key, b_head == key
+        in_a, in_b, in_c = equal(a_head, key), equal(b_head, key), equal(c_head, key)
+        write(new_keys, size, key)
         if in_a:
             _add(a_values, a, new, size, lanes, True, a_factor, moduli, cheapest)
-            a, a_head = _seek(a_keys, a + ONE, a_end, a_move)
+            a, a_head = _seek(a_keys, a + ONE, a_end, a_move, a_head)
         if in_b:
             _add(values, b, new, size, lanes, not in_a, b_factor, moduli, cheapest)
-            b, b_head = _seek(keys, b + ONE, b_end, b_move)
-        if c_head == key:
+            b, b_head = _seek(keys, b + ONE, b_end, b_move, b_head)
+        if in_c:
             _add(values, c, new, size, lanes, not (in_a or in_b), c_factor, moduli, cheapest)
-            c, c_head = _seek(keys, c + ONE, c_end, c_move)
-        _write(new_keys, size, key)
+            c, c_head = _seek(keys, c + ONE, c_end, c_move, c_head)
         size += ONE
     spans[0, 0], spans[1, 0], spans[2, 0] = a, b, c
     return int(np.int64(size))
@@ -204,7 +186,9 @@ def dash(
     options: Array,
     factors: Array,
     moduli: Array | None,
+    cheapest: bool | None,
     spans: Array,
+    heads: Array,
 ) -> tuple[int, int, int, int, int]:
     """Take steps up to ``end``, while layers stay below ``limit`` states and no count overflows.
 
@@ -216,7 +200,7 @@ def dash(
     """
     held = states = peak = 0
     while step < end and 0 < size < limit:
-        if moduli is None:
+        if moduli is None or not len(moduli):
             top = u64(0)
             for row in range(size):
                 top |= values[held, row, len(lanes) - 1]
@@ -243,10 +227,11 @@ def dash(
                 options[index],
                 factors,
                 moduli,
-                None,
+                cheapest,
                 keys[target],
                 values[target],
                 int(np.int64(0)),  # A literal would have merge compiled once more.
+                heads,
             )
             if filled == keys.shape[1]:  # The buffer is full, so this step is left undone.
                 return step, held, size, states, peak
@@ -259,7 +244,6 @@ def dash(
 @bare_kernel
 def prune(
     zero: Key,
-    lanes: Sized,
     keys: Array,
     values: Array,
     patterns: Array,
@@ -275,28 +259,28 @@ def prune(
     ``hit`` and ``dead`` are scratch space for a block: whether this veto, or any, drops each state.
     """
     words, kept = len(zero), u64(0)
-    keys, values, patterns = rows(keys, words), rows(values, len(lanes)), rows(patterns, words)
+    keys, patterns = rows(keys, words), rows(patterns, words)
     for first in range(0, len(keys), BLOCK):
         block, begin = rows(keys[first : first + BLOCK], words), 0
         for at in range(len(block)):
             dead[at] = cap != ALL and values[u64(first + at), 0] > cap
         for end in ends:
             for pattern in range(begin, end):
-                test = _read(zero, patterns, u64(2 * pattern))
-                want = _read(zero, patterns, u64(2 * pattern + 1))
+                test = read(zero, patterns, u64(2 * pattern))
+                want = read(zero, patterns, u64(2 * pattern + 1))
                 if pattern == begin:
                     for at in range(len(block)):
-                        hit[at] = _matches(_read(zero, block, u64(at)), test, want)
+                        hit[at] = matches(read(zero, block, u64(at)), test, want)
                 else:
                     for at in range(len(block)):
-                        hit[at] &= not _matches(_read(zero, block, u64(at)), test, want)
+                        hit[at] &= not matches(read(zero, block, u64(at)), test, want)
             for at in range(len(block)):
                 dead[at] |= hit[at]
             begin = end
         for at in range(len(block)):
             for word in range(words):
                 keys[kept, word] = block[at, word]
-            for lane in range(len(lanes)):
+            for lane in range(values.shape[1]):
                 values[kept, lane] = values[u64(first + at), lane]
             kept += ONE - u64(dead[at])
     return int(kept)

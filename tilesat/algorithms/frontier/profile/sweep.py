@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from tilesat.algorithms.frontier.keys import zero_key
 from tilesat.algorithms.frontier.profile.kernel import BLOCK, dash, merge, prune
 from tilesat.algorithms.frontier.profile.layer import Buffer, Layer
 from tilesat.algorithms.frontier.profile.mirrors import BitMap, parted
@@ -20,6 +21,7 @@ from tilesat.algorithms.frontier.profile.steps import Transition, Veto
 from tilesat.algorithms.frontier.profile.values import Values
 from tilesat.cover.gaps import NONE
 from tilesat.errors import BudgetSpent
+from tilesat.model.arrays import Array
 from tilesat.runtime.run import Run
 
 #: Layers from this size on repay looking for dead ends.
@@ -34,7 +36,9 @@ _LONGEST_REST = 16
 _DASH_STEPS = 256
 #: It has room for so many words in a layer.
 _DASH_WORDS = 1 << 18
-#: On large layers the kernel is compiled for the number of words in a value, up to this one.
+#: The kernels are compiled for the number of words in a key, up to this one.
+_LONGEST_FIXED_KEY = 3
+#: On large layers they are compiled for the number of words in a plain count, up to this one.
 _MOST_FIXED_LANES = 3
 #: The number of states is recorded each time that it has grown by so many.
 _RECORD_EVERY = 100_000
@@ -88,7 +92,7 @@ class Sweep:
         self._backoff = _Backoff()
         self._passes = Passes.of(program)
         #: The key 0, from which the kernels learn how many words a key has.
-        self._zero = (np.uint64(0),) * program.words
+        self._zero = zero_key(program.words, _LONGEST_FIXED_KEY)
         #: The buffer under the present layer.
         self._held = Buffer()
         #: Two buffers for each thread, to merge back and forth.
@@ -139,9 +143,10 @@ class Sweep:
         spans = np.array([(0, moved.size), (0, staying.size), (0, 0)], np.uint64)
         keeping_moves = np.zeros(9, np.uint64)  # Three times `KEEP`, for keys of one word.
         no_options = np.full(3, NONE)
+        lanes, moduli, cheapest = self._arithmetic(layer)
         size = merge(
             self._zero,
-            _lanes(layer),
+            lanes,
             moved.keys,
             moved.values,
             staying.keys,
@@ -150,11 +155,12 @@ class Sweep:
             keeping_moves,
             no_options,
             self.values.factors,
-            self.values.moduli,
-            self.values.cheapest,
+            moduli,
+            cheapest,
             room.keys,
             room.values,
             0,
+            self._heads(),
         )
         self._hold_new_layer()
         return room.head(size)
@@ -198,9 +204,10 @@ class Sweep:
         keys[0, : layer.size] = layer.keys
         values[0, : layer.size] = layer.values
         spans = np.empty((3, 2), np.uint64)
+        lanes, moduli, cheapest = self._arithmetic(layer)
         reached, held, size, states, peak = dash(
             self._zero,
-            _lanes(layer),
+            lanes,
             keys,
             values,
             layer.size,
@@ -212,8 +219,10 @@ class Sweep:
             self._passes.moves,
             self._passes.options,
             self.values.factors,
-            self.values.moduli,
+            moduli,
+            cheapest,
             spans,
+            self._heads(),
         )
         layer = Layer(keys[held, :size], values[held, :size])
         self._headroom = 0
@@ -302,8 +311,7 @@ class Sweep:
         patterns, ends = patterns_of(vetoes, self.program.words)
         cap = np.uint64(self.values.cap)
         hit, dead = np.zeros((2, BLOCK), np.uint8)
-        lanes = _lanes(layer)
-        kept = prune(self._zero, lanes, layer.keys, layer.values, patterns, ends, cap, hit, dead)
+        kept = prune(self._zero, layer.keys, layer.values, patterns, ends, cap, hit, dead)
         self._dropped += layer.size - kept
         return layer.head(kept)
 
@@ -314,12 +322,14 @@ class Sweep:
         unused_spans = [(0, 0)] * (3 - len(spans))
         cursors = np.array(spans + unused_spans, np.uint64)
         expected = max((end - begin for begin, end in spans), default=0)
+        lanes, moduli, cheapest = self._arithmetic(layer)
+        heads = self._heads()
         filled = 0
         while True:  # The kernel stops when the room is full, and goes on from the cursors.
             room = target.room(max(expected, filled + 1), layer.widths, keep=filled)
             filled = merge(
                 self._zero,
-                _lanes(layer),
+                lanes,
                 carried.keys,
                 carried.values,
                 layer.keys,
@@ -328,11 +338,12 @@ class Sweep:
                 self._passes.moves[pass_number],
                 self._passes.options[pass_number],
                 self.values.factors,
-                self.values.moduli,
-                self.values.cheapest,
+                moduli,
+                cheapest,
                 room.keys,
                 room.values,
                 filled,
+                heads,
             )
             if filled < room.size:
                 return room.head(filled)
@@ -346,17 +357,21 @@ class Sweep:
         copying.result()
         return room.head(end)
 
+    def _heads(self) -> Array:
+        return np.empty((3, self.program.words), np.uint64)
 
-def _lanes(layer: Layer) -> Sized:
-    """Return the kernel's ``lanes``: something with an entry for each word of a value.
+    def _arithmetic(self, layer: Layer) -> tuple[Sized, Array | None, bool | None]:
+        """Return the kernels' ``lanes``, ``moduli`` and ``cheapest``.
 
-    The length of a tuple is compiled in, which pays only on large layers. An array's is not.
-    """
-    _, lanes = layer.widths
-    worth_compiling = lanes <= _MOST_FIXED_LANES and layer.size >= _THREADS_FROM
-    if lanes == 1 or worth_compiling:
-        return (0,) * lanes
-    return np.empty(lanes)
+        The commonest counts have kernels of their own, and one general kernel serves the rest.
+        """
+        words, lanes = layer.widths
+        moduli, cheapest = self.values.moduli, self.values.cheapest
+        is_plain_count = moduli is None and not cheapest
+        worth_compiling = lanes == 1 or (lanes <= _MOST_FIXED_LANES and layer.size >= _THREADS_FROM)
+        if words == 1 and is_plain_count and worth_compiling:
+            return (0,) * lanes, None, None
+        return np.empty(lanes), np.empty(0, np.uint64) if moduli is None else moduli, cheapest
 
 
 def _shares(layer: Layer, step: Transition, jobs: int) -> list[_Spans]:

@@ -27,8 +27,8 @@ class Values:
     start = np.ones((1, 1), np.uint64)
     #: If set, the kernel keeps a residue modulo each of these.
     moduli: Array | None = None
-    #: If true, it keeps least costs. Otherwise ``None``, for which numba drops that branch.
-    cheapest: bool | None = None
+    #: Whether it keeps least costs.
+    cheapest = False
     #: States with a greater value are dropped.
     cap = WORD_MAX
 

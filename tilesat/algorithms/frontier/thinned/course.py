@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tilesat.algorithms.frontier.keys import Key, zero_key
 from tilesat.algorithms.frontier.profile.passes import keys_of, patterns_of
 from tilesat.algorithms.frontier.profile.program import Program
 from tilesat.algorithms.frontier.profile.steps import Move, Veto
 from tilesat.algorithms.frontier.thinned.guess import forms_of
-from tilesat.algorithms.frontier.thinned.kernel import Key, Layer, Steps
+from tilesat.algorithms.frontier.thinned.kernel import Layer, Steps
 from tilesat.algorithms.frontier.thinned.odds import Odds, odds_of
 from tilesat.cover.exact_cover import ExactCover
 from tilesat.cover.gaps import NONE, StrictCover, strict
@@ -20,6 +21,8 @@ from tilesat.model.arrays import Array, starts_of
 
 #: The bytes that a step takes for each state and move, apart from keys. Most go to the hash table.
 _BYTES_AN_EDGE = 70
+#: Shorter keys are padded to so many words, so that one compiled kernel serves nearly all boards.
+_USUAL_WORDS = 2
 #: A move that no state takes.
 _IMPOSSIBLE = Move(test=0, want=1, delta=0)
 #: Belief propagation is given this in place of the logarithm of a weight of 0.
@@ -68,10 +71,11 @@ class Course:
             moves[weightless] = _IMPOSSIBLE
         vetoes_by_step = [_vetoes(program, step.vetoes, step.item) for step in program.steps]
         all_vetoes = [veto for vetoes in vetoes_by_step for veto in vetoes]
-        patterns, pattern_ends = patterns_of(all_vetoes, program.words)
+        words = max(program.words, _USUAL_WORDS)
+        patterns, pattern_ends = patterns_of(all_vetoes, words)
         steps = Steps(
             first_move=_first_moves(program),
-            moves=keys_of(moves, program.words),
+            moves=keys_of(moves, words),
             log_weight=log_weight,
             first_veto=starts_of(np.array([len(vetoes) for vetoes in vetoes_by_step], np.int64)),
             first_pattern=np.append(0, pattern_ends),
@@ -79,7 +83,7 @@ class Course:
             first_form=first_form,
             forms=forms,
         )
-        return cls(steps, move_option, program.source.n_options, program.words)
+        return cls(steps, move_option, program.source.n_options, words)
 
     @property
     def n_steps(self) -> int:
@@ -89,7 +93,7 @@ class Course:
     @property
     def zero(self) -> Key:
         """The key with which every sweep starts and ends."""
-        return (np.uint64(0),) * self.words
+        return zero_key(self.words, longest_tuple=_USUAL_WORDS)
 
     @property
     def origin(self) -> Layer:

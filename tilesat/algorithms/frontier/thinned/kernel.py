@@ -4,7 +4,7 @@ A state has a *key*, as in the exact sweep, and two logarithms: of its count, an
 its completions. Equal keys are merged through a hash table. That keeps states in the order of their
 parents, so that systematic sampling spreads its choice over all lines of descent.
 
-The argument ``zero`` is a tuple of as many words as a key has. numba compiles its length in.
+The argument ``zero`` is the key 0, as in `keys`.
 Indices are cast to ``u64`` in the hot loops, which spares numba its test for negative ones.
 """
 
@@ -14,16 +14,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilesat.algorithms.jit import kernel, rows, tuple_setitem
+from tilesat.algorithms.frontier.keys import Key, equal, matches, read, write
+from tilesat.algorithms.jit import kernel, rows
 from tilesat.algorithms.subroutines import inline, subroutine
 from tilesat.algorithms.vectors import FLOAT_LANES, sum_by_bytes
 from tilesat.model.arrays import Array
 
 u64 = np.uint64
-Key = tuple[u64, ...]
 
 #: The keys of a move: it takes the states with ``key & TEST == WANT``, and adds ``DELTA``.
-TEST, WANT, DELTA = range(3)
+TEST, WANT, DELTA = u64(0), u64(1), u64(2)
 #: A layer is thinned once it has this many times the states that are to be left.
 SLACK = 1.3
 #: A threshold will do if it leaves this share of the width. Any threshold keeps the count unbiased.
@@ -82,10 +82,10 @@ def sweep(
     """
     states = peak = 0
     for step in range(first, end):
-        layer, _ = advance(zero, steps, layer, step)
+        layer, _ = _advance(zero, steps, layer, step)
         states += len(layer.keys)
         peak = max(peak, len(layer.keys))
-        layer, _ = thin(zero, layer, width, offsets[step])
+        layer, _ = _thin(zero, layer, width, offsets[step])
         if not len(layer.keys):
             break
     return layer, states, peak
@@ -99,8 +99,8 @@ def step_with_edges(
 
     The last array has the fraction of its child's count that each edge has brought.
     """
-    grown, edges = advance(zero, steps, before, step)
-    after, kept = thin(zero, grown, width, offset)
+    grown, edges = _advance(zero, steps, before, step)
+    after, kept = _thin(zero, grown, width, offset)
     new_row = np.full(len(grown.keys), _VACANT, np.int32)
     for row in range(len(kept)):
         new_row[kept[row]] = row
@@ -120,8 +120,8 @@ def step_with_edges(
     return after, staying, fraction[:n_edges]
 
 
-@kernel
-def advance(zero: Key, steps: Steps, layer: Layer, step: int) -> tuple[Layer, Edges]:
+@subroutine
+def _advance(zero: Key, steps: Steps, layer: Layer, step: int) -> tuple[Layer, Edges]:
     """Return the layer after a step, and the edges that lead to it."""
     words = len(zero)
     first_move = steps.first_move[step]
@@ -143,15 +143,13 @@ def advance(zero: Key, steps: Steps, layer: Layer, step: int) -> tuple[Layer, Ed
         if is_vetoed[edge]:
             continue
         parent, move = u64(parents[edge]), u64(moves[edge])
-        key = _read(zero, rows(keys, words), edge)
-        place = _place_of(key, rows(keys, words), row_by_hash, hash_bits)
+        place = _place_of(zero, rows(keys, words), u64(edge), row_by_hash, hash_bits)
         arriving = layer.log_count[parent] + steps.log_weight[move]
         child = row_by_hash[place]
         if child == _VACANT:
             child = row_by_hash[place] = size
             size += 1
-            for word in range(words):
-                keys[u64(child), word] = key[word]
+            _copy(zero, rows(keys, words), u64(edge), u64(child))
             log_count[u64(child)] = arriving
             log_guess[u64(child)] = layer.log_guess[parent] + gains[move - u64(first_move), parent]
         else:
@@ -166,8 +164,8 @@ def advance(zero: Key, steps: Steps, layer: Layer, step: int) -> tuple[Layer, Ed
     )
 
 
-@kernel
-def thin(zero: Key, layer: Layer, width: int, offset: float) -> tuple[Layer, Array]:
+@subroutine
+def _thin(zero: Key, layer: Layer, width: int, offset: float) -> tuple[Layer, Array]:
     """Return about ``width`` states of a layer, and the rows that they had in it.
 
     This is the resampling of Fearnhead and Clifford. A state's *importance* is its count times its
@@ -235,11 +233,10 @@ def _matching_moves(zero: Key, steps: Steps, layer: Layer, step: int) -> tuple[A
     moves = np.empty_like(parents)
     found = u64(0)
     for parent in range(len(keys)):
-        key = _read(zero, keys, parent)
         for move in range(first, end):
             parents[found] = parent
             moves[found] = move
-            found += u64(_matches(key, move_keys, 3 * move))
+            found += u64(_takes(zero, move_keys, u64(3 * move), keys, u64(parent)))
     return parents[:found], moves[:found]
 
 
@@ -250,7 +247,7 @@ def _keys_after(zero: Key, steps: Steps, layer: Layer, parents: Array, moves: Ar
     old_keys, move_keys = rows(layer.keys, words), rows(steps.moves, words)
     keys = np.empty((len(parents), words), u64)
     for edge in range(len(parents)):
-        delta = u64(3 * moves[edge] + DELTA)
+        delta = u64(3 * moves[edge]) + DELTA
         for word in range(words):
             keys[edge, word] = old_keys[u64(parents[edge]), word] + move_keys[delta, word]
     return keys
@@ -267,14 +264,7 @@ def _vetoed(zero: Key, steps: Steps, all_keys: Array, step: int) -> Array:
         first = steps.first_pattern[veto]
         is_hit[:] = True
         for pattern in range(first, steps.first_pattern[veto + 1]):
-            test = _read(zero, patterns, 2 * pattern + TEST)
-            want = _read(zero, patterns, 2 * pattern + WANT)
-            must_match = pattern == first
-            for row in range(len(keys)):
-                differing = u64(0)
-                for word in range(words):
-                    differing |= (keys[row, word] & test[word]) ^ want[word]
-                is_hit[row] &= (differing == 0) == must_match
+            _narrow(zero, is_hit, keys, patterns, u64(2 * pattern), pattern == first)
         for row in range(len(keys)):
             is_vetoed[row] |= is_hit[row]
     return is_vetoed
@@ -331,29 +321,37 @@ def _table_by_bytes(forms: Array) -> Array:
 
 
 @inline
-def _read(zero: Key, array: Array, row: int) -> Key:
-    key = zero
-    for word in range(len(zero)):
-        key = tuple_setitem(key, word, array[u64(row), word])
-    return key
+def _takes(zero: Key, move_keys: Array, first: u64, keys: Array, row: u64) -> bool:
+    """Say whether a move takes a state. The move's keys start at the row ``first``."""
+    test, want = read(zero, move_keys, first + TEST), read(zero, move_keys, first + WANT)
+    return matches(read(zero, keys, row), test, want)
 
 
 @inline
-def _matches(key: Key, move_keys: Array, row: int) -> bool:
-    differing = u64(0)
-    for word in range(len(key)):
-        tested = key[word] & move_keys[u64(row + TEST), word]
-        differing |= tested ^ move_keys[u64(row + WANT), word]
-    return bool(differing == 0)
+def _narrow(
+    zero: Key, is_hit: Array, keys: Array, patterns: Array, first: u64, must_match: bool
+) -> None:
+    """Keep as hit only the keys that match a pattern, or only those that do not."""
+    test, want = read(zero, patterns, first + TEST), read(zero, patterns, first + WANT)
+    for row in range(len(keys)):
+        is_hit[row] &= matches(read(zero, keys, u64(row)), test, want) == must_match
 
 
 @inline
-def _place_of(key: Key, keys: Array, row_by_hash: Array, hash_bits: int) -> u64:
-    """Return the place in the hash table that holds a key's row, or else is vacant for it."""
+def _copy(zero: Key, keys: Array, source: u64, target: u64) -> None:
+    write(keys, target, read(zero, keys, source))
+
+
+@inline
+def _place_of(zero: Key, keys: Array, row: u64, row_by_hash: Array, hash_bits: int) -> u64:
+    """Return the place in the hash table that holds a row with the same key, or else is vacant."""
+    key = read(zero, keys, row)
     mixed = u64(0)
     for word in range(len(key)):
         mixed = (mixed ^ (mixed >> u64(32)) ^ key[word]) * _MIXER
     place = mixed >> u64(64 - hash_bits)
-    while row_by_hash[place] != _VACANT and _read(key, keys, row_by_hash[place]) != key:
+    while row_by_hash[place] != _VACANT:
+        if equal(read(zero, keys, u64(row_by_hash[place])), key):
+            break
         place = (place + u64(1)) & u64(len(row_by_hash) - 1)
     return place
