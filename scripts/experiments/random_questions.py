@@ -5,7 +5,6 @@ Each has a board (a rectangle, a disc, a staircase, any of them with holes, or a
 pieces, and a rule may apply.
 """
 
-import itertools
 import math
 import random
 from dataclasses import replace
@@ -122,8 +121,3 @@ def draw(seed):
     board = Board(grid.shape, holes=holes, optional=cells if kind == "loose" else ())
     name = "-".join([str(seed), question, *traits, *rules])
     return Drawn(question, tilesat.Instance(board, pieces, rules=rules, name=name))
-
-
-def questions(first_seed):
-    """Yield one question for each seed from the first on."""
-    return map(draw, itertools.count(first_seed))

@@ -57,6 +57,15 @@ def pins_of(cover: Placements, most: int) -> list[Pins]:
     return found
 
 
+def orbits_of(cover: Placements, kind: int) -> list[Pins]:
+    """Return one pin for each orbit of a piece that is used exactly once."""
+    pinner = _Pinner(cover)
+    found = list(pinner.refined(Pins((), 1, list(range(len(pinner.symmetries)))), kind))
+    if all(pins.options for pins in found):
+        return found
+    return [Pins((option,), 1, []) for option in np.flatnonzero(cover.kind == kind).tolist()]
+
+
 class _Pinner:
     """Adds pins to sets of pins, and caches the images of placements that this takes."""
 

@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import singledispatch
-from typing import Any, cast
+from typing import Any
 
 from tilesat.errors import WrongAnswer
 from tilesat.model import (
@@ -23,7 +23,6 @@ from tilesat.model import (
     FindRoute,
     Instance,
     NearlyUniform,
-    Optimal,
     Optimize,
     Prove,
     Question,
@@ -36,7 +35,7 @@ from tilesat.model import (
     Untileable,
 )
 from tilesat.model.route import Routed, Unroutable, route_fault
-from tilesat.pipeline import counting, estimating, marginals, symmetry
+from tilesat.pipeline import counting, estimating, marginals, optimizing, symmetry
 from tilesat.pipeline.checked import check_any_proof, checked
 from tilesat.pipeline.events import CoreShrunk
 from tilesat.pipeline.job import Job
@@ -45,7 +44,6 @@ from tilesat.presolve.short_argument import in_words
 from tilesat.presolve.split import Part, Split
 from tilesat.runtime import clock
 from tilesat.runtime.events import Bounded, Improved
-from tilesat.runtime.run import Run
 
 
 @singledispatch
@@ -56,48 +54,34 @@ def answer(question: Question[Any], job: Job) -> Result | Iterator[Tiling]:
 
 answer.register(Count, counting.count)
 answer.register(Estimate, estimating.estimate)
+answer.register(Optimize, optimizing.optimize)
 answer.register(FindMarginals, marginals.marginals)
 answer.register(FindBackbone, marginals.backbone)
 
 
 @answer.register
-def _find(question: Solve | Optimize, job: Job) -> Result:
-    """Find a tiling or a best packing, by joining one from each part."""
+def _find(question: Solve, job: Job) -> Result:
+    """Find a tiling, by joining one from each part."""
     split = job.split(question)
     if split.refutation:
         return _refuted(job, question, split.refutation, split.forced)
-    packings = [job.instance.settled, split.forced]
+    tilings = [job.instance.settled, split.forced]
     known: dict[Instance, Tiling | Untileable] = {}  # Equal parts are solved once.
     for part in split.parts:
         if part.instance not in known:
-            # A bound can be restated for the whole board only when all other parts are solved.
-            # So can a best packing so far, unless the later parts may stay empty.
-            if isinstance(question, Optimize) and part is split.parts[-1]:
-                run = _completing(question, job, Tiling.join(packings), part)
-            elif isinstance(question, Optimize) and question.goal == "max-cover":
-                run = _completing(question, job, Tiling.join(packings), part).without(Bounded)
-            else:
-                run = job.run.without(Improved, Bounded)
+            run = job.run.without(Improved, Bounded)
             known[part.instance] = job.ask(part.instance, question, run)
         found = known[part.instance]
         if isinstance(found, Untileable):
             refutation = in_whole(found, part, is_only_part=len(split.parts) == 1)
             return _refuted(job, question, refutation, split.forced)
-        packings.append(found.shifted(part.offset))
+        tilings.append(found.shifted(part.offset))
     with job.run.step("check"):
-        tiling = checked(job.instance, Tiling.join(packings), question)
-    if isinstance(question, Optimize):
-        value = question.sign * question.total(job.instance, tiling)
-        return Optimal(value, tiling, question.goal)
-    return Tileable(tiling)
+        return Tileable(checked(job.instance, Tiling.join(tilings), question))
 
 
-def _refuted(
-    job: Job, question: Solve | Optimize, refutation: Untileable, forced: Tiling
-) -> Untileable:
+def _refuted(job: Job, question: Solve, refutation: Untileable, forced: Tiling) -> Untileable:
     """Add any certificate and core to a refutation of what is left after the ``forced`` tiles."""
-    if not isinstance(question, Solve):
-        return in_words(refutation, forced)
     result = (
         certified(job, refutation, forced) if question.certify else in_words(refutation, forced)
     )
@@ -111,19 +95,6 @@ def _refuted(
             job.run.report(CoreShrunk(result, frozenset(core)))
     # At least one core is always yielded, and the last is minimal.
     return replace(result, core=tuple(sorted(core)), core_minimal=True)
-
-
-def _completing(question: Optimize, job: Job, others: Tiling, part: Part) -> Run:
-    """Return a run that adds the ``others`` to each packing and bound of one more part."""
-    cost_of_others = question.total(job.instance, others)
-
-    def whole_packing(best: Improved) -> Improved:
-        return Improved(Tiling.join([others, cast(Tiling, best.solution).shifted(part.offset)]))
-
-    def whole_bound(bound: Bounded) -> Bounded:
-        return Bounded(cost_of_others + bound.cost)
-
-    return job.run.restating(Improved, whole_packing).restating(Bounded, whole_bound)
 
 
 @answer.register

@@ -81,6 +81,17 @@ class Run:
 
         return replace(self, report=report)
 
+    def diverting(self, kind: type[E], listener: Callable[[E], None]) -> Run:
+        """Return a run for a part of the work, whose events of one kind go to a listener alone."""
+
+        def report(event: Event) -> None:
+            if isinstance(event, kind):
+                listener(event)
+            else:
+                self.report(event)
+
+        return replace(self, report=report)
+
     def progress(self, text: str, done: float | None = None) -> None:
         """Say what is going on. It is cheap enough to call in a loop."""
         if self._is_progress_due():

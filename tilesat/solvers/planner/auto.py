@@ -12,6 +12,7 @@ from tilesat.settings import Setting
 from tilesat.solvers import registry
 from tilesat.solvers.contract import Answer, Solver
 from tilesat.solvers.planner import counting, solving
+from tilesat.solvers.planner.cases import cases_of, count_by_cases, solve_by_cases
 from tilesat.solvers.planner.choosing import plan_for
 from tilesat.solvers.planner.following import follow
 from tilesat.solvers.planner.survey import Survey
@@ -46,6 +47,13 @@ class Auto(Solver):
     def answer(self, problem: Problem, question: Question[Answer], run: Run) -> Answer:
         if isinstance(question, Prove) and question.measured:  # All its methods can write LRAT.
             question = cast(Question[Answer], replace(question, format="lrat"))
+        if isinstance(problem, Instance) and (cases := cases_of(problem, question, run)):
+            if isinstance(question, Count):
+                return cast(Answer, count_by_cases(problem, question, cases, self._planned, run))
+            return cast(Answer, solve_by_cases(problem, cases, self._planned, run))
+        return self._planned(problem, question, run)
+
+    def _planned(self, problem: Problem, question: Question[Answer], run: Run) -> Answer:
         without = self.settings["without"].split("+")
         winner = follow(plan_for(problem, question, run), problem, question, run, without)
         run.report(Credited(winner.solver))

@@ -32,6 +32,7 @@ from tilesat.solvers import registry
 from tilesat.solvers.contract import Solver, ask
 from tilesat.solvers.planner.plan import Attempt, ExistenceCheck, Plan
 from tilesat.solvers.planner.standings import Settled, Standings
+from tilesat.solvers.planner.time_left import with_time_left
 from tilesat.solvers.strategy import Strategy
 
 #: Counting more tilings than this one by one would take days.
@@ -100,10 +101,11 @@ def _first_to_answer(
             answer = _try(attempt, problem, question, run)
             step.outcome = "answered"
         return Winner(attempt.solver, answer)
+    all_shares = sum(attempt.share for attempt in attempts)
     entrants = [
         Entrant(
             attempt.solver,
-            task=partial(_try, attempt, problem, question),
+            task=partial(_try, attempt.among(all_shares), problem, question),
             share=attempt.share,
             delay=attempt.delay,
             prepare=partial(_load, attempt.solver),
@@ -131,6 +133,8 @@ def _load(name: str) -> None:
 def _try(attempt: Attempt, problem: Problem, question: Question[Any], run: Run) -> Any:
     solver = registry.find(attempt.solver)(**attempt.settings)
     run = Strategy(solver, seed=attempt.seed).applied_to(run)
+    if attempt.expected is not None:
+        run = with_time_left(run, attempt.expected / run.jobs)
     if attempt.any_tiling:
         return _optimum_by_any_tiling(solver, cast(Instance, problem), question, run)
     answer = ask(solver, problem, question, run)

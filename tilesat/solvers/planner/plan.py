@@ -7,7 +7,7 @@ method. A plan is made lazily, since a later stage may take a costly look at the
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 
@@ -30,6 +30,14 @@ class Attempt:
     any_tiling: bool = False
     #: Whether it declines in place of saying that there is no tiling.
     must_find: bool = False
+    #: The seconds that it is expected to take on one core, if probes have told.
+    expected: float | None = None
+
+    def among(self, all_shares: float) -> Attempt:
+        """Return the attempt as it is slowed by a race whose shares have this sum."""
+        if self.expected is None:
+            return self
+        return replace(self, expected=self.expected * all_shares / self.share)
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,8 @@ _PLAIN_PROOF_AREA = 200
 _QUICK_PROOF_CONFLICTS = 1_000
 #: In an optimisation, the search for a tiling without gaps goes first for so many conflicts.
 _KEEN_CONFLICTS = 40_000
+#: A search leads if its whole tree should take fewer seconds than this.
+_SOON_EXHAUSTED = 5
 #: Presolve lists every placement. For rectangles of a greater total area than this, that takes
 #: longer than packing them does.
 _LARGE_BOXES = 300
@@ -136,11 +138,18 @@ def _quick_tries_with_counts(survey: Survey) -> Iterator[Race]:
         )
 
 
+def _likeliest_search(survey: Survey) -> Attempt:
+    """Return a search, which leads its race if the probes expect it to exhaust its tree soon."""
+    if survey.searches and survey.searches[0].seconds < _SOON_EXHAUSTED:
+        return Attempt(survey.searches[0].solver, share=8)
+    return Attempt("dlx")
+
+
 def _complete_races(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
     """Plan the last race, which has a complete method, and ``fallbacks`` among its entrants."""
     if survey.has_counts:
         yield race(
-            Attempt("dlx"),
+            _likeliest_search(survey),
             Attempt("cpsat", share=2, delay=0.2),
             _LATE_BEAM,
             Attempt("lp", delay=0.2),
@@ -157,12 +166,13 @@ def _complete_races(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
     elif survey.is_two_bars:
         yield from _for_two_bars(survey, fallbacks)
     else:
-        # The first three seldom win unless they win at once. So they start first, on small shares.
+        # The first four seldom win unless they win early. So they start first, on small shares.
         yield race(
+            Attempt("beam", share=2 if survey.area <= _BEAM_AREA else 0.25),
             Attempt("bitboard", share=0.5),
             Attempt("dlx", share=0.25),
             Attempt("belief", share=0.25),
-            sat_for(survey.clauses, survey.area, share=8, delay=0.2),
+            sat_for(survey.clauses, survey.area, share=8, delay=0.15),
             Attempt("cpsat", delay=0.2),
             Attempt("lp", share=0.5, delay=0.5),
             *fallbacks,
@@ -188,23 +198,26 @@ def _under_rules(survey: Survey) -> Iterator[Race]:
     """Plan without the special methods, none of which honours a rule."""
     if survey.clauses <= PROBE_CLAUSES:
         yield SAT_PROBE
-    if survey.is_puzzle:
-        yield race(
-            Attempt("dlx", share=0.5),
-            Attempt("cpsat", share=4, delay=0.2),
-            sat_for(survey.clauses, survey.area, delay=0.5),
+    may_sweep = survey.sweeps_within(COUNTABLE_FRONTIER) and not survey.is_puzzle
+    if survey.has_counts:
+        sweep = Attempt("profile", share=0.5, delay=0.2)
+        attempts = [
+            Attempt("dlx", share=4),
+            Attempt("cpsat", share=3, delay=0.2),
+            sat_for(survey.clauses, survey.area, share=2, delay=0.2),
             _LAST_RESORT,
-        )
-        return
-    learners = [
-        sat_for(survey.clauses, survey.area, share=4, delay=0.2),
-        cpsat_with_lp(share=2, delay=0.5),
-    ]
-    if survey.sweeps_within(COUNTABLE_FRONTIER):
-        yield QUICK_SWEEP
-        yield race(*learners, Attempt("profile", delay=0.2))
+        ]
     else:
-        yield race(*learners)
+        sweep = Attempt("profile", share=3)
+        attempts = [
+            Attempt("dlx"),
+            sat_for(survey.clauses, survey.area, share=4, delay=0.1),
+            cpsat_with_lp(share=2, delay=0.3),
+        ]
+    if may_sweep:
+        yield _QUICK_SWEEP_WITH_COUNTS if survey.has_counts else QUICK_SWEEP
+        attempts.append(sweep)
+    yield race(*attempts)
 
 
 def to_solve_on_a_cluster(survey: Survey) -> Iterator[Race]:
@@ -234,24 +247,26 @@ def to_optimize(survey: Survey, question: Optimize) -> Iterator[Race]:
     if survey.sweeps_within(_NARROW):
         has_many_moves = survey.has_counts or question.wants_maximal
         yield _QUICK_SWEEP_WITH_COUNTS if has_many_moves else _FIRST_SWEEP_FOR_AN_OPTIMUM
+    # On a small board a good packing is soon found, and the work lies in the proof.
+    is_small = survey.area <= TINY_AREA
     attempts = [
-        Attempt("windows", share=2),
-        Attempt("profile", share=2, delay=0.3),
-        cpsat_with_lp(delay=0.5),
+        Attempt("windows", share=0.5 if is_small else 2),
+        Attempt("profile", share=2, delay=0.05 if is_small else 0.2),
+        cpsat_with_lp(share=2, delay=0.05) if is_small else cpsat_with_lp(delay=0.3),
     ]
     a_tiling_is_best = question.goal == "max-cover" and survey.areas_allow_a_tiling
     if a_tiling_is_best or not question.allows_gaps:
-        attempts += _tries_for_any_tiling(survey)
+        attempts += _tries_for_any_tiling(survey, keen_share=1 if is_small else 8)
     if question.wants_maximal:
-        attempts.append(Attempt("blockers", share=2 if survey.area <= TINY_AREA else 0.1))
+        attempts.append(Attempt("blockers", share=3 if is_small else 0.1))
     yield race(*attempts)
 
 
-def _tries_for_any_tiling(survey: Survey) -> list[Attempt]:
+def _tries_for_any_tiling(survey: Survey, keen_share: float) -> list[Attempt]:
     """Return a keen try with a budget, and a patient one on a small share."""
     sat = replace(sat_for(survey.clauses, survey.area), any_tiling=True)
     with_budget = {**sat.settings, "max_conflicts": _KEEN_CONFLICTS}
     return [
-        replace(sat, settings=with_budget, share=8, delay=0.1),
+        replace(sat, settings=with_budget, share=keen_share, delay=0.1),
         replace(sat, share=0.5, delay=2, seed=1),
     ]

@@ -11,6 +11,7 @@ from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
 from tilesat.model import Instance, two_bars
 from tilesat.model.boxes import copies, why_not_boxes
+from tilesat.model.symmetry_group import symmetries
 from tilesat.solvers.planner.outlook import Outlook, outlooks
 
 #: A puzzle has at least so many pieces that are used once at most, and their area is at least this
@@ -127,8 +128,12 @@ class Survey:
         if self.has_rules or not can_probe(self.area, self.most_placements):
             return []
         is_solid = sum(side > 1 for side in self.board.size) > 2
-        on_bit_sets = "bitboard" if is_solid and self.is_puzzle else "masks"
-        return outlooks(self.laid_out, self._placements, on_bit_sets)
+        counts = {
+            (piece.least, piece.most) for piece in self.instance.pieces if not piece.unlimited
+        }
+        on_bit_sets = "bitboard" if is_solid and counts == {(1, 1)} else "masks"
+        can_be_broken = len(symmetries(self.instance)) if (1, 1) in counts else 1
+        return outlooks(self.laid_out, self._placements, on_bit_sets, can_be_broken)
 
     @property
     def most_placements(self) -> int:
