@@ -1,8 +1,8 @@
 """`auto` against the best single solver, on questions that are drawn at random.
 
-A question counts if some solver, or `auto`, answers it within the limit. `auto` keeps up if it takes
-at most twice the best single solver's time, plus a second. So where it needs over a second, each
-rival gets just the time in which it could win. All have presolve, and one core.
+A question counts if some solver, or `auto`, answers it within the limit. `auto` keeps up if it
+takes at most twice the best single solver's time, plus a second. So where it needs over a second,
+each rival gets just the time in which it could win. All have presolve, and one core.
 """
 
 import argparse
@@ -18,7 +18,7 @@ import tilesat
 RIVALS = {
     "solve": "dlx bitboard masks beam sat cpsat cpsat:linearization_level=2 profile belief lp",
     "count": "profile bitboard masks dlx sat",
-    "optimize": "profile cpsat:linearization_level=2 mip",
+    "optimize": "profile cpsat:linearization_level=2 mip truncated",
 }
 
 

@@ -89,3 +89,10 @@ def test_maximal_packings_when_a_piece_has_no_supply_left(solver, presolve):
     for begun in load("1x3", "I2,L3:0"), load("A####\nAA...\n", "I3,L3:1", placed=True):
         assert count(begun) == 2
         assert ask(begun, Optimize("min-maximal"), solver, presolve).value == 1 + len(begun.placed)
+
+
+@pytest.mark.parametrize(("board", "bars"), [("16x16", "I8"), ("20x20", "I10"), ("24x24", "I12")])
+def test_long_keys_count_as_plain_python_does(board, bars):
+    expected = tilesat.count(board, bars, solver="dictionary").count
+    assert tilesat.count(board, bars, solver="profile:rows,symmetry=off").count == expected
+    assert tilesat.estimate(board, bars, solver="thinned", error=1e-9).count == expected

@@ -14,7 +14,7 @@ from tilesat import Board, Instance, Piece, Tiling
 from tilesat.encodings.cardinality import ENCODINGS
 from tilesat.model.questions import Count, Enumerate, Optimize, Solve
 
-GENERAL = ["sat", "cpsat", "dlx", "bitboard", "backtrack", "profile", "auto"]
+GENERAL = ["sat", "cpsat", "dlx", "bitboard", "backtrack", "profile", "dictionary", "auto"]
 VARIANTS = ["backtrack:early_exit=off,kenyon=off", "profile:columns", "profile:antidiagonals"]
 GOALS = ["min-pieces", "min-weight", "max-weight", "max-cover", "min-maximal"]
 
@@ -63,14 +63,14 @@ def test_weights_and_moduli(solver, instance, presolve, weighted, mod):
     assert result.count == (expected % mod if mod else expected)
 
 
-@pytest.mark.parametrize("solver", ["sat", "cpsat", "profile", "auto"])
+@pytest.mark.parametrize("solver", ["sat", "cpsat", "profile", "dictionary", "auto"])
 @given(instance=instances(9), presolve=st.booleans())
 def test_maximal_fills(solver, instance, presolve):
     expected = few(instance, maximal=True)
     assert ask(instance, Count(maximal=True), solver, presolve).count == len(expected)
 
 
-@pytest.mark.parametrize("solver", ["cpsat", "profile", "auto"])
+@pytest.mark.parametrize("solver", ["cpsat", "profile", "truncated", "auto"])
 @settings(max_examples=100)
 @given(instance=instances(9), presolve=st.booleans(), goal=st.sampled_from(GOALS))
 def test_optimum(solver, instance, presolve, goal):

@@ -13,6 +13,7 @@ from dataclasses import replace
 import numpy as np
 from pysat.solvers import Cadical195
 
+from tilesat.algorithms.interrupts import interruptible
 from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
 from tilesat.encodings.recipe import Recipe
@@ -163,7 +164,8 @@ class _Oracle:
     def _by_sat(self, cells: set[Cell], conflicts: int) -> Tiling | set[Cell] | None:
         """Like `cover`, but return ``None`` if the budget of conflicts runs out."""
         self.cadical.conf_budget(conflicts)
-        found = self.cadical.solve_limited(sorted(map(self.selector.__getitem__, cells)))
+        with interruptible(self.cadical):
+            found = self.cadical.solve_limited(sorted(map(self.selector.__getitem__, cells)))
         if found:
             return self.placements.tiling(self.placements.options_in(self.cadical.get_model()))
         if found is None:

@@ -1,9 +1,12 @@
 import subprocess
 import sys
 
+import pysat.solvers
+import pysolvers
 import pytest
 
 import tilesat
+from tilesat.algorithms.interrupts import interruptible
 from tilesat.solvers.libraries import sat
 
 
@@ -56,3 +59,11 @@ def test_bounded_variable_addition_refutes_and_never_aborts():
     assert tilesat.solve(tilesat.generate("twisted", 15, 1), **options).status == "untileable"
     with pytest.raises(tilesat.Declined, match="cannot read a model once factor"):
         tilesat.solve(tilesat.generate("planted", 30, 1), **options)
+
+
+def test_a_back_end_that_is_interrupted_in_its_search_is_never_freed():
+    backend = pysat.solvers.Solver(name="cadical195")
+    with pytest.raises(pysolvers.error), backend, interruptible(backend):
+        inner = backend.solver
+        raise pysolvers.error("Caught keyboard interrupt")
+    assert inner.cadical is not None

@@ -1,6 +1,7 @@
-"""`windows` and `blockers`, and the race in which they take part."""
+"""`windows`, `truncated` and `blockers`, and the race in which they take part."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 import reference
@@ -17,22 +18,27 @@ from tilesat.solvers.contract import ask
 from tilesat.solvers.planner.standings import Settled, Standings
 
 GOALS = ["max-cover", "min-maximal", "min-pieces", "max-weight", "min-weight"]
+RULES = [[], [], ["tatami"], ["apart"], ["fault-free"]]
 
 
-def packings_of(instance, goal, patience):
-    """Return every packing that `windows` reports."""
+def packings_of(instance, goal, name, **settings):
+    """Return every packing that a solver reports."""
     events = []
     question = Optimize(goal)
-    solver = registry.find("windows")(patience=patience)
+    solver = registry.find(name)(**settings)
     with suppress(Declined):
         ask(solver, question.loosened(instance), question, Run(report=events.append))
     return [event.solution for event in events if isinstance(event, Improved)]
 
 
-@given(instances(), st.sampled_from(GOALS))
-def test_every_packing_is_sound_and_better_than_the_last(instance, goal):
+@pytest.mark.parametrize(
+    ("name", "settings"), [("windows", {"patience": 1}), ("truncated", {"max_width": 2})]
+)
+@given(instances(), st.sampled_from(GOALS), st.sampled_from(RULES))
+def test_every_packing_is_sound_and_better_than_the_last(name, settings, instance, goal, rules):
+    instance = replace(instance, rules=rules)
     question = Optimize(goal)
-    packings = packings_of(instance, goal, patience=1)
+    packings = packings_of(instance, goal, name, **settings)
     for packing in packings:
         wanted = {"gaps": question.allows_gaps, "maximal": question.wants_maximal}
         assert fault_in(instance, packing, **wanted) is None
@@ -53,9 +59,44 @@ def test_every_packing_is_sound_and_better_than_the_last(instance, goal):
 )
 def test_windows_reach_the_optimum_of_a_small_board(board, pieces, goal):
     instance = tilesat.load(board, pieces)
-    best = packings_of(instance, goal, patience=10)[-1]
+    best = packings_of(instance, goal, "windows", patience=10)[-1]
     optimum = tilesat.optimize(instance, goal=goal, solver="profile").value
     assert reference.value(instance, reference.as_set(best), goal) == optimum
+
+
+@pytest.mark.parametrize("rule", ["tatami", "apart"])
+@pytest.mark.parametrize("goal", ["max-cover", "min-maximal"])
+def test_windows_have_a_packing_under_a_rule(rule, goal):
+    instance = tilesat.load("7x7", "T4,L3", rules=[rule])
+    first, *_ = packings_of(instance, goal, "windows", patience=1)
+    assert len(first) > 0
+    assert fault_in(instance, first, gaps=True, maximal=goal == "min-maximal") is None
+
+
+def test_a_truncated_sweep_reaches_a_published_optimum():
+    instance = tilesat.load("20x20", "V5")
+    best = packings_of(instance, "max-cover", "truncated", max_width=3200)[-1]
+    assert 5 * len(best) == 385  # OEIS A214294
+
+
+class PacksWithoutEnd(tilesat.Solver):
+    """Reports a greedy packing, and spends its budget if it is let go on."""
+
+    name = "without-end"
+    questions = frozenset({"optimize"})
+    features = frozenset({"maximal"})
+    delegates = True
+
+    def optimize(self, instance, question, run):
+        run.improved(packings_of(instance, question.goal, "windows", patience=1)[0])
+        raise tilesat.LimitReached("time")
+
+
+@pytest.mark.parametrize("goal", ["max-cover", "min-maximal", "min-pieces"])
+def test_a_hard_part_does_not_leave_the_others_without_a_packing(goal):
+    instance = tilesat.load("##.###.##.####\n##.###.##.####", "I2")
+    result = tilesat.optimize(instance, goal=goal, solver=PacksWithoutEnd())
+    assert fault_in(instance, result.best, gaps=True, maximal=True) is None
 
 
 def test_three_pentominoes_block_a_board_of_side_six():

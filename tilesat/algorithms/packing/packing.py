@@ -7,6 +7,7 @@ and a copy of a piece that is still owed, each cost a *fine* that outweighs any 
 
 import numpy as np
 
+from tilesat.algorithms.packing.bounds import Bounds
 from tilesat.algorithms.packing.kernel import GAP, Holes, Moves, Stock, best_moves
 from tilesat.cover.exact_cover import ExactCover
 from tilesat.model.arrays import Array, as_lists, starts_of, take_rows
@@ -23,7 +24,7 @@ _FINE = 20
 
 
 class Packing:
-    """Some options of a cover that has ``costs`` and no constraints. They never overlap."""
+    """Some options of a cover that has ``costs``. They never overlap."""
 
     def __init__(self, cover: ExactCover, random: np.random.Generator) -> None:
         self.cover = cover
@@ -32,6 +33,7 @@ class Packing:
         self.owner = np.full(cover.n_items, EMPTY)
         #: The copies in use of each kind.
         self.used = np.zeros(len(cover.supplies), np.int64)
+        self.bounds = Bounds(cover)
         room = cover.n_items + 1
         self.least = np.array([min(supply.least, room) for supply in cover.supplies], np.int64)
         limits = [room if supply.most is None else supply.most for supply in cover.supplies]
@@ -58,7 +60,9 @@ class Packing:
 
     @property
     def is_solution(self) -> bool:
-        """Whether every required cell is covered, and no piece is owed."""
+        """Whether every required cell is covered, no piece is owed, and the constraints hold."""
+        if self.bounds.breaches or (self.cover.spares and self._has_room()):
+            return False
         has_gap = (self.cover.required & (self.owner == EMPTY)).any()
         return not has_gap and bool((self.used >= self.least).all())
 
@@ -80,21 +84,36 @@ class Packing:
     def _lay_what_fits(self, options: Array, limit: Array) -> None:
         taken = set(np.flatnonzero(self.owner != EMPTY).tolist())
         left = (limit - self.used).tolist()
-        laid = []
         cells = as_lists(*take_rows(self.cover.start, self.cover.items, options))
         kinds = self.cover.kind[options].tolist()
+        laid = []
         for option, own, kind in zip(options.tolist(), cells, kinds, strict=True):
-            if left[kind] > 0 and taken.isdisjoint(own):
+            if left[kind] > 0 and taken.isdisjoint(own) and self._claim_bounds(option):
                 taken.update(own)
                 left[kind] -= 1
                 laid.append(option)
-        self._lay(np.array(laid, np.int64))
+        self._put(np.array(laid, np.int64))
+
+    def _claim_bounds(self, option: int) -> bool:
+        """Count an option towards its constraints if they allow it, and say whether they do."""
+        if not self.cover.constraints:
+            return True
+        just_this = np.array([option])
+        [is_allowed] = self.bounds.allow(just_this)
+        if is_allowed:
+            self.bounds.count(just_this, 1)
+        return bool(is_allowed)
 
     def _lay(self, options: Array) -> None:
+        self.bounds.count(options, 1)
+        self._put(options)
+
+    def _put(self, options: Array) -> None:
         self.owner[self.cells_of[options]] = options[:, None]
         np.add.at(self.used, self.cover.kind[options], 1)
 
     def _lift(self, options: Array) -> None:
+        self.bounds.count(options, -1)
         self.owner[self.cells_of[options]] = EMPTY
         np.subtract.at(self.used, self.cover.kind[options], 1)
 
@@ -110,11 +129,13 @@ class Packing:
         """
         before = np.setdiff1d(self.owner[window], [EMPTY])
         waste_before = self._waste_in(window, before)
+        breaches_before = self.bounds.breaches
         is_used_up = self.used == self.most
         self._lift(before)
         self._position[window] = np.arange(len(window))
         _, touching = take_rows(*self.cover.by_item, window)
         touching = np.unique(touching)
+        touching = touching[self.bounds.allow(touching)]
         options, moves = self._moves(window, touching)
         holes = self._holes(len(window), touching[~is_used_up[self.cover.kind[touching]]])
         self._position[window] = _OUTSIDE
@@ -122,11 +143,13 @@ class Packing:
         chosen = best_moves(moves, self._stock(), holes, waste_before, budget)
         after = options[chosen][moves.kind[chosen] != GAP] if len(chosen) else before
         self._lay(after)
-        if self.cover.spares and self._has_room():
+        breaches = self.bounds.breaches
+        if breaches > breaches_before or (self.cover.spares and self._has_room()):
             self._lift(after)
             self._lay(before)
             return False
-        return self._waste_in(window, after) < waste_before * (1 - 1e-9)
+        wastes_less = self._waste_in(window, after) < waste_before * (1 - 1e-9)
+        return wastes_less or breaches < breaches_before
 
     def _waste_in(self, window: Array, tiles: Array) -> float:
         gaps = window[self.owner[window] == EMPTY]
@@ -136,7 +159,8 @@ class Packing:
     def _has_room(self) -> bool:
         """Say whether one more piece could be laid."""
         fits = (self.owner[self.cells_of] == EMPTY).all(axis=1)
-        return bool((fits & (self.used < self.most)[self.cover.kind]).any())
+        is_in_stock = (self.used < self.most)[self.cover.kind]
+        return bool(self.bounds.allow(np.flatnonzero(fits & is_in_stock)).any())
 
     def _moves(self, window: Array, touching: Array) -> tuple[Array, Moves]:
         """Return the options and the moves within a window. Equal wastes are in random order."""

@@ -11,6 +11,7 @@ from collections import deque
 import numpy as np
 from pysat.solvers import Solver
 
+from tilesat.algorithms.interrupts import interruptible
 from tilesat.cover.placements import Placements
 from tilesat.errors import WrongAnswer
 from tilesat.model import Array, Backbone
@@ -76,7 +77,8 @@ class BackboneSearch:
 
     def _probe(self, literal: int) -> None:
         self._solver.conf_budget(_TURN)
-        has_model = self._solver.solve_limited([] if literal == _NO_ASSUMPTION else [literal])
+        with interruptible(self._solver):
+            has_model = self._solver.solve_limited([] if literal == _NO_ASSUMPTION else [literal])
         if has_model is None:
             self._queue.append(literal)
         elif has_model:

@@ -9,6 +9,7 @@ from typing import Any
 
 from pysat.solvers import Cadical195
 
+from tilesat.algorithms.interrupts import interruptible
 from tilesat.cover.exact_cover import ExactCover
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import missing_extra
@@ -40,7 +41,7 @@ class Ganak(CnfSolver):
         clauses = list(cnf.clauses())
         if cnf.has_empty_clause:
             return 0
-        with Cadical195(bootstrap_with=clauses) as decider:
+        with Cadical195(bootstrap_with=clauses) as decider, interruptible(decider):
             if not decider.solve():
                 return 0
         if not cover.n_options:

@@ -16,6 +16,7 @@ import numpy as np
 
 from tilesat.algorithms.cubes.conquer import decide
 from tilesat.algorithms.cubes.searcher import loaded
+from tilesat.algorithms.interrupts import interruptible
 from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
 from tilesat.encodings.cnf import Cnf
@@ -123,7 +124,9 @@ class HeightSolver(Solver):
         formulas = _Formulas(cover, heights, amounts, run)
         width = self.settings["width"]
         with run.step("search"), loaded(formulas.free(width), run.seed, with_proof=True) as glucose:
-            if glucose.solve():
+            with interruptible(glucose):
+                has_model = glucose.solve()
+            if has_model:
                 return _tiling(cover, np.array(glucose.get_model(), np.int64))
             lines = glucose.get_proof()
         window = heights.around(formulas.middle, width)

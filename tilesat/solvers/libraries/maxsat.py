@@ -6,6 +6,7 @@ from typing import ClassVar
 from pysat.examples.rc2 import RC2, RC2Stratified
 from pysat.formula import WCNF
 
+from tilesat.algorithms.interrupts import interruptible
 from tilesat.cover.exact_cover import ExactCover
 from tilesat.encodings.linear import Weighted, weighted
 from tilesat.encodings.shuffling import Shuffle
@@ -54,7 +55,7 @@ class MaxSat(CnfSolver):
             exhaust=self.settings["exhaust"],
             minz=self.settings["minimize"],
         )
-        with rc2, closing(Recorder(rc2.oracle, run)) as recorder:
+        with rc2, closing(Recorder(rc2.oracle, run)) as recorder, interruptible(rc2.oracle):
             model = rc2.compute()
         if model is None:
             return self.exhausted()

@@ -32,7 +32,6 @@ class Windows(CoverSolver):
     summary = "a greedy packing, improved by solving windows of it exactly; proves no bound"
     questions = frozenset({"optimize"})
     features = frozenset({"maximal"})
-    honours = frozenset()
     needs_board = True
     defaults: ClassVar = {
         "patience": Setting(20, "give up after so many windows a cell without a gain", least=1)

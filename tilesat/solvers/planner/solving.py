@@ -243,14 +243,15 @@ def to_prove(survey: Survey, wanted: ProofFormat | None) -> Iterator[Race]:
 
 
 def to_optimize(survey: Survey, question: Optimize) -> Iterator[Race]:
-    """Plan an optimisation. ``windows`` gives good packings early, and the sweep good bounds."""
+    """Plan an optimisation. Two entrants find good packings early, and the others give bounds."""
     if survey.sweeps_within(_NARROW):
         has_many_moves = survey.has_counts or question.wants_maximal
         yield _QUICK_SWEEP_WITH_COUNTS if has_many_moves else _FIRST_SWEEP_FOR_AN_OPTIMUM
     # On a small board a good packing is soon found, and the work lies in the proof.
     is_small = survey.area <= TINY_AREA
     attempts = [
-        Attempt("windows", share=0.5 if is_small else 2),
+        Attempt("windows", share=0.5 if is_small else 1),
+        Attempt("truncated", share=0.5 if is_small else 3, delay=0.1),
         Attempt("profile", share=2, delay=0.05 if is_small else 0.2),
         cpsat_with_lp(share=2, delay=0.05) if is_small else cpsat_with_lp(delay=0.3),
     ]

@@ -73,6 +73,8 @@ class _Backoff:
 class Sweep:
     """Runs a program for some values. It declines once it has seen more than ``budget`` states."""
 
+    looks_for_dead_ends = True
+
     def __init__(
         self, program: Program, values: Values, run: Run, budget: float = math.inf
     ) -> None:
@@ -242,7 +244,7 @@ class Sweep:
         if step.mirror:
             return self.folded(layer, step.mirror)
         layer = self._widened(layer, len(step.moves))
-        may_look = self._backoff.next_step()
+        may_look = self.looks_for_dead_ends and self._backoff.next_step()
         looking = may_look and layer.size >= _PRUNE_FROM and step.item != NONE
         vetoes = list(step.vetoes)
         if looking:

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from pysat.solvers import Cadical195
 
+from tilesat.algorithms.interrupts import interruptible
 from tilesat.cover.named_cover import Problem
 from tilesat.cover.placing import cover_of
 from tilesat.encodings.recipe import Recipe
@@ -26,7 +27,7 @@ class CdclProbe(Feature):
         cnf = Recipe().cnf(cover_of(instance))
         if cnf.has_empty_clause:
             return dict.fromkeys(self.meanings, 0)
-        with Cadical195(bootstrap_with=cnf.clauses()) as cadical:
+        with Cadical195(bootstrap_with=cnf.clauses()) as cadical, interruptible(cadical):
             cadical.conf_budget(_CONFLICTS)
             cadical.solve_limited()
             stats = cadical.accum_stats()

@@ -17,6 +17,7 @@ from pysat.formula import IDPool
 from pysat.solvers import Solver as Backend
 from pysat.solvers import SolverNames
 
+from tilesat.algorithms.interrupts import interruptible
 from tilesat.cover.exact_cover import ExactCover
 from tilesat.cover.named_cover import Problem
 from tilesat.cover.placements import Placements
@@ -222,7 +223,8 @@ class Sat(CnfSolver):
         is_cadical = "cadical" in self.backend
         for conflicts in _slices(budget, short=is_cadical and self.settings["slices"]):
             try:
-                answer = _within(backend, conflicts, strictly=bool(own_budget))
+                with interruptible(backend):
+                    answer = _within(backend, conflicts, strictly=bool(own_budget))
             except Exception:
                 if not is_cadical:  # Once interrupted, CaDiCaL aborts if asked for statistics.
                     recorder.close()
