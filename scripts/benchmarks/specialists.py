@@ -1,21 +1,23 @@
 """tilesat beside compiled specialists, on one core. Give the path of each program that you have.
 
-The sides take turns, and the best round of each counts. A packing is sought three times, with other
+Each side is a whole command. The sides take turns, and the best round of each counts. A packing is sought three times, with other
 seeds or orders of the pieces, and the median counts. The exit status is 1 if answers differ.
 """
 
 import argparse
+import json
 import random
 import re
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from ortools.sat.python import cp_model
 
 import tilesat
 from tilesat import Board
@@ -29,6 +31,8 @@ class Timed(NamedTuple):
 
     answer: int | None
     seconds: float
+    #: The seconds of tilesat's that are not start-up.
+    solving: float = 0
 
 
 def holed(size, corner, hole):
@@ -108,38 +112,32 @@ def polycube_counts(path, flags, instance):
 
 
 def no_overlap(seed):
-    """Pack the squares by the plain model: two intervals for each square, and one worker."""
-    began = time.perf_counter()
-    model = cp_model.CpModel()
+    script = Path(__file__).with_name("squares_by_cpsat.py")
+    return program([sys.executable, str(script), str(seed)], r"packed (\d)")
 
-    def intervals(length):
-        return [
-            model.new_fixed_size_interval_var(model.new_int_var(0, length - side, ""), side, "")
-            for side in range(1, 13)
-        ]
 
-    model.add_no_overlap_2d(intervals(23), intervals(29))
-    solver = cp_model.CpSolver()
-    solver.parameters.num_workers = 1
-    solver.parameters.random_seed = seed
-    packed = solver.solve(model) == cp_model.OPTIMAL
-    return Timed(int(packed), time.perf_counter() - began)
+def command(verb, instance, *flags):
+    """Run tilesat on one core, and return its answer: a count, or 1 for a tiling."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "instance.json")
+        tilesat.save(instance, path)
+        tool = Path(sys.executable).with_name("tilesat")
+        began = time.perf_counter()
+        printed = subprocess.check_output([tool, verb, path, *flags, "--jobs", "1", "--json"])
+        seconds = time.perf_counter() - began
+    result = json.loads(printed)
+    answer = result["status"] == "tileable" if verb == "solve" else result["count"]
+    return Timed(int(answer), seconds, result["seconds"])
 
 
 def solved(instance, strategy, seed):
     """Solve with tilesat. The ``strategy`` has a place for the seed."""
-    result = tilesat.solve(instance, solver=strategy.format(seed=seed), timeout=CAP)
-    return Timed(int(result.status == "tileable"), result.seconds)
-
-
-def counted(question, *arguments):
-    result = question(*arguments)
-    return Timed(result.count, result.seconds)
+    return command("solve", instance, "--solver", strategy.format(seed=seed))
 
 
 def scaled(side, factor, share=1):
     """Multiply a peer's count by the symmetry that it broke, and credit it with any it did not."""
-    count, seconds = side()
+    count, seconds, _ = side()
     return Timed(None if count is None else count * factor, seconds * share)
 
 
@@ -148,8 +146,8 @@ class Table:
 
     def __init__(self, match):
         self.match = match
-        print("| job | peer | its seconds | tilesat's | ratio |")
-        print("| --- | --- | ---: | ---: | ---: |")
+        print("| job | peer | its seconds | tilesat's | ratio | tilesat's, less start-up |")
+        print("| --- | --- | ---: | ---: | ---: | ---: |")
 
     def count(self, job, peer, ours, theirs, rounds):
         if self.match in job:
@@ -169,8 +167,9 @@ class Table:
         own = choose(run.seconds for run in ours)
         other = choose(run.seconds for run in theirs)
         over = "over " if other >= CAP else ""
-        cells = [job, peer, f"{over}{other:.3g}", f"{own:.3g}", f"{over}{other / own:.1f}"]
-        print("|", " | ".join(cells), "|", flush=True)
+        solving = choose(run.solving for run in ours)
+        figures = [f"{over}{other:.2g}", f"{own:.2g}", f"{over}{other / own:.2g}", f"{solving:.2g}"]
+        print("|", " | ".join([job, peer, *figures]), "|", flush=True)
 
 
 def against_polycube(table, path):
@@ -183,28 +182,28 @@ def against_polycube(table, path):
 
     flags = "-rX5 -R -V -m11 -b11"
     flat = tilesat.load("6x10", "pentominoes:1")
-    ours = partial(counted, tilesat.count, flat)
+    ours = partial(command, "count", flat)
     theirs = partial(scaled, partial(polycube_counts, path, flags, flat), factor=4)
-    table.count("pentominoes, 6x10", f"polycube `{flags}`", ours, theirs, rounds=100)
+    table.count("pentominoes, 6x10", f"polycube `{flags}`", ours, theirs, rounds=20)
 
     flags = "-rX5 -R -u -V -m8 -e6 -b3"
     solid = tilesat.load("3x4x5", "pentominoes:1")
-    ours = partial(counted, tilesat.count, solid)
+    ours = partial(command, "count", solid)
     theirs = partial(scaled, partial(polycube_counts, path, flags, solid), factor=4, share=1 / 2)
     table.count("pentominoes, 3x4x5", f"polycube `{flags}`, halved", ours, theirs, rounds=10)
 
 
 def against_pentomino(table, path):
     flags = "-q -u -s optimized-small"
-    ours = partial(counted, tilesat.count, tilesat.load("6x10", "pentominoes:1"))
+    ours = partial(command, "count", tilesat.load("6x10", "pentominoes:1"))
     distinct = partial(program, [path, *flags.split()], r"Found (\d+)")
     theirs = partial(scaled, distinct, factor=4)
-    table.count("pentominoes, 6x10", f"pentomino `{flags}`", ours, theirs, rounds=100)
+    table.count("pentominoes, 6x10", f"pentomino `{flags}`", ours, theirs, rounds=20)
 
 
 def against_ggcount(table, path):
     for side, rounds in (14, 10), (16, 4):
-        ours = partial(counted, tilesat.paths, (side, side), "cycle")
+        ours = partial(command, "paths", tilesat.load(f"{side}x{side}"))
         theirs = partial(program, [path, "-c", "-h", str(side - 1)], r"(\d+)$")
         table.count(f"Hamiltonian cycles, {side}x{side}", "GGCount `-c -h`", ours, theirs, rounds)
 

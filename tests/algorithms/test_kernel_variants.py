@@ -12,6 +12,8 @@ import tilesat
 LIST_VARIANTS = """
 import gc, json, numba
 from tilesat.api import compiling
+from tilesat.solvers import registry
+from tilesat.solvers.contract import ask
 import tilesat
 
 def variants():
@@ -30,7 +32,6 @@ for solver, problem, question in [
     ("profile", tilesat.load("5x40", "I2,L3"), tilesat.Count()),
     ("profile", tilesat.load("4x5", "tetrominoes:0-2"), tilesat.Count(by="T4", weighted=True)),
     ("profile", tilesat.load("40x40", "I20"), tilesat.Solve()),
-    ("profile", tilesat.load("6x6", "I2", rules=["fault-free"]), tilesat.Sample(2)),
     ("profile", tilesat.load("6x7", "L3"), tilesat.Optimize("min-maximal")),
     ("thinned", planted, tilesat.Estimate(error=1)),
     ("bitboard", tilesat.load("3x20", "pentominoes:1"), tilesat.Count()),
@@ -40,9 +41,11 @@ for solver, problem, question in [
     ("beam", tilesat.load("6x10", "pentominoes:1"), tilesat.Solve()),
     ("belief", planted, tilesat.Solve()),
     ("determinant", tilesat.load("12x12", "I2"), tilesat.Count(mod=1000)),
-    ("sat", tilesat.generate("mutilated", size=12, seed=1), tilesat.Prove(format="lrat")),
+    ("sat", tilesat.generate("mutilated", size=12, seed=1), compiling.Prove(format="lrat")),
 ]:
     compiling._ask(solver, problem, question)
+fault_free = tilesat.load("6x8", "I2", rules=["fault-free"])
+list(ask(registry.find("profile")(), fault_free, tilesat.Sample(2), tilesat.Run()))
 print(json.dumps([compiled, variants()]))
 """
 

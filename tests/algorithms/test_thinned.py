@@ -3,6 +3,7 @@
 import math
 from random import Random
 
+import numba
 import numpy as np
 import pytest
 from scipy import stats
@@ -75,13 +76,16 @@ def test_keys_that_just_fill_a_word_or_spill_over(side):
 
 def test_the_gains_add_up_to_a_guess_that_depends_on_the_state_alone():
     [course, *_] = courses_of(tilesat.load("6x6", "I2,L3:2-4"))
+    gains_of = numba.njit(lambda keys, forms, n_moves: kernel._gains(keys, forms, n_moves))
     layer = course.origin
     for step in range(course.n_steps - 1):  # The last step forgets the count of L3.
         before = layer
-        layer, edges = kernel.advance(course.zero, course.steps, before, step)
+        layer, edges, _ = kernel.step_with_edges(
+            course.zero, course.steps, before, step, 10**6, 0.0
+        )
         first, end = course.steps.first_form[step : step + 2]
         first_move, end_move = course.steps.first_move[step : step + 2]
-        gains = kernel._gains(before.keys, course.steps.forms[first:end], end_move - first_move)
+        gains = gains_of(before.keys, course.steps.forms[first:end], end_move - first_move)
         by_edge = before.log_guess[edges.parent] + gains[edges.move - first_move, edges.parent]
         assert by_edge == pytest.approx(layer.log_guess[edges.child], abs=0.02)
 

@@ -28,4 +28,6 @@ def test_every_solver_that_can_is_asked():
     assert counted.status == "agree"
     assert counted.counts.keys() >= {"sat", "cpsat", "dlx", "profile", "backtrack", "determinant"}
     best = tilesat.crosscheck("5x5", "I2", goal="min-maximal", timeout=60)
-    assert best.counts == {"cpsat": 9, "maxsat": 9, "mip": 9, "profile": 9}
+    assert best.counts == dict.fromkeys(
+        ["blockers", "cpsat", "maxsat", "mip", "profile", "truncated"], 9
+    )

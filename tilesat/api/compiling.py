@@ -9,13 +9,22 @@ from typing import Any
 import numpy as np
 
 from tilesat.api.options import request
-from tilesat.api.paths import paths
 from tilesat.checking.rup import flaw_in_proof
 from tilesat.cover.named_cover import Problem
 from tilesat.errors import Declined
 from tilesat.formats.load import load
 from tilesat.generators.families import generate
-from tilesat.model import Count, Estimate, FindMarginals, Optimize, Prove, Question, Solve
+from tilesat.model import (
+    Count,
+    CountRoutes,
+    Estimate,
+    FindMarginals,
+    Optimize,
+    Prove,
+    Question,
+    Solve,
+)
+from tilesat.model.route import RouteSpec
 from tilesat.pipeline.performing import perform_here
 from tilesat.runtime.executor import checked_jobs
 
@@ -30,6 +39,7 @@ def _thinned_sweeps() -> None:
     for instance in [load("6x6", "I3"), load("24x24", "I12")]:
         _ask("thinned", instance, Estimate(error=1))
         _ask("profile", instance, FindMarginals())
+    _ask("thinned", load("6x6", "I2,L3:2-4"), Estimate(error=1))
 
 
 def _exact_sweeps() -> None:
@@ -66,7 +76,7 @@ def _other_searches() -> None:
 def _other_counts() -> None:
     _ask("determinant", load("6x6", "I2"), Count())
     _ask("strip", load("4x100000", "I2,L3"), Count(mod=1000))
-    paths("12x12")
+    _ask("plug", load("12x12", "I1"), CountRoutes(RouteSpec("cycle")))
 
 
 def _generators() -> None:

@@ -202,7 +202,8 @@ def test_an_aslib_scenario(tmp_path):
 
 
 def test_a_scenario_is_about_one_question(tmp_path):
-    runs = [made_up("i", "a", 1.0), made_up("i", "a", 1.0, question="count", count="3")]
+    counted = made_up("i", "a", 1.0, question="count", status="counted", count="3")
+    runs = [made_up("i", "a", 1.0), counted]
     with pytest.raises(tilesat.InputError, match="the runs ask count, solve"):
         tilesat.report(runs).save_aslib(tmp_path / "scenario")
 

@@ -116,3 +116,8 @@ def test_only_better_packings_pass_and_one_that_meets_a_bound_ends_the_race():
     with pytest.raises(Settled) as settled:
         run.bounded(-4)
     assert settled.value.packing == two
+
+
+def test_a_rule_that_no_placement_can_meet_leaves_no_packing():
+    instance = tilesat.load("1x5", "I1", rules="fault-free")
+    assert packings_of(instance, "max-cover", "windows", patience=1) == []

@@ -29,7 +29,9 @@ class Bounds:
     @property
     def breaches(self) -> int:
         """By how much the loads are out of their bounds, in all."""
-        return int(np.abs(self._load - self._load.clip(self._least, self._most)).sum())
+        shortfalls = np.maximum(0, self._least - self._load)
+        excesses = np.maximum(0, self._load - self._most)
+        return int(shortfalls.sum() + excesses.sum())
 
     def count(self, options: Array, times: int) -> None:
         """Note that some options are laid, or with ``times`` of -1 that they are lifted."""

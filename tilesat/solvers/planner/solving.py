@@ -44,6 +44,9 @@ from tilesat.solvers.planner.survey import Survey
 
 #: If belief propagation can tile a region, it usually does so within this many iterations.
 _FIRST_BELIEF = alone("belief", sweeps=10_000)
+#: With two bars on more cells than this, the SAT solver answers at once or takes long.
+_PROBE_AREA = 1_000
+_SHORT_PROBE = alone("sat", max_conflicts=500)
 #: A beam of this width packs most sets of pieces. Up to `_BEAM_AREA` cells, it fails in a second.
 _FIRST_BEAM = alone("beam", max_width=300)
 _BEAM_AREA = 3_000
@@ -114,7 +117,8 @@ def _special_cases(survey: Survey) -> Iterator[Race]:
     if survey.is_dominoes:
         yield alone("matching")
     if not survey.has_counts and survey.clauses <= PROBE_CLAUSES:
-        yield SAT_PROBE
+        is_large_for_a_probe = survey.is_two_bars and survey.area > _PROBE_AREA
+        yield _SHORT_PROBE if is_large_for_a_probe else SAT_PROBE
     if survey.looks_hole_free:
         yield alone("kenyon")
     if not survey.has_counts and not survey.is_two_bars:
