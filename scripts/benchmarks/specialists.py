@@ -1,7 +1,8 @@
 """tilesat beside compiled specialists, on one core. Give the path of each program that you have.
 
-Each side is a whole command. The sides take turns, and the best round of each counts. A packing is sought three times, with other
-seeds or orders of the pieces, and the median counts. The exit status is 1 if answers differ.
+Each side is a whole command. The sides take turns, and the best round of each counts. A packing is
+sought three times, with other seeds or orders of the pieces, and the median counts. The exit status
+is 1 if answers differ.
 """
 
 import argparse
