@@ -20,7 +20,7 @@ def read_options(description, timeout, seed=None):
     return parser.parse_args()
 
 
-def experiment(name, instances, solvers, options, *, timeout=None, cold=False, **more):
+def experiment(name, instances, solvers, options, *, timeout=None, **more):
     """Make the runs that NAME.jsonl lacks, write NAME.html, and return the report."""
     log = options.results / f"{name}.jsonl"
     if timeout is None:
@@ -31,14 +31,12 @@ def experiment(name, instances, solvers, options, *, timeout=None, cold=False, *
         timeout=timeout,
         memory=6,
         jobs=options.jobs,
-        cold=cold,
         output=log,
         progress=lambda text, _: print(f"{name}: {text}", end="\r", file=sys.stderr),
         **more,
     )
     print(file=sys.stderr)
-    clock = "elapsed" if cold else "seconds"
-    report = tilesat.report(runs, log.with_suffix(".html"), timeout=timeout, clock=clock)
+    report = tilesat.report(runs, log.with_suffix(".html"), timeout=timeout)
     if report.disagreements:
         sys.exit(str(report))
     for note in report.notes:
