@@ -38,6 +38,7 @@ _MOST_WITH_OWN_MASK = 4096
 WORDS, ITEM, AT, UNTRIED, OPTION = range(5)
 #: The running total of nodes is written out whenever these bits of it are zero.
 _REPORT_BITS = 2**12 - 1
+_NO_RANK = 2**62
 
 
 class State(NamedTuple):
@@ -138,7 +139,8 @@ def _fewest_options(
 
     The item is -1 if all are covered. The scan begins at a ``word`` of items, and goes round.
     """
-    best, fewest = -1, 1 << 62
+    # An item's *rank* is its number of options, and then the item: the least wins, with no branch.
+    best = _NO_RANK
     n_words = u64(uncovered.shape[1])
     for _ in range(n_words):
         items = uncovered[level, word]
@@ -148,12 +150,13 @@ def _fewest_options(
             n_options = 0
             for at in range(size):
                 n_options += popcount(words[level, at] & holders[item, places[level, at]])
-            if n_options < fewest:
-                best, fewest = int64(item), n_options
-                if fewest <= 1:
-                    return best, fewest
+            if n_options <= 1:
+                return int64(item), n_options
+            best = min(best, n_options << 32 | int64(item))
         word = word + u64(1) if word + u64(1) < n_words else u64(0)
-    return best, fewest
+    if best == _NO_RANK:
+        return -1, 0
+    return best & 0xFFFFFFFF, best >> 32
 
 
 @bare_kernel
