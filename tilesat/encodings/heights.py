@@ -23,6 +23,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tilesat.cover.placements import Placements
+from tilesat.cover.signed import NO_OPTION, option_grids, signed_tiling
 from tilesat.encodings.cnf import Cnf
 from tilesat.errors import Declined
 from tilesat.model import Array, Instance, two_bars
@@ -198,46 +199,12 @@ def _bars(instance: Instance) -> Bars | None:
     return two_bars(Instance(instance.board, pieces))
 
 
-def _signed_tiling(cells: Array, bars: Bars) -> tuple[Array, Array] | None:
-    """Return H0 and V0: clear the rows from the left, then the last columns from the top.
-
-    Return ``None`` if something is left in the corner. No bar can clear that, so there is no signed
-    tiling, and a colouring argument refutes the board.
-    """
-    rows, columns = cells.shape
-    uncovered = cells.astype(np.int64)
-    h0 = np.zeros_like(uncovered)
-    v0 = np.zeros_like(uncovered)
-    for c in range(columns - bars.across + 1):
-        h0[:, c] = uncovered[:, c]
-        uncovered[:, c : c + bars.across] -= h0[:, c, None]
-    for r in range(rows - bars.down + 1):
-        v0[r] = uncovered[r]
-        uncovered[r : r + bars.down] -= v0[r]
-    if uncovered.any():
-        return None
-    return h0, v0
-
-
-def _bar_variables(placements: Placements, shape: tuple[int, ...]) -> tuple[Array, Array]:
-    """Return H and V: grids with the variable of the bar that starts on each cell."""
-    first_cells = placements.cells[placements.items[placements.start[:-1]]]
-    last_cells = placements.cells[placements.items[placements.start[1:] - 1]]
-    vertical = last_cells[:, 0] > first_cells[:, 0]
-    variables = np.arange(len(first_cells)) + 1
-    h = np.full(shape, _FALSE)
-    v = np.full(shape, _FALSE)
-    h[tuple(first_cells[~vertical].T)] = variables[~vertical]
-    v[tuple(first_cells[vertical].T)] = variables[vertical]
-    return h, v
-
-
 def links_of(placements: Placements) -> Links | None:
     """Return every link, in both directions, or ``None`` if there is no signed tiling."""
     bars = _bars(placements.instance)
     assert bars is not None
     cells = placements.instance.board.grid > 0
-    signed = _signed_tiling(cells, bars)
+    signed = signed_tiling(cells, bars)
     if signed is None:
         return None
     rows, columns = cells.shape
@@ -245,7 +212,8 @@ def links_of(placements: Placements) -> Links | None:
     # The arrays have a margin below and on the right, which negative indices wrap round into.
     margin = (0, n + 1), (0, m + 1)
     h0, v0 = (np.pad(grid, margin) for grid in signed)
-    h, v = _bar_variables(placements, h0.shape)
+    options = np.pad(option_grids(placements), ((0, 0), *margin), constant_values=NO_OPTION)
+    h, v = np.where(options == NO_OPTION, _FALSE, options + 1)
     height = np.zeros_like(h0)  # The index of the height on each cell: 0 on the rim.
     corners = height[: max(0, rows - n + 1), : max(0, columns - m + 1)]
     corners[:] = np.arange(corners.size).reshape(corners.shape) + 1
