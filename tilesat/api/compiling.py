@@ -67,7 +67,7 @@ def _bitboards() -> None:
 
 
 def _other_searches() -> None:
-    for solver in ("dlx", "masks", "backtrack:kenyon=off", "beam", "belief", "kenyon"):
+    for solver in ("dlx", "masks", "backtrack:kenyon=off", "beam", "belief", "flips", "kenyon"):
         _ask(solver, load("6x6", "I3"), Solve())
     with suppress(Declined):  # It cannot prove that its packing is the best.
         _ask("windows", load("5x5", "O4"), Optimize("max-cover"))

@@ -17,10 +17,11 @@ A plan is chosen by the facts of a `Survey`, which defines each exactly. In shor
 - ``is_thin``: the board is mostly corridors one cell wide.
 - ``is_two_bars``: the pieces are one horizontal and one vertical bar.
 
-``tilesat solvers`` describes every solver. Three that suit only special instances are:
+``tilesat solvers`` describes every solver. Four that suit only special instances are:
 
 - ``kenyon``: settles two bars on a region without holes, in linear time.
 - ``height``: settles two bars on a region with holes, by clause learning on a height function.
+- ``flips``: tiles such a region, by a local search on that function.
 - ``blocks``: tiles a box by repeating the tiling of a smaller box.
 """
 
@@ -57,7 +58,7 @@ _FIRST_SWEEP_FOR_AN_OPTIMUM = alone("profile", max_states=500_000)
 #: A sweep may find a tiling if its frontier is this narrow.
 _NARROW = 40
 #: On a larger region, belief propagation is more likely to answer than the heights are.
-_HEIGHT_AREA = 6_000
+_HEIGHT_AREA = 8_500
 #: Up to this many cells, CaDiCaL refutes the plain CNF of two bars in a moment.
 _PLAIN_PROOF_AREA = 200
 #: So many conflicts take about as long as loading the formula does.
@@ -70,6 +71,7 @@ _SOON_EXHAUSTED = 5
 #: longer than packing them does.
 _LARGE_BOXES = 300
 
+_NO_WINDOWS = {"windows": False}
 _LATE_BEAM = Attempt("beam", delay=0.2, seed=1)
 _LAST_RESORT = cpsat_with_lp(share=0.1, delay=2)
 
@@ -184,16 +186,21 @@ def _complete_races(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
 
 
 def _for_two_bars(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
-    """Plan for two bars. Belief propagation only finds tilings, and ``height`` also refutes."""
+    """Plan for two bars. ``belief`` and ``flips`` only find tilings, and ``height`` refutes too."""
     if survey.area > _HEIGHT_AREA:
         yield race(
-            Attempt("belief", share=2), Attempt("height", delay=0.5, parallel=True), *fallbacks
+            Attempt("belief", share=2),
+            Attempt("height", _NO_WINDOWS, delay=0.5, parallel=True),
+            *fallbacks,
         )
     else:
         yield _FIRST_BELIEF
         yield race(
-            Attempt("height", share=4, parallel=True),
-            Attempt("belief", share=0.5, seed=1),
+            Attempt("height", _NO_WINDOWS, share=8, parallel=True),
+            Attempt("flips", share=2),
+            # Narrow windows hold some tilings that the flips miss.
+            Attempt("height", delay=0.3, seed=1),
+            Attempt("belief", seed=1),
             *fallbacks,
         )
 
