@@ -82,8 +82,8 @@ def test_it_tiles_a_tight_region_and_a_seed_repeats_its_search():
 
 
 def test_it_gives_up_on_a_region_that_only_a_search_refutes():
-    result = tilesat.solve(generate("spaced", 27, 101), solver="flips:sweeps=20")
-    assert (result.status, result.cause, result.stats["sweeps"]) == ("unknown", "budget", 20)
+    with pytest.raises(Declined, match="no tiling in 20 sweeps, and cannot tell"):
+        tilesat.solve(generate("spaced", 27, 101), solver="flips:sweeps=20")
 
 
 @pytest.mark.parametrize(("pieces", "reason"), [("L3", "one bar across"), ("I3:4", "piece counts")])

@@ -11,12 +11,12 @@ from tilesat.algorithms.flips import Walk
 from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
 from tilesat.cover.signed import NO_OPTION, flipped, heights_between, option_grids, signed_tiling
-from tilesat.encodings.heights import Heights
 from tilesat.errors import BudgetSpent
 from tilesat.model import Array, Instance, Question, Solve, Tiling, Untileable, two_bars
 from tilesat.presolve.centre import centre
 from tilesat.runtime.run import Run
 from tilesat.settings import Setting
+from tilesat.solvers.bases.heights import why_not_two_bars
 from tilesat.solvers.contract import Solver
 
 #: Progress is reported after so many sweeps.
@@ -36,9 +36,7 @@ class Flips(Solver):
     }
 
     def why_not(self, instance: Instance, question: Question[Any]) -> str | None:
-        if two_bars(instance) is None:
-            return Heights.why_not(instance) or "it does not take piece counts"
-        return None
+        return why_not_two_bars(instance)
 
     def solve(self, instance: Instance, question: Solve, run: Run) -> Tiling | Untileable:
         bars = two_bars(instance)

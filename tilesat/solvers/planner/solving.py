@@ -17,11 +17,11 @@ A plan is chosen by the facts of a `Survey`, which defines each exactly. In shor
 - ``is_thin``: the board is mostly corridors one cell wide.
 - ``is_two_bars``: the pieces are one horizontal and one vertical bar.
 
-``tilesat solvers`` describes every solver. Four that suit only special instances are:
+``tilesat solvers`` describes every solver. Some that suit only special instances are:
 
 - ``kenyon``: settles two bars on a region without holes, in linear time.
 - ``height``: settles two bars on a region with holes, by clause learning on a height function.
-- ``flips``: tiles such a region, by a local search on that function.
+- ``horizon``, ``flips``: tile such a region, band by band or by a local search on that function.
 - ``blocks``: tiles a box by repeating the tiling of a smaller box.
 """
 
@@ -186,7 +186,7 @@ def _complete_races(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
 
 
 def _for_two_bars(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
-    """Plan for two bars. ``belief`` and ``flips`` only find tilings, and ``height`` refutes too."""
+    """Plan for two bars. ``height`` refutes, and the others only find tilings."""
     if survey.area > _HEIGHT_AREA:
         yield race(
             Attempt("belief", share=2),
@@ -196,11 +196,10 @@ def _for_two_bars(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
     else:
         yield _FIRST_BELIEF
         yield race(
-            Attempt("height", _NO_WINDOWS, share=8, parallel=True),
-            Attempt("flips", share=2),
-            # Narrow windows hold some tilings that the flips miss.
-            Attempt("height", delay=0.3, seed=1),
-            Attempt("belief", seed=1),
+            Attempt("height", _NO_WINDOWS, share=6, parallel=True),
+            Attempt("horizon", share=2.5, delay=0.03),
+            Attempt("flips", delay=0.03),
+            Attempt("belief", share=0.5, seed=1),
             *fallbacks,
         )
 
