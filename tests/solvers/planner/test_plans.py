@@ -33,7 +33,7 @@ def test_a_hard_region_of_bars_goes_to_belief_propagation_and_then_to_the_height
     *_, belief, last = plan_for(tilesat.generate("twisted", 48, 1), Solve(), Run())
     assert belief == alone("belief", sweeps=10_000)
     assert last.attempts[0] == Attempt("height", {"windows": False}, share=6, parallel=True)
-    assert {"horizon", "flips"} < {attempt.solver for attempt in last.attempts}
+    assert {"widening", "flips"} < {attempt.solver for attempt in last.attempts}
 
 
 def test_a_count_asks_whether_there_is_a_tiling_before_it_tries_what_is_slow():

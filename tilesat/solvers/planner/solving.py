@@ -21,7 +21,7 @@ A plan is chosen by the facts of a `Survey`, which defines each exactly. In shor
 
 - ``kenyon``: settles two bars on a region without holes, in linear time.
 - ``height``: settles two bars on a region with holes, by clause learning on a height function.
-- ``horizon``, ``flips``: tile such a region, band by band or by a local search on that function.
+- ``widening``, ``flips``: tile such a region, in a window of that function or by a local search.
 - ``blocks``: tiles a box by repeating the tiling of a smaller box.
 """
 
@@ -186,7 +186,7 @@ def _complete_races(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
 
 
 def _for_two_bars(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
-    """Plan for two bars. ``height`` refutes, and the others only find tilings."""
+    """Plan for two bars. ``height`` is there to refute, and the others to find tilings."""
     if survey.area > _HEIGHT_AREA:
         yield race(
             Attempt("belief", share=2),
@@ -197,9 +197,9 @@ def _for_two_bars(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
         yield _FIRST_BELIEF
         yield race(
             Attempt("height", _NO_WINDOWS, share=6, parallel=True),
-            Attempt("horizon", share=2.5, delay=0.03),
+            Attempt("widening", share=3.5, delay=0.03),
             Attempt("flips", delay=0.03),
-            Attempt("belief", share=0.5, seed=1),
+            Attempt("belief", share=0.4, seed=1),
             *fallbacks,
         )
 
