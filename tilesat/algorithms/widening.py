@@ -5,15 +5,15 @@ to decide. If it has no model under them, Glucose names a *core*: some guesses t
 The boldest of those are dropped, and the search goes on with all that it has learnt.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 import numpy as np
 
-from tilesat.algorithms.cubes.searcher import NO_PIVOTS, Searcher
+from tilesat.algorithms.cubes.searcher import NO_PIVOTS, Searcher, Turn
 from tilesat.encodings.cnf import Cnf
 from tilesat.model.arrays import Array
 
-#: The conflicts between two reports.
+#: The conflicts in a turn.
 _TURN = 5_000
 #: The share of a core that is dropped.
 _DROPPED_SHARE = 0.35
@@ -21,22 +21,19 @@ _DROPPED_SHARE = 0.35
 _FEWEST_DROPPED = 20
 
 
-def decide_with_guesses(
-    cnf: Cnf, guesses: Array, seed: int, record: Callable[..., None]
-) -> Array | None:
-    """Return a model, which need not satisfy the guesses, or ``None`` if there is none at all.
+def turns_with_guesses(cnf: Cnf, guesses: Array, seed: int) -> Iterator[Turn]:
+    """Yield the turns of the search. The last has a model, which may break guesses, or refutes.
 
-    The safest guess comes first, and the boldest last. Statistics are passed to ``record``.
+    The safest guess comes first, and the boldest last.
     """
     searcher = Searcher(cnf, NO_PIVOTS, seed, _TURN)
     while True:
         turn = searcher.turn(tuple(guesses.tolist()), [])
-        record(**turn.stats)
+        yield turn
         if turn.is_final:
-            return turn.model
+            return
         if turn.core is not None:
             guesses = _without_the_boldest(turn.core, guesses)
-            record(cores=1)
 
 
 def _without_the_boldest(core: tuple[int, ...], guesses: Array) -> Array:

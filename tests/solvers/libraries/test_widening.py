@@ -1,4 +1,3 @@
-from collections import Counter
 from random import Random
 
 import numpy as np
@@ -6,8 +5,8 @@ import pytest
 from instances_for_tests import ask, bar_region
 
 import tilesat
-from tilesat import Board, generate
-from tilesat.algorithms.widening import decide_with_guesses
+from tilesat import Board, Declined, generate
+from tilesat.algorithms.widening import turns_with_guesses
 from tilesat.encodings.cnf import Cnf
 from tilesat.model.questions import Count, Solve
 
@@ -16,16 +15,16 @@ def decided(n_variables, clauses, guesses):
     cnf = Cnf(n_variables)
     for clause in clauses:
         cnf.add(clause)
-    stats = Counter()
-    model = decide_with_guesses(cnf, np.array(guesses, int), 0, lambda **more: stats.update(more))
-    return model, stats
+    *earlier, last = turns_with_guesses(cnf, np.array(guesses, int), 0)
+    assert last.is_final
+    return last.model, len(earlier)
 
 
 def test_the_boldest_guesses_of_a_core_go_and_all_others_hold():
     one_of_these_fails = [-variable for variable in range(1, 101)]
     others_are_free = list(range(101, 121))
-    model, stats = decided(120, [one_of_these_fails, others_are_free], range(1, 121))
-    assert stats["cores"] == 1
+    model, n_cores = decided(120, [one_of_these_fails, others_are_free], range(1, 121))
+    assert n_cores == 1
     assert (model[:65] > 0).all() and (model[100:] > 0).all()
     assert (model[65:100] < 0).any()
 
@@ -66,7 +65,7 @@ def test_it_agrees_with_the_plain_cnf_where_the_window_has_to_widen():
         region = generate("spaced", 24, seed, density=0.04)
         result = ask(region, Solve(), "widening")
         assert result.status == tilesat.solve(region, solver="sat").status
-        if result.stats.get("cores"):
+        if result.stats.get("widenings"):
             after_widening.add(result.status)
     assert after_widening == {"tileable", "untileable"}
 
@@ -74,3 +73,8 @@ def test_it_agrees_with_the_plain_cnf_where_the_window_has_to_widen():
 def test_it_keeps_to_a_budget_of_conflicts():
     result = tilesat.solve(generate("spaced", 72, 114), solver="widening", conflicts=100)
     assert result.status == "unknown"
+
+
+def test_it_declines_after_its_own_most_conflicts():
+    with pytest.raises(Declined, match="no answer in"):
+        tilesat.solve(generate("spaced", 72, 114), solver="widening:max_conflicts=100")

@@ -32,6 +32,11 @@ def races_in(plan):
 def test_a_hard_region_of_bars_goes_to_belief_propagation_and_then_to_the_heights():
     *_, belief, last = plan_for(tilesat.generate("twisted", 48, 1), Solve(), Run())
     assert belief == alone("belief", sweeps=10_000)
+    assert last.attempts[0] == Attempt("height", share=4, parallel=True)
+
+
+def test_on_a_wider_region_the_heights_leave_the_search_for_a_tiling_to_others():
+    *_, last = plan_for(tilesat.generate("spaced", 60, 1), Solve(), Run())
     assert last.attempts[0] == Attempt("height", {"windows": False}, share=6, parallel=True)
     assert {"widening", "flips"} < {attempt.solver for attempt in last.attempts}
 

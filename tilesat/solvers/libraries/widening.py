@@ -4,13 +4,16 @@ The narrowest window that holds a tiling is the quickest to search, and a tight 
 room in only a few places. So the window is assumed, and each of the solver's cores widens it.
 """
 
-from typing import Any
+import math
+from typing import Any, ClassVar
 
 import numpy as np
 
-from tilesat.algorithms.widening import decide_with_guesses
+from tilesat.algorithms.widening import turns_with_guesses
+from tilesat.errors import BudgetSpent
 from tilesat.model import Array, Instance, Question, Solve, Tiling, Untileable
 from tilesat.runtime.run import Run
+from tilesat.settings import Setting
 from tilesat.solvers.bases.heights import NO_MODEL, Formulas, why_not_two_bars
 from tilesat.solvers.contract import Solver
 
@@ -26,6 +29,9 @@ class Widening(Solver):
     name = "widening"
     summary = "two bars with holes: CDCL in a window of heights that its cores widen; tiles well"
     questions = frozenset({"solve"})
+    defaults: ClassVar = {
+        "max_conflicts": Setting(0, "decline after about so many; 0 is no limit", least=0)
+    }
     counts_conflicts = True
 
     def why_not(self, instance: Instance, question: Question[Any]) -> str | None:
@@ -36,8 +42,16 @@ class Widening(Solver):
         if isinstance(formulas, Untileable):
             return formulas
         cnf = formulas.free(_SEEN_WIDTH)
-        model = decide_with_guesses(cnf, _first_window(formulas), run.seed, run.record)
-        return Untileable(NO_MODEL) if model is None else formulas.tiling(model)
+        budget = self.settings["max_conflicts"] or math.inf
+        spent = 0
+        for turn in turns_with_guesses(cnf, _first_window(formulas), run.seed):
+            run.record(**turn.stats, widenings=int(bool(turn.core)))
+            if turn.model is not None:
+                return formulas.tiling(turn.model)
+            spent += turn.stats["conflicts"]
+            if spent >= budget and not turn.is_final:
+                raise BudgetSpent(f"widening found no answer in {spent:,} conflicts")
+        return Untileable(NO_MODEL)
 
 
 def _first_window(formulas: Formulas) -> Array:

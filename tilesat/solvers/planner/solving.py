@@ -57,6 +57,10 @@ _QUICK_SWEEP_WITH_COUNTS = alone("profile", max_states=100_000)
 _FIRST_SWEEP_FOR_AN_OPTIMUM = alone("profile", max_states=500_000)
 #: A sweep may find a tiling if its frontier is this narrow.
 _NARROW = 40
+#: On a larger region, the narrow windows of `height` take long to exhaust.
+_WINDOWS_AREA = 3_000
+#: If `widening` can tile a region, it usually does so within this many conflicts.
+_KEEN_WIDENING = 150_000
 #: On a larger region, belief propagation is more likely to answer than the heights are.
 _HEIGHT_AREA = 8_500
 #: Up to this many cells, CaDiCaL refutes the plain CNF of two bars in a moment.
@@ -193,13 +197,21 @@ def _for_two_bars(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
             Attempt("height", _NO_WINDOWS, delay=0.5, parallel=True),
             *fallbacks,
         )
+        return
+    yield _FIRST_BELIEF
+    if survey.area <= _WINDOWS_AREA:
+        yield race(
+            Attempt("height", share=4, parallel=True),
+            Attempt("belief", share=0.5, seed=1),
+            *fallbacks,
+        )
     else:
-        yield _FIRST_BELIEF
         yield race(
             Attempt("height", _NO_WINDOWS, share=6, parallel=True),
-            Attempt("widening", share=3.5, delay=0.03),
+            Attempt("widening", {"max_conflicts": _KEEN_WIDENING}, share=7, delay=0.03),
             Attempt("flips", delay=0.03),
-            Attempt("belief", share=0.4, seed=1),
+            Attempt("belief", seed=1),
+            Attempt("widening", share=3, delay=7, seed=1),
             *fallbacks,
         )
 
