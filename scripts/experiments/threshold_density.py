@@ -3,6 +3,8 @@
 The chance of a tiling is fitted as a logistic curve of the density. The interval holds every
 threshold that the likelihood-ratio test accepts at 95%. A region that stays open counts as
 untileable for the lower end, and as tileable for the upper end.
+
+`auto` gets the timeout on each region, and `flips` gets half of it on those that are left.
 """
 
 import numpy as np
@@ -38,23 +40,32 @@ def accepted_thresholds(densities, is_tileable):
     return accepted.min(), THRESHOLDS[at_best_scale.argmax()], accepted.max()
 
 
+def statuses(name, boards, options):
+    """Return for each board whether it is tileable, untileable or unknown."""
+    runs = experiment(name, boards, ["auto"], options).runs
+    status_of = {run["digest"]: run["status"] for run in runs}
+    left = [board for board in boards if status_of[board.digest] == "unknown"]
+    if left:
+        second_try = experiment(
+            f"{name}-flips", left, ["flips"], options, timeout=options.timeout / 2
+        )
+        status_of.update({run["digest"]: run["status"] for run in second_try.runs})
+    return np.array([status_of[board.digest] for board in boards])
+
+
 def row_for(side, options):
     middle, n_seeds = SIDES[side]
-    density_of = {}
-    boards = []
-    for index in range(n_seeds * len(OFFSETS)):
-        density = round(middle + OFFSETS[index % len(OFFSETS)], 4)
-        board = tilesat.generate("spaced", side, options.seed + index, density=density)
-        density_of[board.digest] = density
-        boards.append(board)
-    runs = experiment(f"threshold-{side}", boards, ["auto"], options).runs
-    densities = np.array([density_of[run["digest"]] for run in runs])
-    status = np.array([run["status"] for run in runs])
+    densities = np.tile(middle + np.array(OFFSETS), n_seeds).round(4)
+    boards = [
+        tilesat.generate("spaced", side, seed, density=density)
+        for seed, density in enumerate(densities.tolist(), options.seed)
+    ]
+    status = statuses(f"threshold-{side}", boards, options)
     low, if_untileable, _ = accepted_thresholds(densities, status == "tileable")
     _, if_tileable, high = accepted_thresholds(densities, status != "untileable")
     n_open = np.count_nonzero(status == "unknown")
     thresholds = f"{if_untileable:.4f} to {if_tileable:.4f}" if n_open else f"{if_tileable:.4f}"
-    return [side, len(runs), n_open, thresholds, f"{low:.4f} to {high:.4f}"]
+    return [side, len(boards), n_open, thresholds, f"{low:.4f} to {high:.4f}"]
 
 
 if __name__ == "__main__":

@@ -35,10 +35,11 @@ def test_a_hard_region_of_bars_goes_to_belief_propagation_and_then_to_the_height
     assert last.attempts[0] == Attempt("height", share=4, parallel=True)
 
 
-def test_on_a_wider_region_the_heights_leave_the_search_for_a_tiling_to_others():
-    *_, last = plan_for(tilesat.generate("spaced", 60, 1), Solve(), Run())
-    assert last.attempts[0] == Attempt("height", {"windows": False}, share=6, parallel=True)
-    assert {"widening", "flips"} < {attempt.solver for attempt in last.attempts}
+@pytest.mark.parametrize(("side", "leader"), [(72, "height"), (90, "height"), (120, "belief")])
+def test_on_a_wide_region_of_bars_the_flips_join_the_race(side, leader):
+    *_, last = plan_for(tilesat.generate("spaced", side, 1), Solve(), Run())
+    assert last.attempts[0].solver == leader
+    assert "flips" in {attempt.solver for attempt in last.attempts}
 
 
 def test_a_count_asks_whether_there_is_a_tiling_before_it_tries_what_is_slow():

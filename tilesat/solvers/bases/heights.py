@@ -13,7 +13,6 @@ from tilesat.presolve.centre import centre
 from tilesat.runtime.run import Run
 
 NO_HEIGHTS = "No height function fits the boundary and the holes."
-NO_MODEL = "Glucose found that no height function belongs to a tiling."
 
 
 def why_not_two_bars(instance: Instance) -> str | None:

@@ -37,12 +37,13 @@ from tilesat.runtime import clock
 from tilesat.runtime.run import OpenStep, Run
 from tilesat.settings import Setting
 from tilesat.solvers.bases.backbone import BackboneSearch
-from tilesat.solvers.bases.heights import NO_HEIGHTS, NO_MODEL, Formulas, why_not_two_bars
+from tilesat.solvers.bases.heights import NO_HEIGHTS, Formulas, why_not_two_bars
 from tilesat.solvers.contract import Solver
 
 #: How far either side of the centre each window reaches. Each takes two or three times as long to
 #: exhaust as the one before.
 _WINDOWS = (0.8, 1.0, 1.2, 1.4)
+_NO_MODEL = "Glucose found that no height function belongs to a tiling."
 
 
 class HeightSolver(Solver):
@@ -82,7 +83,7 @@ class HeightSolver(Solver):
         width = self.settings["width"]
         with run.step(f"heights seen to {width:g}") as step:
             model = _decided(formulas.free(width), formulas, step, guesses)
-        return Untileable(NO_MODEL) if model is None else formulas.tiling(model)
+        return Untileable(_NO_MODEL) if model is None else formulas.tiling(model)
 
     def backbone(
         self, instance: Instance, question: FindBackbone, run: Run
@@ -90,7 +91,7 @@ class HeightSolver(Solver):
         search = self.backbone_search(instance, run)
         if isinstance(search, Untileable):
             return search
-        return search.finished(run) or Untileable(NO_MODEL)
+        return search.finished(run) or Untileable(_NO_MODEL)
 
     def backbone_search(self, instance: Instance, run: Run) -> BackboneSearch | Untileable:
         """Return a search for the backbone that has yet to begin, or a refutation."""
@@ -125,12 +126,12 @@ class HeightSolver(Solver):
         if question.format != "drat":
             with run.step("derive"):
                 proof = proof_from_search(cover, heights, window, Lemmas.from_drup(lines))
-            return Untileable(NO_MODEL, proof=proof)
+            return Untileable(_NO_MODEL, proof=proof)
         # The formulation has variables for every value of each height. The window's clauses follow
         # from it, so only their variables need renumbering.
         in_the_whole = cover.n_options + heights.bounds.position(*window.thresholds())
         lines = _renumbered(lines, cover.n_options + 1, in_the_whole)
-        return Untileable(NO_MODEL, of_drat(self.formula_recipe(), lines))
+        return Untileable(_NO_MODEL, of_drat(self.formula_recipe(), lines))
 
 
 def _decided(

@@ -21,7 +21,7 @@ A plan is chosen by the facts of a `Survey`, which defines each exactly. In shor
 
 - ``kenyon``: settles two bars on a region without holes, in linear time.
 - ``height``: settles two bars on a region with holes, by clause learning on a height function.
-- ``widening``, ``flips``: tile such a region, in a window of that function or by a local search.
+- ``flips``: tiles such a region by a local search on that function.
 - ``blocks``: tiles a box by repeating the tiling of a smaller box.
 """
 
@@ -57,10 +57,8 @@ _QUICK_SWEEP_WITH_COUNTS = alone("profile", max_states=100_000)
 _FIRST_SWEEP_FOR_AN_OPTIMUM = alone("profile", max_states=500_000)
 #: A sweep may find a tiling if its frontier is this narrow.
 _NARROW = 40
-#: On a larger region, the narrow windows of `height` take long to exhaust.
-_WINDOWS_AREA = 3_000
-#: If `widening` can tile a region, it usually does so within this many conflicts.
-_KEEN_WIDENING = 150_000
+#: On a larger region, `flips` finds tilings that belief propagation and the heights miss.
+_FLIPS_AREA = 4_000
 #: On a larger region, belief propagation is more likely to answer than the heights are.
 _HEIGHT_AREA = 8_500
 #: Up to this many cells, CaDiCaL refutes the plain CNF of two bars in a moment.
@@ -75,7 +73,6 @@ _SOON_EXHAUSTED = 5
 #: longer than packing them does.
 _LARGE_BOXES = 300
 
-_NO_WINDOWS = {"windows": False}
 _LATE_BEAM = Attempt("beam", delay=0.2, seed=1)
 _LAST_RESORT = cpsat_with_lp(share=0.1, delay=2)
 
@@ -190,30 +187,19 @@ def _complete_races(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
 
 
 def _for_two_bars(survey: Survey, fallbacks: list[Attempt]) -> Iterator[Race]:
-    """Plan for two bars. ``height`` is there to refute, and the others to find tilings."""
+    """Plan for two bars. ``height`` also refutes, and the others only find tilings."""
     if survey.area > _HEIGHT_AREA:
-        yield race(
+        attempts = [
             Attempt("belief", share=2),
-            Attempt("height", _NO_WINDOWS, delay=0.5, parallel=True),
-            *fallbacks,
-        )
-        return
-    yield _FIRST_BELIEF
-    if survey.area <= _WINDOWS_AREA:
-        yield race(
-            Attempt("height", share=4, parallel=True),
-            Attempt("belief", share=0.5, seed=1),
-            *fallbacks,
-        )
+            Attempt("height", delay=0.5, parallel=True),
+            Attempt("flips", delay=5),
+        ]
     else:
-        yield race(
-            Attempt("height", _NO_WINDOWS, share=6, parallel=True),
-            Attempt("widening", {"max_conflicts": _KEEN_WIDENING}, share=7, delay=0.03),
-            Attempt("flips", delay=0.03),
-            Attempt("belief", seed=1),
-            Attempt("widening", share=3, delay=7, seed=1),
-            *fallbacks,
-        )
+        yield _FIRST_BELIEF
+        attempts = [Attempt("height", share=4, parallel=True), Attempt("belief", share=0.5, seed=1)]
+        if survey.area > _FLIPS_AREA:
+            attempts.append(Attempt("flips", share=0.7, delay=0.05))
+    yield race(*attempts, *fallbacks)
 
 
 def _under_rules(survey: Survey) -> Iterator[Race]:
