@@ -24,6 +24,8 @@ SIDES = {
     90: (0.022, 10),
 }
 OFFSETS = [-0.008, -0.004, 0, 0.004, 0.008]
+#: So far above the middle density, even wide regions are refuted in time.
+FAR_OFFSET = 0.014
 THRESHOLDS = np.arange(0.005, 0.06, 0.0001)
 #: The curve may take any of these changes of density to multiply the odds by e.
 SCALES = np.geomspace(0.0002, 0.02, 60)
@@ -55,7 +57,8 @@ def statuses(name, boards, options):
 
 def row_for(side, options):
     middle, n_seeds = SIDES[side]
-    densities = np.tile(middle + np.array(OFFSETS), n_seeds).round(4)
+    offsets = OFFSETS * n_seeds + [FAR_OFFSET] * n_seeds
+    densities = (middle + np.array(offsets)).round(4)
     boards = [
         tilesat.generate("spaced", side, seed, density=density)
         for seed, density in enumerate(densities.tolist(), options.seed)
