@@ -29,6 +29,7 @@ GENERATED = [
     ("planted", {"bars": (2, 3)}, [(72, 1)]),
     ("spaced", {}, [(24, 1), (30, 1), (30, 2), (36, 1), (36, 2), (42, 1), (48, 1), (60, 1)]),
     ("spaced", {}, [(66, 1), (78, 1), (90, 1)]),
+    ("spaced", {"density": 0.024}, [(90, 1), (120, 1)]),
     ("spaced", {"density": 0.04}, [(24, 2), (36, 1), (42, 1), (54, 1)]),
     ("perturbed", {}, [(30, 1), (30, 2), (42, 1), (42, 2), (42, 3), (54, 1), (54, 2), (72, 1)]),
     ("mutilated", {}, [(12, 0), (15, 0), (18, 0), (21, 0), (24, 0), (48, 0)]),
@@ -40,6 +41,9 @@ GENERATED = [
     ("uniform", {}, [(21, 1), (30, 1), (48, 1)]),
     ("hole-free", {}, [(60, 1), (150, 1), (300, 1)]),
 ]
+
+#: These have a proof that has been checked, but that is several times the size of the whole suite.
+REFUTED_WITHOUT_EVIDENCE = {"spaced-90-1"}
 
 #: Name, board, pieces, the number of tilings, and where that comes from.
 PUZZLES = [
@@ -105,6 +109,8 @@ def with_answer(instance: Instance) -> Known:
     """Return a generated instance, with its answer from its construction or else its evidence."""
     if "status" in instance.meta:
         return Known(instance, instance.meta["status"], instance.meta["known_by"])
+    if instance.name in REFUTED_WITHOUT_EVIDENCE:
+        return Known(instance, "untileable", "a checked certificate that is too large to keep")
     path = evidence(instance)
     if not path.exists():
         return Known(instance, "open", "")
@@ -218,7 +224,7 @@ def find_evidence(instance: Instance, solver: str, timeout: float) -> tilesat.Re
 def settle(solver: str, timeout: float) -> None:
     """Keep evidence for each instance that lacks it, if ``solver`` finds some."""
     for instance, *_ in suite():
-        if evidence(instance).exists():
+        if evidence(instance).exists() or instance.name in REFUTED_WITHOUT_EVIDENCE:
             continue
         result = find_evidence(instance, solver, timeout)
         print(instance.name, result.status, flush=True)
