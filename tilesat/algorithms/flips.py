@@ -56,7 +56,8 @@ class Walk:
 
         [faults] = np.nonzero((self.laid < 0) | ((self.laid > 0) & ~self.fits))
         self.n_faults = len(faults)
-        self.faults = np.resize(faults, len(self.laid))
+        self.faults = np.zeros(len(self.laid), np.int64)
+        self.faults[: self.n_faults] = faults
         self.position = np.full(len(self.laid), _SOUND)
         self.position[faults] = np.arange(len(faults))
 
@@ -118,7 +119,9 @@ def _steps(
         fault = faults[int(picks[step] * np.float64(n_faults))]
         is_owed = laid[fault] < 0
         is_horizontal = fault % 2 == 0
-        sign = 1 if is_owed == is_horizontal else -1
+        remedy = 1 if is_owed else -1
+        # A flip's sign is what it adds to the horizontal bars, and takes from the vertical ones.
+        sign = remedy if is_horizontal else -remedy
 
         # The blocks that hold the fault are those from which an offset leads to it.
         first, last = (0, down) if is_horizontal else (down, len(offsets))
@@ -139,11 +142,13 @@ def _steps(
             is_fault = (laid[bar] < 0) | ((laid[bar] > 0) & ~fits[bar])
             is_listed = position[bar] != _SOUND
             if is_fault and not is_listed:
-                faults[n_faults], position[bar] = bar, n_faults
+                faults[n_faults] = bar
+                position[bar] = n_faults
                 n_faults += 1
             elif is_listed and not is_fault:
                 n_faults -= 1
                 moved = faults[n_faults]
-                faults[position[bar]], position[moved] = moved, position[bar]
+                faults[position[bar]] = moved
+                position[moved] = position[bar]
                 position[bar] = _SOUND
     return n_faults

@@ -13,6 +13,8 @@ from tilesat.model.bars import Bars
 
 #: In a grid of options, this marks a bar that does not fit.
 NO_OPTION = -1
+#: The places of H and V in a stack of two grids.
+_HORIZONTAL, _VERTICAL = range(2)
 
 
 def signed_tiling(cells: Array, bars: Bars) -> Array | None:
@@ -23,7 +25,8 @@ def signed_tiling(cells: Array, bars: Bars) -> Array | None:
     """
     rows, columns = cells.shape
     uncovered = cells.astype(np.int64)
-    h, v = signed = np.zeros((2, rows, columns), np.int64)
+    signed = np.zeros((2, rows, columns), np.int64)
+    h, v = signed
     for c in range(columns - bars.across + 1):
         h[:, c] = uncovered[:, c]
         uncovered[:, c : c + bars.across] -= h[:, c, None]
@@ -41,7 +44,9 @@ def option_grids(placements: Placements) -> Array:
     last_cells = placements.cells[placements.items[placements.start[1:] - 1]]
     is_vertical = last_cells[:, 0] > first_cells[:, 0]
     options = np.full((2, *placements.instance.board.size), NO_OPTION)
-    options[is_vertical.astype(np.int64), *first_cells.T] = np.arange(len(first_cells))
+    direction = np.where(is_vertical, _VERTICAL, _HORIZONTAL)
+    row, column = first_cells.T
+    options[direction, row, column] = np.arange(len(first_cells))
     return options
 
 
@@ -54,7 +59,7 @@ def heights_between(start: Array, end: Array, bars: Bars) -> Array:
     n_rows = max(0, rows - bars.down + 1)
     n_columns = max(0, columns - bars.across + 1)
     # A horizontal bar gains from the block at its own corner, and from those just above.
-    gain = (end - start)[0, :n_rows, :n_columns]
+    gain = (end - start)[_HORIZONTAL, :n_rows, :n_columns]
     heights = np.zeros(gain.shape)
     for r in range(n_rows):
         above = heights[max(0, r - bars.down + 1) : r]
@@ -65,7 +70,8 @@ def heights_between(start: Array, end: Array, bars: Bars) -> Array:
 def flipped(signed: Array, heights: Array, bars: Bars) -> Array:
     """Return a signed tiling after each block has been flipped so many times."""
     n_rows, n_columns = heights.shape
-    h, v = result = signed.copy()
+    result = signed.copy()
+    h, v = result
     for r in range(bars.down):
         h[r : r + n_rows, :n_columns] += heights
     for c in range(bars.across):

@@ -8,6 +8,8 @@ exactly if there is a tiling.
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,6 +17,7 @@ import numpy as np
 from tilesat.algorithms.cubes.conquer import decide
 from tilesat.algorithms.cubes.searcher import loaded
 from tilesat.algorithms.interrupts import interruptible
+from tilesat.cover.placements import Placements
 from tilesat.cover.placing import placements
 from tilesat.encodings.cnf import Cnf
 from tilesat.encodings.formulations.height import Height
@@ -37,12 +40,13 @@ from tilesat.runtime import clock
 from tilesat.runtime.run import OpenStep, Run
 from tilesat.settings import Setting
 from tilesat.solvers.bases.backbone import BackboneSearch
-from tilesat.solvers.bases.heights import NO_HEIGHTS, Formulas, why_not_two_bars
+from tilesat.solvers.bases.heights import why_not_two_bars
 from tilesat.solvers.contract import Solver
 
 #: How far either side of the centre each window reaches. Each takes two or three times as long to
 #: exhaust as the one before.
 _WINDOWS = (0.8, 1.0, 1.2, 1.4)
+_NO_HEIGHTS = "No height function fits the boundary and the holes."
 _NO_MODEL = "Glucose found that no height function belongs to a tiling."
 
 
@@ -66,24 +70,25 @@ class HeightSolver(Solver):
         return Recipe(Height())
 
     def solve(self, instance: Instance, question: Solve, run: Run) -> Tiling | Untileable:
-        formulas = Formulas.of(instance, run)
+        formulas = _Formulas.of(instance, run)
         if isinstance(formulas, Untileable):
             return formulas
+        cover = formulas.cover
         windows = _WINDOWS if self.settings["windows"] else ()
         # A window is soon exhausted, so spare cores take one each and do not split it.
         has_spare_cores = run.jobs > 1 and not run.executor.is_remote
         if not has_spare_cores:
             for width in windows:
                 with run.step(f"heights within {width:g}") as step:
-                    model = _decided(formulas.confined(width), formulas, step)
+                    model = formulas.decided(formulas.confined(width), step)
                 if model is not None:
-                    return formulas.tiling(model)
+                    return _tiling(cover, model)
         # A guess is a confined formula that a spare core tries while the free formula is searched.
         guesses = map(formulas.confined, windows if has_spare_cores else ())
         width = self.settings["width"]
         with run.step(f"heights seen to {width:g}") as step:
-            model = _decided(formulas.free(width), formulas, step, guesses)
-        return Untileable(_NO_MODEL) if model is None else formulas.tiling(model)
+            model = formulas.decided(formulas.free(width), step, guesses)
+        return Untileable(_NO_MODEL) if model is None else _tiling(cover, model)
 
     def backbone(
         self, instance: Instance, question: FindBackbone, run: Run
@@ -95,7 +100,7 @@ class HeightSolver(Solver):
 
     def backbone_search(self, instance: Instance, run: Run) -> BackboneSearch | Untileable:
         """Return a search for the backbone that has yet to begin, or a refutation."""
-        formulas = Formulas.of(instance, run)
+        formulas = _Formulas.of(instance, run)
         if isinstance(formulas, Untileable):
             return formulas
         glucose = loaded(formulas.free(self.settings["width"]), run.seed, with_proof=False)
@@ -110,17 +115,17 @@ class HeightSolver(Solver):
         cover = placements(instance)
         heights = Heights.of(cover)
         if heights is None and question.format == "drat":
-            return Untileable(NO_HEIGHTS, of_drat(self.formula_recipe(), []))
+            return Untileable(_NO_HEIGHTS, of_drat(self.formula_recipe(), []))
         if heights is None:
-            return Untileable(NO_HEIGHTS, proof=proof_without_search(cover))
+            return Untileable(_NO_HEIGHTS, proof=proof_without_search(cover))
         amounts, _ = centre(cover, run.memory)
-        formulas = Formulas(cover, heights, amounts, run)
+        formulas = _Formulas(cover, heights, amounts, run)
         width = self.settings["width"]
         with run.step("search"), loaded(formulas.free(width), run.seed, with_proof=True) as glucose:
             with interruptible(glucose):
                 has_model = glucose.solve()
             if has_model:
-                return formulas.tiling(np.array(glucose.get_model(), np.int64))
+                return _tiling(cover, np.array(glucose.get_model(), np.int64))
             lines = glucose.get_proof()
         window = heights.around(formulas.middle, width)
         if question.format != "drat":
@@ -134,14 +139,57 @@ class HeightSolver(Solver):
         return Untileable(_NO_MODEL, of_drat(self.formula_recipe(), lines))
 
 
-def _decided(
-    cnf: Cnf, formulas: Formulas, step: OpenStep, guesses: Iterable[Cnf] = ()
-) -> Array | None:
-    """Return a model, or ``None`` if there is none, and note that outcome on the step."""
-    height_variables = range(formulas.cover.n_options + 1, cnf.n_variables + 1)
-    model = decide(cnf, height_variables, formulas.run, guesses)
-    step.outcome = "no tiling" if model is None else "a tiling"
-    return model
+@dataclass
+class _Formulas:
+    """The formulas with variables for the heights within some width of the ``middle``."""
+
+    cover: Placements
+    heights: Heights
+    #: The amount of each placement in the most even fractional tiling.
+    amounts: Array
+    run: Run
+
+    @classmethod
+    def of(cls, instance: Instance, run: Run) -> "_Formulas | Untileable":
+        """Return the formulas, or a refutation that is found on the way to them."""
+        with run.encoding():
+            cover = placements(instance)
+            amounts, refutation = centre(cover, run.memory)
+            if refutation:
+                return refutation
+            heights = Heights.of(cover)
+        return Untileable(_NO_HEIGHTS) if heights is None else cls(cover, heights, amounts, run)
+
+    @cached_property
+    def middle(self) -> Array:
+        """The centre of each height."""
+        return self.heights.under(self.amounts)
+
+    def confined(self, width: float) -> Cnf:
+        """Return the formula in which no height may leave its window."""
+        return self._formula(width, confine=True)
+
+    def free(self, width: float) -> Cnf:
+        """Return the formula that has a model exactly if there is a tiling."""
+        return self._formula(width, confine=False)
+
+    def _formula(self, width: float, *, confine: bool) -> Cnf:
+        with self.run.encoding():
+            cnf = Recipe().cnf(self.cover)
+            self.heights.encode(cnf, self.heights.around(self.middle, width), confine=confine)
+        self.run.record(peak_variables=cnf.n_variables, peak_clauses=cnf.n_clauses)
+        return cnf
+
+    def decided(self, cnf: Cnf, step: OpenStep, guesses: Iterable[Cnf] = ()) -> Array | None:
+        """Return a model, or ``None`` if there is none, and note that outcome on the step."""
+        height_variables = range(self.cover.n_options + 1, cnf.n_variables + 1)
+        model = decide(cnf, height_variables, self.run, guesses)
+        step.outcome = "no tiling" if model is None else "a tiling"
+        return model
+
+
+def _tiling(cover: Placements, model: Array) -> Tiling:
+    return cover.tiling(model[(model > 0) & (model <= cover.n_options)] - 1)
 
 
 def _renumbered(proof: list[str], first: int, numbers: Array) -> list[str]:

@@ -24,10 +24,10 @@ _SWEEPS_PER_REPORT = 100
 
 
 class Flips(Solver):
-    """Tiles tight regions with two bars. It may give up."""
+    """Tiles wide regions with two bars. It may give up."""
 
     name = "flips"
-    summary = "two bars with holes: local search on the heights; tiles tight regions, or gives up"
+    summary = "two bars with holes: local search on the heights; tiles wide regions, or gives up"
     questions = frozenset({"solve"})
     defaults: ClassVar = {
         "sweeps": Setting(
@@ -51,8 +51,9 @@ class Flips(Solver):
                 return refutation
             options = option_grids(cover)
             fractional = _on_grids(amounts, options)
-            heights = np.rint(heights_between(signed, fractional, bars)).astype(np.int64)
-            start = flipped(signed, heights, bars)
+            heights = heights_between(signed, fractional, bars)
+            whole_heights = np.rint(heights).astype(np.int64)
+            start = flipped(signed, whole_heights, bars)
             walk = Walk(start, options != NO_OPTION, bars.across, bars.down, run.seed)
         self._remove_faults(walk, cover, run)
         return cover.tiling(options[walk.signed() > 0])
