@@ -58,7 +58,9 @@ def kernels_in_the_source():
                     yield f"{module.name}.{name}"
 
 
-def test_the_command_leaves_nothing_to_compile():
+def test_the_command_leaves_nothing_to_compile(tmp_path, monkeypatch):
+    # Only an empty cache shows what numba compiles on the way to a kernel.
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     said = subprocess.check_output([sys.executable, "-c", LIST_VARIANTS], text=True)
     compiled, after_other_questions = json.loads(said)
     assert {name for name, n in compiled.items() if n} == set(kernels_in_the_source())

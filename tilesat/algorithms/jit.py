@@ -20,7 +20,6 @@ from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.cpython.unsafe.tuple import tuple_setitem
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -35,7 +34,7 @@ __all__ = [
     "popcount",
     "rows",
     "trailing_zeros",
-    "tuple_setitem",
+    "view_at",
 ]
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -147,26 +146,34 @@ def prepare() -> None:
         rtsys.initialize(cpu_target.target_context)
 
 
+def view_at(context: Any, builder: Any, kind: Any, address: Any, shape: list[Any]) -> Any:
+    """Within an intrinsic, return a contiguous array of the type ``kind``, which owns no memory."""
+    from numba.np.arrayobj import populate_array  # Only a compilation needs this large module.
+
+    item = context.get_constant(numba.intp, kind.dtype.bitwidth // 8)
+    strides = [item]
+    for length in reversed(shape[1:]):
+        strides.insert(0, builder.mul(length, strides[0]))
+    view = context.make_array(kind)(context, builder)
+    populate_array(view, address, shape, strides, item, meminfo=None)
+    return view._getvalue()
+
+
 def _rows(_: Any, array: Any, width: Any) -> tuple[Any, Any]:
     """Define `rows`. This is the form of every numba intrinsic.
 
     It is called with a typing context and the *types* of the arguments. It returns the signature,
     and a function ``build`` that emits the LLVM code.
     """
-    from numba.np.arrayobj import populate_array  # Only a compilation needs this large module.
-
-    view = array.copy(ndim=2)
+    table = array.copy(ndim=2)
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         old = context.make_array(array)(context, builder, arguments[0])
-        new, columns = context.make_array(view)(context, builder), arguments[1]
-        item = context.get_constant(numba.intp, array.dtype.bitwidth // 8)
+        columns = arguments[1]
         shape = [builder.sdiv(old.nitems, columns), columns]
-        strides = [builder.mul(columns, item), item]
-        populate_array(new, old.data, shape, strides, item, meminfo=None)
-        return new._getvalue()
+        return view_at(context, builder, table, old.data, shape)
 
-    return view(array, numba.intp), build
+    return table(array, numba.intp), build
 
 
 #: Within a kernel, ``rows(array, width)`` views a contiguous array as rows. Unlike ``reshape`` it

@@ -3,22 +3,24 @@
 A short key is a tuple. numba compiles its length in, so its words lie in registers and the loops
 over them vanish. Any other key is a row of an array, and one compiled kernel serves every length.
 A kernel learns which it has from its argument ``zero``, which is the key 0.
+
+The functions that are given to ``intrinsic`` have the form that `jit._rows` describes.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import overload
+from numba.core.cgutils import get_item_pointer, unpack_tuple
+from numba.extending import intrinsic
 
-from tilesat.algorithms.jit import tuple_setitem
+from tilesat.algorithms.jit import view_at
 from tilesat.algorithms.subroutines import inline
 from tilesat.model.arrays import Array
 
 u64 = np.uint64
 Key = Any
-#: numba lets only a function that counts references return a row, even if it is then pasted in.
-_PASTED = {"inline": "always", "strict": False, "jit_options": {"_nrt": True}}
 
 
 def zero_key(words: int, longest_tuple: int) -> Key:
@@ -26,41 +28,45 @@ def zero_key(words: int, longest_tuple: int) -> Key:
     return (u64(0),) * words if words <= longest_tuple else np.zeros(words, u64)
 
 
-def read(zero: Key, array: Array, row: u64) -> Key:
-    """Return the key in a row of an array."""
-    return array[row]
+def _read(_: Any, zero: Any, array: Any, row: Any) -> tuple[Any, Any]:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        table = context.make_array(array)(context, builder, arguments[1])
+
+        def address_of(word: int) -> Any:
+            indices = [arguments[2], context.get_constant(types.intp, word)]
+            return get_item_pointer(context, builder, array, table, indices)
+
+        if isinstance(zero, types.UniTuple):
+            words = [builder.load(address_of(word)) for word in range(zero.count)]
+            return context.make_tuple(builder, zero, words)
+        _, n_words = unpack_tuple(builder, table.shape)
+        return view_at(context, builder, zero, address_of(0), [n_words])
+
+    return zero(zero, array, types.uint64), build
 
 
-def _read_tuple(zero: Key, array: Array, row: u64) -> Key:
-    return _tuple_in(zero, array, row)
+#: ``read(zero, array, row)`` is the key in a row of a contiguous array.
+read: Callable[[Key, Array, u64], Key] = intrinsic(_read)
 
 
-@inline
-def _tuple_in(zero: Key, array: Array, row: u64) -> Key:
-    key = zero
-    for word in range(len(zero)):
-        key = tuple_setitem(key, word, array[row, word])
-    return key
+def _with_word(_: Any, key: Any, word: Any, value: Any) -> tuple[Any, Any]:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        old_key, index, new_word = arguments
+        if isinstance(key, types.UniTuple):
+            words = [
+                builder.select(builder.icmp_signed("==", index, index.type(at)), new_word, old_word)
+                for at, old_word in enumerate(unpack_tuple(builder, old_key))
+            ]
+            return context.make_tuple(builder, key, words)
+        row = context.make_array(key)(context, builder, old_key)
+        builder.store(new_word, get_item_pointer(context, builder, key, row, [index]))
+        return view_at(context, builder, key, row.data, unpack_tuple(builder, row.shape))
+
+    return key(key, types.intp, types.uint64), build
 
 
-@overload(read, **_PASTED)  # type: ignore[untyped-decorator]
-def _read_for(zero: Any, array: Any, row: Any) -> Any:
-    return _read_tuple if isinstance(zero, types.UniTuple) else read
-
-
-def with_word(key: Key, word: int, value: u64) -> Key:
-    """Return a key with one word replaced. A row is changed in place."""
-    key[word] = value
-    return key
-
-
-def _tuple_with_word(key: Key, word: int, value: u64) -> Key:
-    return tuple_setitem(key, word, value)
-
-
-@overload(with_word, **_PASTED)  # type: ignore[untyped-decorator]
-def _with_word_for(key: Any, word: Any, value: Any) -> Any:
-    return _tuple_with_word if isinstance(key, types.UniTuple) else with_word
+#: ``with_word(key, word, value)`` is a key with one word replaced. A row is changed in place.
+with_word: Callable[[Key, int, u64], Key] = intrinsic(_with_word)
 
 
 @inline
