@@ -140,7 +140,7 @@ def _peel(
         return Peeled.OPEN_WORD.value, 0
 
     laid = 0
-    for depth in range(tree[: tree[0, SIBLING], DEPTH].max(), 1, -1):
+    for depth in range(max(tree[: tree[0, SIBLING], DEPTH]), 1, -1):
         while buckets[depth]:
             vertex = buckets[depth]
             buckets[depth] = vertices[vertex, NEXT]

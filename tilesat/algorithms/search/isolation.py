@@ -72,7 +72,7 @@ def _tabulate(partners: Array, window_bytes: int) -> Array:
         # those that always pass: they are off the board, or have a partner beyond the window.
         supported, exempt = np.zeros(8 * window_bytes, u64), ~u64(0)
         for at in range(min(8 * window_bytes, cells - origin)):
-            if partners[origin + at].max() < origin + 8 * window_bytes:
+            if max(partners[origin + at]) < origin + 8 * window_bytes:
                 exempt ^= u64(1) << u64(at)
                 for partner in partners[origin + at]:
                     if partner >= origin:

@@ -230,7 +230,9 @@ def _integrate(root: Array, matrix: Array, load: Array, variance: float) -> None
     That adds a square to the logarithm of the guess. Write the form that is squared to ``root``.
     """
     pull = _combination(load, matrix)
-    stiffness = 1 / variance + (pull * load).sum()
+    stiffness = 1 / variance
+    for column in range(len(load)):
+        stiffness += pull[column] * load[column]
     for row in range(len(matrix)):
         root[row] = pull[row] * np.sqrt(0.5 / stiffness)
         factor = pull[row] / stiffness

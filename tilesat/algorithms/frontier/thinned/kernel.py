@@ -6,6 +6,7 @@ parents, so that systematic sampling spreads its choice over all lines of descen
 
 The argument ``zero`` is the key 0, as in `keys`.
 Indices are cast to ``u64`` in the hot loops, which spares numba its test for negative ones.
+Plain loops stand for numpy's ``max``, ``sum`` and ``arange``, which are slow to compile.
 """
 
 from __future__ import annotations
@@ -174,12 +175,10 @@ def _thin(zero: Key, layer: Layer, width: int, offset: float) -> tuple[Layer, Ar
     """
     size = len(layer.keys)
     if size <= SLACK * width:
-        return layer, np.arange(size, dtype=np.int32)
-    log_importance = layer.log_count + layer.log_guess
-    log_importance = np.maximum(log_importance - log_importance.max(), _LOG_LEAST_IMPORTANCE)
-    importance = np.exp(log_importance)
+        return layer, _all_rows(size)
+    log_importance, importance = _importances(layer)
     threshold = _threshold(importance, width)
-    kept = _systematic_sample(importance / threshold, offset)
+    kept = _systematic_sample(importance, threshold, offset)
 
     keys = np.empty((len(kept), len(zero)), u64)
     log_count = np.empty(len(kept))
@@ -196,9 +195,35 @@ def _thin(zero: Key, layer: Layer, width: int, offset: float) -> tuple[Layer, Ar
 
 
 @subroutine
+def _all_rows(size: int) -> Array:
+    numbers = np.empty(size, np.int32)
+    for row in range(size):
+        numbers[row] = row
+    return numbers
+
+
+@subroutine
+def _importances(layer: Layer) -> tuple[Array, Array]:
+    """Return each state's importance, as a logarithm and as it is. The greatest is 1."""
+    size = len(layer.keys)
+    log_importance, importance = np.empty(size), np.empty(size)
+    log_greatest = -np.inf
+    for row in range(size):
+        log_importance[row] = layer.log_count[row] + layer.log_guess[row]
+        log_greatest = max(log_greatest, log_importance[row])
+    for row in range(size):
+        log_importance[row] = max(log_importance[row] - log_greatest, _LOG_LEAST_IMPORTANCE)
+        importance[row] = np.exp(log_importance[row])
+    return log_importance, importance
+
+
+@subroutine
 def _threshold(importance: Array, width: int) -> float:
     """Return the threshold at which the chances to stay add up to about ``width``."""
-    threshold: float = importance.sum() / width
+    total = 0.0
+    for each in importance:
+        total += each
+    threshold = total / width
     while True:
         n_certain = 0
         others = 0.0
@@ -211,14 +236,14 @@ def _threshold(importance: Array, width: int) -> float:
 
 
 @subroutine
-def _systematic_sample(chances: Array, offset: float) -> Array:
+def _systematic_sample(importance: Array, threshold: float, offset: float) -> Array:
     """Return the rows at which the running sum of the chances passes a whole number."""
-    kept = np.zeros(len(chances) + 1, np.int32)
+    kept = np.empty(len(importance) + 1, np.int32)
     n_kept = 0
     total = offset
-    for row in range(len(chances)):
+    for row in range(len(importance)):
         kept[u64(n_kept)] = row  # It is overwritten, unless the sum now passes a whole number.
-        total += min(1.0, chances[row])
+        total += min(1.0, importance[row] / threshold)
         n_kept = int(total)
     return kept[:n_kept]
 
