@@ -72,6 +72,14 @@ def test_paths_are_relative_to_the_file():
     assert Path("study/boards/planted-9-0.json").exists()
 
 
+def test_paths_in_the_arguments_of_a_program_are_relative_to_the_file():
+    written("echo s UNSATISFIABLE\n", "study/solver.sh")
+    written("echo s UNKNOWN\n", "solver.sh")
+    text = 'instances = "2x2"\nsolver = "dimacs:sh,args=solver.sh"\ntimeout = 600'
+    [only_run] = tilesat.bench(written(text, "study/e.toml"), pieces="L3")
+    assert only_run["status"] == "untileable"
+
+
 def test_flags_and_keywords_win_over_the_file():
     run(f"bench {written(SMALL)} --solver sat:glucose3 --seeds 3,7 --timeout 500 -o runs.jsonl")
     seen = {(each["solver"], each["seed"], each["timeout"]) for each in read_runs("runs.jsonl")}

@@ -100,15 +100,13 @@ class ExperimentFile:
         return cast(BenchOptions, {key: given[key] for key in known if given.get(key) is not None})
 
     def solvers(self) -> list[SolverLike]:
-        """Return the strategies. The path of a program is taken from the file's folder."""
+        """Return the strategies. An outside program runs in the file's folder."""
         found: list[SolverLike] = []
         with _naming(self.path):
             for text in (each for pattern in _listed(self.keys.solver) for each in grid(pattern)):
                 strategy = Strategy.of(text)
-                solver = strategy.solver
-                if isinstance(solver, ProgramSolver) and os.sep in solver.program:
-                    # Its settings keep the path as written, so all machines log one strategy.
-                    solver.program = str(self._beside(solver.program).absolute())
+                if isinstance(strategy.solver, ProgramSolver):
+                    strategy.solver.move_to(self.path.parent.absolute())
                     found.append(strategy)
                 else:
                     found.append(text)

@@ -76,6 +76,17 @@ class ProgramSolver(CoverSolver):
         self.program = os.path.expanduser(self.settings["program"])  # noqa: PTH111 (keeps ./)
         self.program_name = Path(self.program).name
         self.arguments = self.words("args")
+        #: Where the program runs, and so where paths in its arguments start.
+        self.folder = Path()
+
+    def move_to(self, folder: Path) -> None:
+        """Have the paths of the program and in its arguments start at an absolute folder.
+
+        The settings keep them as they were written, so that all machines log one strategy.
+        """
+        self.folder = folder
+        if os.sep in self.program:
+            self.program = str(folder / self.program)
 
     def words(self, setting: str) -> list[str]:
         """Return a setting, split as by a shell."""
@@ -143,7 +154,7 @@ class ProgramSolver(CoverSolver):
 
             numbers = {"seed": run.seed, "conflicts": run.conflicts or _LARGEST_C_INT}
             arguments = [_filled(word, {**files, **numbers}) for word in words]
-            status = _run([self.program, *arguments], files["input"], log)
+            status = _run([self.program, *arguments], files["input"], log, self.folder)
 
             printed = decode(log.read_bytes())
             answers_in_a_file = any("%output" in word for word in words)
@@ -221,15 +232,21 @@ def _statistics(printed: str) -> dict[str, int]:
     return stats
 
 
-def _run(command: list[str], problem: Path, log: Path) -> int:
-    """Run a command, and return its exit status.
+def _run(command: list[str], problem: Path, log: Path, folder: Path) -> int:
+    """Run a command in a folder, and return its exit status.
 
     The empty handler lets this process outlive the SIGINT of a cut-off, and read the statistics.
     """
+    is_on_this_machine = folder.is_dir()  # A cluster's workers may not share the caller's folders.
     with problem.open() as reading, log.open("w") as writing, when_cut_off(lambda: None):
         try:
             return subprocess.call(
-                command, stdin=reading, stdout=writing, stderr=writing, preexec_fn=die_with_parent
+                command,
+                cwd=folder if is_on_this_machine else None,
+                stdin=reading,
+                stdout=writing,
+                stderr=writing,
+                preexec_fn=die_with_parent,
             )
         except OSError as error:
             raise SolverError(f"cannot start {command[0]}: {error.strerror}") from None
