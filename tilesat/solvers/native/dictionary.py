@@ -30,6 +30,8 @@ from tilesat.solvers.bases.cover import CoverSolver
 
 #: A node of the search takes as long as trying so many moves, besides those that it does try.
 _MOVES_A_NODE = 40
+#: A move's test and want, and the move. Python unpacks a plain tuple faster than it reads fields.
+_Choice = tuple[int, int, Move]
 
 
 class Dictionary(CoverSolver):
@@ -78,7 +80,9 @@ class Dictionary(CoverSolver):
 
     def _paths(self, steps: Sequence[Transition]) -> Iterator[list[Move]]:
         """Yield the moves of each way from the first step through the last."""
-        dead_ends: list[set[int]] = [set() for _ in range(len(steps) + 1)]
+        n_steps = len(steps)
+        choices = [[(move.test, move.want, move) for move in step.moves] for step in steps]
+        dead_ends: list[set[int]] = [set() for _ in range(n_steps + 1)]
         moves_left = self._budget
         n_found = 0
         path: list[Move] = []
@@ -86,17 +90,19 @@ class Dictionary(CoverSolver):
         stack: list[tuple[int, list[Move], int]] = []
         state = 0
         while True:
-            untried = []
-            if len(path) < len(steps):
-                step = steps[len(path)]
-                untried = _moves_from(state, step, dead_ends[len(path) + 1])
-                moves_left -= len(step.moves) + _MOVES_A_NODE
-                if moves_left < 0:
-                    raise self._over_budget()
-            stack.append((state, untried, n_found))
-            if len(path) == len(steps):
+            depth = len(path)
+            if depth == n_steps:
+                stack.append((state, [], n_found))
                 n_found += 1
                 yield path
+            else:
+                moves_left -= len(choices[depth]) + _MOVES_A_NODE
+                if moves_left < 0:
+                    raise self._over_budget()
+                untried = _moves_from(
+                    state, choices[depth], steps[depth].vetoes, dead_ends[depth + 1]
+                )
+                stack.append((state, untried, n_found))
             while not stack[-1][1]:
                 left_state, _, n_found_before = stack.pop()
                 if not stack:
@@ -105,8 +111,9 @@ class Dictionary(CoverSolver):
                     dead_ends[len(path)].add(left_state)
                 path.pop()
             state, untried, _ = stack[-1]
-            path.append(untried.pop())
-            state += path[-1].delta
+            move = untried.pop()
+            path.append(move)
+            state += move.delta
 
     @property
     def _budget(self) -> float:
@@ -139,14 +146,18 @@ def _after(step: Transition, ways: dict[int, int], weights: dict[int, int]) -> d
     return {state: n for state, n in following.items() if not _is_vetoed(state, step.vetoes)}
 
 
-def _moves_from(state: int, step: Transition, dead_ends: set[int]) -> list[Move]:
-    """Return the moves that a state may take, other than into a known dead end."""
-    matching = [move for move in step.moves if state & move.test == move.want]
-    return [
+def _moves_from(
+    state: int, choices: list[_Choice], vetoes: Sequence[Veto], dead_ends: set[int]
+) -> list[Move]:
+    """Return the moves that a state may take, other than into a known dead end, in reverse."""
+    moves = [
         move
-        for move in reversed(matching)
-        if state + move.delta not in dead_ends and not _is_vetoed(state + move.delta, step.vetoes)
+        for test, want, move in reversed(choices)
+        if state & test == want and state + move.delta not in dead_ends
     ]
+    if not vetoes:
+        return moves
+    return [move for move in moves if not _is_vetoed(state + move.delta, vetoes)]
 
 
 SOLVER = Dictionary
