@@ -21,7 +21,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from tilesat.algorithms.belief.lattice import Lattice
-from tilesat.algorithms.jit import kernel
+from tilesat.algorithms.jit import bare_kernel
 from tilesat.algorithms.subroutines import inline, subroutine
 from tilesat.model.arrays import Array
 
@@ -59,6 +59,8 @@ class Network:
         self.field = np.zeros(lattice.size, f32)
         self.belief = np.full(lattice.size, _IMPOSSIBLE, f32)
         self.belief[lattice.place] = 0
+        # A kernel that made its own arrays would take longer to compile, and to load.
+        self._scratch = np.empty((2, lattice.length), f32)
 
     def iterate(self, strengths: Array, scatter: float) -> tuple[int, int]:
         """Make an iteration at each strength of reinforcement, but stop once `chosen` is a tiling.
@@ -69,7 +71,9 @@ class Network:
         salts = self.random.integers(2**32, size=len(strengths))
         bias = self.random.normal(0, scatter, self.lattice.size).astype(f32)
         odds = self.uncovered, self.message, self.field, self.belief
-        return _iterate(self.lattice.first, *odds, bias, strengths.astype(f32), salts)
+        return _iterate(
+            self.lattice.first, *odds, bias, strengths.astype(f32), salts, self._scratch
+        )
 
     def chosen(self) -> Array:
         """Return the options whose odds are better than even."""
@@ -93,7 +97,7 @@ def _log2(x: f32) -> f32:
 
 
 @subroutine
-def _send(first: Array, uncovered: Array, message: Array, belief: Array) -> None:
+def _send(first: Array, uncovered: Array, message: Array, belief: Array, scratch: Array) -> None:
     """Renew the messages from the ``n`` sites of one colour.
 
     ``first``, ``uncovered`` and ``message`` are that colour's rows, of shapes (roles,), (n,) and
@@ -102,7 +106,9 @@ def _send(first: Array, uncovered: Array, message: Array, belief: Array) -> None
 
     Invariant: a belief is its field plus its messages.
     """
-    n, top, total = len(uncovered), uncovered.copy(), np.empty_like(uncovered)
+    n, top, total = len(uncovered), scratch[0], scratch[1]
+    for i in range(n):
+        top[i] = uncovered[i]
     for role, at in enumerate(first):
         beliefs, sent = belief[at : at + n], message[role]
         for i in range(n):
@@ -136,21 +142,25 @@ def _reinforce(field: Array, belief: Array, bias: Array, strength: f32, salt: in
 
 
 @subroutine
-def _faults(first: Array, uncovered: Array, belief: Array) -> int:
-    """Count the sites that placements of positive belief cover twice, or wrongly miss."""
+def _faults(first: Array, uncovered: Array, belief: Array, covers: Array) -> int:
+    """Count the sites that placements of positive belief cover twice, or wrongly miss.
+
+    ``covers`` is room for a number for each site of one colour.
+    """
     faults, n = 0, uncovered.shape[1]
     for colour in range(len(first)):
-        covers = np.zeros(n, np.int32)
+        for i in range(n):
+            covers[i] = 0
         for at in first[colour]:
             beliefs = belief[at : at + n]
             for i in range(n):
-                covers[i] += beliefs[i] > 0
+                covers[i] += f32(beliefs[i] > 0)
         for i in range(n):
             faults += (covers[i] > 1) | ((covers[i] == 0) & (uncovered[colour, i] < 0))
     return faults
 
 
-@kernel
+@bare_kernel
 def _iterate(
     first: Array,
     uncovered: Array,
@@ -160,15 +170,16 @@ def _iterate(
     bias: Array,
     strengths: Array,
     salts: Array,
+    scratch: Array,
 ) -> tuple[int, int]:
     """Do `Network.iterate`. If it reports no faults, the beliefs are left as they were counted."""
     fewest = uncovered.size
     for done in range(1, len(strengths) + 1):
         for colour in range(len(first)):
-            _send(first[colour], uncovered[colour], message[colour], belief)
+            _send(first[colour], uncovered[colour], message[colour], belief, scratch)
         _reinforce(field, belief, bias, strengths[done - 1], salts[done - 1])
         if done % _ITERATIONS_PER_CHECK == 0 or done == len(strengths):
-            fewest = min(fewest, _faults(first, uncovered, belief))
+            fewest = min(fewest, _faults(first, uncovered, belief, scratch[0]))
             if fewest == 0:
                 return done, 0
     return len(strengths), fewest
