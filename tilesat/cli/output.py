@@ -94,6 +94,11 @@ class Output:
             raise tilesat.InputError("an exact cover has no board to draw")
         self.text(*wording.problem_lines(problem, pieces=pieces))
 
+    def prepare_to_sketch(self) -> None:
+        """Load the libraries that `sketch` will need."""
+        if not self.as_json:
+            import tilesat.render.terminal  # noqa: F401
+
     def sketch(self, thing: Thing) -> None:
         """Draw on standard output, unless that is kept for JSON."""
         if self.as_json:

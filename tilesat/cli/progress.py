@@ -7,6 +7,7 @@ fork would copy whatever lock a thread held.
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import ExitStack
 from types import FrameType
 from typing import TYPE_CHECKING, Self, TextIO
@@ -27,10 +28,13 @@ class Progress(ExitStack):
 
     On a terminal it shows a live line until the block ends or `close` is called. The notice that a
     kernel is being compiled is printed once, even if standard error is no terminal.
+
+    ``meanwhile`` is called at the first news of the work, while a worker process goes on with it.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, meanwhile: Callable[[], None] | None = None) -> None:
         super().__init__()
+        self._meanwhile = meanwhile
         self._text = "working"
         #: The share of the work that is done, from 0 to 1, if that is known.
         self._done: float | None = None
@@ -48,6 +52,9 @@ class Progress(ExitStack):
     def __call__(self, text: str, done: float | None = None) -> None:
         from tilesat.runtime.run import COMPILING
 
+        if self._meanwhile:
+            self._meanwhile()
+            self._meanwhile = None
         if text != COMPILING:
             self._text = text
             self._done = done

@@ -47,7 +47,7 @@ def solve(
     """Find one tiling, or say why there is none."""
     command.asks_once = True
     out.header(instance)
-    with Progress() as progress:
+    with Progress(meanwhile=out.prepare_to_sketch) as progress:
         result = tilesat.solve(instance, progress=progress, **asked)
     try:
         out.result(result)
