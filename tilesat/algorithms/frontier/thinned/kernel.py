@@ -352,7 +352,7 @@ def _takes(zero: Key, move_keys: Array, first: u64, keys: Array, row: u64) -> bo
     return matches(read(zero, keys, row), test, want)
 
 
-@inline
+@subroutine  # If it is pasted in, LLVM does not vectorise its loop.
 def _narrow(
     zero: Key, is_hit: Array, keys: Array, patterns: Array, first: u64, must_match: bool
 ) -> None:
