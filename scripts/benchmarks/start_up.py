@@ -1,7 +1,7 @@
 """Time whole commands beside the floor, which is a Python that imports numpy and click.
 
-`warm` gives the median of some rounds, with the kernels cached. `first` starts each command with an
-empty cache, and gives the seconds that this adds. Run it in the root of the repository.
+Each time is the median of some rounds. `warm` has the kernels cached. `first` starts each command
+with an empty cache, and gives the seconds that this adds. Run it in the root of the repository.
 """
 
 import argparse
@@ -64,12 +64,21 @@ def warm(rounds):
         print(f"| `{name}` | {median:.2f} | {median / floor:.1f} |")
 
 
-def first():
-    for job in [*JOBS_WITH_KERNELS, "compile --jobs 1", "compile --jobs 2"]:
-        with tempfile.TemporaryDirectory() as cache:
-            words = [TILESAT, *job.split()]
-            first_time, later = (seconds_of(words, NUMBA_CACHE_DIR=cache) for _ in range(2))
-        print(f"| `{job}` | {first_time - later:.1f} | {later:.1f} |", flush=True)
+def first_and_later(job):
+    with tempfile.TemporaryDirectory() as cache:
+        words = [TILESAT, *job.split()]
+        return [seconds_of(words, NUMBA_CACHE_DIR=cache) for _ in range(2)]
+
+
+def first(rounds):
+    jobs = [*JOBS_WITH_KERNELS, "compile --jobs 1", "compile --jobs 2"]
+    times = {job: [] for job in jobs}
+    for _ in range(rounds):
+        for job in jobs:
+            times[job].append(first_and_later(job))
+    for job, pairs in times.items():
+        first_time, later = map(statistics.median, zip(*pairs, strict=True))
+        print(f"| `{job}` | {max(0, first_time - later):.1f} | {later:.1f} |")
 
 
 def main():
@@ -80,7 +89,7 @@ def main():
     if options.table == "warm":
         warm(options.rounds)
     else:
-        first()
+        first(options.rounds)
 
 
 if __name__ == "__main__":
