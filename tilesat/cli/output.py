@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -94,24 +95,30 @@ class Output:
             raise tilesat.InputError("an exact cover has no board to draw")
         self.text(*wording.problem_lines(problem, pieces=pieces))
 
-    def prepare_to_sketch(self) -> None:
-        """Load the libraries that `sketch` will need."""
-        if not self.as_json:
-            import tilesat.render.terminal  # noqa: F401
+    def prepare_to_sketch(self, problem: Problem) -> None:
+        """Load the libraries that `sketch` will need, and keep that out of the solver's time."""
+        from tilesat.runtime import clock
+
+        has_board = isinstance(problem, tilesat.Instance)
+        if has_board and not self.as_json:
+            with clock.importing():
+                import_module("tilesat.render.terminal")
 
     def sketch(self, thing: Thing) -> None:
         """Draw on standard output, unless that is kept for JSON."""
         if self.as_json:
             return
         from tilesat.cover.named_cover import NamedCover
-        from tilesat.render.terminal import sketch
 
         problem = getattr(thing, "instance", thing)  # A result names its problem.
         if isinstance(problem, NamedCover):  # It has no board, so the chosen options are listed.
             if tiling := getattr(thing, "tiling", None):
                 options = [" ".join(items) for items in problem.item_names(tiling)]
                 say("", *options, "")
-        elif drawing := sketch(thing, sys.stdout):
+            return
+        from tilesat.render.terminal import sketch
+
+        if drawing := sketch(thing, sys.stdout):
             say("", drawing, "")
 
     def save_picture(self, thing: Thing) -> None:

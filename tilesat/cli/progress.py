@@ -29,7 +29,7 @@ class Progress(ExitStack):
     On a terminal it shows a live line until the block ends or `close` is called. The notice that a
     kernel is being compiled is printed once, even if standard error is no terminal.
 
-    ``meanwhile`` is called at the first news of the work, while a worker process goes on with it.
+    ``meanwhile`` is called once, at the first news of the work. A worker does not wait for it.
     """
 
     def __init__(self, meanwhile: Callable[[], None] | None = None) -> None:

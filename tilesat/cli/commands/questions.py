@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -47,7 +48,7 @@ def solve(
     """Find one tiling, or say why there is none."""
     command.asks_once = True
     out.header(instance)
-    with Progress(meanwhile=out.prepare_to_sketch) as progress:
+    with Progress(meanwhile=partial(out.prepare_to_sketch, instance)) as progress:
         result = tilesat.solve(instance, progress=progress, **asked)
     try:
         out.result(result)
