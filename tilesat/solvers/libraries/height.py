@@ -73,7 +73,6 @@ class HeightSolver(Solver):
         formulas = _Formulas.of(instance, run)
         if isinstance(formulas, Untileable):
             return formulas
-        cover = formulas.cover
         windows = _WINDOWS if self.settings["windows"] else ()
         # A window is soon exhausted, so spare cores take one each and do not split it.
         has_spare_cores = run.jobs > 1 and not run.executor.is_remote
@@ -82,13 +81,13 @@ class HeightSolver(Solver):
                 with run.step(f"heights within {width:g}") as step:
                     model = formulas.decided(formulas.confined(width), step)
                 if model is not None:
-                    return _tiling(cover, model)
+                    return formulas.tiling(model)
         # A guess is a confined formula that a spare core tries while the free formula is searched.
         guesses = map(formulas.confined, windows if has_spare_cores else ())
         width = self.settings["width"]
         with run.step(f"heights seen to {width:g}") as step:
             model = formulas.decided(formulas.free(width), step, guesses)
-        return Untileable(_NO_MODEL) if model is None else _tiling(cover, model)
+        return Untileable(_NO_MODEL) if model is None else formulas.tiling(model)
 
     def backbone(
         self, instance: Instance, question: FindBackbone, run: Run
@@ -125,7 +124,7 @@ class HeightSolver(Solver):
             with interruptible(glucose):
                 has_model = glucose.solve()
             if has_model:
-                return _tiling(cover, np.array(glucose.get_model(), np.int64))
+                return formulas.tiling(np.array(glucose.get_model(), np.int64))
             lines = glucose.get_proof()
         window = heights.around(formulas.middle, width)
         if question.format != "drat":
@@ -187,9 +186,9 @@ class _Formulas:
         step.outcome = "no tiling" if model is None else "a tiling"
         return model
 
-
-def _tiling(cover: Placements, model: Array) -> Tiling:
-    return cover.tiling(model[(model > 0) & (model <= cover.n_options)] - 1)
+    def tiling(self, model: Array) -> Tiling:
+        """Return the tiling of a model of any of the formulas."""
+        return self.cover.tiling(self.cover.options_in(model.tolist()))
 
 
 def _renumbered(proof: list[str], first: int, numbers: Array) -> list[str]:
