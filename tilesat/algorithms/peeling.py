@@ -140,7 +140,9 @@ def _peel(
         return Peeled.OPEN_WORD.value, 0
 
     laid = 0
-    for depth in range(max(tree[: tree[0, SIBLING], DEPTH]), 1, -1):
+    n_nodes = tree[0, SIBLING]
+    deepest = max(tree[:n_nodes, DEPTH])
+    for depth in range(deepest, 1, -1):
         while buckets[depth]:
             vertex = buckets[depth]
             buckets[depth] = vertices[vertex, NEXT]

@@ -106,7 +106,8 @@ def _send(first: Array, uncovered: Array, message: Array, belief: Array, scratch
 
     Invariant: a belief is its field plus its messages.
     """
-    n, top, total = len(uncovered), scratch[0], scratch[1]
+    n = len(uncovered)
+    top, total = scratch[0], scratch[1]
     for i in range(n):
         top[i] = uncovered[i]
     for role, at in enumerate(first):
@@ -154,7 +155,7 @@ def _faults(first: Array, uncovered: Array, belief: Array, covers: Array) -> int
         for at in first[colour]:
             beliefs = belief[at : at + n]
             for i in range(n):
-                covers[i] += f32(beliefs[i] > 0)
+                covers[i] += f32(1) if beliefs[i] > 0 else f32(0)
         for i in range(n):
             faults += (covers[i] > 1) | ((covers[i] == 0) & (uncovered[colour, i] < 0))
     return faults

@@ -30,10 +30,11 @@ def zero_key(words: int, longest_tuple: int) -> Key:
 
 def _read(_: Any, zero: Any, array: Any, row: Any) -> tuple[Any, Any]:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        table = context.make_array(array)(context, builder, arguments[1])
+        _, array_value, row_number = arguments
+        table = context.make_array(array)(context, builder, array_value)
 
         def address_of(word: int) -> Any:
-            indices = [arguments[2], context.get_constant(types.intp, word)]
+            indices = [row_number, context.get_constant(types.intp, word)]
             return get_item_pointer(context, builder, array, table, indices)
 
         if isinstance(zero, types.UniTuple):
@@ -53,13 +54,14 @@ def _with_word(_: Any, key: Any, word: Any, value: Any) -> tuple[Any, Any]:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         old_key, index, new_word = arguments
         if isinstance(key, types.UniTuple):
-            words = [
-                builder.select(builder.icmp_signed("==", index, index.type(at)), new_word, old_word)
-                for at, old_word in enumerate(unpack_tuple(builder, old_key))
-            ]
+            words = []
+            for place, old_word in enumerate(unpack_tuple(builder, old_key)):
+                is_replaced = builder.icmp_signed("==", index, index.type(place))
+                words.append(builder.select(is_replaced, new_word, old_word))
             return context.make_tuple(builder, key, words)
         row = context.make_array(key)(context, builder, old_key)
         builder.store(new_word, get_item_pointer(context, builder, key, row, [index]))
+        # Unlike the row itself, a view of it can be returned without counting a reference.
         return view_at(context, builder, key, row.data, unpack_tuple(builder, row.shape))
 
     return key(key, types.intp, types.uint64), build
